@@ -1,0 +1,62 @@
+PREFIX ?= $(HOME)/.local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PROGRAMS := . ./api/deckctl ./api/deckhook
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+GOBUILD := CGO_ENABLED=0 go build -ldflags '-s -w -X deckd/config/build.Version=$(VERSION)'
+WEB := api/web
+WEB_MODULES := $(WEB)/node_modules/.package-lock.json
+WEB_PAGE := $(WEB)/dist/app/index.html
+WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*')
+
+.PHONY: build install run demo test lint cross bench dist generate clean
+
+build: $(WEB_PAGE)
+	$(GOBUILD) -o bin/ $(PROGRAMS)
+
+$(WEB_MODULES): $(WEB)/package-lock.json
+	cd $(WEB) && npm ci --no-audit --no-fund
+
+$(WEB_PAGE): $(WEB_MODULES) $(WEB_SOURCES)
+	cd $(WEB) && npm run --silent build
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install bin/deckd bin/deckctl bin/deckhook '$(DESTDIR)$(PREFIX)/bin'
+
+# Declining setup, or having no agent yet, is no reason not to start.
+run: build
+	@bin/deckctl setup --no-service || true
+	@exec bin/deckd --login
+
+demo: build
+	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && trap : INT TERM && \
+	DECKD_HOME="$$home" CLAUDE_CONFIG_DIR="$$home/claude" DECKD_DATABASE_URL= bin/deckd --listen 127.0.0.1:0 --login --sim
+
+test: build
+	go test $(GOTESTFLAGS) ./...
+	cd $(WEB) && npm test
+
+lint: $(WEB_MODULES) cross
+	go vet ./...
+	golangci-lint run
+	cd $(WEB) && npm run --silent lint
+
+cross:
+	GOOS=darwin GOARCH=arm64 $(GOBUILD) $(PROGRAMS)
+	GOOS=windows GOARCH=amd64 $(GOBUILD) $(PROGRAMS)
+
+bench: build
+	go run ./bench/speed $(BENCHFLAGS)
+
+dist: $(WEB_PAGE)
+	@set -e; for platform in $(PLATFORMS); do \
+		name=deckd-$(VERSION)-$${platform%/*}-$${platform#*/}; echo dist/$$name.tar.gz; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GOBUILD) -o dist/$$name/ $(PROGRAMS); \
+		cp -R README.md docs dist/$$name/; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+	done
+
+generate:
+	go run ./api/schema/gen > $(WEB)/src/api/schema.gen.ts
+
+clean:
+	rm -rf bin dist $(WEB)/dist/app

@@ -1,0 +1,98 @@
+package deck
+
+import (
+	"slices"
+	"time"
+)
+
+// Scope is what a caller may do.
+type Scope string
+
+// View to admin form a ladder; ingest and relay stand apart.
+const (
+	ScopeView   Scope = "view"
+	ScopeAnswer Scope = "answer"
+	ScopeAct    Scope = "act"
+	ScopeAdmin  Scope = "admin"
+	ScopeIngest Scope = "ingest"
+	ScopeRelay  Scope = "relay"
+)
+
+var ladder = []Scope{ScopeView, ScopeAnswer, ScopeAct, ScopeAdmin}
+
+// Values lists every scope.
+func (Scope) Values() []Scope { return append(slices.Clone(ladder), ScopeIngest, ScopeRelay) }
+
+// Includes reports whether holding s is enough where need is required.
+func (s Scope) Includes(need Scope) bool {
+	if rung := slices.Index(ladder, need); rung >= 0 {
+		return slices.Index(ladder, s) >= rung
+	}
+	return s == need || s == ScopeAdmin && need == ScopeIngest
+}
+
+// Owner is the name under which callers on the Unix socket act.
+const Owner = "owner"
+
+// Principal is who makes a call.
+type Principal struct {
+	Name   string `json:"name"`
+	Scope  Scope  `json:"scope"`
+	Device string `json:"device,omitempty" doc:"The device's id; absent on the Unix socket."`
+}
+
+// Command is what accompanies every action.
+type Command struct {
+	By Principal
+	// Key makes a repeat of the command return the first outcome.
+	Key string
+}
+
+// DeviceKind says how a device was let in.
+type DeviceKind string
+
+// The kinds of device.
+const (
+	BrowserDevice DeviceKind = "browser"
+	TokenDevice   DeviceKind = "token"
+)
+
+// Values lists every kind of device.
+func (DeviceKind) Values() []DeviceKind { return []DeviceKind{BrowserDevice, TokenDevice} }
+
+// Device is anything that was let in.
+type Device struct {
+	ID        string     `json:"id"`
+	Name      string     `json:"name"`
+	Kind      DeviceKind `json:"kind"`
+	Scope     Scope      `json:"scope"`
+	CreatedAt time.Time  `json:"created_at"`
+}
+
+// Credential is a new device with its bearer token, which is shown only this once.
+type Credential struct {
+	Device
+	Token string `json:"token"`
+}
+
+// Login is a link that admits one browser.
+type Login struct {
+	URL       string    `json:"url"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// Ticket opens one WebSocket for a browser, which cannot send a header there.
+type Ticket struct {
+	Ticket string `json:"ticket"`
+}
+
+// AuditEntry records one action, whether it succeeded or was refused.
+type AuditEntry struct {
+	ID      string    `json:"id"`
+	At      time.Time `json:"at"`
+	Who     string    `json:"who"`
+	Action  string    `json:"action"`
+	Target  string    `json:"target,omitempty"`
+	Detail  string    `json:"detail,omitempty"`
+	Outcome string    `json:"outcome" doc:"ok, or why it failed."`
+}

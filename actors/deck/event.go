@@ -1,0 +1,141 @@
+package deck
+
+import "time"
+
+// Kind names what an event says.
+type Kind string
+
+// The kinds of event.
+const (
+	KindStart         Kind = "start"
+	KindPrompt        Kind = "prompt"
+	KindWake          Kind = "wake" // a turn that the agent opened by itself
+	KindToolStart     Kind = "tool_start"
+	KindToolRun       Kind = "tool_run" // the call is past its permission check
+	KindToolEnd       Kind = "tool_end"
+	KindRequest       Kind = "request"
+	KindAnswer        Kind = "answer"
+	KindWithdrawn     Kind = "withdrawn"
+	KindExpired       Kind = "expired"
+	KindReleased      Kind = "released"
+	KindReply         Kind = "reply"
+	KindError         Kind = "error"
+	KindInterrupt     Kind = "interrupt"
+	KindSubagentStart Kind = "subagent_start"
+	KindSubagentEnd   Kind = "subagent_end"
+	KindCompactStart  Kind = "compact_start"
+	KindCompactEnd    Kind = "compact_end"
+	KindStatus        Kind = "status"
+	KindFacts         Kind = "facts"
+	KindStop          Kind = "stop"
+	KindSeen          Kind = "seen"
+	KindGap           Kind = "gap"
+	KindSetAside      Kind = "set_aside"
+	KindEnd           Kind = "end"
+)
+
+// Values lists every kind.
+func (Kind) Values() []Kind {
+	return []Kind{
+		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRequest, KindAnswer,
+		KindWithdrawn, KindExpired, KindReleased, KindReply, KindError, KindInterrupt, KindSubagentStart,
+		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindSeen,
+		KindGap, KindSetAside, KindEnd,
+	}
+}
+
+// Source is the route by which deckd learned a fact.
+type Source string
+
+// The sources of events.
+const (
+	FromHook       Source = "hook"
+	FromStatus     Source = "status"
+	FromTranscript Source = "transcript"
+	FromProcess    Source = "process"
+	FromDeckd      Source = "deckd"
+)
+
+// Values lists every source.
+func (Source) Values() []Source {
+	return []Source{FromHook, FromStatus, FromTranscript, FromProcess, FromDeckd}
+}
+
+// Event is one normalised fact about a session.
+type Event struct {
+	ID      string    `json:"id"`
+	N       int64     `json:"n,omitempty" doc:"The place in its machine's commit order; pages are cut by it."`
+	Session string    `json:"session,omitempty"`
+	Kind    Kind      `json:"kind"`
+	At      time.Time `json:"at"`
+	Source  Source    `json:"source"`
+
+	Text      string     `json:"text,omitempty" doc:"The prompt, reply, error or reason."`
+	Call      *Call      `json:"call,omitempty"`
+	Subagent  *Subagent  `json:"subagent,omitempty" doc:"The subagent that the event concerns."`
+	Remaining []Subagent `json:"remaining,omitempty" doc:"On a reply: the subagents that still work."`
+	Request   *Request   `json:"request,omitempty"`
+	RequestID string     `json:"request_id,omitempty"`
+	Answer    *Answer    `json:"answer,omitempty"`
+	Status    State      `json:"status,omitempty" doc:"On a status event: the state that the agent reports."`
+	By        string     `json:"by,omitempty" doc:"Who did it."`
+	Key       string     `json:"key,omitempty" doc:"The agent's id for a prompt, or a command's idempotency key."`
+	Facts     Facts      `json:"facts,omitzero"`
+	Seat      Seat       `json:"seat,omitzero"`
+}
+
+// Call is one use of a tool.
+type Call struct {
+	ID       string   `json:"id,omitempty"`
+	Tool     string   `json:"tool,omitempty"`
+	Summary  string   `json:"summary,omitempty"`
+	Activity Activity `json:"activity,omitempty"`
+	Action   string   `json:"action,omitempty" doc:"A digest that is equal for calls that do exactly the same."`
+	Result   Result   `json:"result,omitempty"`
+	Millis   int      `json:"millis,omitempty"`
+}
+
+// Result says how a call ended.
+type Result string
+
+// The results of a call.
+const (
+	Succeeded Result = "succeeded"
+	Failed    Result = "failed"
+	NotRun    Result = "not_run"
+)
+
+// Values lists every result.
+func (Result) Values() []Result { return []Result{Succeeded, Failed, NotRun} }
+
+// Facts describe a session. An empty field says nothing.
+type Facts struct {
+	Cwd           string `json:"cwd,omitempty"`
+	Project       string `json:"project,omitempty"`
+	Branch        string `json:"branch,omitempty"`
+	Title         string `json:"title,omitempty"`
+	AutoTitle     string `json:"auto_title,omitempty" doc:"A title that the agent made up; the user's own outranks it."`
+	Model         string `json:"model,omitempty"`
+	Effort        string `json:"effort,omitempty"`
+	Mode          string `json:"mode,omitempty"`
+	Version       string `json:"version,omitempty"`
+	Reply         string `json:"reply,omitempty"`
+	ContextUsed   int    `json:"context_used,omitempty"`
+	ContextWindow int    `json:"context_window,omitempty"`
+}
+
+// Report is what a driver learned about one session at one time. It counts once under its ID.
+type Report struct {
+	ID      string
+	Agent   string
+	Session string
+	Events  []Event
+	// Live says that the agent is waiting for deckd's directive.
+	Live bool
+}
+
+// Directive is what deckd tells an agent in reply to a report. The zero value says nothing.
+type Directive struct {
+	Stop   bool
+	Answer *Answer
+}

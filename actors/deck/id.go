@@ -1,0 +1,54 @@
+package deck
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/binary"
+	"math/rand/v2"
+	"time"
+)
+
+// sortable is Crockford's alphabet, whose encodings sort as their bytes do.
+var sortable = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadding(base32.NoPadding)
+
+// NewID returns a unique id that sorts by time, which keeps the store's index compact.
+func NewID(at time.Time) string {
+	return idAt(at, rand.Uint64()) //nolint:gosec // Unique, not secret.
+}
+
+// DerivedID is like NewID, but the same for the same time and name, so that a fact read twice counts once.
+func DerivedID(at time.Time, name string) string {
+	sum := sha256.Sum256([]byte(name))
+	return idAt(at, binary.BigEndian.Uint64(sum[:]))
+}
+
+func idAt(at time.Time, salt uint64) string {
+	var id [16]byte
+	binary.BigEndian.PutUint64(id[:], uint64(at.UnixMicro())) //nolint:gosec // Only the order matters.
+	binary.BigEndian.PutUint64(id[8:], salt)
+	return sortable.EncodeToString(id[1:])
+}
+
+// Digest returns 24 characters that stand for the parts.
+func Digest(parts ...string) string {
+	var joined []byte
+	for _, part := range parts {
+		joined = append(binary.AppendUvarint(joined, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(joined)
+	return sortable.EncodeToString(sum[:15])
+}
+
+// RequestID names the request that a report opens. It is short enough to type.
+func RequestID(reportID string) string { return "r" + Digest(reportID)[:10] }
+
+// ValidID reports whether an id from outside is safe to use in a URL, a file name and a terminal.
+func ValidID(id string) bool {
+	for i, c := range []byte(id) {
+		alphanumeric := c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+		if !alphanumeric && (i == 0 || c != '-' && c != '_' && c != '.' && c != ':') {
+			return false
+		}
+	}
+	return id != "" && len(id) <= NameLimit
+}

@@ -1,0 +1,193 @@
+package deck
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// RequestKind says what an agent waits for.
+type RequestKind string
+
+// The kinds of request.
+const (
+	PermissionRequest RequestKind = "permission"
+	QuestionRequest   RequestKind = "question"
+	PlanRequest       RequestKind = "plan"
+)
+
+// Values lists every kind of request.
+func (RequestKind) Values() []RequestKind {
+	return []RequestKind{PermissionRequest, QuestionRequest, PlanRequest}
+}
+
+// RequestStatus is where a request stands.
+type RequestStatus string
+
+// An open request is either answered through deckd (sent, then one of the next three) or closed without an answer.
+const (
+	Open        RequestStatus = "open"
+	Sent        RequestStatus = "sent"
+	Delivered   RequestStatus = "delivered"
+	Superseded  RequestStatus = "superseded"
+	Unconfirmed RequestStatus = "unconfirmed"
+	AtTerminal  RequestStatus = "answered_at_terminal"
+	Released    RequestStatus = "released"
+	Expired     RequestStatus = "expired"
+	Withdrawn   RequestStatus = "withdrawn"
+)
+
+// Values lists every status.
+func (RequestStatus) Values() []RequestStatus {
+	return []RequestStatus{Open, Sent, Delivered, Superseded, Unconfirmed, AtTerminal, Released, Expired, Withdrawn}
+}
+
+// Request is something that an agent waits on.
+type Request struct {
+	ID        string        `json:"id"`
+	Session   string        `json:"session"`
+	Kind      RequestKind   `json:"kind"`
+	Tool      string        `json:"tool"`
+	Summary   string        `json:"summary" doc:"For a shell call, the command."`
+	Danger    bool          `json:"danger"`
+	Status    RequestStatus `json:"status"`
+	OpenedAt  time.Time     `json:"opened_at"`
+	ExpiresAt time.Time     `json:"expires_at,omitzero"`
+	Subagent  string        `json:"subagent,omitempty" doc:"The name of the subagent that asks."`
+	Blocking  bool          `json:"blocking,omitempty" doc:"The agent shows no dialog of its own until this is released or expires."`
+
+	RequestDetail
+
+	Answer *Answer `json:"answer,omitempty"`
+	By     string  `json:"by,omitempty" doc:"Who settled it."`
+	Key    string  `json:"key,omitempty" doc:"The idempotency key of the answer that won."`
+}
+
+// RequestDetail is what a person needs in order to decide. The stream leaves it out.
+type RequestDetail struct {
+	Dangers     []string   `json:"dangers,omitempty" doc:"Why the request is flagged."`
+	Description string     `json:"description,omitempty" doc:"The agent's own words for what it wants."`
+	Cwd         string     `json:"cwd,omitempty"`
+	Command     string     `json:"command,omitempty" doc:"A shell command; an answer may edit it."`
+	Path        string     `json:"path,omitempty"`
+	Diff        string     `json:"diff,omitempty" doc:"A unified diff."`
+	Input       string     `json:"input,omitempty" doc:"The arguments of any other tool, as indented JSON."`
+	Plan        string     `json:"plan,omitempty"`
+	Questions   []Question `json:"questions,omitempty"`
+	Grants      []Grant    `json:"grants,omitempty" doc:"Wider permissions that the agent offers."`
+	Clipped     bool       `json:"clipped,omitempty" doc:"Part of the command, diff, input or plan is left out."`
+}
+
+// Question is one question of a request. Free text is always a valid answer.
+type Question struct {
+	Text     string   `json:"text"`
+	Header   string   `json:"header,omitempty"`
+	Multiple bool     `json:"multiple,omitempty"`
+	Options  []Option `json:"options,omitempty"`
+}
+
+// Option is a suggested answer.
+type Option struct {
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+}
+
+// Grant is a permission that reaches beyond the action that was asked for.
+type Grant struct {
+	ID    string `json:"id"`
+	Label string `json:"label" doc:"What it allows, and for how long."`
+}
+
+// Brief returns the request as the stream carries it.
+func (r Request) Brief() Request {
+	r.RequestDetail = RequestDetail{}
+	r.Summary = Line(r.Summary, SummaryLimit)
+	return r
+}
+
+// Decision is the heart of an answer.
+type Decision string
+
+// The decisions. Release leaves the request to the agent's own dialog.
+const (
+	Allow   Decision = "allow"
+	Deny    Decision = "deny"
+	Release Decision = "release"
+)
+
+// Values lists every decision.
+func (Decision) Values() []Decision { return []Decision{Allow, Deny, Release} }
+
+// Answer is a person's reply to a request.
+type Answer struct {
+	Decision Decision   `json:"decision"`
+	Reason   string     `json:"reason,omitempty" doc:"With deny: what the agent is told."`
+	Always   bool       `json:"always,omitempty" doc:"Also allow this exact action for the rest of the session. Needs act."`
+	Grant    string     `json:"grant,omitempty" doc:"The id of one of the request's grants. Needs act."`
+	Command  string     `json:"command,omitempty" doc:"Run this instead of the request's command. Needs act."`
+	Answers  [][]string `json:"answers,omitempty" doc:"For each question in order: option labels or free text."`
+}
+
+// Scope returns the least scope that may give this answer.
+func (a Answer) Scope() Scope {
+	if a.Always || a.Grant != "" || a.Command != "" {
+		return ScopeAct
+	}
+	return ScopeAnswer
+}
+
+// Check says why the answer does not fit the request, if it does not.
+func (a Answer) Check(r Request) error {
+	switch {
+	case !slices.Contains(a.Decision.Values(), a.Decision):
+		return Errorf(Invalid, `decision must be "allow", "deny" or "release", not %q`, Line(string(a.Decision), SummaryLimit))
+	case a.Decision != Allow && (a.Scope() == ScopeAct || len(a.Answers) > 0):
+		return Errorf(Invalid, `always, grant, command and answers go with "allow" only`)
+	case a.Decision != Deny && a.Reason != "":
+		return Errorf(Invalid, `a reason goes with "deny" only`)
+	case a.Always && r.Kind != PermissionRequest:
+		return Errorf(Invalid, "a %s cannot be allowed always", r.Kind)
+	case a.Command != "" && r.Command == "":
+		return Errorf(Invalid, "request %s has no command to edit", r.ID)
+	case a.Command != "" && r.Clipped:
+		return Errorf(Invalid, "the command of request %s is too long to edit here", r.ID)
+	case a.Command != "" && strings.TrimSpace(a.Command) == "":
+		return Errorf(Invalid, "the edited command is blank")
+	case a.Command != "" && a.Always:
+		return Errorf(Invalid, "an edited command is allowed once; it cannot go with always")
+	case a.Grant != "" && !slices.ContainsFunc(r.Grants, func(g Grant) bool { return g.ID == a.Grant }):
+		return Errorf(Invalid, "request %s offers no grant %q", r.ID, Line(a.Grant, SummaryLimit))
+	case a.Decision == Allow:
+		return a.checkAnswers(r)
+	}
+	return nil
+}
+
+func (a Answer) checkAnswers(r Request) error {
+	if len(a.Answers) != len(r.Questions) {
+		return Errorf(Invalid, "request %s asks %d question(s) and got %d answer(s)", r.ID, len(r.Questions), len(a.Answers))
+	}
+	for i, choices := range a.Answers {
+		if len(choices) == 0 || slices.ContainsFunc(choices, func(c string) bool { return strings.TrimSpace(c) == "" }) {
+			return Errorf(Invalid, "question %d has no answer", i+1)
+		}
+		if len(choices) > 1 && !r.Questions[i].Multiple {
+			return Errorf(Invalid, "question %d takes one answer, not %d", i+1, len(choices))
+		}
+	}
+	return nil
+}
+
+// Settled is the error for an answer that comes too late. It says who won.
+func (r Request) Settled() error {
+	why := "nothing waits on it any more"
+	switch {
+	case r.Status == AtTerminal || r.Status == Superseded:
+		why = "it was answered at the terminal"
+	case r.Answer != nil:
+		why = r.By + " answered " + string(r.Answer.Decision) + " first"
+	case r.Status == Expired || r.Status == Released:
+		why = "it " + map[RequestStatus]string{Expired: "expired", Released: "was released"}[r.Status] + "; the agent's own dialog decides"
+	}
+	return &Error{Code: Conflict, Message: "request " + r.ID + " is settled: " + why, Request: &r}
+}

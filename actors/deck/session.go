@@ -1,0 +1,121 @@
+// Package deck holds deckd's nouns, commands and errors. It imports nothing else of deckd.
+package deck
+
+import "time"
+
+// State says whether a session works, rests or needs a person.
+type State string
+
+// The states of a session.
+const (
+	Starting State = "starting"
+	Idle     State = "idle"
+	Working  State = "working"
+	Waiting  State = "waiting"
+	Errored  State = "error"
+	Ended    State = "ended"
+)
+
+// Values lists every state.
+func (State) Values() []State { return []State{Starting, Idle, Working, Waiting, Errored, Ended} }
+
+// Activity refines a state: what a working session does, or that an idle one has news.
+type Activity string
+
+// The activities of a session.
+const (
+	NoActivity Activity = ""
+	Thinking   Activity = "thinking"
+	Reading    Activity = "reading"
+	Editing    Activity = "editing"
+	Running    Activity = "running"
+	Delegating Activity = "delegating"
+	Compacting Activity = "compacting"
+	Done       Activity = "done"
+)
+
+// Values lists every activity.
+func (Activity) Values() []Activity {
+	return []Activity{NoActivity, Thinking, Reading, Editing, Running, Delegating, Compacting, Done}
+}
+
+// Ability is something that every surface may offer for a session.
+type Ability string
+
+// The abilities of a session.
+const (
+	CanAnswer Ability = "answer"
+	CanStop   Ability = "stop"
+)
+
+// Values lists every ability.
+func (Ability) Values() []Ability { return []Ability{CanAnswer, CanStop} }
+
+// Observed is the origin of a session that was started the ordinary way.
+const Observed = "observed"
+
+// Session is one conversation with one agent, as the board shows it. Its texts are clipped.
+type Session struct {
+	ID       string    `json:"id" doc:"The agent's own id."`
+	Agent    string    `json:"agent"`
+	Origin   string    `json:"origin"`
+	Machine  string    `json:"machine"`
+	State    State     `json:"state"`
+	Activity Activity  `json:"activity"`
+	Cwd      string    `json:"cwd"`
+	Project  string    `json:"project" doc:"The name of the repository, or else of the first folder."`
+	Title    string    `json:"title"`
+	Model    string    `json:"model"`
+	Can      []Ability `json:"can"`
+
+	Effort        string     `json:"effort,omitempty"`
+	Mode          string     `json:"mode,omitempty" doc:"The agent's permission mode."`
+	Branch        string     `json:"branch,omitempty"`
+	Tool          string     `json:"tool,omitempty" doc:"The tool that is running."`
+	ToolSummary   string     `json:"tool_summary,omitempty"`
+	LastReply     string     `json:"last_reply,omitempty" doc:"The end of the last reply."`
+	Reason        string     `json:"reason,omitempty" doc:"Why the session waits, failed or ended."`
+	Subagents     []Subagent `json:"subagents,omitempty"`
+	Requests      int        `json:"requests,omitempty" doc:"How many requests are open."`
+	ContextUsed   int        `json:"context_used,omitempty" doc:"Tokens; absent when unknown."`
+	ContextWindow int        `json:"context_window,omitempty" doc:"Tokens; absent when unknown."`
+	Unseen        bool       `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
+	Stopping      bool       `json:"stopping,omitempty" doc:"The turn will stop at its next tool."`
+	StartedAt     time.Time  `json:"started_at"`
+	Since         time.Time  `json:"since" doc:"When the session entered its state."`
+	UpdatedAt     time.Time  `json:"updated_at"`
+}
+
+// Subagent is a helper that a session is running.
+type Subagent struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// SessionDetail is a session with what is too long for the board.
+type SessionDetail struct {
+	Session
+	Reply        string     `json:"reply,omitempty" doc:"The last reply."`
+	PID          int        `json:"pid,omitempty"`
+	Transcript   string     `json:"transcript,omitempty"`
+	AgentVersion string     `json:"agent_version,omitempty"`
+	OpenRequests []Request  `json:"open_requests"`
+	Evidence     []Evidence `json:"evidence" doc:"The newest signal from each source."`
+}
+
+// Evidence is the newest thing that one source said about a session.
+type Evidence struct {
+	Source Source    `json:"source"`
+	Says   string    `json:"says"`
+	At     time.Time `json:"at"`
+}
+
+// Seat is where a session lives on this machine. Only local sources fill it in,
+// so its paths may be opened and its process watched.
+type Seat struct {
+	PID int `json:"pid,omitempty"`
+	// AliveAt is a moment at which PID was the agent, which tells it from a later owner of the number.
+	AliveAt    time.Time `json:"alive_at,omitzero"`
+	Dir        string    `json:"dir,omitempty"`
+	Transcript string    `json:"transcript,omitempty"`
+}

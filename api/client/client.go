@@ -1,0 +1,149 @@
+// Package client calls deckd's API from Go, over the Unix socket or over TCP with a token.
+//
+//	c := client.Local(socket)
+//	sessions, err := client.Call(ctx, c, ops.ListSessions, ops.SessionFilter{})
+//
+// A refusal is a *deck.Error.
+package client
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"deckd/actors/deck"
+	"deckd/api/ops"
+)
+
+// ErrUnreachable marks a call that found no deckd to connect to.
+var ErrUnreachable = errors.New("deckd is not running")
+
+// Client reaches one deckd. It is safe for concurrent use.
+type Client struct {
+	base  string
+	token string
+	http  *http.Client
+}
+
+// Local reaches deckd as its owner.
+func Local(socket string) *Client {
+	return newClient("http://deckd", "", func(string) (string, string) { return "unix", socket })
+}
+
+// Remote reaches deckd at a URL such as http://127.0.0.1:7420.
+func Remote(baseURL, token string) *Client {
+	return newClient(strings.TrimSuffix(baseURL, "/"), token, func(address string) (string, string) { return "tcp", address })
+}
+
+func newClient(base, token string, route func(address string) (network, target string)) *Client {
+	dial := func(ctx context.Context, _, address string) (net.Conn, error) {
+		network, target := route(address)
+		conn, err := new(net.Dialer).DialContext(ctx, network, target)
+		if err != nil {
+			return nil, fmt.Errorf("%w (%w)", ErrUnreachable, err)
+		}
+		return conn, nil
+	}
+	return &Client{base, token, &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 16}}}
+}
+
+// Close drops idle connections.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+type idempotencyKey struct{}
+
+// WithKey makes the calls under ctx repeats of one command. Without it each call is a new one.
+func WithKey(ctx context.Context, key string) context.Context {
+	return context.WithValue(ctx, idempotencyKey{}, key)
+}
+
+// Call performs an operation.
+func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In) (Out, error) {
+	var out Out
+	target, body, err := encode(op.Spec, in)
+	if err != nil {
+		return out, err
+	}
+	request, err := http.NewRequestWithContext(ctx, op.Method, c.base+target, bytes.NewReader(body))
+	if err != nil {
+		return out, err
+	}
+	request.Header = c.header()
+	if op.Audited {
+		key, ok := ctx.Value(idempotencyKey{}).(string)
+		if !ok {
+			key = rand.Text()
+		}
+		request.Header.Set(ops.IdempotencyHeader, key)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return out, withoutURL(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return out, refusal(response)
+	}
+	if body, err = io.ReadAll(response.Body); err != nil {
+		return out, err
+	}
+	return out, json.Unmarshal(body, &out)
+}
+
+func (c *Client) header() http.Header {
+	header := http.Header{"Content-Type": {"application/json"}}
+	if c.token != "" {
+		header.Set("Authorization", "Bearer "+c.token)
+	}
+	return header
+}
+
+func encode(op *ops.Spec, in any) (target string, body []byte, err error) {
+	target = op.Path
+	query := url.Values{}
+	for _, param := range op.Params {
+		value := reflect.ValueOf(in).FieldByIndex(param.Field.Index)
+		switch {
+		case param.Place == ops.InBody:
+			body = value.Bytes()
+		case param.Place == ops.InPath && value.IsZero():
+			return "", nil, deck.Errorf(deck.Invalid, "the %s is empty", param.Name)
+		case param.Place == ops.InPath:
+			target = strings.Replace(target, "{"+param.Name+"}", url.PathEscape(value.String()), 1)
+		case !value.IsZero():
+			query.Set(param.Name, fmt.Sprint(value))
+		}
+	}
+	if len(query) > 0 {
+		target += "?" + query.Encode()
+	}
+	if op.HasBody {
+		body, err = json.Marshal(in)
+	}
+	return target, body, err
+}
+
+func refusal(response *http.Response) error {
+	var refused deck.Error
+	if err := json.NewDecoder(response.Body).Decode(&refused); err != nil || refused.Code == "" {
+		return deck.Errorf(deck.Internal, "unexpected response: %s", response.Status)
+	}
+	return &refused
+}
+
+// withoutURL drops the made-up address of the Unix socket from an error.
+func withoutURL(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
+	}
+	return err
+}

@@ -1,0 +1,170 @@
+// Package config loads and checks deckd's settings: defaults, then the TOML file, then DECKD_* variables, then flags.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/knadh/koanf/parsers/toml/v2"
+	"github.com/knadh/koanf/providers/confmap"
+	"github.com/knadh/koanf/v2"
+	gotoml "github.com/pelletier/go-toml/v2"
+
+	"deckd/config/paths"
+)
+
+// MaxHold stays below the timeout that setup gives the permission hook.
+const MaxHold = 23 * time.Hour
+
+// Config is a checked set of settings.
+type Config struct {
+	Paths       paths.Paths
+	Listen      string
+	Machine     string
+	DatabaseURL string
+	LogLevel    slog.Level
+	LogMaxMB    int
+	// Hold is how long a request stays answerable beside the agent's own dialog.
+	Hold time.Duration
+	// BlockingHold is the same for a request that hides the agent's dialog meanwhile.
+	BlockingHold time.Duration
+}
+
+// A setting's variable is its key in capitals, after DECKD_, with underscores for dots.
+type setting struct {
+	key      string
+	fallback string
+	apply    func(c *Config, value string) error
+}
+
+func settings() []setting {
+	hostname, _ := os.Hostname() // An empty name is reported by the check below.
+	return []setting{
+		{"listen", "127.0.0.1:7420", setListen},
+		{"machine", hostname, setMachine},
+		{"database.url", "", setDatabaseURL},
+		{"log.level", "info", setLogLevel},
+		{"log.max_mb", "10", setLogSize},
+		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
+		{"requests.blocking_hold", "20s", func(c *Config, value string) error { return setHold(&c.BlockingHold, value) }},
+	}
+}
+
+// Load reads the settings for a home. The keys of flags are those of the file.
+// An error is one line that names the setting, where it was set and what would do.
+func Load(home paths.Paths, flags map[string]string) (Config, error) {
+	known := settings()
+	merged, err := readFile(home.ConfigFile(), known)
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", home.ConfigFile(), err)
+	}
+	config := Config{Paths: home}
+	for _, s := range known {
+		value, origin := s.fallback, "the default "+s.key
+		if merged.Exists(s.key) {
+			value, origin = merged.String(s.key), home.ConfigFile()+": "+s.key
+		}
+		variable := "DECKD_" + strings.ToUpper(strings.ReplaceAll(s.key, ".", "_"))
+		if set := os.Getenv(variable); set != "" {
+			value, origin = set, variable
+		}
+		if set, ok := flags[s.key]; ok {
+			value, origin = set, "--"+s.key
+		}
+		if err := s.apply(&config, value); err != nil {
+			return Config{}, fmt.Errorf("%s %w", origin, err)
+		}
+	}
+	return config, nil
+}
+
+func readFile(path string, known []setting) (*koanf.Koanf, error) {
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; make it a readable file", errors.Unwrap(err))
+	}
+	values, err := toml.Parser().Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")))
+	if syntax, ok := errors.AsType[*gotoml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return nil, fmt.Errorf(`line %d: %w; write TOML in UTF-8, such as listen = "127.0.0.1:7420"`, line, err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; correct the file", err)
+	}
+	file := koanf.New(".")
+	if err := file.Load(confmap.Provider(values, ""), nil); err != nil {
+		return nil, err
+	}
+	var keys []string
+	for _, s := range known {
+		keys = append(keys, s.key)
+	}
+	all := file.All()
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		if _, emptyTable := all[key].(map[string]any); !emptyTable && !slices.Contains(keys, key) {
+			return nil, fmt.Errorf("unknown setting %q; the settings are %s", key, strings.Join(keys, ", "))
+		}
+	}
+	return file, nil
+}
+
+func setListen(c *Config, value string) error {
+	host, port, err := net.SplitHostPort(value)
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return fmt.Errorf("is %q; use a host and port such as 127.0.0.1:7420", value)
+	}
+	if address, err := netip.ParseAddr(host); host != "localhost" && (err != nil || !address.IsLoopback()) {
+		return fmt.Errorf("is %q, which would send tokens over the network unencrypted; use 127.0.0.1:%s", value, port)
+	}
+	c.Listen = value
+	return nil
+}
+
+func setMachine(c *Config, value string) error {
+	if value == "" || len(value) > 255 {
+		return errors.New("must be a name of 1 to 255 bytes")
+	}
+	c.Machine = value
+	return nil
+}
+
+func setDatabaseURL(c *Config, value string) error {
+	// The value is never repeated, since it may hold a password.
+	if value != "" && !strings.HasPrefix(value, "postgres://") && !strings.HasPrefix(value, "postgresql://") {
+		return errors.New("must start with postgres://; leave it out for SQLite")
+	}
+	c.DatabaseURL = value
+	return nil
+}
+
+func setLogLevel(c *Config, value string) error {
+	if c.LogLevel.UnmarshalText([]byte(value)) != nil {
+		return fmt.Errorf("is %q; use debug, info, warn or error", value)
+	}
+	return nil
+}
+
+func setLogSize(c *Config, value string) (err error) {
+	if c.LogMaxMB, err = strconv.Atoi(value); err != nil || c.LogMaxMB < 1 {
+		return fmt.Errorf("is %q; use a whole number of megabytes, at least 1", value)
+	}
+	return nil
+}
+
+func setHold(hold *time.Duration, value string) (err error) {
+	if *hold, err = time.ParseDuration(value); err != nil || *hold <= 0 || *hold > MaxHold {
+		return fmt.Errorf(`is %q; use a duration such as "20s" or "12h", at most 23h`, value)
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+// Package paths locates deckd's files. It uses only the standard library, since deckhook links it.
+package paths
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Paths are deckd's three folders. DECKD_HOME makes them one.
+type Paths struct {
+	Config string
+	State  string // private to the user: the socket in it needs no credential
+	Data   string
+}
+
+// Find follows DECKD_HOME, or else the XDG variables.
+func Find() (Paths, error) {
+	if home := os.Getenv("DECKD_HOME"); home != "" {
+		home, err := filepath.Abs(home)
+		return In(home), err
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return Paths{}, fmt.Errorf("%w; set DECKD_HOME", err)
+	}
+	xdg := func(variable, fallback string) string {
+		// The XDG specification has relative values ignored.
+		if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+			return filepath.Join(dir, "deckd")
+		}
+		return filepath.Join(home, fallback, "deckd")
+	}
+	return Paths{
+		Config: xdg("XDG_CONFIG_HOME", ".config"),
+		State:  xdg("XDG_STATE_HOME", ".local/state"),
+		Data:   xdg("XDG_DATA_HOME", ".local/share"),
+	}, nil
+}
+
+// In puts everything in one folder.
+func In(dir string) Paths { return Paths{Config: dir, State: dir, Data: dir} }
+
+// ConfigFile is the TOML file.
+func (p Paths) ConfigFile() string { return filepath.Join(p.Config, "config.toml") }
+
+// Socket is the owner's way in.
+func (p Paths) Socket() string { return filepath.Join(p.State, "deckd.sock") }
+
+// Lock is held for as long as a deckd runs in this home.
+func (p Paths) Lock() string { return filepath.Join(p.State, "deckd.lock") }
+
+// PIDFile names the deckd that holds the lock.
+func (p Paths) PIDFile() string { return filepath.Join(p.State, "deckd.pid") }
+
+// Database is the SQLite store.
+func (p Paths) Database() string { return filepath.Join(p.State, "deckd.db") }
+
+// Log is the current log file; rotated ones lie beside it.
+func (p Paths) Log() string { return filepath.Join(p.State, "logs", "deckd.log") }
+
+// Spool holds the events that deckd has not acknowledged.
+func (p Paths) Spool() string { return filepath.Join(p.State, "spool") }
+
+// Claude returns Claude Code's own folder.
+func Claude() string {
+	home, _ := os.UserHomeDir() // Without a home, Claude Code has no default folder either.
+	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+}
