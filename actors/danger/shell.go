@@ -216,7 +216,7 @@ func (s *scan) callFunction(called *function, args []string, in input) {
 		s.flagIf(in.piped, "fork bomb")
 		return
 	}
-	if !s.spend(int(called.body.End().Offset()) - int(called.body.Pos().Offset())) { //nolint:gosec // At most maxWork.
+	if !s.spend(int(called.body.End().Offset()) - int(called.body.Pos().Offset())) {
 		return
 	}
 	s.set("@", strings.Join(args, " "))

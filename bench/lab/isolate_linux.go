@@ -1,0 +1,76 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const isolatedVariable = "DECKD_TEST_ISOLATED"
+
+// errOnline says why the tests are not in a loopback-only network; nil if they are.
+var errOnline = errors.New("TestMain does not call lab.Main")
+
+// runIsolated runs this test binary again in a new network namespace, unless it is that second run.
+func runIsolated() (code int, ran bool) {
+	if os.Getenv(isolatedVariable) != "" {
+		if errOnline = raiseLoopback(); errOnline != nil {
+			fmt.Fprint(os.Stderr, "raise the loopback interface: ", errOnline)
+			return 1, true
+		}
+		return 0, false
+	}
+	// A system may grant the namespace and then refuse to configure it, so try with no test first.
+	if output, err := isolated("-test.list=^$").CombinedOutput(); err != nil {
+		errOnline = fmt.Errorf("%w %s", err, output)
+		return 0, false
+	}
+	command := isolated(os.Args[1:]...)
+	command.Stdout, command.Stderr = os.Stdout, os.Stderr
+	if command.Run() != nil {
+		return 1, true
+	}
+	return 0, true
+}
+
+func isolated(args ...string) *exec.Cmd {
+	command := exec.Command(os.Args[0], args...)
+	command.Env = append(os.Environ(), isolatedVariable+"=1")
+	dieWithParent(command)
+	attributes := command.SysProcAttr
+	attributes.Cloneflags = syscall.CLONE_NEWNET
+	if uid, gid := os.Geteuid(), os.Getegid(); uid != 0 {
+		// The user keeps their own id, since PostgreSQL refuses root.
+		attributes.Cloneflags |= syscall.CLONE_NEWUSER
+		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
+		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
+		attributes.AmbientCaps = []uintptr{unix.CAP_NET_ADMIN}
+	}
+	return command
+}
+
+func raiseLoopback() error {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP)
+	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+}
+
+// dieWithParent keeps a test binary that times out from leaving children behind.
+func dieWithParent(command *exec.Cmd) {
+	if command.SysProcAttr == nil {
+		command.SysProcAttr = new(syscall.SysProcAttr)
+	}
+	command.SysProcAttr.Pdeathsig = syscall.SIGKILL
+}
