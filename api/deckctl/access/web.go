@@ -1,0 +1,88 @@
+// Package access holds the commands that let devices in, list and revoke them, and show what they did.
+package access
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+	"deckd/drivers/service/process"
+)
+
+type webOptions struct {
+	*cli.Env
+	scope       deck.Scope
+	print, json bool
+}
+
+// NewWeb makes `web`.
+func NewWeb(env *cli.Env) *cobra.Command {
+	o := webOptions{Env: env, scope: deck.ScopeAct}
+	cmd := &cobra.Command{
+		Use:   "web",
+		Short: "Open the board in a browser",
+		Long:  "Print a link that admits one browser, and open it if this machine has one.",
+		Example: `  deckctl web
+  deckctl web --scope view --print`,
+		Args: cli.Args(),
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
+	}
+	cli.ChoiceFlag(cmd, &o.scope, "scope", []deck.Scope{deck.ScopeView, deck.ScopeAnswer, deck.ScopeAct, deck.ScopeAdmin}, "what the browser may do")
+	cmd.Flags().BoolVar(&o.print, "print", false, "only print the link")
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *webOptions) run(ctx context.Context) error {
+	login, err := cli.Call(ctx, o.Env, ops.CreateLogin, ops.NewLogin{Scope: o.scope})
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return o.Out.JSON(login)
+	}
+	o.Out.Printf("%s\n", login.URL)
+	if o.Err.Terminal() {
+		o.Note("The link works once, within %s.", screen.Span(login.ExpiresAt.Sub(o.Now()).Round(time.Minute)))
+	}
+	warnOfShell(o.Env, o.scope)
+	if opener := browser(); !o.print && len(opener) > 0 {
+		// It is neither awaited nor given our streams, since a browser may live on in it.
+		command := exec.Command(opener[0], append(opener[1:], login.URL)...)
+		command.SysProcAttr = process.Detached()
+		if err := command.Start(); err != nil {
+			o.Note("Open the link yourself: %s.", err)
+		}
+	}
+	return nil
+}
+
+// browser returns the command that opens a link, or nothing where there is no desktop.
+func browser() []string {
+	switch chosen := strings.Fields(os.Getenv("BROWSER")); {
+	case len(chosen) > 0:
+		return chosen
+	case runtime.GOOS == "windows":
+		return []string{"rundll32", "url.dll,FileProtocolHandler"}
+	case runtime.GOOS == "darwin" && os.Getenv("SSH_CONNECTION") == "":
+		return []string{"open"}
+	case os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != "":
+		return []string{"xdg-open"}
+	}
+	return nil
+}
+
+func warnOfShell(env *cli.Env, scope deck.Scope) {
+	if scope.Includes(deck.ScopeAct) && env.Err.Terminal() {
+		env.Note("Scope %s equals a shell on this machine: its holder can make agents run any command.", scope)
+	}
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"deckd/api/client"
+	"deckd/api/ops"
+)
+
+// silence is longer than the gap between two heartbeats.
+const silence = 30 * time.Second
+
+// Follower reads the stream across lost connections and restarts of deckd.
+type Follower struct {
+	Env     *Env
+	Passive bool
+	// GiveUp is how long deckd may stay away; 0 is for ever.
+	GiveUp time.Duration
+
+	stream *client.Stream
+	seq    int64
+}
+
+// Next waits for a message. Only the first call fails at once when deckd is missing.
+func (f *Follower) Next(ctx context.Context) (client.Message, error) {
+	if f.stream == nil {
+		if err := f.dial(ctx); err != nil {
+			return client.Message{}, explain(err)
+		}
+		message, err := f.read(ctx, f.Env.Patience)
+		return message, explain(err)
+	}
+	for {
+		message, err := f.read(ctx, silence)
+		if err == nil {
+			return message, nil
+		}
+		if err := f.redial(ctx); err != nil {
+			return message, err
+		}
+	}
+}
+
+func (f *Follower) read(ctx context.Context, patience time.Duration) (client.Message, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	message, err := f.stream.Next(ctx)
+	if err != nil {
+		return message, cmp.Or(ctx.Err(), err)
+	}
+	f.seq = message.Seq
+	return message, nil
+}
+
+func (f *Follower) redial(ctx context.Context) error {
+	lostAt := time.Now()
+	for attempt := 1; ; attempt++ {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(time.Duration(attempt)*20*time.Millisecond, time.Second)):
+		}
+		err := f.dial(ctx)
+		switch {
+		case err == nil && attempt > 1:
+			f.Env.Note("deckd is back.")
+			return nil
+		case err == nil:
+			return nil
+		case f.GiveUp > 0 && time.Since(lostAt) > f.GiveUp:
+			return explain(err)
+		case attempt == 1:
+			f.Env.Note("Lost deckd; waiting for it to return.")
+		}
+	}
+}
+
+func (f *Follower) dial(ctx context.Context) error {
+	deckd, err := f.Env.Client()
+	if err != nil {
+		return err
+	}
+	f.Close()
+	ctx, cancel := context.WithTimeout(ctx, f.Env.Patience)
+	defer cancel()
+	stream, err := deckd.Stream(ctx, ops.StreamOptions{Since: f.seq, Passive: f.Passive})
+	if err == nil {
+		f.stream = stream
+	}
+	return err
+}
+
+// Close ends the connection.
+func (f *Follower) Close() {
+	if f.stream != nil {
+		f.stream.Close()
+	}
+}

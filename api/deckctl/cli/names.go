@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/screen"
+)
+
+// ShortID returns a prefix of id that none of the others has.
+func ShortID(id string, others iter.Seq[string]) string {
+	const shortest, worthCutting = 8, 16
+	if len(id) <= worthCutting {
+		return id
+	}
+	size := shortest
+	for other := range others {
+		for other != id && size < len(id) && strings.HasPrefix(other, id[:size]) {
+			size++
+		}
+	}
+	return id[:size]
+}
+
+// ShortIDs maps each session's id to a prefix that names only it among them.
+func ShortIDs(sessions []deck.Session) map[string]string {
+	ids := make([]string, len(sessions))
+	for i, session := range sessions {
+		ids[i] = session.ID
+	}
+	slices.Sort(ids)
+	short := make(map[string]string, len(ids))
+	for i, id := range ids {
+		short[id] = ShortID(id, slices.Values(ids[max(i-1, 0):min(i+2, len(ids))]))
+	}
+	return short
+}
+
+// Label names a session for a person.
+func Label(session deck.Session) string {
+	if session.Project != "" && session.Title != "" {
+		return screen.Line(session.Project + ": " + session.Title)
+	}
+	return screen.Line(cmp.Or(session.Title, session.Project, session.ID))
+}

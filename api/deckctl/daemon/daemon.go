@@ -1,0 +1,2 @@
+// Package daemon holds the commands that concern deckd itself.
+package daemon

@@ -1,0 +1,127 @@
+package requests
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+type decideOptions struct {
+	*cli.Env
+	answer deck.Answer
+	json   bool
+}
+
+// NewApprove makes `approve`.
+func NewApprove(env *cli.Env) *cobra.Command {
+	o := &decideOptions{Env: env, answer: deck.Answer{Decision: deck.Allow}}
+	cmd := o.command(&cobra.Command{
+		Use:     "approve ID",
+		Aliases: []string{"allow"},
+		Short:   "Allow a tool call or accept a plan",
+		Example: `  deckctl approve r7k2
+  deckctl approve r7k2 --always
+  deckctl approve r7k2 --command 'rm -r build/cache'`,
+		ValidArgsFunction: complete(env, deck.PermissionRequest, deck.PlanRequest),
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			// Otherwise an unset variable would approve the command that was to be replaced.
+			for flag, value := range map[string]string{"command": o.answer.Command, "grant": o.answer.Grant} {
+				if cmd.Flags().Changed(flag) && strings.TrimSpace(value) == "" {
+					return cli.Usagef("--%s is empty", flag)
+				}
+			}
+			if o.answer.Always && o.answer.Grant+o.answer.Command != "" {
+				return cli.Usagef("--always goes with neither --grant nor --command")
+			}
+			return nil
+		},
+	})
+	cmd.Flags().BoolVar(&o.answer.Always, "always", false, "also allow exactly this action for the rest of the session")
+	cmd.Flags().StringVar(&o.answer.Grant, "grant", "", "also give the wider permission `G` that the inbox lists")
+	cmd.Flags().StringVar(&o.answer.Command, "command", "", "run the `EDITED` command instead")
+	return cmd
+}
+
+// NewDeny makes `deny`.
+func NewDeny(env *cli.Env) *cobra.Command {
+	o := &decideOptions{Env: env, answer: deck.Answer{Decision: deck.Deny}}
+	cmd := o.command(&cobra.Command{
+		Use:               "deny ID",
+		Short:             "Refuse a request; the agent goes on",
+		Example:           `  deckctl deny r7k2 --reason "Use the staging database"`,
+		ValidArgsFunction: complete(env, deck.RequestKind("").Values()...),
+	})
+	cmd.Flags().StringVar(&o.answer.Reason, "reason", "", "tell the agent why, in this `TEXT`")
+	return cmd
+}
+
+// NewRelease makes `release`.
+func NewRelease(env *cli.Env) *cobra.Command {
+	o := &decideOptions{Env: env, answer: deck.Answer{Decision: deck.Release}}
+	return o.command(&cobra.Command{
+		Use:               "release ID",
+		Short:             "Leave a request to the agent's own dialog",
+		Example:           "  deckctl release r7k2",
+		ValidArgsFunction: complete(env, deck.RequestKind("").Values()...),
+	})
+}
+
+func (o *decideOptions) command(cmd *cobra.Command) *cobra.Command {
+	cmd.Long = cmd.Short + ".\n\n" + refHelp
+	cmd.Args = cli.Args("ID")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) }
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *decideOptions) run(ctx context.Context, ref string) error {
+	request, err := resolve(ctx, o.Env, ref)
+	if err != nil {
+		return err
+	}
+	if request.Kind == deck.QuestionRequest && o.answer.Decision == deck.Allow {
+		return fmt.Errorf("request %s is a question; use `deckctl answer %s`", request.ID, request.ID)
+	}
+	return o.send(ctx, request)
+}
+
+func (o *decideOptions) send(ctx context.Context, request deck.Request) error {
+	sent, err := cli.Call(ctx, o.Env, ops.AnswerRequest, ops.RequestAnswer{RequestRef: ops.RequestRef{ID: request.ID}, Answer: o.answer})
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return o.Out.JSON(sent)
+	}
+	verb := "Allowed"
+	switch {
+	case o.answer.Decision == deck.Deny:
+		verb = "Denied"
+	case o.answer.Decision == deck.Release:
+		verb = "Released"
+	case o.answer.Always:
+		verb = "Allowed, for this session,"
+	case o.answer.Command != "":
+		verb, request.Summary = "Allowed, as edited,", o.answer.Command
+	case len(o.answer.Answers) > 0:
+		var answers []string
+		for _, choices := range o.answer.Answers {
+			answers = append(answers, strings.Join(choices, ", "))
+		}
+		verb, request.Summary = "Answered", strings.Join(answers, "; ")
+	}
+	o.Out.Printf("%s %s  %s\n", verb, request.ID, Summary(request))
+	for _, grant := range request.Grants {
+		if grant.ID == o.answer.Grant {
+			o.Out.Printf("Granted: %s\n", screen.RevealLine(grant.Label))
+		}
+	}
+	return nil
+}

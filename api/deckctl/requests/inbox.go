@@ -1,0 +1,98 @@
+package requests
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+type inboxOptions struct {
+	*cli.Env
+	all, json bool
+}
+
+// NewInbox makes `inbox`.
+func NewInbox(env *cli.Env) *cobra.Command {
+	o := inboxOptions{Env: env}
+	cmd := &cobra.Command{
+		Use:   "inbox",
+		Short: "Show what needs you",
+		Long:  "Show each open request in full, then the finished turns and errors that nobody has seen.",
+		Example: `  deckctl inbox
+  deckctl inbox --json | jq -r '.[] | select(.danger) | .id'`,
+		Args: cli.Args(),
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
+	}
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "with --json, add the notices (kind done, error or waiting) to the requests")
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *inboxOptions) run(ctx context.Context) error {
+	inbox, err := cli.Call(ctx, o.Env, ops.Inbox, ops.None{})
+	switch {
+	case err != nil:
+		return err
+	case o.json:
+		return o.printJSON(inbox)
+	case len(inbox.Requests)+len(inbox.Notices) == 0:
+		o.Note("Nothing needs you.")
+		return nil
+	}
+	live, err := cli.Call(ctx, o.Env, ops.ListSessions, ops.SessionFilter{})
+	if err != nil {
+		return err
+	}
+	byID, short := map[string]deck.Session{}, cli.ShortIDs(live)
+	for _, session := range live {
+		byID[session.ID] = session
+	}
+	gap := ""
+	for _, request := range inbox.Requests {
+		o.Out.Printf(gap)
+		Print(o.Env, request, byID[request.Session])
+		gap = "\n"
+	}
+	for _, notice := range inbox.Notices {
+		if session, live := byID[notice.Session]; live {
+			o.Out.Printf(gap)
+			o.printNotice(notice, session, short[session.ID])
+			gap = "\n"
+		}
+	}
+	return nil
+}
+
+func (o *inboxOptions) printJSON(inbox deck.Inbox) error {
+	var items []any
+	for _, request := range inbox.Requests {
+		items = append(items, request)
+	}
+	if o.all {
+		for _, notice := range inbox.Notices {
+			items = append(items, notice)
+		}
+	}
+	return screen.List(o.Out, items)
+}
+
+func (o *inboxOptions) printNotice(notice deck.Notice, session deck.Session, id string) {
+	style, next := screen.Green, screen.Cyan.Of("deckctl seen "+id)
+	switch notice.Kind {
+	case deck.ErrorNotice:
+		style = screen.Red
+	case deck.WaitingNotice:
+		style, next = screen.Yellow, screen.Dim.Of("Only its own terminal can answer this.")
+	case deck.DoneNotice:
+	}
+	o.Out.Printf("%s  %s  %s  %s\n", style.Of(id), screen.Bold.Of(string(notice.Kind)), cli.Label(session), screen.Dim.Of(o.Ago(notice.At)))
+	if notice.Summary != "" {
+		o.Out.Quote(notice.Summary, nil)
+	}
+	o.Out.Printf("  %s\n", next)
+}

@@ -1,0 +1,117 @@
+// Package root assembles deckctl's commands and chooses the exit code.
+package root
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"deckd/api/deckctl/access"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/daemon"
+	"deckd/api/deckctl/requests"
+	"deckd/api/deckctl/sessions"
+	"deckd/config/build"
+)
+
+// The exit codes.
+const (
+	Done     = 0
+	Failed   = 1
+	BadUsage = 2
+)
+
+func init() { cobra.EnableCommandSorting = false }
+
+// Run runs one command line.
+func Run(ctx context.Context, env *cli.Env, args []string) int {
+	root := newRoot(env)
+	root.SetArgs(append([]string{}, args...)) // With nil, cobra reads os.Args.
+	began := false
+	prepare(root, &began)
+	cmd, err := root.ExecuteContextC(ctx)
+	err = cmp.Or(err, env.Flush())
+	_, misused := errors.AsType[cli.UsageError](err)
+	switch {
+	case err == nil:
+		return Done
+	case errors.Is(err, cli.ErrReported):
+		return Failed
+	case misused || !began && env.Flush() == nil:
+		env.Note("deckctl: %s\nSee `%s --help`.", err, cmd.CommandPath())
+		return BadUsage
+	}
+	env.Note("deckctl: %s", err)
+	return Failed
+}
+
+// prepare makes every command note that it began: cobra's own errors have no type, but all come before that.
+func prepare(cmd *cobra.Command, began *bool) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*began = true
+			return run(cmd, args)
+		}
+	}
+	for _, child := range cmd.Commands() {
+		prepare(child, began)
+	}
+}
+
+func newRoot(env *cli.Env) *cobra.Command {
+	root := &cobra.Command{
+		Use: "deckctl",
+		Long: `See which coding agents work and which need you, and answer them.
+
+A session is named by its id, a unique prefix of it, or its title.`,
+		Example: `  deckctl setup                  connect your agents and start deckd at login
+  deckctl inbox                  see what needs you
+  deckctl approve r7k2           allow a request, by a prefix of its id
+  deckctl log "Fix login" -f     follow a session, by its title`,
+		Version:       build.Version,
+		Args:          cli.NoSuchCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(env.Out)
+	root.SetErr(env.Err)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	group := func(title string, constructors ...func(*cli.Env) *cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, construct := range constructors {
+			cmd := construct(env)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
+		sessions.NewShow, sessions.NewLog, sessions.NewWatch, sessions.NewStop, access.NewWeb)
+	group("More on sessions", sessions.NewWait, sessions.NewSeen, requests.NewRelease, daemon.NewSim)
+	group("Access", access.NewToken, access.NewDevices, access.NewAudit)
+	group("Setup and upkeep", daemon.NewTree, daemon.NewVersion)
+	addBuiltins(root, "Setup and upkeep")
+	return root
+}
+
+// addBuiltins adds cobra's own commands, which would take an unknown argument for a success.
+func addBuiltins(root *cobra.Command, group string) {
+	root.SetCompletionCommandGroupID(group)
+	root.SetHelpCommandGroupID(group)
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "completion":
+			cmd.Short = "Print the completion script for bash, zsh, fish or PowerShell"
+			cli.Group(cmd)
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				topic, rest, _ := root.Find(args)
+				return cli.NoSuchCommand(topic, rest)
+			}
+		}
+	}
+}

@@ -1,0 +1,15 @@
+package screen
+
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+// A Windows console prints escape sequences as text until told otherwise.
+func enableColour(file *os.File) bool {
+	var mode uint32
+	console := windows.Handle(file.Fd())
+	return windows.GetConsoleMode(console, &mode) == nil &&
+		windows.SetConsoleMode(console, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
+}

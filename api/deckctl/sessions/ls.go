@@ -1,0 +1,63 @@
+package sessions
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+type listOptions struct {
+	*cli.Env
+	all, json bool
+}
+
+// NewList makes `ls`.
+func NewList(env *cli.Env) *cobra.Command {
+	o := listOptions{Env: env}
+	cmd := &cobra.Command{
+		Use:     "ls",
+		Aliases: []string{"list"},
+		Short:   "List sessions and what each is doing",
+		Example: `  deckctl ls
+  deckctl ls --all --json | jq -r '.[] | select(.state == "error") | .id'`,
+		Args: cli.Args(),
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
+	}
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "add ended sessions")
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *listOptions) run(ctx context.Context) error {
+	sessions, err := cli.Call(ctx, o.Env, ops.ListSessions, ops.SessionFilter{All: o.all})
+	switch {
+	case err != nil:
+		return err
+	case o.json:
+		return screen.List(o.Out, sessions)
+	case len(sessions) == 0:
+		o.Note("No sessions. Start `claude` in any terminal, or try `deckctl sim start`.")
+		return nil
+	}
+	short, now := cli.ShortIDs(sessions), o.Now()
+	rows := make([][]screen.Styled, len(sessions))
+	for i, s := range sessions {
+		id := s.ID
+		if o.Out.Terminal() {
+			id = short[id]
+		}
+		rows[i] = []screen.Styled{
+			{Text: id}, styledState(s), screen.Dim.Of(screen.Span(now.Sub(s.Since))), screen.Dim.Of(s.Agent),
+			{Text: s.Project}, {Text: s.Title}, screen.Dim.Of(contextUse(s)), {Text: doing(s)},
+		}
+	}
+	o.Out.Table([]screen.Column{
+		{Header: "ID"}, {Header: "STATE"}, {Header: "FOR", Drop: 3}, {Header: "AGENT", Drop: 5},
+		{Header: "PROJECT", Min: 10, Drop: 2}, {Header: "TITLE", Min: 16}, {Header: "CTX", Drop: 4}, {Header: "DOING", Min: 20, Drop: 1},
+	}, rows)
+	return nil
+}

@@ -1,0 +1,85 @@
+package sessions
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+type seenOptions struct {
+	*cli.Env
+	all, json bool
+}
+
+// NewSeen makes `seen`.
+func NewSeen(env *cli.Env) *cobra.Command {
+	o := seenOptions{Env: env}
+	cmd := &cobra.Command{
+		Use:   "seen {SESSION | --all}",
+		Short: "Take a finished turn or an error out of every device's inbox",
+		Example: `  deckctl seen 3f2a
+  deckctl seen --all`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if o.all {
+				return cli.Args()(cmd, args)
+			}
+			return cli.Args("SESSION")(cmd, args)
+		},
+		ValidArgsFunction: complete(env),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.all {
+				return o.runAll(cmd.Context())
+			}
+			return o.run(cmd.Context(), args[0])
+		},
+	}
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "every finished turn and error in the inbox")
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *seenOptions) run(ctx context.Context, ref string) error {
+	session, err := o.mark(ctx, ops.Seen{SessionRef: ops.SessionRef{ID: ref}})
+	if err != nil || !o.json {
+		return err
+	}
+	return o.Out.JSON(session)
+}
+
+func (o *seenOptions) runAll(ctx context.Context) error {
+	inbox, err := cli.Call(ctx, o.Env, ops.Inbox, ops.None{})
+	if err != nil {
+		return err
+	}
+	var marked []deck.Session
+	for _, notice := range inbox.Notices {
+		if notice.Kind == deck.WaitingNotice {
+			continue
+		}
+		session, err := o.mark(ctx, ops.Seen{SessionRef: ops.SessionRef{ID: notice.Session}, Since: notice.At})
+		if err != nil {
+			return err
+		}
+		marked = append(marked, session)
+	}
+	if o.json {
+		return screen.List(o.Out, marked)
+	}
+	if len(marked) == 0 {
+		o.Note("Nothing was unseen.")
+	}
+	return nil
+}
+
+func (o *seenOptions) mark(ctx context.Context, seen ops.Seen) (deck.Session, error) {
+	session, err := cli.Call(ctx, o.Env, ops.MarkSeen, seen)
+	if err == nil && !o.json {
+		o.Out.Printf("Seen: %s\n", cli.Label(session))
+	}
+	return session, err
+}

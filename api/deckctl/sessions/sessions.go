@@ -1,0 +1,75 @@
+// Package sessions holds the commands that list, follow and steer sessions.
+package sessions
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+func complete(env *cli.Env) cobra.CompletionFunc {
+	return cli.Complete(env, ops.ListSessions, func(s deck.Session) (string, string) { return s.ID, cli.Label(s) })
+}
+
+func styledState(s deck.Session) screen.Styled {
+	style := screen.Dim
+	switch {
+	case s.State == deck.Waiting:
+		style = screen.Yellow
+	case s.State == deck.Errored:
+		style = screen.Red
+	case s.State == deck.Working:
+		style = screen.Cyan
+	case s.Activity == deck.Done:
+		style = screen.Green
+	}
+	return style.Of(string(s.State))
+}
+
+// doing says in one line what a session does, or what it needs.
+func doing(s deck.Session) string {
+	head, detail := string(s.Activity), s.Reason
+	switch {
+	case s.State == deck.Waiting && s.Requests > 0:
+		head, detail = screen.Count(s.Requests, "request"), cmp.Or(screen.RevealLine(s.ToolSummary), s.Reason)
+	case s.State == deck.Working:
+		detail = cmp.Or(s.ToolSummary, s.Tool)
+	case s.Activity == deck.Done:
+		detail = s.LastReply
+	}
+	if s.Stopping {
+		head = "stopping"
+	}
+	if len(s.Subagents) > 0 {
+		head = strings.TrimSpace(head + " (" + screen.Count(len(s.Subagents), "subagent") + ")")
+	}
+	return joinSet(": ", head, detail)
+}
+
+func contextUse(s deck.Session) string {
+	switch {
+	case s.ContextUsed == 0:
+		return ""
+	case s.ContextWindow == 0:
+		return fmt.Sprintf("%dk", (s.ContextUsed+999)/1000)
+	}
+	return fmt.Sprintf("%d%%", 100*s.ContextUsed/s.ContextWindow)
+}
+
+// joinSet joins the parts that are not empty.
+func joinSet(separator string, parts ...string) string {
+	var set []string
+	for _, part := range parts {
+		if part != "" {
+			set = append(set, part)
+		}
+	}
+	return strings.Join(set, separator)
+}

@@ -1,0 +1,104 @@
+package sessions
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/requests"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+type showOptions struct {
+	*cli.Env
+	json bool
+}
+
+// NewShow makes `show`.
+func NewShow(env *cli.Env) *cobra.Command {
+	o := showOptions{Env: env}
+	cmd := &cobra.Command{
+		Use:   "show SESSION",
+		Short: "Show a session, with the evidence for its state",
+		Example: `  deckctl show 3f2a
+  deckctl show "Fix the login form" --json`,
+		Args:              cli.Args("SESSION"),
+		ValidArgsFunction: complete(env),
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
+	}
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *showOptions) run(ctx context.Context, ref string) error {
+	detail, err := cli.Call(ctx, o.Env, ops.GetSession, ops.SessionRef{ID: ref})
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return o.Out.JSON(detail)
+	}
+	o.printFields(detail)
+	if len(detail.Evidence) > 0 {
+		rows := make([][]screen.Styled, len(detail.Evidence))
+		for i, evidence := range detail.Evidence {
+			rows[i] = []screen.Styled{{Text: string(evidence.Source)}, screen.Dim.Of(o.Ago(evidence.At)), {Text: evidence.Says}}
+		}
+		o.Out.Printf("\n%s\n", screen.Bold.Of("Evidence"))
+		o.Out.Table([]screen.Column{{Header: "SOURCE"}, {Header: "WHEN"}, {Header: "SAYS"}}, rows)
+	}
+	if detail.Reply != "" {
+		o.Out.Printf("\n%s\n", screen.Bold.Of("Last reply"))
+		o.Out.Quote(detail.Reply, nil)
+	}
+	for _, request := range detail.OpenRequests {
+		o.Out.Printf("\n")
+		requests.Print(o.Env, request, detail.Session)
+	}
+	return nil
+}
+
+func (o *showOptions) printFields(d deck.SessionDetail) {
+	state := styledState(d.Session)
+	state.Text += " for " + screen.Span(o.Now().Sub(d.Since))
+	var pid, used string
+	if d.PID != 0 {
+		pid = strconv.Itoa(d.PID)
+	}
+	if d.ContextWindow != 0 && d.ContextUsed != 0 {
+		used = fmt.Sprintf("%d of %d tokens (%s)", d.ContextUsed, d.ContextWindow, contextUse(d.Session))
+	} else if d.ContextUsed != 0 {
+		used = screen.Count(d.ContextUsed, "token")
+	}
+	var subagents []string
+	for _, subagent := range d.Subagents {
+		subagents = append(subagents, subagent.Name)
+	}
+	o.Out.Field("Session", screen.Bold.Of(d.ID))
+	o.Out.Field("Title", screen.Plain.Of(d.Title))
+	o.Out.Field("State", state)
+	for _, field := range [][2]string{
+		{"Doing", doing(d.Session)},
+		{"Subagents", strings.Join(subagents, ", ")},
+		{"Project", d.Project},
+		{"Branch", d.Branch},
+		{"Folder", d.Cwd},
+		{"Agent", joinSet(" ", d.Agent, d.AgentVersion) + " (" + d.Origin + ") on " + d.Machine},
+		{"Model", d.Model},
+		{"Effort", d.Effort},
+		{"Mode", d.Mode},
+		{"Context", used},
+		{"Can", cli.Join(d.Can, ", ")},
+		{"Process", pid},
+		{"Transcript", d.Transcript},
+		{"Started", o.Ago(d.StartedAt)},
+	} {
+		o.Out.Field(field[0], screen.Plain.Of(field[1]))
+	}
+}

@@ -1,0 +1,2 @@
+// Package process starts and stops a deckd without a service manager.
+package process
