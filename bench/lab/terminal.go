@@ -1,0 +1,87 @@
+package lab
+
+import (
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"deckd/config/need"
+)
+
+// Terminal is a program in a tmux server of its own.
+type Terminal struct {
+	PID          int
+	lab          *Lab
+	tmux, socket string
+}
+
+// Terminal starts a program with this home's environment and nothing of the test's.
+func (l *Lab) Terminal(program string, args ...string) *Terminal {
+	l.T.Helper()
+	t := &Terminal{lab: l, tmux: need.Program(l.T, "tmux"), socket: filepath.Join(l.Dir, "tmux-"+rand.Text()[:6])}
+	// In the foreground the server is a child, which cannot outlive the test.
+	server := l.Start(l.Command(t.tmux, "-D", "-f", "/dev/null", "-S", t.socket))
+	l.Eventually(func() error {
+		if result := l.Run(t.tmux, "-N", "-S", t.socket, "set", "-g", "remain-on-exit", "on"); result.Code != 0 {
+			return fmt.Errorf("tmux does not serve: %s", result)
+		}
+		return nil
+	})
+	// With two words or more tmux starts no shell, so the pane's process is the program.
+	pid, err := strconv.Atoi(t.run(append([]string{"new", "-d", "-x120", "-y50", "-PF#{pane_pid}", "env", program}, args...)...))
+	l.Must(err)
+	t.PID = pid
+	l.T.Cleanup(func() {
+		if l.T.Failed() {
+			l.T.Logf("the screen:\n%s", t.Screen())
+		}
+		t.Kill()
+		server.Kill()
+	})
+	return t
+}
+
+func (t *Terminal) run(args ...string) string {
+	t.lab.T.Helper()
+	result := t.lab.Run(t.tmux, append([]string{"-N", "-u", "-S", t.socket}, args...)...)
+	if result.Code != 0 {
+		t.lab.T.Fatalf("tmux %q: %s", args, result)
+	}
+	return strings.TrimSpace(result.Stdout)
+}
+
+// Screen is the text that a person sees.
+func (t *Terminal) Screen() string { return t.run("capture-pane", "-pJ") }
+
+// Shows reports whether the screen holds a text.
+func (t *Terminal) Shows(text string) bool { return strings.Contains(t.Screen(), text) }
+
+// AwaitScreen waits until the screen holds a text.
+func (t *Terminal) AwaitScreen(text string) {
+	t.lab.T.Helper()
+	t.lab.Eventually(func() error {
+		if !t.Shows(text) {
+			return fmt.Errorf("the screen does not show %q", text)
+		}
+		return nil
+	})
+}
+
+// Press sends keys by their tmux names.
+func (t *Terminal) Press(keys ...string) { t.run(append([]string{"send-keys"}, keys...)...) }
+
+// Paste enters text as a terminal does a paste.
+func (t *Terminal) Paste(text string) { t.run("set-buffer", "--", text, ";", "paste-buffer", "-p") }
+
+// Exited reports whether the program has ended.
+func (t *Terminal) Exited() bool { return t.run("display", "-p", "#{pane_dead}") == "1" }
+
+// Kill is kill -9 of the program alone.
+func (t *Terminal) Kill() {
+	if !t.Exited() { // Afterwards the number may be someone else's.
+		_ = syscall.Kill(t.PID, syscall.SIGKILL)
+	}
+}

@@ -1,0 +1,58 @@
+package model
+
+// Action is one thing that the model does in a response. A wire format turns it into its agent's tool.
+type Action interface{ action() }
+
+// The actions.
+type (
+	// Say is text. In a step without a tool, it ends the turn.
+	Say string
+	// Shell runs a command.
+	Shell string
+	// Read reads a file.
+	Read string
+	// Write makes a file.
+	Write struct{ Path, Text string }
+	// Edit replaces text in a file that has been read.
+	Edit struct{ Path, Old, New string }
+	// Ask puts questions to the user.
+	Ask []Question
+	// DraftPlan saves a plan where the agent wants it.
+	DraftPlan string
+	// ProposePlan asks the user to approve the draft.
+	ProposePlan struct{}
+	// Delegate starts a subagent that follows another script.
+	Delegate struct {
+		Name   string
+		Script *Script
+	}
+	// Fail refuses the request, and each retry, with an HTTP status.
+	Fail int
+	// Context is how many tokens the response says that it read.
+	Context int
+	// Gate keeps the response back until it is closed, so that a test need not race the agent.
+	Gate chan struct{}
+	// Together makes one response of several actions.
+	Together []Action
+)
+
+// Question is one question of an Ask.
+type Question struct {
+	Text     string
+	Options  []string
+	Multiple bool
+}
+
+func (Say) action()         {}
+func (Shell) action()       {}
+func (Read) action()        {}
+func (Write) action()       {}
+func (Edit) action()        {}
+func (Ask) action()         {}
+func (DraftPlan) action()   {}
+func (ProposePlan) action() {}
+func (Delegate) action()    {}
+func (Fail) action()        {}
+func (Context) action()     {}
+func (Gate) action()        {}
+func (Together) action()    {}

@@ -1,0 +1,120 @@
+// Package anthropic serves a scripted model as the Messages API, with Claude Code's tools.
+package anthropic
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"deckd/bench/model"
+)
+
+type object = map[string]any
+
+// Handler answers an agent whose ANTHROPIC_BASE_URL points at it.
+func Handler(scripted *model.Model) http.Handler {
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) { respond(scripted, w, r) })
+	routes.HandleFunc("POST /v1/messages/count_tokens", func(w http.ResponseWriter, _ *http.Request) {
+		send(w, http.StatusOK, object{"input_tokens": model.DefaultContext})
+	})
+	return routes
+}
+
+func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
+	var asked request
+	if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
+		refuse(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	response := model.Response{Context: model.DefaultContext}
+	if text, ok := asked.chore(); ok {
+		response.Actions = []model.Action{model.Say(text)}
+	} else if next, err := scripted.Respond(r.Context(), asked.conversation()); err == nil {
+		response = next
+	} else {
+		return // The agent has hung up.
+	}
+	if response.Status != 0 {
+		refuse(w, response.Status, "scripted failure")
+		return
+	}
+	reply := message{
+		ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: asked.Model, StopReason: "end_turn",
+		// Split, so that a reader who misses one of the three counts gets the context wrong.
+		Usage: object{
+			"input_tokens": 100, "cache_creation_input_tokens": 200, "cache_read_input_tokens": response.Context - 300, "output_tokens": 50,
+		},
+	}
+	for _, action := range response.Actions {
+		block := asked.block(action)
+		if reply.Content = append(reply.Content, block); block["type"] == "tool_use" {
+			reply.StopReason = "tool_use"
+		}
+	}
+	if asked.Stream {
+		stream(w, reply)
+	} else {
+		send(w, http.StatusOK, reply)
+	}
+}
+
+type message struct {
+	ID         string   `json:"id"`
+	Type       string   `json:"type"`
+	Role       string   `json:"role"`
+	Model      string   `json:"model"`
+	Content    []object `json:"content"`
+	StopReason string   `json:"stop_reason,omitempty"`
+	Usage      object   `json:"usage"`
+}
+
+func stream(w http.ResponseWriter, reply message) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	event := func(name string, fields object) {
+		fields["type"] = name
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, encode(fields))
+	}
+	head := reply
+	head.Content, head.StopReason = []object{}, ""
+	event("message_start", object{"message": head})
+	for i, block := range reply.Content {
+		var delta object
+		if block["type"] == "text" {
+			delta, block["text"] = object{"type": "text_delta", "text": block["text"]}, ""
+		} else {
+			delta, block["input"] = object{"type": "input_json_delta", "partial_json": encode(block["input"])}, object{}
+		}
+		event("content_block_start", object{"index": i, "content_block": block})
+		event("content_block_delta", object{"index": i, "delta": delta})
+		event("content_block_stop", object{"index": i})
+	}
+	event("message_delta", object{"delta": object{"stop_reason": reply.StopReason}, "usage": reply.Usage})
+	event("message_stop", object{})
+}
+
+func refuse(w http.ResponseWriter, status int, why string) {
+	kind := "api_error"
+	switch status {
+	case http.StatusBadRequest:
+		kind = "invalid_request_error"
+	case http.StatusTooManyRequests:
+		kind = "rate_limit_error"
+	}
+	send(w, status, object{"type": "error", "error": object{"type": kind, "message": why}})
+}
+
+func send(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, encode(body))
+}
+
+func encode(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

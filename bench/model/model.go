@@ -1,0 +1,157 @@
+// Package model stands in for a language model: a test writes a script, and the agent that is
+// prompted with its cue is led through it. Subpackages speak each provider's wire format.
+package model
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+)
+
+// What the model says outside a script.
+const (
+	Finished = "Done."
+	Title    = "Scripted session"
+	Summary  = "Scripted summary."
+)
+
+// DefaultContext is the size of a conversation whose step gives none.
+const DefaultContext = 1300
+
+// Model holds scripts. The zero value is ready.
+type Model struct {
+	mu      sync.Mutex
+	scripts []*Script
+}
+
+// Script is a run of responses, one for each step.
+type Script struct {
+	// Cue is the text that starts the script when a prompt holds it.
+	Cue   string
+	steps []Action
+
+	mu      sync.Mutex
+	asked   int
+	results []Result
+}
+
+// Result is what the agent told the model about one tool call.
+type Result struct {
+	Text   string
+	Failed bool
+}
+
+// Message is one side's part of a conversation, in no provider's format.
+type Message struct {
+	FromModel bool
+	Text      string
+	Results   []Result
+}
+
+// Response is what the model does next.
+type Response struct {
+	Actions []Action // text and tools only
+	Context int
+	Status  int // not zero for a failure
+}
+
+var cue = regexp.MustCompile(`Follow script (\d+)\.`)
+
+// Script adds a script.
+func (m *Model) Script(steps ...Action) *Script {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	script := &Script{Cue: fmt.Sprintf("Follow script %d.", len(m.scripts)+1), steps: steps}
+	m.scripts = append(m.scripts, script)
+	return script
+}
+
+// Respond continues a conversation. Its place in the script comes from the conversation alone,
+// so retries, resumed sessions and parallel agents need no bookkeeping.
+func (m *Model) Respond(ctx context.Context, conversation []Message) (Response, error) {
+	response := Response{Context: DefaultContext}
+	if script, since := m.find(conversation); script != nil {
+		if err := response.add(ctx, script.next(since)); err != nil {
+			return Response{}, err
+		}
+	}
+	if len(response.Actions) == 0 {
+		response.Actions = []Action{Say(Finished)}
+	}
+	return response, nil
+}
+
+// find returns the script that was cued last, and the messages since.
+func (m *Model) find(conversation []Message) (*Script, []Message) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i, message := range slices.Backward(conversation) {
+		cues := cue.FindAllStringSubmatch(message.Text, -1)
+		if message.FromModel || len(cues) == 0 {
+			continue
+		}
+		if number, _ := strconv.Atoi(cues[len(cues)-1][1]); number >= 1 && number <= len(m.scripts) {
+			return m.scripts[number-1], conversation[i+1:]
+		}
+	}
+	return nil, nil
+}
+
+func (s *Script) next(since []Message) Action {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	step := 0
+	s.results = nil
+	for _, message := range since {
+		if message.FromModel {
+			step++
+		}
+		s.results = append(s.results, message.Results...)
+	}
+	s.asked = max(s.asked, step+1)
+	if step >= len(s.steps) {
+		return Together{}
+	}
+	return s.steps[step]
+}
+
+func (r *Response) add(ctx context.Context, action Action) error {
+	switch action := action.(type) {
+	case Together:
+		for _, part := range action {
+			if err := r.add(ctx, part); err != nil {
+				return err
+			}
+		}
+	case Gate:
+		select {
+		case <-action:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	case Fail:
+		r.Status = int(action)
+	case Context:
+		r.Context = int(action)
+	default:
+		r.Actions = append(r.Actions, action)
+	}
+	return nil
+}
+
+// Asked is how many steps the agent has asked for, one that waits at a gate included.
+func (s *Script) Asked() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.asked
+}
+
+// Results are the outcomes of the script's tool calls so far.
+func (s *Script) Results() []Result {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.results)
+}
