@@ -31,8 +31,11 @@ func (s Scope) Includes(need Scope) bool {
 	return s == need || s == ScopeAdmin && need == ScopeIngest
 }
 
-// Owner is the name under which callers on the Unix socket act.
-const Owner = "owner"
+// Names that no device can have.
+const (
+	Owner    = "owner"    // a caller on the Unix socket
+	Terminal = "terminal" // a person at the agent's own dialog
+)
 
 // Principal is who makes a call.
 type Principal struct {

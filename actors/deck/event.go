@@ -134,6 +134,16 @@ type Report struct {
 	Live bool
 }
 
+// Check says why the report's ids cannot be used, if they cannot.
+func (r Report) Check() error {
+	for _, id := range [][2]string{{"session", r.Session}, {"event", r.ID}} {
+		if !ValidID(id[1]) {
+			return Errorf(Invalid, "the %s id must be 1 to %d letters, digits and -_.: and start with a letter or digit", id[0], NameLimit)
+		}
+	}
+	return nil
+}
+
 // Directive is what deckd tells an agent in reply to a report. The zero value says nothing.
 type Directive struct {
 	Stop   bool

@@ -191,3 +191,21 @@ func (r Request) Settled() error {
 	}
 	return &Error{Code: Conflict, Message: "request " + r.ID + " is settled: " + why, Request: &r}
 }
+
+// Describe says for the audit log what the answer decided.
+func (a Answer) Describe(r Request) string {
+	text := string(a.Decision)
+	if a.Always {
+		text += " always"
+	}
+	if i := slices.IndexFunc(r.Grants, func(g Grant) bool { return g.ID == a.Grant }); i >= 0 {
+		text += " with the grant: " + r.Grants[i].Label
+	}
+	if r.Summary != "" {
+		text += ": " + Line(r.Summary, SummaryLimit)
+	}
+	if a.Command != "" {
+		text += "; edited to: " + a.Command
+	}
+	return text
+}

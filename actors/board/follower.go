@@ -1,0 +1,105 @@
+package board
+
+import (
+	"sync/atomic"
+
+	"deckd/actors/deck"
+)
+
+// keptPatches bounds how far a client can fall behind before it gets a snapshot instead.
+const keptPatches = 4096
+
+// patchLog is a ring of the newest patches, encoded once for all followers.
+type patchLog struct {
+	first, last int64 // the seq before the run's first patch, and the newest
+	ring        [][]byte
+}
+
+func newPatchLog(first int64) patchLog {
+	return patchLog{first: first, last: first, ring: make([][]byte, keptPatches)}
+}
+
+func (l *patchLog) add(patch []byte) {
+	l.last++
+	l.ring[l.last%keptPatches] = patch
+}
+
+func (l *patchLog) resumes(since int64) bool {
+	return since >= max(l.first, l.last-keptPatches) && since <= l.last
+}
+
+// Follower is one client's place in the stream. It holds no queue, so a slow client costs nothing.
+type Follower struct {
+	board    *Board
+	seq      int64
+	wake     chan struct{}
+	watching atomic.Bool
+}
+
+// Follow starts a stream after the given seq. The caller closes it.
+func (b *Board) Follow(since int64) *Follower {
+	follower := &Follower{board: b, seq: since, wake: make(chan struct{}, 1)}
+	follower.wake <- struct{}{}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.followers[follower] = struct{}{}
+	return follower
+}
+
+func (b *Board) wakeFollowers() {
+	for follower := range b.followers {
+		select {
+		case follower.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Watched reports whether a person who can answer is looking.
+func (b *Board) Watched() bool { return b.watchers.Load() > 0 }
+
+// Wake signals that Take may have something.
+func (f *Follower) Wake() <-chan struct{} { return f.wake }
+
+// Take appends the messages that the follower lacks. The caller must not change them.
+func (f *Follower) Take(messages [][]byte) [][]byte {
+	b := f.board
+	b.mu.RLock()
+	since := f.seq
+	f.seq = b.log.last
+	if b.log.resumes(since) {
+		defer b.mu.RUnlock()
+		for seq := since + 1; seq <= f.seq; seq++ {
+			messages = append(messages, b.log.ring[seq%keptPatches])
+		}
+		return messages
+	}
+	snapshot := deck.Snapshot{Patch: deck.Patch{Seq: f.seq, Type: deck.SnapshotPatch}, Sessions: b.listSessions(), Requests: b.listRequests()}
+	b.mu.RUnlock()
+	for i, request := range snapshot.Requests {
+		snapshot.Requests[i] = request.Brief()
+	}
+	return append(messages, encode(snapshot))
+}
+
+// Heartbeat returns a message that says only that the stream is alive.
+func (f *Follower) Heartbeat() []byte {
+	return append(patchHead(f.seq, deck.HeartbeatPatch), '}')
+}
+
+// SetWatching says whether a person who can answer is looking at this stream.
+func (f *Follower) SetWatching(watching bool) {
+	if was := f.watching.Swap(watching); watching && !was {
+		f.board.watchers.Add(1)
+	} else if was && !watching {
+		f.board.watchers.Add(-1)
+	}
+}
+
+// Close ends the stream.
+func (f *Follower) Close() {
+	f.SetWatching(false)
+	f.board.mu.Lock()
+	defer f.board.mu.Unlock()
+	delete(f.board.followers, f)
+}

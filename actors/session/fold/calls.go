@@ -1,0 +1,142 @@
+package fold
+
+import (
+	"slices"
+
+	"deckd/actors/deck"
+)
+
+func (s *State) callIndex(id string) int {
+	return slices.IndexFunc(s.Calls, func(c Call) bool { return c.ID == id })
+}
+
+func (s *State) subagentIndex(id string) int {
+	return slices.IndexFunc(s.Subagents, func(known deck.Subagent) bool { return known.ID == id })
+}
+
+func (s *step) subagentID() string {
+	if s.event.Subagent == nil {
+		return ""
+	}
+	return s.event.Subagent.ID
+}
+
+// thread takes the event as evidence that its thread, main or subagent, works.
+func (s *step) thread() bool {
+	e := &s.event
+	if e.Subagent == nil {
+		if !s.work() {
+			return false
+		}
+		s.Paused = false
+		return true
+	}
+	if !e.At.Before(s.Clocks.Rest) {
+		s.addSubagent(*e.Subagent)
+	}
+	return s.subagentIndex(e.Subagent.ID) >= 0
+}
+
+func (s *step) addSubagent(subagent deck.Subagent) {
+	if s.subagentIndex(subagent.ID) < 0 && !slices.Contains(s.Finished, subagent.ID) {
+		s.Subagents = bounded(s.Subagents, maxSubagents, subagent)
+	}
+}
+
+func (s *step) subagentStart() Effect {
+	if s.event.Subagent == nil || slices.ContainsFunc(s.Subagents, func(known deck.Subagent) bool { return known == *s.event.Subagent }) {
+		return Ignored
+	}
+	// A subagent that is continued starts again under its old id.
+	s.Finished = slices.DeleteFunc(slices.Clone(s.Finished), func(id string) bool { return id == s.subagentID() })
+	s.thread()
+	return Logged
+}
+
+func (s *step) subagentEnd() Effect {
+	id := s.subagentID()
+	if id == "" || slices.Contains(s.Finished, id) {
+		return Ignored
+	}
+	s.Finished = bounded(s.Finished, maxFinished, id)
+	s.Subagents = slices.DeleteFunc(s.Subagents, func(known deck.Subagent) bool { return known.ID == id })
+	s.Calls = slices.DeleteFunc(s.Calls, func(c Call) bool { return c.Subagent == id })
+	s.resolve(func(p Pending) bool { return p.Subagent == id }, deck.Withdrawn)
+	s.dropGuessedDialog()
+	return Logged
+}
+
+func (s *step) toolStart() Effect {
+	call := s.event.Call
+	if call == nil || call.ID != "" && (s.callIndex(call.ID) >= 0 || slices.Contains(s.Finished, call.ID)) {
+		return Ignored
+	}
+	if s.thread() {
+		s.Calls = bounded(s.Calls, maxCalls, Call{*call, s.subagentID()})
+	}
+	if s.event.Subagent == nil {
+		s.dropGuessedDialog()
+	}
+	return Logged
+}
+
+func (s *step) toolRun() Effect {
+	if s.event.Call == nil {
+		return Ignored
+	}
+	if s.passed(true); len(s.requests) == 0 {
+		return Ignored
+	}
+	return Noted
+}
+
+func (s *step) toolEnd() Effect {
+	e := &s.event
+	if e.Call == nil || slices.Contains(s.Finished, e.Call.ID) {
+		return Ignored
+	}
+	call := *e.Call
+	e.Call = &call
+	if e.Source == deck.FromTranscript && s.Hooked && call.Result == deck.Failed {
+		call.Result = deck.NotRun // Had it run, its hook would have come first.
+	}
+	i := s.callIndex(call.ID)
+	s.passed(call.Result != deck.NotRun)
+	if i < 0 && len(s.requests) == 0 && call.Result == deck.NotRun {
+		return Ignored // Nothing shows that this call was ever under way.
+	}
+	if i >= 0 {
+		if call.Tool == "" {
+			call.Tool, call.Summary = s.Calls[i].Tool, s.Calls[i].Summary
+		}
+		s.Calls = slices.Delete(s.Calls, i, i+1)
+		s.dropGuessedDialog()
+	}
+	if call.ID != "" {
+		s.Finished = bounded(s.Finished, maxFinished, call.ID)
+	}
+	// The end of a call can trail the end of its turn, so it proves work only where nothing else is known.
+	if s.Phase == deck.Starting {
+		s.thread()
+	}
+	return Logged
+}
+
+// passed settles the request of the event's call, which ran or was turned down.
+func (s *step) passed(ran bool) {
+	call := s.event.Call
+	matched := false
+	s.confirm(func(p Pending) bool {
+		same := p.CallID != "" && p.CallID == call.ID ||
+			p.CallID == "" && p.Action != "" && p.Action == call.Action && p.Subagent == s.subagentID() && !matched
+		matched = matched || same
+		return same
+	}, ran)
+}
+
+// dropGuessedDialog forgets a dialog that deckd only inferred, once the agent has moved on.
+func (s *step) dropGuessedDialog() {
+	if s.Dialog.What != "" && !s.Dialog.Reported && !s.event.At.Before(s.Dialog.At) {
+		s.Dialog = Dialog{}
+	}
+}

@@ -1,0 +1,70 @@
+package fold
+
+import (
+	"strings"
+
+	"deckd/actors/deck"
+)
+
+// facts says whether a facts event holds any news; learn then takes it in.
+func (s *step) facts() Effect {
+	trial := *s
+	if trial.learn(); trial.event.Facts == (deck.Facts{}) && trial.event.Seat == (deck.Seat{}) {
+		return Ignored
+	}
+	return Noted
+}
+
+// learn takes in the event's facts and seat, and leaves on the event only what was news.
+func (s *step) learn() {
+	e := &s.event
+	// A late hook, or one from a subagent with its own folder and model, only fills blanks.
+	fillOnly := e.Subagent != nil || e.Source == deck.FromHook && e.At.Before(s.Clocks.Hook)
+	told, known := &e.Facts, &s.Facts
+	for _, field := range [][2]*string{
+		{&told.Project, &known.Project}, {&told.Branch, &known.Branch}, {&told.Title, &known.Title},
+		{&told.AutoTitle, &known.AutoTitle}, {&told.Model, &known.Model}, {&told.Effort, &known.Effort},
+		{&told.Mode, &known.Mode}, {&told.Version, &known.Version},
+	} {
+		if *field[0] != *field[1] {
+			*field[0] = deck.Line(*field[0], deck.NameLimit)
+		}
+		merge(field[0], field[1], fillOnly)
+	}
+	told.Cwd = deck.Clip(told.Cwd, deck.PathLimit)
+	merge(&told.Cwd, &known.Cwd, fillOnly)
+	merge(&told.ContextUsed, &known.ContextUsed, fillOnly)
+	merge(&told.ContextWindow, &known.ContextWindow, fillOnly)
+	if merge(&told.Reply, &known.Reply, true); told.Reply != "" {
+		s.setReply(told.Reply)
+	}
+	if s.Folder == "" {
+		s.Folder = deck.Line(lastElement(known.Cwd), deck.NameLimit)
+	}
+
+	merge(&e.Seat.Dir, &s.Seat.Dir, fillOnly)
+	merge(&e.Seat.Transcript, &s.Seat.Transcript, fillOnly)
+	if e.Seat.PID != 0 && e.Seat.PID != s.Seat.PID && (s.Seat.PID == 0 || e.At.After(s.Seat.AliveAt)) {
+		s.Seat.PID, s.Seat.AliveAt = e.Seat.PID, e.Seat.AliveAt
+	} else if e.Kind != deck.KindStart && e.Kind != deck.KindEnd {
+		e.Seat.PID, e.Seat.AliveAt = 0, deck.Seat{}.AliveAt
+	}
+}
+
+func merge[T comparable](told, known *T, fillOnly bool) {
+	var blank T
+	if *told == blank || *told == *known || fillOnly && *known != blank {
+		*told = blank
+		return
+	}
+	*known = *told
+}
+
+// lastElement takes both separators, since the path may come from another system.
+func lastElement(path string) string {
+	trimmed := strings.TrimRight(path, `/\`)
+	if trimmed == "" {
+		return path
+	}
+	return trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
+}

@@ -1,0 +1,182 @@
+package fold
+
+import (
+	"slices"
+	"time"
+
+	"deckd/actors/deck"
+)
+
+// Effect says what an event amounted to.
+type Effect int
+
+// The effects.
+const (
+	Ignored Effect = iota // known already; the state is as it was
+	Noted                 // changed the state, but is not worth a line in the timeline
+	Logged                // belongs in the timeline
+)
+
+// Outcome is what applying an event did.
+type Outcome struct {
+	Effect Effect
+	// Event is the event as it is stored: without the facts that were known already.
+	Event deck.Event
+	// Requests are those that opened or changed status.
+	Requests []deck.Request
+}
+
+// step is one event at work on a copy of the state.
+type step struct {
+	State
+	event    deck.Event
+	requests []deck.Request
+}
+
+// Apply folds one event into a state.
+func Apply(before State, event deck.Event) (State, Outcome) {
+	s := step{State: before.clone(), event: event}
+	effect := s.apply()
+	if effect == Ignored {
+		return before, Outcome{}
+	}
+	s.learn()
+	s.witness()
+	if s.shown() != before.shown() {
+		s.Since = event.At
+	}
+	if event.Kind == deck.KindStatus && (s.shown() != before.shown() || len(s.requests) > 0) {
+		effect = Logged
+	}
+	return s.State, Outcome{Effect: effect, Event: s.event, Requests: s.requests}
+}
+
+func (s *step) apply() Effect {
+	e := &s.event
+	switch {
+	case !s.Exists() && e.Source != deck.FromHook && e.Kind != deck.KindStart:
+		return Ignored
+	case !s.Exists():
+		s.Phase, s.StartedAt = deck.Starting, e.At
+	case e.Source == deck.FromTranscript && !s.transcriptAdds():
+		return Ignored
+	case s.Phase == deck.Ended && !s.revives():
+		return s.afterEnd()
+	case s.Phase == deck.Ended:
+		s.Phase, s.Reason, s.Hooked, s.Seat.PID = deck.Starting, "", false, 0
+		s.Clocks = Clocks{Hook: s.Clocks.Hook, Began: e.At}
+	}
+
+	switch e.Kind {
+	case deck.KindStart:
+		return s.start()
+	case deck.KindEnd:
+		return s.end()
+	case deck.KindPrompt, deck.KindWake:
+		return s.prompt()
+	case deck.KindReply, deck.KindError, deck.KindInterrupt:
+		return s.conclude()
+	case deck.KindStatus:
+		return s.status()
+	case deck.KindCompactStart, deck.KindCompactEnd:
+		return s.compact()
+	case deck.KindToolStart:
+		return s.toolStart()
+	case deck.KindToolRun:
+		return s.toolRun()
+	case deck.KindToolEnd:
+		return s.toolEnd()
+	case deck.KindSubagentStart:
+		return s.subagentStart()
+	case deck.KindSubagentEnd:
+		return s.subagentEnd()
+	case deck.KindRequest:
+		return s.request()
+	case deck.KindAnswer, deck.KindReleased, deck.KindExpired, deck.KindWithdrawn:
+		return s.settle()
+	case deck.KindStop:
+		s.StopBy, s.StopKey = e.By, e.Key
+	case deck.KindSeen:
+		s.Unseen = false
+	case deck.KindFacts:
+		return s.facts()
+	case deck.KindGap, deck.KindSetAside:
+	}
+	return Logged
+}
+
+// hookLag is how much later than the last hook a prompt must be to show that hooks have gone silent.
+const hookLag = 5 * time.Second
+
+// transcriptAdds reports whether an event from the transcript may tell more than the hooks did.
+func (s *step) transcriptAdds() bool {
+	e := &s.event
+	switch {
+	case e.Kind == deck.KindFacts:
+		return true
+	case e.At.Before(s.Clocks.Began):
+		return false // A resumed or forked transcript opens with its past.
+	case !s.Hooked:
+		return e.At.After(s.Clocks.Hook)
+	case e.Kind == deck.KindPrompt:
+		s.Hooked = e.Key == s.PromptKey || e.At.Before(s.Clocks.Hook.Add(hookLag))
+		return !s.Hooked
+	case e.Kind == deck.KindToolRun, e.Kind == deck.KindToolEnd:
+		return e.Call != nil && s.callIndex(e.Call.ID) >= 0
+	case e.Kind == deck.KindReply, e.Kind == deck.KindError, e.Kind == deck.KindInterrupt:
+		return !e.At.Before(s.Clocks.Work) && !s.Paused
+	}
+	return false
+}
+
+// revives reports whether the event shows that an ended session runs again.
+func (s *step) revives() bool {
+	e := &s.event
+	if e.Source == deck.FromStatus {
+		return e.Kind == deck.KindStart
+	}
+	newProcess := e.Seat.PID != 0 && e.Seat.PID != s.Seat.PID && e.At.After(s.Seat.AliveAt)
+	opens := (e.Kind == deck.KindStart || e.Kind == deck.KindPrompt) && e.At.After(s.Clocks.Rest)
+	return e.Source == deck.FromHook && e.Kind != deck.KindEnd && (newProcess || opens)
+}
+
+// afterEnd lets the hooks that trail a session's end join its timeline.
+func (s *step) afterEnd() Effect {
+	e := &s.event
+	switch {
+	case e.Kind == deck.KindFacts:
+		return s.facts()
+	case e.Kind == deck.KindRequest:
+		return s.request()
+	case e.Kind == deck.KindSetAside:
+		return Logged
+	case e.Source != deck.FromHook, e.Kind == deck.KindEnd, e.Kind == deck.KindStatus:
+		return Ignored
+	case e.Call != nil && (e.Call.Result == deck.NotRun || slices.Contains(s.Finished, e.Call.ID)):
+		return Ignored
+	}
+	return Logged
+}
+
+// witness records the event as its source's newest word.
+func (s *step) witness() {
+	e := &s.event
+	if e.Source == deck.FromHook {
+		s.Hooked = true
+		advance(&s.Clocks.Hook, e.At)
+	}
+	if e.Kind == deck.KindFacts {
+		return
+	}
+	advance(&s.UpdatedAt, e.At)
+	evidence := deck.Evidence{Source: e.Source, Says: string(e.Kind), At: e.At}
+	if e.Kind == deck.KindStatus {
+		evidence.Says = string(e.Status)
+	}
+	i := slices.IndexFunc(s.Evidence, func(known deck.Evidence) bool { return known.Source == e.Source })
+	if i < 0 {
+		s.Evidence = append(s.Evidence, evidence)
+	} else if !e.At.Before(s.Evidence[i].At) {
+		s.Evidence[i] = evidence
+	}
+}

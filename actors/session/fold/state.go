@@ -1,0 +1,173 @@
+// Package fold derives a session's state from its events. It is pure: no clock, no I/O, no actors.
+package fold
+
+import (
+	"slices"
+	"time"
+
+	"deckd/actors/deck"
+)
+
+// Version is the format of a stored State.
+const Version = 1
+
+// Bounds on what one session remembers. Past one, the oldest entry goes.
+const (
+	maxCalls     = 64
+	maxFinished  = 32
+	maxSubagents = 64
+	maxAlways    = 256
+)
+
+// State is all that deckd knows about a session. Apply never changes the State that it is given.
+type State struct {
+	Version int    `json:"version"`
+	ID      string `json:"id"`
+	Agent   string `json:"agent"`
+
+	Facts       deck.Facts `json:"facts,omitzero"`
+	Seat        deck.Seat  `json:"seat,omitzero"`
+	Folder      string     `json:"folder,omitempty"` // the name of the first cwd
+	FirstPrompt string     `json:"first_prompt,omitempty"`
+	ReplyLine   string     `json:"reply_line,omitempty"`
+	StartedAt   time.Time  `json:"started_at"`
+	Since       time.Time  `json:"since"`
+	UpdatedAt   time.Time  `json:"updated_at"`
+
+	// Phase is the main thread's own state. Requests, dialogs and subagents lie on top of it.
+	Phase  deck.State `json:"phase"`
+	Reason string     `json:"reason,omitempty"`
+	Clocks Clocks     `json:"clocks"`
+	// ConcludedBy is the source that said how the last stretch of work ended, once one has.
+	ConcludedBy deck.Source `json:"concluded_by,omitempty"`
+	// Paused means that the main thread has replied and will go on when its subagents finish.
+	Paused bool `json:"paused,omitempty"`
+	Unseen bool `json:"unseen,omitempty"`
+	// AfterCompaction is the phase that follows the compaction in progress.
+	AfterCompaction deck.State `json:"after_compaction,omitempty"`
+	Dialog          Dialog     `json:"dialog,omitzero"`
+	StopBy          string     `json:"stop_by,omitempty"`
+	StopKey         string     `json:"stop_key,omitempty"` // of the last stop command, so that a repeat spares the next turn
+
+	// Hooked means that hooks write the timeline, and the transcript only repairs what they miss.
+	Hooked    bool   `json:"hooked,omitempty"`
+	PromptKey string `json:"prompt_key,omitempty"`
+
+	Calls     []Call          `json:"calls,omitempty"`
+	Finished  []string        `json:"finished,omitempty"` // ids of recent calls and subagents
+	Subagents []deck.Subagent `json:"subagents,omitempty"`
+	Requests  []Pending       `json:"requests,omitempty"`
+	Always    []Permit        `json:"always,omitempty"`
+	Evidence  []deck.Evidence `json:"evidence,omitempty"`
+}
+
+// Clocks hold the time of the newest evidence of each sort. An older event is late and cannot contradict it.
+type Clocks struct {
+	Began    time.Time `json:"began,omitzero"`
+	Work     time.Time `json:"work,omitzero"`
+	Rest     time.Time `json:"rest,omitzero"`
+	NoDialog time.Time `json:"no_dialog,omitzero"`
+	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
+	Hook     time.Time `json:"hook,omitzero"`
+	Stopped  time.Time `json:"stopped,omitzero"` // deckd stopped a call in this turn
+}
+
+// Dialog is something in the agent's terminal that waits for a person.
+type Dialog struct {
+	What string    `json:"what"`
+	At   time.Time `json:"at"`
+	// Reported means that the agent's own status shows it, and so will also say when it is gone.
+	Reported bool `json:"reported,omitempty"`
+}
+
+// Call is a tool call in progress.
+type Call struct {
+	deck.Call
+	Subagent string `json:"subagent,omitempty"`
+}
+
+// Pending is a request that is open, or whose answer the agent has yet to confirm.
+type Pending struct {
+	Request  deck.Request `json:"request"`
+	CallID   string       `json:"call_id,omitempty"`
+	Action   string       `json:"action,omitempty"`
+	Subagent string       `json:"subagent,omitempty"`
+}
+
+// Permit allows one exact action for the rest of the session.
+type Permit struct {
+	Action string `json:"action"`
+	By     string `json:"by"`
+}
+
+// New returns the state of a session about which nothing is known yet.
+func New(id, agent string) State {
+	return State{Version: Version, ID: id, Agent: agent}
+}
+
+// Exists reports whether any event has counted.
+func (s *State) Exists() bool { return s.Phase != "" }
+
+// Live reports whether the session belongs on the board.
+func (s *State) Live() bool { return s.Exists() && s.Phase != deck.Ended }
+
+// Pending finds a request that is open or awaits confirmation.
+func (s *State) Pending(id string) (Pending, bool) {
+	if i := s.pendingIndex(id); i >= 0 {
+		return s.Requests[i], true
+	}
+	return Pending{}, false
+}
+
+func (s *State) pendingIndex(id string) int {
+	return slices.IndexFunc(s.Requests, func(p Pending) bool { return p.Request.ID == id })
+}
+
+// Open lists the requests that can be answered.
+func (s *State) Open() []deck.Request {
+	open := []deck.Request{}
+	for i := range s.Requests {
+		if s.Requests[i].Request.Status == deck.Open {
+			open = append(open, s.Requests[i].Request)
+		}
+	}
+	return open
+}
+
+func (s *State) asks() bool {
+	return slices.ContainsFunc(s.Requests, func(p Pending) bool { return p.Request.Status == deck.Open })
+}
+
+// Rewind sets clocks that lie in the future back, as after a step of the system clock.
+// Otherwise every event would count as late until time caught up.
+func (s *State) Rewind(now time.Time) {
+	const slack = time.Second
+	c := &s.Clocks
+	for _, clock := range []*time.Time{
+		&c.Began, &c.Work, &c.Rest, &c.NoDialog, &c.Status, &c.Hook, &c.Stopped, &s.Dialog.At, &s.Seat.AliveAt, &s.UpdatedAt,
+	} {
+		if clock.After(now.Add(slack)) {
+			*clock = now.Add(-slack)
+		}
+	}
+}
+
+func (s State) clone() State {
+	s.Calls = slices.Clone(s.Calls)
+	s.Finished = slices.Clip(s.Finished) // Only ever appended to.
+	s.Always = slices.Clip(s.Always)
+	s.Subagents = slices.Clone(s.Subagents)
+	s.Requests = slices.Clone(s.Requests)
+	s.Evidence = slices.Clone(s.Evidence)
+	return s
+}
+
+func bounded[T any](list []T, limit int, entry T) []T {
+	return append(list[max(0, len(list)+1-limit):], entry)
+}
+
+func advance(clock *time.Time, to time.Time) {
+	if to.After(*clock) {
+		*clock = to
+	}
+}

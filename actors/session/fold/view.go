@@ -1,0 +1,84 @@
+package fold
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"deckd/actors/deck"
+)
+
+// shown is the state that people see. An open request outranks other activity.
+func (s *State) shown() deck.State {
+	switch {
+	case !s.Live():
+		return s.Phase
+	case s.Dialog.What != "" || s.asks():
+		return deck.Waiting
+	case len(s.Subagents) > 0:
+		return deck.Working
+	}
+	return s.Phase
+}
+
+// View returns the session as people see it.
+func (s *State) View(machine string) deck.SessionDetail {
+	facts := &s.Facts
+	open := s.Open()
+	view := deck.Session{
+		ID: s.ID, Agent: s.Agent, Origin: deck.Observed, Machine: machine, State: s.shown(),
+		Cwd: facts.Cwd, Project: cmp.Or(facts.Project, s.Folder), Branch: facts.Branch,
+		Title: cmp.Or(facts.Title, facts.AutoTitle, s.FirstPrompt),
+		Model: facts.Model, Effort: facts.Effort, Mode: facts.Mode,
+		ContextUsed: facts.ContextUsed, ContextWindow: facts.ContextWindow,
+		Can: []deck.Ability{}, LastReply: s.ReplyLine, Requests: len(open), Stopping: s.StopBy != "",
+		StartedAt: display(s.StartedAt), Since: display(s.Since), UpdatedAt: display(s.UpdatedAt),
+	}
+	if len(s.Subagents) > 0 {
+		view.Subagents = s.Subagents
+	}
+	if s.Live() && s.Hooked {
+		view.Can = []deck.Ability{deck.CanAnswer, deck.CanStop}
+	}
+	switch view.State {
+	case deck.Working:
+		s.describeWork(&view)
+	case deck.Waiting:
+		if view.Reason = s.Dialog.What; len(open) > 0 {
+			view.Reason = string(open[0].Kind)
+		}
+	case deck.Idle:
+		if view.Unseen = s.Unseen; s.Unseen {
+			view.Activity = deck.Done
+		}
+	case deck.Errored, deck.Ended:
+		view.Unseen, view.Reason = s.Unseen, s.Reason
+	case deck.Starting:
+	}
+	return deck.SessionDetail{
+		Session: view, Reply: facts.Reply, PID: s.Seat.PID, Transcript: s.Seat.Transcript, AgentVersion: facts.Version,
+		OpenRequests: open, Evidence: append([]deck.Evidence{}, s.Evidence...),
+	}
+}
+
+func (s *State) describeWork(view *deck.Session) {
+	view.Activity = deck.Thinking
+	if s.Paused || s.Phase != deck.Working {
+		view.Activity = deck.Delegating
+	}
+	for _, call := range slices.Backward(s.Calls) {
+		if view.Tool == "" || call.Subagent == "" {
+			view.Tool, view.ToolSummary = call.Tool, call.Summary
+		}
+		if call.Subagent == "" {
+			view.Activity = call.Activity
+			break
+		}
+	}
+	if s.AfterCompaction != "" {
+		view.Activity = deck.Compacting
+	}
+}
+
+// display rounds to what JavaScript's Date holds, so that a time survives a round trip through a page.
+func display(at time.Time) time.Time { return at.Truncate(time.Millisecond).UTC() }

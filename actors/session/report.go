@@ -1,0 +1,221 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"deckd/actors/deck"
+	"deckd/actors/session/fold"
+)
+
+const (
+	maxOpenRequests = 64
+	// stopEcho is how long after a stopped call its parallel siblings are stopped too.
+	stopEcho = 2 * time.Second
+)
+
+// Receipt is deckd's reply to a report, once that is committed.
+type Receipt struct {
+	Directive deck.Directive
+	// Hold is set if the report opened a request. The directive then comes from it.
+	Hold *Hold
+}
+
+// Report commits what a driver has learned. A report whose ID is known changes nothing,
+// but picks up its request where a lost connection left it.
+func (s *Sessions) Report(ctx context.Context, report deck.Report) (Receipt, error) {
+	var hold *Hold
+	if report.Live && slices.ContainsFunc(report.Events, func(e deck.Event) bool { return e.Kind == deck.KindRequest }) {
+		hold = &Hold{sessions: s, session: report.Session, request: deck.RequestID(report.ID), done: make(chan deck.Directive, 1)}
+	}
+	done := make(chan result, 1)
+	if err := s.submit(ctx, report, hold, func(r result) { done <- r }); err != nil {
+		return Receipt{}, err
+	}
+	r, err := await(ctx, done)
+	if err != nil && hold != nil {
+		go hold.Abandon()
+	}
+	if !r.held {
+		hold = nil
+	}
+	return Receipt{Directive: r.directive, Hold: hold}, err
+}
+
+// ReportAll commits reports in order, without waiting for each in turn.
+func (s *Sessions) ReportAll(ctx context.Context, reports ...deck.Report) error {
+	done := make(chan result, len(reports))
+	for _, report := range reports {
+		if err := s.submit(ctx, report, nil, func(r result) { done <- r }); err != nil {
+			return err
+		}
+	}
+	for range reports {
+		if _, err := await(ctx, done); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReportGap marks every live session's timeline with events that were lost.
+func (s *Sessions) ReportGap(ctx context.Context, at time.Time, text string) error {
+	var reports []deck.Report
+	for _, live := range s.Board.Sessions() {
+		reports = append(reports, deck.Report{
+			ID: deck.DerivedID(at, live.ID), Session: live.ID, Events: []deck.Event{{Kind: deck.KindGap, At: at, Text: text}},
+		})
+	}
+	return s.ReportAll(ctx, reports...)
+}
+
+func (s *Sessions) submit(ctx context.Context, report deck.Report, hold *Hold, committed func(result)) error {
+	if err := report.Check(); err != nil {
+		return err
+	}
+	surelyNew, release, err := s.reports.claim(ctx, report.ID)
+	if err != nil {
+		return err
+	}
+	m := &reported{Report: report, hold: hold}
+	if !surelyNew {
+		m.repeat, err = s.Store.HasEvent(ctx, report.ID)
+	}
+	if err == nil {
+		err = s.send(ctx, report.Session, m, func(r result) { release(); committed(r) })
+	}
+	if err != nil {
+		release()
+	}
+	return err
+}
+
+// claims lets one report with a given id proceed at a time, so that the store knows of any earlier one.
+type claims struct {
+	mu       sync.Mutex
+	inFlight map[string]chan struct{}
+	newest   string // ids sort by time, so most are higher than this and need no look-up
+}
+
+func (c *claims) claim(ctx context.Context, id string) (surelyNew bool, release func(), err error) {
+	c.mu.Lock()
+	for other := c.inFlight[id]; other != nil; other = c.inFlight[id] {
+		c.mu.Unlock()
+		select {
+		case <-other:
+		case <-ctx.Done():
+			return false, nil, busy
+		}
+		c.mu.Lock()
+	}
+	defer c.mu.Unlock()
+	released := make(chan struct{})
+	c.inFlight[id] = released
+	surelyNew, c.newest = id > c.newest, max(id, c.newest)
+	return surelyNew, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.inFlight, id)
+		close(released)
+	}, nil
+}
+
+type reported struct {
+	deck.Report
+	repeat bool
+	hold   *Hold
+}
+
+func (m *reported) handle(d *draft) error {
+	if !m.repeat {
+		d.adopt(m.Report)
+		for _, event := range m.Events {
+			m.take(d, event)
+		}
+		d.name(m.ID)
+	}
+	if m.hold != nil {
+		d.hold(m.hold)
+	}
+	return nil
+}
+
+func (d *draft) adopt(report deck.Report) {
+	if !d.state.Exists() {
+		d.state.Agent = report.Agent
+	}
+}
+
+// name gives the report's id to its first event, where a repeat of the report will find it.
+func (d *draft) name(id string) {
+	if len(d.entry.Events) > 0 {
+		d.entry.Events[0].ID = id
+	}
+}
+
+func (m *reported) take(d *draft, event deck.Event) {
+	if event.Kind == deck.KindRequest && event.Request != nil {
+		m.open(d, event)
+		return
+	}
+	stopBy := d.state.StopBy
+	echo := event.Subagent == nil && event.At.Before(d.state.Clocks.Stopped.Add(stopEcho))
+	d.apply(event)
+	if event.Kind == deck.KindToolStart && m.Live && (stopBy != "" || echo) {
+		d.result.directive.Stop = true
+		if event.Subagent == nil {
+			d.apply(deck.Event{Kind: deck.KindInterrupt, Text: stopReason, By: stopBy, Remaining: d.state.Subagents})
+		}
+	}
+}
+
+// open folds a request, and settles it at once where no person needs to or could.
+func (m *reported) open(d *draft, event deck.Event) {
+	s := d.sessions
+	request := *event.Request
+	request.ID, request.Session, request.Status = deck.RequestID(m.ID), d.id, deck.Open
+	request.OpenedAt = earlier(event.At, d.now).UTC()
+	request.ExpiresAt = d.now.Add(s.Hold).UTC()
+	if request.Blocking {
+		request.ExpiresAt = d.now.Add(s.BlockingHold).UTC()
+	}
+	event.Request = &request
+	d.apply(event)
+
+	pending, open := d.state.Pending(request.ID)
+	release := func(why string) { d.apply(deck.Event{Kind: deck.KindReleased, RequestID: request.ID, Text: why}) }
+	permit := slices.IndexFunc(d.state.Always, func(p fold.Permit) bool { return p.Action == pending.Action })
+	switch {
+	case !open:
+	case !m.Live:
+		// Stamped with its own time, so that the spooled events that follow it are not taken for late.
+		d.apply(deck.Event{Kind: deck.KindReleased, RequestID: request.ID, At: event.At, Text: "deckd was not there to hold it"})
+	case d.state.StopBy != "":
+		d.answerFor(d.state.StopBy, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
+	case permit >= 0:
+		d.answerFor(d.state.Always[permit].By, "always", request, deck.Answer{Decision: deck.Allow})
+	case request.Blocking && !s.Board.Watched():
+		release("nobody who can answer is watching")
+	case len(d.state.Open()) > maxOpenRequests:
+		release("the session has too many open requests")
+	}
+}
+
+// answerFor answers a request on the strength of something that a person did earlier.
+func (d *draft) answerFor(who, because string, request deck.Request, answer deck.Answer) {
+	by := who + " (" + because + ")"
+	d.apply(deck.Event{Kind: deck.KindAnswer, RequestID: request.ID, Answer: &answer, By: by})
+	d.entry.Audit = append(d.entry.Audit, deck.AuditEntry{
+		ID: deck.NewID(d.now), At: d.now.UTC(), Who: by, Action: "answerRequest", Target: request.ID,
+		Detail: answer.Describe(request), Outcome: "ok",
+	})
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || a.After(b) {
+		return b
+	}
+	return a
+}

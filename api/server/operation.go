@@ -1,0 +1,135 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"deckd/actors/access"
+	"deckd/actors/deck"
+	"deckd/api/ops"
+)
+
+// call is one use of an operation.
+type call struct {
+	deck.Command
+	ctx context.Context
+	// target and detail are what the audit log says of it. They never hold a secret.
+	target, detail string
+}
+
+var routeSyntax = strings.NewReplacer("{", ":", "}", "")
+
+// register adds an operation's route, behind its scope.
+func (r *run) register(op *ops.Spec, serve func(*fiber.Ctx, access.Grant) error) {
+	r.app.Add(op.Method, routeSyntax.Replace(op.Path), func(c *fiber.Ctx) error {
+		grant, err := r.authorize(c, op)
+		if err != nil {
+			r.audit(op, &call{Command: deck.Command{By: grant.Principal}, target: c.Params("id")}, err)
+			return err
+		}
+		return serve(c, grant)
+	})
+}
+
+// handle adds an operation that takes and returns JSON.
+func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out, error)) {
+	r.register(op.Spec, func(c *fiber.Ctx, grant access.Grant) error {
+		ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
+		defer cancel()
+		call := &call{ctx: ctx, target: c.Params("id")}
+		call.By, call.Key = grant.Principal, deck.Clip(c.Get(ops.IdempotencyHeader), deck.NameLimit)
+		var in In
+		var out Out
+		err := bind(c, op.Spec, &in)
+		if err == nil {
+			out, err = serve(call, in)
+		}
+		if r.audit(op.Spec, call, err); err != nil {
+			return err
+		}
+		return c.JSON(out)
+	})
+}
+
+// audit records an action of a known caller. Strangers are left out, or they could fill the disk.
+func (r *run) audit(op *ops.Spec, call *call, failure error) {
+	if !op.Audited || call.By.Name == "" {
+		return
+	}
+	now := time.Now().UTC()
+	entry := deck.AuditEntry{
+		ID: deck.NewID(now), At: now, Who: call.By.Name, Action: op.Name,
+		Target: deck.Line(call.target, deck.NameLimit), Detail: deck.Clip(call.detail, deck.TextLimit), Outcome: "ok",
+	}
+	if failure != nil {
+		entry.Outcome = deck.Line(failure.Error(), 2*deck.SummaryLimit)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if err := r.Journal.Audit(ctx, entry); err != nil {
+		r.Log.Warn("an audit entry is waiting for the store", "who", entry.Who, "action", entry.Action, "target", entry.Target)
+	}
+}
+
+func bind(c *fiber.Ctx, op *ops.Spec, in any) error {
+	if body := c.Request().Body(); op.HasBody && len(bytes.TrimSpace(body)) > 0 {
+		decoder := json.NewDecoder(bytes.NewReader(body))
+		decoder.DisallowUnknownFields() // A misspelt "command" must not allow the original one.
+		err := decoder.Decode(in)
+		if _, more := decoder.Token(); err == nil && !errors.Is(more, io.EOF) {
+			err = errors.New("more follows the object")
+		}
+		if err != nil {
+			return deck.Errorf(deck.Invalid, "the body is not the JSON that %s takes: %s", op.Name, deck.Line(err.Error(), deck.SummaryLimit))
+		}
+	}
+	for _, param := range op.Params {
+		text, err := c.Query(param.Name), error(nil)
+		if param.Place == ops.InPath {
+			text, err = url.PathUnescape(c.Params(param.Name))
+		}
+		if err == nil && text != "" {
+			err = parseInto(reflect.ValueOf(in).Elem().FieldByIndex(param.Field.Index), text)
+		}
+		if err != nil {
+			return deck.Errorf(deck.Invalid, "%s: %v", param.Name, err)
+		}
+	}
+	return nil
+}
+
+func parseInto(field reflect.Value, text string) error {
+	switch {
+	case field.Kind() == reflect.Bool:
+		value, err := strconv.ParseBool(text)
+		if field.SetBool(value); err != nil {
+			return errors.New("use true or false")
+		}
+	case field.CanInt():
+		value, err := strconv.ParseInt(text, 10, 64)
+		if field.SetInt(value); err != nil || value < 0 {
+			return errors.New("use a whole number, 0 or more")
+		}
+	default:
+		field.SetString(text)
+	}
+	return nil
+}
+
+func pageSize(limit int) (int, error) {
+	if limit > ops.MaxPage {
+		return 0, deck.Errorf(deck.Invalid, "limit is at most %d; page with before", ops.MaxPage)
+	}
+	return cmp.Or(limit, 200), nil
+}

@@ -1,0 +1,122 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+
+	"deckd/actors/deck"
+	"deckd/api/ops"
+	"deckd/api/schema"
+)
+
+func (r *run) route() {
+	r.register(ops.Hook.Spec, r.hook)
+	r.register(ops.Stream.Spec, r.stream())
+	r.routeDaemon()
+	r.routeSessions()
+	r.routeRequests()
+	r.routeAccess()
+}
+
+// read adds an operation that takes nothing and cannot fail.
+func read[Out any](r *run, op ops.Op[ops.None, Out], get func() Out) {
+	handle(r, op, func(*call, ops.None) (Out, error) { return get(), nil })
+}
+
+func (r *run) routeDaemon() {
+	read(r, ops.Health, func() deck.Health { return deck.Health{Status: "ok"} })
+	read(r, ops.Status, r.Daemon.Status)
+	read(r, ops.Tree, r.Daemon.Tree)
+	handle(r, ops.OpenAPI, func(*call, ops.None) (json.RawMessage, error) { return schema.OpenAPI() })
+	handle(r, ops.Shutdown, func(*call, ops.None) (ops.None, error) {
+		r.Daemon.Shutdown()
+		return ops.None{}, nil
+	})
+	handle(r, ops.StartSim, func(c *call, in ops.SimOptions) (ops.None, error) {
+		c.detail = strconv.Itoa(in.Sessions) + " sessions"
+		return ops.None{}, r.Simulator.Start(c.ctx, in.Sessions)
+	})
+	handle(r, ops.StopSim, func(c *call, _ ops.None) (ops.None, error) { return ops.None{}, r.Simulator.Stop(c.ctx) })
+}
+
+func (r *run) routeSessions() {
+	handle(r, ops.ListSessions, func(c *call, in ops.SessionFilter) ([]deck.Session, error) { return r.Sessions.List(c.ctx, in.All) })
+	handle(r, ops.GetSession, func(c *call, in ops.SessionRef) (deck.SessionDetail, error) { return r.Sessions.Find(c.ctx, in.ID) })
+	handle(r, ops.ListEvents, func(c *call, in ops.EventPage) ([]deck.Event, error) {
+		limit, err := pageSize(in.Limit)
+		if err != nil {
+			return nil, err
+		}
+		return r.Sessions.Events(c.ctx, in.ID, in.After, in.Before, limit)
+	})
+	handle(r, ops.StopSession, func(c *call, in ops.SessionRef) (deck.Session, error) {
+		session, err := r.Sessions.Stop(c.ctx, c.Command, in.ID)
+		c.target = cmp.Or(session.ID, in.ID)
+		return session, err
+	})
+	handle(r, ops.MarkSeen, func(c *call, in ops.Seen) (deck.Session, error) {
+		session, err := r.Sessions.MarkSeen(c.ctx, c.Command, in.ID, in.Since)
+		c.target = cmp.Or(session.ID, in.ID)
+		return session, err
+	})
+}
+
+func (r *run) routeRequests() {
+	read(r, ops.Inbox, r.Board.Inbox)
+	read(r, ops.ListRequests, r.Board.Requests)
+	handle(r, ops.GetRequest, func(c *call, in ops.RequestRef) (deck.Request, error) { return r.Sessions.Request(c.ctx, in.ID) })
+	handle(r, ops.AnswerRequest, func(c *call, in ops.RequestAnswer) (deck.Request, error) {
+		request, err := r.Sessions.Answer(c.ctx, c.Command, in.ID, in.Answer)
+		c.detail = in.Describe(request)
+		return request, err
+	})
+}
+
+func (r *run) routeAccess() {
+	read(r, ops.ListDevices, r.Gate.Devices)
+	handle(r, ops.Me, func(c *call, _ ops.None) (deck.Principal, error) { return c.By, nil })
+	handle(r, ops.SignOut, func(c *call, _ ops.None) (ops.None, error) {
+		if c.By.Device == "" {
+			return ops.None{}, deck.Errorf(deck.Invalid, "the Unix socket has no credential to revoke")
+		}
+		_, err := r.Gate.Revoke(c.ctx, c.By.Device)
+		return ops.None{}, err
+	})
+	handle(r, ops.CreateTicket, func(c *call, _ ops.None) (deck.Ticket, error) {
+		ticket, err := r.Gate.CreateTicket(c.By.Device)
+		return deck.Ticket{Ticket: ticket}, err
+	})
+	handle(r, ops.CreateLogin, func(c *call, in ops.NewLogin) (deck.Login, error) {
+		scope := cmp.Or(in.Scope, deck.ScopeAct)
+		c.detail = "scope " + string(scope)
+		return r.Login(scope)
+	})
+	handle(r, ops.RedeemLogin, func(c *call, in ops.LoginCode) (deck.Credential, error) {
+		credential, err := r.Gate.RedeemLogin(c.ctx, in.Code)
+		c.By.Name, c.target, c.detail = credential.Name, credential.ID, "scope "+string(credential.Scope)
+		return credential, err
+	})
+	handle(r, ops.CreateToken, func(c *call, in ops.NewToken) (deck.Credential, error) {
+		c.target, c.detail = in.Name, "scope "+string(in.Scope)
+		return r.Gate.CreateToken(c.ctx, in.Name, in.Scope)
+	})
+	handle(r, ops.RevokeDevice, func(c *call, in ops.DeviceRef) (deck.Device, error) {
+		device, err := r.Gate.Revoke(c.ctx, in.ID)
+		c.target = cmp.Or(device.Name, in.ID)
+		return device, err
+	})
+	handle(r, ops.ListAudit, func(c *call, in ops.AuditPage) ([]deck.AuditEntry, error) {
+		limit, err := pageSize(in.Limit)
+		if err != nil {
+			return nil, err
+		}
+		return r.AuditLog.Audit(c.ctx, in.Before, limit)
+	})
+}
+
+// Login makes a link that admits one browser. The code is in the fragment, which no server or log sees.
+func (s *Server) Login(scope deck.Scope) (deck.Login, error) {
+	code, expires, err := s.Gate.CreateLogin(scope)
+	return deck.Login{URL: s.Listeners.URL() + "/#login=" + code, ExpiresAt: expires}, err
+}

@@ -1,0 +1,163 @@
+// Package server serves the table of operations and the page, on the Unix socket and on loopback.
+package server
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+	"github.com/gofiber/fiber/v2/middleware/recover"
+	"github.com/valyala/fasthttp"
+
+	"deckd/actors/access"
+	"deckd/actors/board"
+	"deckd/actors/deck"
+	"deckd/actors/ingest"
+	"deckd/actors/journal"
+	"deckd/actors/session"
+)
+
+const (
+	// maxBodyBytes bounds every body but a hook's.
+	maxBodyBytes    = 256 << 10
+	maxHeaderBytes  = 8 << 10
+	readTimeout     = 30 * time.Second
+	idleTimeout     = 2 * time.Minute
+	commandTimeout  = 10 * time.Second
+	shutdownTimeout = 2 * time.Second
+)
+
+// Daemon is what the API can ask of the process as a whole.
+type Daemon interface {
+	Status() deck.Status
+	Tree() deck.Node
+	Shutdown()
+}
+
+// Simulator runs simulated agents.
+type Simulator interface {
+	Start(ctx context.Context, sessions int) error
+	Stop(ctx context.Context) error
+}
+
+// AuditLog reads what Journal.Audit wrote.
+type AuditLog interface {
+	Audit(ctx context.Context, before string, limit int) ([]deck.AuditEntry, error)
+}
+
+// Server is the API. All its fields are required.
+type Server struct {
+	Listeners *Listeners
+	Daemon    Daemon
+	Sessions  *session.Sessions
+	Board     *board.Board
+	Hooks     *ingest.Hooks
+	Gate      *access.Gate
+	Journal   *journal.Journal
+	AuditLog  AuditLog
+	Simulator Simulator
+	Page      fs.FS
+	Log       *slog.Logger
+}
+
+// run is one life of the server, between two restarts.
+type run struct {
+	*Server
+	app     *fiber.App
+	closing <-chan struct{}
+}
+
+// Serve answers on both listeners until ctx ends.
+func (s *Server) Serve(ctx context.Context) error {
+	listeners, err := s.Listeners.take()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	r := s.newRun(ctx.Done())
+	s.Sessions.AwaitHooks()
+
+	failed := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		defer listener.Close() // Shutdown misses one that has yet to start serving.
+		go func() { failed <- r.app.Server().Serve(listener) }()
+	}
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	cancel() // Ends holds and streams, which Shutdown would wait for or miss.
+	if slow := r.app.ShutdownWithTimeout(shutdownTimeout); slow != nil {
+		s.Log.Warn("left slow clients behind", "error", slow)
+	}
+	return err
+}
+
+func (s *Server) newRun(closing <-chan struct{}) *run {
+	r := &run{Server: s, closing: closing}
+	r.app = fiber.New(fiber.Config{
+		Immutable: true, CaseSensitive: true, StrictRouting: true, DisableStartupMessage: true,
+		DisablePreParseMultipartForm: true, DisableDefaultDate: true,
+		BodyLimit: maxBodyBytes, ReadBufferSize: maxHeaderBytes, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
+		ErrorHandler: r.refuse,
+	})
+	r.app.Server().HeaderReceived = func(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+		if bytes.HasPrefix(header.RequestURI(), []byte("/v1/hooks/")) {
+			return fasthttp.RequestConfig{MaxRequestBodySize: deck.MaxHookBytes}
+		}
+		return fasthttp.RequestConfig{MaxRequestBodySize: maxBodyBytes}
+	}
+	r.app.Use(recover.New(recover.Config{EnableStackTrace: true, StackTraceHandler: func(_ *fiber.Ctx, cause any) {
+		s.Log.Error("a handler panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
+	}}), guardBrowser)
+	r.route()
+	r.app.Get("/*", r.page)
+	r.app.Handler() // Builds the routing tree.
+	return r
+}
+
+var statusOf = map[deck.Code]int{
+	deck.Invalid:      http.StatusBadRequest,
+	deck.Unauthorized: http.StatusUnauthorized,
+	deck.Forbidden:    http.StatusForbidden,
+	deck.NotFound:     http.StatusNotFound,
+	deck.Conflict:     http.StatusConflict,
+	deck.TooLarge:     http.StatusRequestEntityTooLarge,
+	deck.Unavailable:  http.StatusServiceUnavailable,
+	deck.Internal:     http.StatusInternalServerError,
+}
+
+// refuse turns any error into a deck.Error body.
+func (r *run) refuse(c *fiber.Ctx, err error) error {
+	refusal, ours := errors.AsType[*deck.Error](err)
+	transport, isTransport := errors.AsType[*fiber.Error](err)
+	switch {
+	case ours:
+	case isTransport && transport.Code == http.StatusRequestEntityTooLarge:
+		connOf(c).linger.Store(true)
+		refusal = &deck.Error{Code: deck.TooLarge, Message: fmt.Sprintf(
+			"the body is too large: the limit is %d MiB for a hook and %d KiB for anything else", deck.MaxHookBytes>>20, maxBodyBytes>>10)}
+	case isTransport && (transport.Code == http.StatusNotFound || transport.Code == http.StatusMethodNotAllowed):
+		refusal = &deck.Error{Code: deck.NotFound, Message: "no such operation; /v1/openapi.json lists them"}
+	case isTransport:
+		// Its message can quote the request, headers and all.
+		refusal = &deck.Error{Code: deck.Invalid, Message: "malformed HTTP request: " + http.StatusText(transport.Code)}
+	default:
+		r.Log.Error("an operation failed", "route", c.Route().Path, "error", err)
+		refusal = &deck.Error{Code: deck.Internal, Message: "deckd failed on this call; its log has the cause"}
+	}
+	if refusal.Code == deck.Unauthorized {
+		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
+	}
+	return c.Status(statusOf[refusal.Code]).JSON(refusal)
+}
+
+func connOf(c *fiber.Ctx) *conn { return c.Context().Conn().(*conn) }

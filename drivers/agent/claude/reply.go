@@ -1,0 +1,68 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"deckd/actors/deck"
+)
+
+// stopReply needs both parts: with continue alone, the tool still runs.
+const stopReply = `{"continue":false,"stopReason":"Stopped from deckd",` +
+	`"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"Stopped from deckd"}}`
+
+// decision has no interrupt field on purpose: sent late, that aborts a tool which the user has just approved.
+type decision struct {
+	Behavior    string            `json:"behavior"`
+	Message     string            `json:"message,omitempty"`
+	Input       map[string]any    `json:"updatedInput,omitzero"`
+	Permissions []json.RawMessage `json:"updatedPermissions,omitempty"`
+}
+
+// Reply implements ingest.Agent.
+func (Hooks) Reply(text []byte, directive deck.Directive) ([]byte, error) {
+	if directive.Stop {
+		return []byte(stopReply), nil
+	}
+	p, err := parsePayload(text)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(map[string]any{
+		"hookSpecificOutput": map[string]any{"hookEventName": "PermissionRequest", "decision": p.decide(directive.Answer)},
+	})
+}
+
+func (p *payload) decide(answer *deck.Answer) decision {
+	if answer.Decision != deck.Allow {
+		return decision{Behavior: "deny", Message: cmp.Or(answer.Reason, "The user denied this from deckd.")}
+	}
+	d := decision{Behavior: "allow"}
+	// A bare allow is ignored for questions and plans, and an edit must repeat the whole input.
+	if answer.Command != "" || len(answer.Answers) > 0 || p.Tool == planTool {
+		d.Input = map[string]any{}
+		for key, value := range p.Input {
+			d.Input[key] = value
+		}
+	}
+	if answer.Command != "" {
+		d.Input["command"] = answer.Command
+	}
+	if len(answer.Answers) > 0 {
+		byQuestion := map[string]string{}
+		for i, asked := range p.asked() {
+			if i < len(answer.Answers) {
+				byQuestion[asked.Question] = strings.Join(answer.Answers[i], ", ")
+			}
+		}
+		d.Input["answers"] = byQuestion
+	}
+	for i, suggestion := range p.suggestions() {
+		if answer.Grant == strconv.Itoa(i+1) {
+			d.Permissions = append(d.Permissions, suggestion)
+		}
+	}
+	return d
+}

@@ -1,0 +1,138 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"deckd/actors/danger"
+	"deckd/actors/deck"
+)
+
+// acceptEdits is what the terminal offers with a plan, though the payload suggests nothing.
+var acceptEdits = json.RawMessage(`{"type":"setMode","mode":"acceptEdits","destination":"session"}`)
+
+func (p *payload) request(hook deck.Hook) *deck.Request {
+	r := &deck.Request{
+		Kind: deck.PermissionRequest, Tool: deck.Line(p.Tool, deck.NameLimit), Summary: p.summary(p.Cwd),
+		// Neither a subagent nor a headless run shows a dialog while its hook is held.
+		Blocking: p.AgentID != "" || strings.HasPrefix(hook.Entrypoint, "sdk"),
+	}
+	r.Cwd, r.Path = deck.Clip(p.Cwd, deck.PathLimit), deck.Clip(p.path(), deck.PathLimit)
+	if p.AgentID != "" {
+		r.Subagent = subagent(p.AgentID, p.AgentType).Name
+	}
+	switch r.Questions = p.questions(); {
+	case len(r.Questions) > 0:
+		r.Kind = deck.QuestionRequest
+	case p.Tool == planTool:
+		r.Kind, r.Plan = deck.PlanRequest, p.Input.text("plan")
+		r.Summary = deck.Line(r.Plan, deck.SummaryLimit)
+	case p.isShell() && p.Input.text("command") != "":
+		p.describeCommand(r)
+	case activities[p.Tool] == deck.Editing && r.Path != "":
+		r.Diff, r.Clipped = p.diff(hook.Local)
+		r.Dangers = danger.Path(p.absolute(p.path()))
+	}
+	if r.Kind == deck.PermissionRequest && r.Command == "" && r.Diff == "" && len(p.Input) > 0 {
+		r.Input = indented(p.Input)
+	}
+	for _, text := range []*string{&r.Command, &r.Diff, &r.Input, &r.Plan} {
+		r.Clipped = r.Clipped || len(*text) > deck.DetailLimit
+		*text = deck.Clip(*text, deck.DetailLimit)
+	}
+	if r.Clipped && r.Command != "" {
+		r.Dangers = append(r.Dangers, "too long to show in full")
+	}
+	r.Summary, r.Danger = deck.Clip(cmp.Or(r.Summary, r.Tool), deck.PathLimit), len(r.Dangers) > 0
+	for i, suggestion := range p.suggestions() {
+		if label := describeGrant(suggestion); label != "" {
+			r.Grants = append(r.Grants, deck.Grant{ID: strconv.Itoa(i + 1), Label: label})
+		}
+	}
+	return r
+}
+
+func (p *payload) describeCommand(r *deck.Request) {
+	r.Command = p.Input.text("command")
+	r.Summary, r.Description = r.Command, deck.Line(p.Input.text("description"), 2*deck.SummaryLimit)
+	if p.Tool == bashTool {
+		r.Dangers = danger.Shell(r.Command)
+	} else {
+		r.Dangers = []string{"PowerShell, which deckd cannot check"}
+	}
+	if string(p.Input["dangerouslyDisableSandbox"]) == "true" {
+		r.Dangers = append(r.Dangers, "runs outside the sandbox")
+	}
+}
+
+func (p *payload) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Cwd, path)
+}
+
+// indented shows the arguments on lines of their own, but nested values compactly:
+// indenting every level would grow with the square of the depth.
+func indented(input toolInput) string {
+	var lines []string
+	for _, key := range input.keys() {
+		lines = append(lines, "  "+strconv.Quote(key)+": "+string(input[key]))
+	}
+	return "{\n" + strings.Join(lines, ",\n") + "\n}"
+}
+
+func (p *payload) suggestions() []json.RawMessage {
+	const maxGrants = 8
+	if p.Tool == planTool && len(p.Suggestions) == 0 {
+		return []json.RawMessage{acceptEdits}
+	}
+	return p.Suggestions[:min(len(p.Suggestions), maxGrants)]
+}
+
+var grantReach = map[string]string{
+	"session":         "for this session",
+	"cliArg":          "for this session",
+	"localSettings":   "from now on in this project (saved in .claude/settings.local.json)",
+	"projectSettings": "from now on for everyone on this project (saved in .claude/settings.json)",
+	"userSettings":    "from now on in every project (saved in your Claude settings)",
+}
+
+// describeGrant says what a suggestion allows. One that deckd cannot put in words in full is not offered.
+func describeGrant(raw json.RawMessage) string {
+	var suggestion struct {
+		Type, Mode, Behavior, Destination string
+		Directories                       []string
+		Rules                             []struct{ ToolName, RuleContent string }
+	}
+	if json.Unmarshal(raw, &suggestion) != nil || grantReach[suggestion.Destination] == "" {
+		return ""
+	}
+	var what string
+	switch {
+	case suggestion.Type == "setMode" && suggestion.Mode == "acceptEdits":
+		what = "Accept all file edits"
+	case suggestion.Type == "setMode":
+		what = fmt.Sprintf("Switch to %s mode", suggestion.Mode)
+	case suggestion.Type == "addDirectories":
+		what = "Allow access to " + strings.Join(suggestion.Directories, ", ")
+	case suggestion.Type == "addRules" && suggestion.Behavior == "allow":
+		var rules []string
+		for _, rule := range suggestion.Rules {
+			if rule.RuleContent == "" {
+				rules = append(rules, "every use of "+rule.ToolName)
+			} else {
+				rules = append(rules, rule.ToolName+"("+rule.RuleContent+")")
+			}
+		}
+		what = "Allow " + strings.Join(rules, ", ")
+	}
+	if what == "" || len(what) > deck.PathLimit {
+		return ""
+	}
+	return what + " " + grantReach[suggestion.Destination]
+}

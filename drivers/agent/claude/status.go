@@ -1,0 +1,239 @@
+package claude
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"deckd/actors/deck"
+	"deckd/drivers/process"
+	"deckd/drivers/watch"
+)
+
+const (
+	// statusSettle skips the states that a session file shows only in passing,
+	// such as idle between a subagent's end and its parent's next turn.
+	statusSettle = 100 * time.Millisecond
+	// startupPatience is how long a process may be without a session before it counts as stuck on a dialog.
+	startupPatience = 2 * time.Second
+	// The folder is Claude Code's to make, so until then deckd can only look for it.
+	lookForFolder = time.Second
+	maxFileBytes  = 64 << 10
+)
+
+// Statuses follows sessions/<pid>.json, which every running Claude Code keeps. It finds the sessions
+// that have no hooks, and reports the changes that hooks miss.
+type Statuses struct {
+	Home       string // Claude Code's folder
+	Placements *watch.Placements
+	Reporter   watch.Reporter
+}
+
+type sessionFile struct {
+	Session    string `json:"sessionId"`
+	Cwd        string `json:"cwd"`
+	Version    string `json:"version"`
+	Name       string `json:"name"`
+	NameSource string `json:"nameSource"`
+	ProcStart  string `json:"procStart"`
+	StartedAt  int64  `json:"startedAt"`
+	Status     string `json:"status"`
+	StatusAt   int64  `json:"statusUpdatedAt"`
+	WaitingFor string `json:"waitingFor"`
+}
+
+var states = map[string]deck.State{
+	"busy": deck.Working, "waiting": deck.Waiting, "idle": deck.Idle,
+	"shell": deck.Idle, // idle, with a command running in the background
+}
+
+type statusWatch struct {
+	*Statuses
+	dir    string
+	agenda *watch.Agenda[int]
+	known  map[int]sessionFile
+	// keys has each process's <pid>.<hash>.key, which appears ahead of any start-up dialog. It is never read.
+	keys map[int]string
+}
+
+// Serve watches the folder.
+func (s *Statuses) Serve(ctx context.Context) error {
+	files, err := fsnotify.NewWatcher()
+	if err != nil {
+		return fmt.Errorf("watch Claude Code's sessions: %w", err)
+	}
+	defer files.Close()
+	for ctx.Err() == nil {
+		w := statusWatch{s, filepath.Join(s.Home, "sessions"), watch.NewAgenda[int](), map[int]sessionFile{}, map[int]string{}}
+		if err = files.Add(w.dir); err == nil {
+			err = w.follow(ctx, files)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		select {
+		case <-time.After(lookForFolder):
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}
+
+// follow returns nil when the folder is removed.
+func (w *statusWatch) follow(ctx context.Context, files *fsnotify.Watcher) error {
+	entries, err := os.ReadDir(w.dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		w.touched(entry.Name(), 0)
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-files.Errors:
+			return err
+		case event := <-files.Events:
+			if event.Name == w.dir && event.Has(fsnotify.Remove|fsnotify.Rename) {
+				return nil
+			}
+			w.touched(filepath.Base(event.Name), statusSettle)
+		case <-w.agenda.Ready():
+			var reports []deck.Report
+			for _, pid := range w.agenda.Take() {
+				reports = append(reports, w.look(pid)...)
+			}
+			if err := w.Reporter.ReportAll(ctx, reports...); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (w *statusWatch) touched(name string, delay time.Duration) {
+	number, rest, _ := strings.Cut(name, ".")
+	if pid, err := strconv.Atoi(number); err == nil && pid > 0 {
+		if strings.HasSuffix(rest, ".key") {
+			w.keys[pid] = name
+		}
+		w.agenda.Add(pid, delay)
+	}
+}
+
+func (w *statusWatch) look(pid int) []deck.Report {
+	path := filepath.Join(w.dir, strconv.Itoa(pid)+".json")
+	text, err := watch.ReadFile(path, maxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return w.lookAtStartup(pid)
+	}
+	delete(w.keys, pid)
+	var file sessionFile
+	if err != nil || decode(text, &file) != nil || !deck.ValidID(file.Session) {
+		return nil // Caught in mid-write: the rest of the write brings it back.
+	}
+	before := w.known[pid]
+	if file == before || !file.belongsTo(pid) {
+		return nil
+	}
+	// A state that is younger than the delay may yet pass.
+	if age := time.Since(time.UnixMilli(file.StatusAt)); age >= 0 && age < statusSettle/2 {
+		w.agenda.Add(pid, statusSettle-age)
+		return nil
+	}
+	w.known[pid] = file
+
+	var reports []deck.Report
+	var events []deck.Event
+	if file.Session != before.Session {
+		reports = w.leave(pid, file)
+		events = append(events, deck.Event{
+			Kind: deck.KindStart, At: moment(file.StartedAt), Text: "found running",
+			Seat: deck.Seat{PID: pid, AliveAt: time.Now(), Dir: localPath(file.Cwd)}, Facts: deck.Facts{Cwd: file.Cwd, Version: file.Version},
+		})
+	}
+	events = append(events, deck.Event{Kind: deck.KindFacts, Facts: file.title()})
+	changed := file.Session != before.Session || file.Status != before.Status || file.StatusAt != before.StatusAt || file.WaitingFor != before.WaitingFor
+	if state := states[file.Status]; state != "" && changed {
+		events = append(events, deck.Event{Kind: deck.KindStatus, At: moment(file.StatusAt), Status: state, Text: file.WaitingFor})
+	}
+	return append(reports, statusReport(file.Session, events...))
+}
+
+// belongsTo tells a running agent's file from one that a killed agent left behind.
+func (f sessionFile) belongsTo(pid int) bool {
+	if ticks := process.StartTicks(pid); ticks != "" && f.ProcStart != "" {
+		return ticks == f.ProcStart
+	}
+	return process.Exists(pid) && (f.StartedAt == 0 || !process.StartedAfter(pid, time.UnixMilli(f.StartedAt)))
+}
+
+func (f sessionFile) title() deck.Facts {
+	switch f.NameSource {
+	case "auto":
+		return deck.Facts{AutoTitle: f.Name}
+	case "user":
+		return deck.Facts{Title: f.Name}
+	}
+	return deck.Facts{} // A stand-in made from the folder's name.
+}
+
+// leave ends the sessions that the process ran before the one in its file.
+func (w *statusWatch) leave(pid int, file sessionFile) (reports []deck.Report) {
+	for id, placement := range w.Placements.Live() {
+		// A hook can announce the next session just ahead of the file.
+		justBegun := time.Since(placement.Seat.AliveAt) < statusSettle && !strings.HasPrefix(id, startupPrefix)
+		if placement.Agent == Name && placement.Seat.PID == pid && id != file.Session && !justBegun {
+			reports = append(reports, statusReport(id, deck.Event{Kind: deck.KindEnd, Text: "went on as " + file.Session, Seat: deck.Seat{PID: pid}}))
+		}
+	}
+	return reports
+}
+
+const startupPrefix = "claude-start-"
+
+// lookAtStartup shows a process that has no session yet, as on the dialog that asks to trust a folder.
+func (w *statusWatch) lookAtStartup(pid int) []deck.Report {
+	delete(w.known, pid)
+	key, err := os.Stat(filepath.Join(w.dir, w.keys[pid]))
+	if err != nil || key.IsDir() || !IsProcess(pid) || process.StartedAfter(pid, key.ModTime()) {
+		delete(w.keys, pid)
+		return nil
+	}
+	if wait := startupPatience - time.Since(key.ModTime()); wait > 0 {
+		w.agenda.Add(pid, min(wait, startupPatience))
+		return nil
+	}
+	delete(w.keys, pid)
+	dir := process.Dir(pid)
+	return []deck.Report{statusReport(fmt.Sprintf("%s%d-%d", startupPrefix, pid, key.ModTime().Unix()),
+		deck.Event{
+			Kind: deck.KindStart, At: key.ModTime(), Text: "found starting",
+			Seat: deck.Seat{PID: pid, AliveAt: time.Now(), Dir: dir}, Facts: deck.Facts{Cwd: dir, AutoTitle: "Starting"},
+		},
+		deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: "a start-up dialog, such as whether to trust the folder"},
+	)}
+}
+
+func statusReport(session string, events ...deck.Event) deck.Report {
+	for i := range events {
+		events[i].Source = deck.FromStatus
+	}
+	return watch.Report(Name, session, events...)
+}
+
+// moment reads Unix milliseconds; a missing value means now.
+func moment(millis int64) time.Time {
+	if millis <= 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(millis)
+}

@@ -1,0 +1,95 @@
+// Package spool keeps the hook payloads that deckd did not acknowledge, in one file that hooks append to.
+// It uses only the standard library, since deckhook links it.
+package spool
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"deckd/actors/deck"
+)
+
+// MaxBytes bounds the spool. Past it an event is only counted.
+const MaxBytes = 64 << 20
+
+// The files in the spool's folder.
+const (
+	EventsFile = "events"
+	// LostFile grows by a byte for each event that was too large or did not fit.
+	LostFile = "lost"
+)
+
+// Append stores a payload.
+func Append(dir string, hook deck.Hook) error {
+	// A record starts a line of its own, in case a hook was killed halfway through the last one.
+	record := fmt.Appendf(make([]byte, 0, len(hook.Payload)+256), "\n%s\t%s\t%d\t%d\t%d\t%s\t",
+		hook.Agent, hook.ID, hook.At.UnixMicro(), hook.PID, hook.ParentPID, hook.Entrypoint)
+	// In JSON a line break can only be white space.
+	record = append(append(record, bytes.ReplaceAll(hook.Payload, []byte("\n"), []byte(" "))...), '\n')
+	err := appendTo(filepath.Join(dir, EventsFile), record)
+	if err != nil {
+		return errors.Join(err, CountLost(dir))
+	}
+	return nil
+}
+
+// CountLost records that an event is missing.
+func CountLost(dir string) error { return appendTo(filepath.Join(dir, LostFile), []byte{'.'}) }
+
+var errMoved = errors.New("deckd is taking the spool")
+
+// appendTo makes one write under a shared lock. deckd renames the file and then takes the lock
+// alone, so a write either lands before deckd reads the file or goes to a new one.
+func appendTo(path string, record []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	err := errMoved
+	for attempt := 0; attempt < 10 && errors.Is(err, errMoved); attempt++ {
+		err = appendOnce(path, record)
+	}
+	return err
+}
+
+func appendOnce(path string, record []byte) error {
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if !tryShare(file) {
+		return errMoved
+	}
+	opened, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if named, err := os.Stat(path); err != nil || !os.SameFile(opened, named) {
+		return errMoved
+	}
+	if opened.Size()+int64(len(record)) > MaxBytes {
+		return errors.New("the spool is full")
+	}
+	_, err = file.Write(record)
+	return err
+}
+
+// Parse reads one line of the events file.
+func Parse(line []byte) (deck.Hook, bool) {
+	fields := bytes.SplitN(line, []byte("\t"), 7)
+	if len(fields) < 7 {
+		return deck.Hook{}, false
+	}
+	micros, timeErr := strconv.ParseInt(string(fields[2]), 10, 64)
+	pid, pidErr := strconv.Atoi(string(fields[3]))
+	parent, parentErr := strconv.Atoi(string(fields[4]))
+	return deck.Hook{
+		Agent: string(fields[0]), ID: string(fields[1]), At: time.UnixMicro(micros), PID: pid, ParentPID: parent,
+		Entrypoint: string(fields[5]), Payload: bytes.Clone(fields[6]), Local: true,
+	}, errors.Join(timeErr, pidErr, parentErr) == nil
+}

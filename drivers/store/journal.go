@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+
+	"deckd/actors/deck"
+	"deckd/actors/journal"
+)
+
+const (
+	blockSize = 4096
+	// eventsPerInsert spares PostgreSQL a round trip for each event.
+	eventsPerInsert = 8
+	eventColumns    = 8
+
+	upsertRequest = `INSERT INTO requests (id, machine, data) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET data = excluded.data`
+	insertAudit   = `INSERT INTO audit (id, data) VALUES (?, ?) ON CONFLICT DO NOTHING`
+	setReplayFrom = `UPDATE local_machine SET replay_from = ?`
+	upsertSession = `INSERT INTO sessions (machine, id, ended_at, title, first_seq, through_seq, state) VALUES (?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (machine, id) DO UPDATE
+		SET ended_at = excluded.ended_at, title = excluded.title, through_seq = excluded.through_seq, state = excluded.state`
+)
+
+var insertEvent, insertEvents = eventInsert(1), eventInsert(eventsPerInsert)
+
+func eventInsert(rows int) string {
+	const row = "(?, ?, ?, ?, ?, ?, ?, ?)"
+	return `INSERT INTO events (seq, block, machine, epoch, n, id, session, data) VALUES ` +
+		row + strings.Repeat(", "+row, rows-1) + ` ON CONFLICT DO NOTHING`
+}
+
+type write struct {
+	query     string
+	args      []any
+	statement *sql.Stmt
+}
+
+// Write commits a batch.
+func (s *Store) Write(ctx context.Context, batch *journal.Batch) error {
+	if s.dialect == goose.DialectSQLite3 {
+		// The driver watches a context with a goroutine for each statement, and busy_timeout already bounds the wait.
+		ctx = context.WithoutCancel(ctx)
+	}
+	writes, err := s.plan(batch)
+	// Preparing needs the one connection, so it comes before the transaction.
+	for i := 0; err == nil && i < len(writes); i++ {
+		writes[i].statement, err = s.writer.statement(ctx, writes[i].query)
+	}
+	if err != nil {
+		return err
+	}
+	if len(writes) == 1 {
+		_, err := writes[0].statement.ExecContext(ctx, writes[0].args...)
+		return err
+	}
+	tx, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	for _, w := range writes {
+		if _, err := tx.StmtContext(ctx, w.statement).ExecContext(ctx, w.args...); err != nil {
+			return err
+		}
+	}
+	return tx.Commit()
+}
+
+func (s *Store) plan(batch *journal.Batch) (writes []write, err error) {
+	data := func(value any) string {
+		text, failed := encode(value)
+		if failed != nil {
+			err = failed
+		}
+		return text
+	}
+	add := func(query string, args ...any) { writes = append(writes, write{query: query, args: args}) }
+
+	rows := make([]any, 0, eventColumns*len(batch.Events))
+	for _, event := range batch.Events {
+		n, id, session := event.N, event.ID, event.Session
+		event.N, event.ID, event.Session = 0, "", ""
+		rows = append(rows, n, n/blockSize, s.machine, s.epoch, n, id, session, data(&event))
+	}
+	for ; len(rows) >= eventsPerInsert*eventColumns; rows = rows[eventsPerInsert*eventColumns:] {
+		add(insertEvents, rows[:eventsPerInsert*eventColumns]...)
+	}
+	for ; len(rows) > 0; rows = rows[eventColumns:] {
+		add(insertEvent, rows[:eventColumns]...)
+	}
+	for _, request := range batch.Requests {
+		add(upsertRequest, request.ID, s.machine, data(request))
+	}
+	for _, entry := range batch.Audit {
+		add(insertAudit, entry.ID, data(entry))
+	}
+	for _, snapshot := range batch.Snapshots {
+		view := snapshot.State.View("")
+		endedAt := sql.NullInt64{Int64: view.Since.UnixMilli(), Valid: view.State == deck.Ended}
+		add(upsertSession, s.machine, view.ID, endedAt, plain(view.Title), snapshot.First, snapshot.Through, data(snapshot.State))
+	}
+	if len(batch.Snapshots) > 0 {
+		add(setReplayFrom, batch.ReplayFrom)
+	}
+	return writes, err
+}
+
+// LastEventNumber returns the number of the last event that was committed.
+func (s *Store) LastEventNumber(ctx context.Context) (last int64, err error) {
+	err = s.reader.row(ctx, `SELECT COALESCE(MAX(seq), 0) FROM events`, nil, &last)
+	return last, err
+}

@@ -1,0 +1,51 @@
+-- +goose Up
+-- Ids sort by time only in byte order, hence their collation.
+-- One row: this machine, and the first event that a start after a crash must replay.
+CREATE TABLE local_machine (
+    id          TEXT COLLATE "C" NOT NULL,
+    epoch       BIGINT NOT NULL,
+    replay_from BIGINT NOT NULL
+);
+
+-- seq is the order in this store; (machine, epoch, n) is the order on the machine that wrote the event.
+CREATE TABLE events (
+    seq     BIGINT PRIMARY KEY,
+    block   BIGINT NOT NULL,
+    machine TEXT NOT NULL,
+    epoch   BIGINT NOT NULL,
+    n       BIGINT NOT NULL,
+    id      TEXT COLLATE "C" NOT NULL UNIQUE,
+    session TEXT NOT NULL,
+    data    TEXT NOT NULL
+);
+-- Leading with the block keeps a commit's index writes on a few pages, however many sessions there are.
+CREATE INDEX events_by_session ON events (block, session, seq);
+
+CREATE TABLE sessions (
+    machine     TEXT NOT NULL,
+    id          TEXT COLLATE "C" NOT NULL,
+    ended_at    BIGINT,
+    title       TEXT NOT NULL,
+    first_seq   BIGINT NOT NULL,
+    through_seq BIGINT NOT NULL,
+    state       TEXT NOT NULL,
+    PRIMARY KEY (machine, id)
+);
+CREATE INDEX sessions_by_end ON sessions (machine, ended_at);
+
+CREATE TABLE requests (
+    id      TEXT COLLATE "C" PRIMARY KEY,
+    machine TEXT NOT NULL,
+    data    TEXT NOT NULL
+);
+
+CREATE TABLE devices (
+    id         TEXT COLLATE "C" PRIMARY KEY,
+    token_hash TEXT NOT NULL UNIQUE,
+    data       TEXT NOT NULL
+);
+
+CREATE TABLE audit (
+    id   TEXT COLLATE "C" PRIMARY KEY,
+    data TEXT NOT NULL
+);

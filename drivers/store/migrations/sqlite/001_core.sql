@@ -1,0 +1,50 @@
+-- +goose Up
+-- One row: this machine, and the first event that a start after a crash must replay.
+CREATE TABLE local_machine (
+    id          TEXT NOT NULL,
+    epoch       INTEGER NOT NULL,
+    replay_from INTEGER NOT NULL
+);
+
+-- seq is the order in this store; (machine, epoch, n) is the order on the machine that wrote the event.
+CREATE TABLE events (
+    seq     INTEGER PRIMARY KEY,
+    block   INTEGER NOT NULL,
+    machine TEXT NOT NULL,
+    epoch   INTEGER NOT NULL,
+    n       INTEGER NOT NULL,
+    id      TEXT NOT NULL UNIQUE,
+    session TEXT NOT NULL,
+    data    TEXT NOT NULL
+);
+-- Leading with the block keeps a commit's index writes on a few pages, however many sessions there are.
+CREATE INDEX events_by_session ON events (block, session);
+
+CREATE TABLE sessions (
+    machine     TEXT NOT NULL,
+    id          TEXT NOT NULL,
+    ended_at    INTEGER,
+    title       TEXT NOT NULL,
+    first_seq   INTEGER NOT NULL,
+    through_seq INTEGER NOT NULL,
+    state       TEXT NOT NULL,
+    PRIMARY KEY (machine, id)
+);
+CREATE INDEX sessions_by_end ON sessions (machine, ended_at);
+
+CREATE TABLE requests (
+    id      TEXT PRIMARY KEY,
+    machine TEXT NOT NULL,
+    data    TEXT NOT NULL
+);
+
+CREATE TABLE devices (
+    id         TEXT PRIMARY KEY,
+    token_hash TEXT NOT NULL UNIQUE,
+    data       TEXT NOT NULL
+);
+
+CREATE TABLE audit (
+    id   TEXT PRIMARY KEY,
+    data TEXT NOT NULL
+);

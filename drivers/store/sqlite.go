@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // Registers the driver.
+)
+
+// OpenSQLite opens or creates a database file.
+func OpenSQLite(ctx context.Context, path string) (*Store, error) {
+	store, err := openSQLite(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
+	}
+	return store, nil
+}
+
+func openSQLite(ctx context.Context, path string) (*Store, error) {
+	// SQLite gives its other files this one's mode.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := file.Close(); err != nil {
+		return nil, err
+	}
+	// NORMAL survives a crash of deckd; a power cut can cost the last commits but never the file.
+	source := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
+		"?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(16777216)"
+	writer, err := sql.Open("sqlite", source+"&_txlock=immediate")
+	if err != nil {
+		return nil, err
+	}
+	reader, err := sql.Open("sqlite", source+"&_pragma=query_only(1)&_pragma=cache_size(-512)")
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, "sqlite", goose.DialectSQLite3, writer, reader)
+}
+
+// Shrink gives back the memory that the store holds for speed.
+func (s *Store) Shrink(ctx context.Context) error {
+	if s.dialect != goose.DialectSQLite3 {
+		return nil
+	}
+	s.reader.SetMaxIdleConns(0)
+	s.reader.SetMaxIdleConns(2)
+	_, err := s.writer.ExecContext(ctx, `PRAGMA shrink_memory`)
+	return err
+}

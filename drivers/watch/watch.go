@@ -1,0 +1,85 @@
+// Package watch holds what the services that watch files and processes share.
+package watch
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"deckd/actors/deck"
+	"deckd/actors/session"
+)
+
+// Reporter commits what a watcher has learned.
+type Reporter interface {
+	ReportAll(ctx context.Context, reports ...deck.Report) error
+}
+
+// Report wraps events that happen only once, and so need no id of their own.
+func Report(agent, session string, events ...deck.Event) deck.Report {
+	return deck.Report{ID: deck.NewID(time.Now()), Agent: agent, Session: session, Events: events}
+}
+
+// Placements hands the sessions' placements to one service. It keeps only the latest of each,
+// so it never blocks and never outgrows the board.
+type Placements struct {
+	wake chan struct{}
+
+	mu      sync.Mutex
+	live    map[string]session.Placement
+	changed map[string]session.Placement
+}
+
+// NewPlacements returns an empty set.
+func NewPlacements() *Placements {
+	return &Placements{wake: make(chan struct{}, 1), live: map[string]session.Placement{}, changed: map[string]session.Placement{}}
+}
+
+// Observe is a session.Observer.
+func (p *Placements) Observe(placement session.Placement) {
+	if placement.Seat == (deck.Seat{}) {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.changed[placement.Session], p.live[placement.Session] = placement, placement
+	if placement.Ended {
+		delete(p.live, placement.Session)
+	}
+	p.signal()
+}
+
+func (p *Placements) signal() {
+	select {
+	case p.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Replay makes every live session count as changed, for a service that starts afresh.
+func (p *Placements) Replay() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.Copy(p.changed, p.live)
+	p.signal()
+}
+
+// Wake signals that Take may have something.
+func (p *Placements) Wake() <-chan struct{} { return p.wake }
+
+// Take returns the placements that changed since the last call.
+func (p *Placements) Take() map[string]session.Placement {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	changed := p.changed
+	p.changed = map[string]session.Placement{}
+	return changed
+}
+
+// Live returns the placements of the live sessions.
+func (p *Placements) Live() map[string]session.Placement {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return maps.Clone(p.live)
+}

@@ -1,0 +1,64 @@
+package supervisors
+
+import (
+	"log/slog"
+	"os"
+	"time"
+
+	"deckd/actors/board"
+	"deckd/actors/deck"
+	"deckd/actors/health"
+	"deckd/api/server"
+	"deckd/config"
+	"deckd/config/build"
+	"deckd/drivers/agent/sim"
+	"deckd/drivers/store"
+)
+
+// daemon is the process as the API sees it.
+type daemon struct {
+	settings   config.Config
+	log        *slog.Logger
+	started    time.Time
+	executable executable
+	shutdown   func()
+	caughtUp   chan struct{} // closed once the spool has been drained
+
+	store     *store.Store
+	board     *board.Board
+	problems  *health.Problems
+	tree      *tree
+	simulator *sim.Simulator
+	api       *server.Server
+}
+
+func (d *daemon) Shutdown() { d.shutdown() }
+
+func (d *daemon) Tree() deck.Node { return d.tree.node() }
+
+func (d *daemon) Status() deck.Status {
+	sessions, requests := d.board.Count()
+	return deck.Status{
+		Version: build.Version, PID: os.Getpid(), StartedAt: d.started, Executable: d.executable.path, Outdated: d.executable.replaced(),
+		URL: d.api.Listeners.URL(), Store: d.store.Name(), Machine: d.settings.Machine,
+		Sessions: sessions, Requests: requests, Simulating: d.simulator.Running(), Problems: append(d.problems.List(), d.tree.problems()...),
+	}
+}
+
+// executable is deckd's own file as it was at the start.
+type executable struct {
+	path string
+	info os.FileInfo // nil if it could not be found
+}
+
+func findExecutable() executable {
+	path, _ := os.Executable() // Without it, deckd only cannot tell that it is outdated.
+	info, _ := os.Stat(path)
+	return executable{path, info}
+}
+
+func (e executable) replaced() bool {
+	now, err := os.Stat(e.path)
+	// Not by its time alone: a build that changes nothing still touches the file.
+	return e.info != nil && err == nil && (!os.SameFile(e.info, now) || now.Size() != e.info.Size())
+}

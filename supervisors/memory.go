@@ -1,0 +1,36 @@
+package supervisors
+
+import (
+	"context"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"deckd/drivers/store"
+)
+
+const idleAfter = 2 * time.Second
+
+// trimWhenIdle hands memory back once after each spell of work, which the runtime would take minutes to do.
+func trimWhenIdle(ctx context.Context, work func() int64, db *store.Store) error {
+	ticker := time.NewTicker(idleAfter)
+	defer ticker.Stop()
+	seen, trimmed := work(), int64(-1)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		if now := work(); now != seen {
+			seen = now
+		} else if now != trimmed {
+			trimmed = now
+			if err := db.Shrink(ctx); err != nil {
+				return err
+			}
+			runtime.GC() // Pooled buffers last one collection.
+			debug.FreeOSMemory()
+		}
+	}
+}

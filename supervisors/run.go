@@ -1,0 +1,160 @@
+package supervisors
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"deckd/actors/access"
+	"deckd/actors/board"
+	"deckd/actors/deck"
+	"deckd/actors/health"
+	"deckd/actors/ingest"
+	"deckd/actors/journal"
+	"deckd/actors/session"
+	"deckd/api/server"
+	"deckd/api/web"
+	"deckd/config"
+	"deckd/config/build"
+	"deckd/config/paths"
+	"deckd/drivers/agent/claude"
+	"deckd/drivers/agent/sim"
+	"deckd/drivers/git"
+	"deckd/drivers/process"
+	"deckd/drivers/spool/drain"
+	"deckd/drivers/store"
+	"deckd/drivers/watch"
+)
+
+const keptLogFiles = 2
+
+// Run runs deckd until ctx ends or the API asks it to stop. An error means that it could not start.
+func Run(ctx context.Context, settings config.Config, options Options) error {
+	ctx, shutdown := context.WithCancel(ctx)
+	defer shutdown()
+	release, err := claimHome(ctx, settings.Paths)
+	if err != nil {
+		return err
+	}
+	defer release()
+	logFile := &lumberjack.Logger{Filename: settings.Paths.Log(), MaxSize: settings.LogMaxMB, MaxBackups: keptLogFiles}
+	defer logFile.Close()
+	log := slog.New(slog.NewJSONHandler(logFile, &slog.HandlerOptions{Level: settings.LogLevel}))
+
+	listeners, err := server.Listen(settings.Paths.Socket(), settings.Listen)
+	if err != nil {
+		return err
+	}
+	defer listeners.Close()
+	db, err := openStore(ctx, settings)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	d := &daemon{
+		settings: settings, log: log, store: db, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(),
+		board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
+	}
+	if err := d.wire(ctx, listeners); err != nil {
+		return err
+	}
+
+	defer log.Info("stopped")
+	defer d.tree.start()()
+	log.Info("started", "version", build.Version, "pid", os.Getpid(), "url", listeners.URL(), "store", db.Name())
+	select {
+	case <-d.caughtUp:
+		if err := d.announce(ctx, options); err != nil && ctx.Err() == nil {
+			return err
+		}
+	case <-ctx.Done():
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func openStore(ctx context.Context, settings config.Config) (*store.Store, error) {
+	if settings.DatabaseURL != "" {
+		return store.OpenPostgres(ctx, settings.DatabaseURL)
+	}
+	return store.OpenSQLite(ctx, settings.Paths.Database())
+}
+
+func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
+	lastEvent, err := d.store.LastEventNumber(ctx)
+	if err != nil {
+		return err
+	}
+	gate, err := access.Open(ctx, d.store)
+	if err != nil {
+		return err
+	}
+	page, err := web.Files()
+	if err != nil {
+		return err
+	}
+	writer := journal.New(d.store, lastEvent, d.problems)
+	sessions := session.New(session.Options{
+		Store: d.store, Journal: writer, Board: d.board, Problems: d.problems, Log: d.log,
+		Machine: d.settings.Machine, Hold: d.settings.Hold, BlockingHold: d.settings.BlockingHold,
+	})
+	hooks := &ingest.Hooks{
+		Agents:   map[string]ingest.Agent{claude.Name: claude.Hooks{}, sim.Name: claude.Hooks{}},
+		Sessions: sessions, Problems: d.problems,
+	}
+	d.simulator = sim.New(hooks, d.board)
+	d.api = &server.Server{
+		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate,
+		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log,
+	}
+
+	storage := d.tree.layer("store")
+	storage.add("journal", nil, writer.Serve)
+	storage.add("memory", nil, func(ctx context.Context) error { return trimWhenIdle(ctx, sessions.Commits, d.store) })
+	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
+	d.wireSources(sessions, hooks)
+	d.tree.layer("api").add("server", d.caughtUp, d.api.Serve)
+	return sessions.Restore(ctx)
+}
+
+// wireSources adds all that reports to sessions. The spool goes first, so that the past comes before the present.
+func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
+	placements := func() *watch.Placements {
+		p := watch.NewPlacements()
+		sessions.Observe(p.Observe)
+		return p
+	}
+	sources := d.tree.layer("sources")
+	sources.add("spool", nil, (&drain.Drain{
+		Dir: d.settings.Paths.Spool(), Commit: hooks.CatchUp, Gap: sessions.ReportGap, Problems: d.problems,
+		Drained: sync.OnceFunc(func() { close(d.caughtUp) }),
+	}).Serve)
+	sources.add("processes", d.caughtUp, (&process.Exits{Placements: placements(), Reporter: sessions, IsAgent: claude.IsProcess}).Serve)
+	sources.add("branches", d.caughtUp, (&git.Branches{Placements: placements(), Reporter: sessions}).Serve)
+	sources.add("claude-status", d.caughtUp, (&claude.Statuses{Home: paths.Claude(), Placements: placements(), Reporter: sessions}).Serve)
+	sources.add("claude-transcripts", d.caughtUp,
+		(&claude.Transcripts{Home: paths.Claude(), Placements: placements(), Reporter: sessions, Problems: d.problems}).Serve)
+	sources.add("simulator", d.caughtUp, d.simulator.Serve)
+}
+
+func (d *daemon) announce(ctx context.Context, options Options) error {
+	if options.Sim {
+		if err := d.simulator.Start(ctx, 0); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(options.Out, "deckd %s is ready on %s\n", build.Version, d.api.Listeners.URL())
+	if !options.Login {
+		return nil
+	}
+	login, err := d.api.Login(deck.ScopeAct)
+	if err == nil {
+		fmt.Fprintf(options.Out, "\nOpen the board (the link works once; `deckctl web` makes another):\n\n  %s\n\n", login.URL)
+	}
+	return err
+}
