@@ -1,0 +1,68 @@
+import { type Code, type Error as ErrorBody, type Operations, routes } from "./schema.gen";
+import { dropToken, token } from "./token";
+
+export type Operation = keyof Operations;
+
+const deadline = 10_000;
+
+/** deckd answered, and said no. Any other failure leaves open whether a command arrived. */
+export class Refusal extends Error {
+  readonly code: Code;
+
+  constructor(body: ErrorBody) {
+    super(body.error);
+    this.code = body.code;
+  }
+}
+
+interface Input<Op extends Operation> {
+  params?: Operations[Op]["params"];
+  body?: Operations[Op]["body"];
+  /** Makes a repeat of the command return the first outcome. */
+  key?: string;
+  bearer?: string | null;
+}
+
+export function urlOf<Op extends Operation>(op: Op, params?: Operations[Op]["params"]): URL {
+  let path: string = routes[op].path;
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries<string | number | boolean | undefined>(
+    (params ?? {}) as Record<string, string>,
+  )) {
+    if (value === undefined) continue;
+    if (path.includes(`{${name}}`)) path = path.replace(`{${name}}`, encodeURIComponent(value));
+    else query.set(name, String(value));
+  }
+  const url = new URL(path, location.origin);
+  url.search = query.toString();
+  return url;
+}
+
+export async function call<Op extends Operation>(op: Op, input: Input<Op> = {}): Promise<Operations[Op]["result"]> {
+  const { params, body, key, bearer = token.peek() } = input;
+  const headers = new Headers({ "Content-Type": "application/json" });
+  if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
+  if (key) headers.set("Idempotency-Key", key);
+  const response = await fetch(urlOf(op, params), {
+    method: routes[op].method,
+    headers,
+    body: body && JSON.stringify(body),
+    credentials: "omit",
+    cache: "no-store",
+    signal: AbortSignal.timeout(deadline),
+  });
+  const result: unknown = await response.json();
+  if (response.ok) return result;
+  if (response.status === 401 && bearer) dropToken(bearer);
+  throw new Refusal(result as ErrorBody);
+}
+
+export function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** Puts a failed call into a sentence. */
+export function explain(failure: unknown): string {
+  if (!(failure instanceof Refusal)) return "deckd cannot be reached.";
+  return `${failure.message.replace(/^(?!deck)./, (first) => first.toUpperCase())}.`;
+}

@@ -1,0 +1,33 @@
+import { useEffect, useRef } from "preact/hooks";
+import type { Session } from "../api/schema.gen";
+import { animate } from "./animation";
+import { moves, type Pose, spriteUrl } from "./sprites";
+
+export function poseOf({ state, activity }: Session): Pose {
+  switch (state) {
+    case "working":
+      return activity === "" || activity === "done" ? "thinking" : activity;
+    case "idle":
+      return activity === "done" ? "done" : "idle";
+    case "starting":
+      return "thinking";
+    default:
+      return state;
+  }
+}
+
+interface Props {
+  pose: Pose;
+  of?: Pick<Session, "id" | "project">;
+  size?: "small" | "large";
+}
+
+/** Decorative: the words beside it say the same. */
+export function Critter({ pose, of = { id: "deckd", project: "deckd" }, size }: Props) {
+  const image = useRef<HTMLImageElement>(null);
+  const moving = moves(pose);
+  useEffect(() => (moving && image.current ? animate(image.current) : undefined), [moving]);
+  return (
+    <img ref={image} class={`critter ${size ?? ""}`} data-pose={pose} src={spriteUrl(pose, of.project, of.id)} alt="" />
+  );
+}

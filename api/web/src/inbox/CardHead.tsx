@@ -1,0 +1,40 @@
+import type { ComponentChildren } from "preact";
+import type { Session } from "../api/schema.gen";
+import { Critter } from "../critter/Critter";
+import type { Pose } from "../critter/sprites";
+import { nameOf } from "../sessions/describe";
+import { sessionLink } from "../state/route";
+import { Age } from "../text/Age";
+import { Words } from "../text/Text";
+
+interface Props {
+  /** The heading's id, by which the card is labelled. */
+  id: string;
+  session: Pick<Session, "id" | "title" | "project">;
+  pose: Pose;
+  at: string;
+  children: ComponentChildren;
+}
+
+/** Says who needs a person, and for what. */
+export function CardHead({ id, session, pose, at, children }: Props) {
+  return (
+    <div class="card-head">
+      <Critter pose={pose} of={session} size="small" />
+      <h3 id={id}>
+        <span class="who">
+          <a href={sessionLink(session.id)} aria-keyshortcuts="o">
+            <Words text={nameOf(session)} />
+          </a>{" "}
+          {session.title && (
+            <span class="quiet">
+              <Words text={session.project} />
+            </span>
+          )}
+        </span>{" "}
+        <span class="what">{children}</span>
+      </h3>
+      <Age at={at} />
+    </div>
+  );
+}

@@ -1,0 +1,60 @@
+import { useState } from "preact/hooks";
+import { plural } from "../text/format";
+import { entries, holdStill } from "./entries";
+import { NoticeCard } from "./NoticeCard";
+import { inboxCount, noticed } from "./notices";
+import { RequestCard } from "./RequestCard";
+
+// Enough to work on, and few enough that the sessions stay within reach.
+const firstRequests = 6;
+const firstNotices = 4;
+const step = 20;
+
+export function Inbox() {
+  const [requestLimit, setRequestLimit] = useState(firstRequests);
+  const [noticeLimit, setNoticeLimit] = useState(firstNotices);
+  const empty = entries.value.length + noticed.value.length === 0;
+  return (
+    <section
+      class="inbox"
+      aria-labelledby="inbox-title"
+      onPointerMove={holdStill}
+      onPointerDown={holdStill}
+      onKeyDown={holdStill}
+    >
+      <div class="section-head">
+        <h2 id="inbox-title">Inbox</h2>
+        <p class="quiet">{empty ? "Nothing needs you." : `${inboxCount.value} for you`}</p>
+      </div>
+      {entries.value.slice(0, requestLimit).map((entry) => (
+        <RequestCard key={entry.brief.id} entry={entry} />
+      ))}
+      <More
+        hidden={entries.value.length - requestLimit}
+        noun="more request"
+        onClick={() => setRequestLimit(requestLimit + step)}
+      />
+      {noticed.value.length > 0 && (
+        <div class="notices">
+          {noticed.value.slice(0, noticeLimit).map((session) => (
+            <NoticeCard key={`${session.id} ${session.since}`} session={session} />
+          ))}
+        </div>
+      )}
+      <More
+        hidden={noticed.value.length - noticeLimit}
+        noun="more notice"
+        onClick={() => setNoticeLimit(noticeLimit + step)}
+      />
+    </section>
+  );
+}
+
+function More({ hidden, noun, onClick }: { hidden: number; noun: string; onClick: () => void }) {
+  if (hidden <= 0) return null;
+  return (
+    <button type="button" class="more" onClick={onClick}>
+      {plural(hidden, noun)}
+    </button>
+  );
+}

@@ -1,0 +1,88 @@
+import { useState } from "preact/hooks";
+import type { Request } from "../api/schema.gen";
+import { Clamp } from "../text/Clamp";
+import { Diff } from "../text/Diff";
+import { Markdown } from "../text/Markdown";
+import { Exact, Words } from "../text/Text";
+import type { Entry } from "./entries";
+import { Questions } from "./Questions";
+
+interface Props {
+  request: Request;
+  entry: Entry;
+  answerable: boolean;
+}
+
+/** Everything that a person needs in order to decide. */
+export function RequestBody({ request, entry, answerable }: Props) {
+  const { command, diff, input, plan, path, questions, dangers, description, cwd } = request;
+  const code = command ?? input ?? (diff || plan || path || questions ? undefined : request.summary);
+  return (
+    <>
+      {path && !plan && (
+        <p class="path">
+          <Exact text={path} />
+        </p>
+      )}
+      {code && (
+        <Clamp whole={command ? "the whole command" : "all of the input"}>
+          <pre class={command ? "command" : ""}>
+            <Exact text={code} />
+          </pre>
+        </Clamp>
+      )}
+      {diff && (
+        <Clamp whole="the whole diff">
+          <Diff text={diff} />
+        </Clamp>
+      )}
+      {plan && <Plan text={plan} />}
+      {questions && <Questions questions={questions} entry={entry} disabled={!answerable} />}
+      {(description || (command && cwd)) && (
+        <p class="context quiet">
+          {command && cwd && (
+            <span>
+              in <Exact text={cwd} />
+            </span>
+          )}
+          {description && <Words text={description} />}
+        </p>
+      )}
+      {dangers && (
+        <ul class="dangers" aria-label="Why this is dangerous">
+          {dangers.map((danger) => (
+            <li>
+              <Words text={danger} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {request.clipped && (
+        <p class="caution">
+          This is too long to show whole, and allowing it also allows the part you cannot see. Read it in the terminal.
+        </p>
+      )}
+    </>
+  );
+}
+
+/** Markdown can leave text out, such as a table's extra cells, so the source is one press away. */
+function Plan({ text }: { text: string }) {
+  const [source, setSource] = useState(false);
+  return (
+    <div class="plan">
+      <button type="button" class="link" onClick={() => setSource(!source)}>
+        {source ? "Formatted" : "Source"}
+      </button>
+      <Clamp whole="the whole plan">
+        {source ? (
+          <pre>
+            <Exact text={text} />
+          </pre>
+        ) : (
+          <Markdown text={text} />
+        )}
+      </Clamp>
+    </div>
+  );
+}

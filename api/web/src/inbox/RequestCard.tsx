@@ -1,0 +1,144 @@
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { call } from "../api/client";
+import type { Request } from "../api/schema.gen";
+import { useQuery } from "../api/useQuery";
+import { may } from "../state/access";
+import { sessions } from "../state/board";
+import { Exact, Words } from "../text/Text";
+import { Actions } from "./Actions";
+import { CardHead } from "./CardHead";
+import { dismiss, type Entry } from "./entries";
+import { RequestBody } from "./RequestBody";
+import { reactionTime, useSteady } from "./useSteady";
+
+export function RequestCard({ entry }: { entry: Entry }) {
+  const { brief } = entry;
+  const card = useRef<HTMLElement>(null);
+  const steady = useSteady(card);
+  const load = useCallback(
+    async (last?: Request) => last ?? call("getRequest", { params: { id: brief.id } }),
+    [brief.id],
+  );
+  const { data: request, failure, reload } = useQuery(load);
+  const readable = useAfter(request !== undefined, reactionTime);
+
+  // A card can outlive its session.
+  const lastSession = useRef(sessions.value.get(brief.session)?.value);
+  const session = (lastSession.current = sessions.value.get(brief.session)?.value ?? lastSession.current);
+  const answerable = may("answerRequest") && session?.can.includes("answer");
+  const settled = entry.outcome.value !== "" && !entry.sending.value;
+  const heading = `request-${brief.id}`;
+
+  return (
+    <article
+      ref={card}
+      class={`card request ${brief.danger ? "danger" : ""} ${settled ? "settled" : ""}`}
+      aria-labelledby={heading}
+      tabIndex={-1}
+      data-item
+    >
+      <CardHead
+        id={heading}
+        session={session ?? { id: brief.session, title: "", project: "" }}
+        pose="waiting"
+        at={brief.opened_at}
+      >
+        <Words text={headline(request ?? brief)} /> {brief.danger && <span class="badge">Dangerous</span>}
+      </CardHead>
+      {request ? (
+        <RequestBody request={request} entry={entry} answerable={Boolean(answerable) && !settled} />
+      ) : (
+        <pre class="command">
+          <Exact text={brief.summary} />
+        </pre>
+      )}
+      {/* The outcome covers the actions, so the card keeps its height. */}
+      <div class="footer">
+        <div class="open-part">
+          {!request && failure && (
+            <p class="failure" role="alert">
+              The details did not load. {failure}{" "}
+              <button type="button" class="link" onClick={reload}>
+                Try again
+              </button>
+            </p>
+          )}
+          {answerable ? (
+            <Actions entry={entry} request={request ?? brief} armed={readable} steady={steady} />
+          ) : (
+            <p class="quiet">
+              {may("answerRequest") ? "Answer this in its terminal." : "This browser may look, but not answer."}
+            </p>
+          )}
+          {request?.blocking && request.expires_at && !settled && <Countdown until={request.expires_at} />}
+          {entry.failure.value && !settled && <Failure text={entry.failure.value} />}
+        </div>
+        {settled && <Outcome entry={entry} />}
+      </div>
+    </article>
+  );
+}
+
+function headline({ kind, tool, command, diff, subagent }: Request): string {
+  const subject = (verb: string) => (subagent ? `Subagent ${subagent} ${verb.toLowerCase()}` : verb);
+  if (kind === "question") return `${subject("Has")} a question`;
+  if (kind === "plan") return `${subject("Has")} a plan for you to approve`;
+  if (command) return `${subject("Wants")} to run a command`;
+  if (diff) return `${subject("Wants")} to change a file`;
+  return `${subject("Wants")} to use ${tool}`;
+}
+
+/** Turns true once `condition` has held for a while. */
+function useAfter(condition: boolean, millis: number): boolean {
+  const [passed, setPassed] = useState(false);
+  useEffect(() => {
+    if (!condition) return;
+    const timer = setTimeout(() => setPassed(true), millis);
+    return () => clearTimeout(timer);
+  }, [condition, millis]);
+  return passed;
+}
+
+function Countdown({ until }: { until: string }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <p class="quiet">
+      Held for <strong role="timer">{Math.max(0, Math.ceil((Date.parse(until) - now) / 1000))} s</strong> more. Its
+      terminal shows no dialog until then.
+    </p>
+  );
+}
+
+function Failure({ text }: { text: string }) {
+  return (
+    <p class="failure" role="alert">
+      <Words text={text} />
+    </p>
+  );
+}
+
+function Outcome({ entry }: { entry: Entry }) {
+  return (
+    <div class="outcome">
+      <p>
+        <Words text={entry.outcome.value} />
+      </p>
+      {entry.failure.value && <Failure text={entry.failure.value} />}
+      {entry.typed && (
+        <figure>
+          <figcaption class="quiet">You had typed</figcaption>
+          <pre>{entry.typed}</pre>
+        </figure>
+      )}
+      {entry.lingers && (
+        <button type="button" aria-keyshortcuts="s" onClick={() => dismiss(entry)}>
+          Dismiss
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { say } from "../state/messages";
+
+/** Long enough for a person to notice that something moved. */
+export const reactionTime = 600;
+
+interface Place {
+  top: number;
+  bottom: number;
+  movedAt: number;
+  onMove: () => void;
+}
+
+const places = new Map<Element, Place>();
+let scrolledTo = scrollY;
+let focus: { card?: Element | null; since: number } = { since: 0 };
+
+addEventListener("scroll", () => (scrolledTo = scrollY), { passive: true });
+addEventListener("focusin", ({ target }) => {
+  const card = target instanceof Element ? target.closest("[data-item]") : null;
+  if (card !== focus.card) focus = { card, since: performance.now() };
+});
+
+/** Notes which cards have moved for any reason but the person's own scrolling. */
+function measure() {
+  // A page that shrinks pulls the view along before any scroll event.
+  const pulled = scrollY !== scrolledTo;
+  scrolledTo = scrollY;
+  for (const [card, place] of places) {
+    const box = card.getBoundingClientRect();
+    const [top, bottom] = [box.top + scrollY, box.bottom + scrollY];
+    if (!pulled && Math.abs(top - place.top) < 2 && Math.abs(bottom - place.bottom) < 2) continue;
+    Object.assign(place, { top, bottom, movedAt: performance.now() });
+    place.onMove();
+  }
+}
+
+const observer = new ResizeObserver(measure);
+observer.observe(document.body);
+
+/**
+ * Keeps a card's guarded buttons from taking a press that was meant for whatever stood there before.
+ * Returns false for a moment after the card appears or moves.
+ */
+export function useSteady(ref: RefObject<HTMLElement>): boolean {
+  const [steady, setSteady] = useState(false);
+  useLayoutEffect(() => {
+    const card = ref.current;
+    if (!card) return;
+    let timer: number | undefined;
+    const place: Place = {
+      top: NaN,
+      bottom: NaN,
+      movedAt: performance.now(),
+      onMove() {
+        setSteady(false);
+        clearTimeout(timer);
+        timer = setTimeout(() => setSteady(true), reactionTime);
+      },
+    };
+    const guard = (click: MouseEvent) => {
+      if (!(click.target instanceof Element) || !click.target.closest("[data-guarded] button")) return;
+      const byKey = click.detail === 0;
+      // Keys follow the focus, which moves with its card.
+      if (byKey && focus.card === card && focus.since < place.movedAt) return;
+      if (performance.now() - place.movedAt >= reactionTime - 10) return;
+      click.preventDefault();
+      click.stopPropagation();
+      say("This has just moved, so nothing was sent. Check it and press again.");
+    };
+    places.set(card, place);
+    observer.observe(card);
+    card.addEventListener("click", guard, true);
+    return () => {
+      places.delete(card);
+      observer.unobserve(card);
+      card.removeEventListener("click", guard, true);
+      clearTimeout(timer);
+      // The card that takes its place may leave the page's height unchanged.
+      requestAnimationFrame(measure);
+    };
+  }, [ref]);
+  return steady;
+}

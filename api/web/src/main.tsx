@@ -1,0 +1,19 @@
+import "./styles/base.css";
+import "./styles/shell.css";
+import "./styles/text.css";
+import "./styles/inbox.css";
+import "./styles/sessions.css";
+import "./styles/system.css";
+
+import { render } from "preact";
+import { App } from "./shell/App";
+import { callForAttention } from "./shell/attention";
+import { listenForShortcuts } from "./shell/shortcuts";
+import { redeemLoginLinks } from "./state/access";
+import { stayConnected } from "./state/connection";
+
+redeemLoginLinks();
+stayConnected();
+listenForShortcuts();
+callForAttention();
+render(<App />, document.body);

@@ -1,0 +1,88 @@
+import type { ReadonlySignal } from "@preact/signals";
+import type { Session } from "../api/schema.gen";
+import { Critter, poseOf } from "../critter/Critter";
+import { sessionLink } from "../state/route";
+import { Age } from "../text/Age";
+import { plural } from "../text/format";
+import { Exact, Words } from "../text/Text";
+import { contextOf, nameOf, stateOf, toneOf } from "./describe";
+
+export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
+  const session = live.value;
+  const { subagents, context_used, context_window } = session;
+  return (
+    <li>
+      <a class={`card session ${toneOf(session)}`} href={sessionLink(session.id)} data-item>
+        <Critter pose={poseOf(session)} of={session} />
+        <div class="identity">
+          <h3>
+            <Words text={nameOf(session)} />
+          </h3>
+          <p class="quiet">
+            <Words text={[session.project || "project unknown", session.branch].filter(Boolean).join(" · ")} />
+          </p>
+          <p>
+            <span class="state">{stateOf(session)}</span> <Age at={session.since} />
+            {subagents?.length ? (
+              <span class="quiet">
+                {" · "}
+                <Words
+                  text={`${plural(subagents.length, "subagent")}: ${subagents.map(({ name }) => name).join(", ")}`}
+                />
+              </span>
+            ) : null}
+          </p>
+        </div>
+        <div class="latest">
+          <Latest session={session} />
+        </div>
+        <p class="settings quiet">
+          <span>
+            <Words
+              text={[session.model || "model unknown", session.effort, session.mode].filter(Boolean).join(" · ")}
+            />
+          </span>
+          <span title={`Context used: ${contextOf(session)}`}>
+            {context_used && context_window ? (
+              <>
+                <progress value={context_used} max={context_window} aria-hidden />{" "}
+                {Math.round((100 * context_used) / context_window)}%<span class="spoken"> of context used</span>
+              </>
+            ) : context_used ? (
+              contextOf(session)
+            ) : (
+              "context unknown"
+            )}
+          </span>
+        </p>
+      </a>
+    </li>
+  );
+}
+
+/** What it does or why it stopped, above what it last said. */
+function Latest({ session: { tool, tool_summary, reason, last_reply } }: { session: Session }) {
+  return (
+    <>
+      {tool ? (
+        <p class="tool">
+          <strong>
+            <Words text={tool} />
+          </strong>{" "}
+          <Exact text={tool_summary ?? ""} />
+        </p>
+      ) : (
+        reason && (
+          <p class="tool">
+            <Words text={reason} />
+          </p>
+        )
+      )}
+      {last_reply && (
+        <p class="reply quiet">
+          <Words text={last_reply} />
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,170 @@
+import { useCallback, useEffect, useRef } from "preact/hooks";
+import { call, newKey } from "../api/client";
+import type { Session, SessionDetail } from "../api/schema.gen";
+import { useQuery } from "../api/useQuery";
+import { Critter, poseOf } from "../critter/Critter";
+import { entries, holdStill } from "../inbox/entries";
+import { markSeen } from "../inbox/notices";
+import { RequestCard } from "../inbox/RequestCard";
+import { Facts } from "../shell/Facts";
+import { may } from "../state/access";
+import { sessions } from "../state/board";
+import { visible } from "../state/clock";
+import { attempt } from "../state/messages";
+import { boardLink } from "../state/route";
+import { Age } from "../text/Age";
+import { Clamp } from "../text/Clamp";
+import { formatMoment, formatTime } from "../text/format";
+import { Markdown } from "../text/Markdown";
+import { Exact, Words } from "../text/Text";
+import { contextOf, nameOf, stateOf, toneOf } from "./describe";
+import { Timeline } from "./Timeline";
+
+export function SessionView({ id }: { id: string }) {
+  const load = useCallback(() => call("getSession", { params: { id } }), [id]);
+  const live = sessions.value.get(id)?.value;
+  const { data: detail, failure } = useQuery(load, live);
+  const session = live ?? detail;
+  useSeenOnOpening(session);
+  const asked = entries.value.filter(({ brief }) => brief.session === session?.id);
+
+  return (
+    <>
+      <a class="back" href={boardLink} aria-keyshortcuts="Escape" data-global>
+        ← Board
+      </a>
+      {!session && <h1>{failure ? <Words text={failure} /> : "Loading…"}</h1>}
+      {session && <Head session={session} />}
+      {asked.length > 0 && (
+        <section
+          class="inbox"
+          aria-labelledby="asked-title"
+          onPointerMove={holdStill}
+          onPointerDown={holdStill}
+          onKeyDown={holdStill}
+        >
+          <h2 id="asked-title" class="spoken">
+            Requests
+          </h2>
+          {asked.map((entry) => (
+            <RequestCard key={entry.brief.id} entry={entry} />
+          ))}
+        </section>
+      )}
+      {session && (
+        <div class="columns">
+          <div class="side">
+            <section class="card" aria-labelledby="facts-title">
+              <h2 id="facts-title">Facts</h2>
+              <SessionFacts session={session} detail={detail} />
+            </section>
+            {detail && <Evidence detail={detail} />}
+          </div>
+          <div class="wide">
+            {detail?.reply && (
+              <section class="card" aria-labelledby="reply-title">
+                <h2 id="reply-title">Last reply</h2>
+                <Clamp whole="the whole reply" tail>
+                  <Markdown text={detail.reply} />
+                </Clamp>
+              </section>
+            )}
+            <Timeline id={session.id} version={live} />
+          </div>
+        </div>
+      )}
+    </>
+  );
+}
+
+/** A turn that ends later stays unseen, since the page may be open with nobody before it. */
+function useSeenOnOpening(session: Session | undefined) {
+  const opened = useRef(false);
+  const looking = visible.value;
+  useEffect(() => {
+    if (opened.current || !session || !looking) return;
+    opened.current = true;
+    if (session.unseen && may("markSeen")) markSeen(session);
+  }, [session, looking]);
+}
+
+function Head({ session }: { session: Session }) {
+  const { id, state, tool, tool_summary, reason } = session;
+  const stoppable = session.can.includes("stop") && may("stopSession") && (state === "working" || state === "waiting");
+  return (
+    <div class={`session-head ${toneOf(session)}`}>
+      <Critter pose={poseOf(session)} of={session} size="large" />
+      <div>
+        <h1>
+          <Words text={nameOf(session)} />
+        </h1>
+        <p>
+          <span class="state">{stateOf(session)}</span> <Age at={session.since} />
+        </p>
+        <p class="quiet doing">
+          {tool ? <Exact text={`${tool} ${tool_summary ?? ""}`} /> : <Words text={reason ?? ""} />}
+        </p>
+      </div>
+      {session.unseen && may("markSeen") && (
+        <button type="button" aria-keyshortcuts="s" data-global onClick={() => markSeen(session)}>
+          Mark seen
+        </button>
+      )}
+      {stoppable && (
+        <button
+          type="button"
+          disabled={session.stopping}
+          onClick={() => attempt(call("stopSession", { params: { id }, key: newKey() }))}
+        >
+          {session.stopping ? "Stops at its next tool" : "Stop at next tool"}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function SessionFacts({ session, detail }: { session: Session; detail?: SessionDetail }) {
+  return (
+    <Facts
+      rows={{
+        Project: session.project,
+        Folder: session.cwd && <Exact text={session.cwd} />,
+        Branch: session.branch,
+        Model: session.model,
+        Effort: session.effort,
+        Mode: session.mode,
+        Context: session.context_used ? contextOf(session) : undefined,
+        Subagents: session.subagents?.map(({ name }) => name).join(", ") || "none",
+        Agent: `${session.agent} ${detail?.agent_version ?? ""}`,
+        Origin: session.origin,
+        Machine: session.machine,
+        Process: detail?.pid,
+        Started: formatMoment(session.started_at),
+        Id: <Exact text={session.id} />,
+        Transcript: detail?.transcript && <Exact text={detail.transcript} />,
+      }}
+    />
+  );
+}
+
+function Evidence({ detail: { evidence } }: { detail: SessionDetail }) {
+  const rows = evidence.map(
+    ({ source, says, at }) =>
+      [
+        source,
+        <>
+          <Words text={says} />{" "}
+          <time class="quiet" dateTime={at} title={formatMoment(at)}>
+            {formatTime(at)}
+          </time>
+        </>,
+      ] as const,
+  );
+  return (
+    <section class="card" aria-labelledby="evidence-title">
+      <h2 id="evidence-title">Evidence</h2>
+      <p class="quiet">The newest signal from each source.</p>
+      <Facts rows={Object.fromEntries(rows)} />
+    </section>
+  );
+}

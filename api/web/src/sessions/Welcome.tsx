@@ -1,0 +1,24 @@
+import { Critter } from "../critter/Critter";
+import { StartSimulation } from "./Simulation";
+
+export function Welcome() {
+  return (
+    <div class="card welcome">
+      <Critter pose="idle" size="large" />
+      <h3>No agent is running</h3>
+      <ol>
+        <li>
+          Connect Claude Code, once: <code>deckctl setup</code>
+        </li>
+        <li>
+          Run <code>claude</code> in any terminal. It appears here.
+        </li>
+        <li>Answer its prompts here or in the terminal. The first answer wins.</li>
+      </ol>
+      <p class="quiet">
+        If a session is missing, <code>deckctl doctor</code> says why.
+      </p>
+      <StartSimulation />
+    </div>
+  );
+}

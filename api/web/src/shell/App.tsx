@@ -1,0 +1,50 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { token } from "../api/token";
+import { Inbox } from "../inbox/Inbox";
+import { Sessions } from "../sessions/Sessions";
+import { SessionView } from "../sessions/SessionView";
+import { redeeming } from "../state/access";
+import { loaded } from "../state/board";
+import { link } from "../state/connection";
+import { type Route, route } from "../state/route";
+import { SystemView } from "../system/SystemView";
+import { Header } from "./Header";
+import { Messages } from "./Messages";
+import { SignedOut } from "./SignedOut";
+
+export function App() {
+  const main = useRef<HTMLElement>(null);
+  const shown = route.value;
+  useLayoutEffect(() => {
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [shown]);
+  return (
+    <>
+      <Header />
+      <main ref={main} tabIndex={-1} class={link.value === "offline" ? "stale" : ""}>
+        <View route={shown} />
+      </main>
+      <Messages />
+    </>
+  );
+}
+
+function View({ route }: { route: Route }) {
+  if (!token.value && !redeeming.value) return <SignedOut />;
+  if (!loaded.value) return <h1 class="connecting quiet">Connecting to deckd…</h1>;
+  switch (route.view) {
+    case "session":
+      return <SessionView key={route.id} id={route.id} />;
+    case "system":
+      return <SystemView />;
+    case "board":
+      return (
+        <>
+          <h1 class="spoken">Board</h1>
+          <Inbox />
+          <Sessions />
+        </>
+      );
+  }
+}

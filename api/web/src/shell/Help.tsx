@@ -1,0 +1,55 @@
+import { useRef } from "preact/hooks";
+
+const keys: [string[], string][] = [
+  [["j", "k"], "Select the next or previous item"],
+  [["a"], "Allow, or send the answer"],
+  [["y"], "Confirm allowing a dangerous request"],
+  [["d"], "Deny"],
+  [["r"], "Deny with a reason"],
+  [["e"], "Edit the command; Ctrl+Enter runs it"],
+  [["t"], "Release a held request to the terminal"],
+  [["s"], "Mark seen"],
+  [["m"], "Show all of a long text"],
+  [["o", "Enter"], "Open the session"],
+  [["/"], "Filter sessions"],
+  [["b"], "Go to the board"],
+  [["Esc"], "Cancel, or leave a session"],
+  [["?"], "Show this list"],
+];
+
+export function Help() {
+  const dialog = useRef<HTMLDialogElement>(null);
+  return (
+    <>
+      <button
+        type="button"
+        class="icon help"
+        aria-label="Keyboard shortcuts"
+        aria-keyshortcuts="?"
+        data-global
+        onClick={() => dialog.current?.showModal()}
+      >
+        ?
+      </button>
+      <dialog ref={dialog} aria-labelledby="help-title">
+        <h2 id="help-title">Keyboard shortcuts</h2>
+        <dl class="facts">
+          {keys.map(([pressed, effect]) => (
+            <div>
+              <dt>
+                {pressed.map((key) => (
+                  <kbd>{key}</kbd>
+                ))}
+              </dt>
+              <dd>{effect}</dd>
+            </div>
+          ))}
+        </dl>
+        <p class="quiet">Keys act on the selected item only. When it leaves, nothing is selected.</p>
+        <button type="button" onClick={() => dialog.current?.close()}>
+          Close
+        </button>
+      </dialog>
+    </>
+  );
+}

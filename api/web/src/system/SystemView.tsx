@@ -1,0 +1,148 @@
+import { useState } from "preact/hooks";
+import { call } from "../api/client";
+import type { Node, Problem, Status } from "../api/schema.gen";
+import { dropToken, token } from "../api/token";
+import { useQuery } from "../api/useQuery";
+import { StartSimulation, StopSimulation } from "../sessions/Simulation";
+import { Facts } from "../shell/Facts";
+import { may, me } from "../state/access";
+import { now } from "../state/clock";
+import { attempt } from "../state/messages";
+import { formatMoment, plural } from "../text/format";
+import { Exact, Words } from "../text/Text";
+import { Audit } from "./Audit";
+import { Devices } from "./Devices";
+import { scopes } from "./scopes";
+
+const loadSystem = () => Promise.all([call("status"), call("tree")]);
+
+async function signOut() {
+  const bearer = token.value;
+  await call("signOut");
+  dropToken(bearer);
+}
+
+export function SystemView() {
+  const { data, failure } = useQuery(loadSystem, now.value);
+  const [changes, setChanges] = useState(0);
+  const [status, tree] = data ?? [];
+  return (
+    <>
+      <h1 class="spoken">System</h1>
+      {failure && <p class="failure">{failure}</p>}
+      <div class="columns">
+        <div class="side">
+          {status && <Daemon status={status} />}
+          <section class="card" aria-labelledby="browser-title">
+            <h2 id="browser-title">This browser</h2>
+            {me.value && (
+              <Facts rows={{ Name: me.value.name, Scope: `${me.value.scope}: ${scopes[me.value.scope]}` }} />
+            )}
+            {!may("listDevices") && <p class="quiet">Devices and the audit log need the admin scope.</p>}
+            <button type="button" onClick={() => attempt(signOut())}>
+              Sign out
+            </button>
+          </section>
+        </div>
+        <div class="wide">
+          {status && <Problems problems={status.problems} />}
+          {tree && (
+            <section class="card" aria-labelledby="tree-title">
+              <h2 id="tree-title">Supervision tree</h2>
+              <ul class="tree">
+                <Branch node={tree} />
+              </ul>
+            </section>
+          )}
+          {may("listDevices") && <Devices onChange={() => setChanges((count) => count + 1)} />}
+          {may("listAudit") && <Audit version={changes + now.value} />}
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Daemon({ status }: { status: Status }) {
+  return (
+    <section class="card" aria-labelledby="daemon-title">
+      <h2 id="daemon-title">Daemon</h2>
+      <Facts
+        rows={{
+          Version: status.version,
+          Machine: status.machine,
+          Address: status.url,
+          Store: status.store,
+          Started: formatMoment(status.started_at),
+          Process: status.pid,
+          Program: <Exact text={status.executable} />,
+        }}
+      />
+      {status.outdated && (
+        <p class="caution">
+          The build on disk has changed since deckd started. Run <code>deckctl daemon restart</code> to use it.
+        </p>
+      )}
+      <StartSimulation />
+      <StopSimulation />
+    </section>
+  );
+}
+
+function Problems({ problems }: { problems: Problem[] }) {
+  return (
+    <section class="card" aria-labelledby="problems-title">
+      <h2 id="problems-title">Problems</h2>
+      {problems.length === 0 && <p class="quiet">None since deckd started.</p>}
+      {problems.map(({ code, warning, message, fix, count, last_at }) => (
+        <div key={code} class={warning ? "caution" : "failure"}>
+          <p>
+            <strong>{message}</strong>
+          </p>
+          <p>Fix: {fix}</p>
+          <p>
+            {plural(count, "time")}, last on {formatMoment(last_at)}
+          </p>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+const troubled = (node: Node): boolean =>
+  node.state !== "running" || node.restarts > 0 || Boolean(node.children?.some(troubled));
+
+const manyChildren = 12;
+
+function Branch({ node }: { node: Node }) {
+  const { name, kind, state, restarts, last_error, children = [] } = node;
+  const [all, setAll] = useState(false);
+  // A fleet's healthy actors would bury the ones that matter.
+  const shown = all || children.length <= manyChildren ? children : children.filter(troubled);
+  return (
+    <li>
+      <span class={state === "running" ? "done" : "error"}>
+        <Words text={name} /> <span class="quiet">{kind}</span> <span class="state">{state}</span>
+      </span>
+      {restarts > 0 && ` · ${plural(restarts, "restart")}`}
+      {last_error && (
+        <p class="failure">
+          <Words text={last_error} />
+        </p>
+      )}
+      {children.length > 0 && (
+        <ul>
+          {shown.map((child) => (
+            <Branch node={child} />
+          ))}
+          {shown.length < children.length && (
+            <li>
+              <button type="button" class="link" onClick={() => setAll(true)}>
+                Show {children.length - shown.length} that run without trouble
+              </button>
+            </li>
+          )}
+        </ul>
+      )}
+    </li>
+  );
+}
