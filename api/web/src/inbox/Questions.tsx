@@ -41,7 +41,7 @@ export function Questions({ questions, entry, disabled }: Props) {
                   <Words text={header} />
                 </span>
               )}{" "}
-              <Words text={text} /> {multiple && <span class="quiet">Choose any</span>}
+              <Words text={text} /> {multiple && <span class="quiet">(any)</span>}
             </legend>
             {options.map(({ label, description }) => (
               <label class="option">

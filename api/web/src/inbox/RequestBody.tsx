@@ -48,14 +48,17 @@ export function RequestBody({ request, entry, answerable }: Props) {
           {description && <Words text={description} />}
         </p>
       )}
-      {dangers && (
-        <ul class="dangers" aria-label="Why this is dangerous">
-          {dangers.map((danger) => (
-            <li>
-              <Words text={danger} />
-            </li>
-          ))}
-        </ul>
+      {request.danger && (
+        <div class="dangers">
+          <span class="badge">Dangerous</span>
+          <ul aria-label="Why this is dangerous">
+            {dangers?.map((danger) => (
+              <li>
+                <Words text={danger} />
+              </li>
+            ))}
+          </ul>
+        </div>
       )}
       {request.clipped && (
         <p class="caution">

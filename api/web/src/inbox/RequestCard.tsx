@@ -9,7 +9,7 @@ import { Actions } from "./Actions";
 import { CardHead } from "./CardHead";
 import { dismiss, type Entry } from "./entries";
 import { RequestBody } from "./RequestBody";
-import { reactionTime, useSteady } from "./useSteady";
+import { useArmed, useSteady } from "./useSteady";
 
 export function RequestCard({ entry }: { entry: Entry }) {
   const { brief } = entry;
@@ -20,7 +20,7 @@ export function RequestCard({ entry }: { entry: Entry }) {
     [brief.id],
   );
   const { data: request, failure, reload } = useQuery(load);
-  const readable = useAfter(request !== undefined, reactionTime);
+  const readable = useArmed(request !== undefined);
 
   // A card can outlive its session.
   const lastSession = useRef(sessions.value.get(brief.session)?.value);
@@ -43,7 +43,7 @@ export function RequestCard({ entry }: { entry: Entry }) {
         pose="waiting"
         at={brief.opened_at}
       >
-        <Words text={headline(request ?? brief)} /> {brief.danger && <span class="badge">Dangerous</span>}
+        <Words text={headline(request ?? brief)} />
       </CardHead>
       {request ? (
         <RequestBody request={request} entry={entry} answerable={Boolean(answerable) && !settled} />
@@ -86,17 +86,6 @@ function headline({ kind, tool, command, diff, subagent }: Request): string {
   if (command) return `${subject("Wants")} to run a command`;
   if (diff) return `${subject("Wants")} to change a file`;
   return `${subject("Wants")} to use ${tool}`;
-}
-
-/** Turns true once `condition` has held for a while. */
-function useAfter(condition: boolean, millis: number): boolean {
-  const [passed, setPassed] = useState(false);
-  useEffect(() => {
-    if (!condition) return;
-    const timer = setTimeout(() => setPassed(true), millis);
-    return () => clearTimeout(timer);
-  }, [condition, millis]);
-  return passed;
 }
 
 function Countdown({ until }: { until: string }) {

@@ -1,9 +1,9 @@
 import type { RefObject } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { say } from "../state/messages";
 
 /** Long enough for a person to notice that something moved. */
-export const reactionTime = 600;
+const reactionTime = 600;
 
 interface Place {
   top: number;
@@ -82,4 +82,15 @@ export function useSteady(ref: RefObject<HTMLElement>): boolean {
     };
   }, [ref]);
   return steady;
+}
+
+/** Turns true once something has been shown for long enough to be noticed. */
+export function useArmed(shown: boolean): boolean {
+  const [armed, setArmed] = useState(false);
+  useEffect(() => {
+    if (!shown) return;
+    const timer = setTimeout(() => setArmed(true), reactionTime);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return armed;
 }

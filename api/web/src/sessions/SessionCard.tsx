@@ -4,8 +4,9 @@ import { Critter, poseOf } from "../critter/Critter";
 import { sessionLink } from "../state/route";
 import { Age } from "../text/Age";
 import { plural } from "../text/format";
-import { Exact, Words } from "../text/Text";
+import { Words } from "../text/Text";
 import { contextOf, nameOf, stateOf, toneOf } from "./describe";
+import { Doing } from "./Doing";
 
 export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
   const session = live.value;
@@ -15,14 +16,17 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
       <a class={`card session ${toneOf(session)}`} href={sessionLink(session.id)} data-item>
         <Critter pose={poseOf(session)} of={session} />
         <div class="identity">
-          <h3>
-            <Words text={nameOf(session)} />
-          </h3>
+          <div class="title">
+            <h3>
+              <Words text={nameOf(session)} />
+            </h3>
+            <Age at={session.since} />
+          </div>
           <p class="quiet">
             <Words text={[session.project || "project unknown", session.branch].filter(Boolean).join(" · ")} />
           </p>
           <p>
-            <span class="state">{stateOf(session)}</span> <Age at={session.since} />
+            <span class="state">{stateOf(session)}</span>
             {subagents?.length ? (
               <span class="quiet">
                 {" · "}
@@ -60,27 +64,15 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
   );
 }
 
-/** What it does or why it stopped, above what it last said. */
-function Latest({ session: { tool, tool_summary, reason, last_reply } }: { session: Session }) {
+/** What it does, asks or stopped for, above what it last said. */
+function Latest({ session }: { session: Session }) {
+  const reply = session.last_reply?.replace(/(\*\*|`)(\S.*?)\1/g, "$2");
   return (
     <>
-      {tool ? (
-        <p class="tool">
-          <strong>
-            <Words text={tool} />
-          </strong>{" "}
-          <Exact text={tool_summary ?? ""} />
-        </p>
-      ) : (
-        reason && (
-          <p class="tool">
-            <Words text={reason} />
-          </p>
-        )
-      )}
-      {last_reply && (
+      <Doing session={session} />
+      {reply && (
         <p class="reply quiet">
-          <Words text={last_reply} />
+          <Words text={reply} />
         </p>
       )}
     </>

@@ -18,6 +18,7 @@ import { formatMoment, formatTime } from "../text/format";
 import { Markdown } from "../text/Markdown";
 import { Exact, Words } from "../text/Text";
 import { contextOf, nameOf, stateOf, toneOf } from "./describe";
+import { Doing } from "./Doing";
 import { Timeline } from "./Timeline";
 
 export function SessionView({ id }: { id: string }) {
@@ -89,7 +90,7 @@ function useSeenOnOpening(session: Session | undefined) {
 }
 
 function Head({ session }: { session: Session }) {
-  const { id, state, tool, tool_summary, reason } = session;
+  const { id, state } = session;
   const stoppable = session.can.includes("stop") && may("stopSession") && (state === "working" || state === "waiting");
   return (
     <div class={`session-head ${toneOf(session)}`}>
@@ -99,11 +100,9 @@ function Head({ session }: { session: Session }) {
           <Words text={nameOf(session)} />
         </h1>
         <p>
-          <span class="state">{stateOf(session)}</span> <Age at={session.since} />
+          <span class="state">{stateOf(session)}</span> · <Age at={session.since} />
         </p>
-        <p class="quiet doing">
-          {tool ? <Exact text={`${tool} ${tool_summary ?? ""}`} /> : <Words text={reason ?? ""} />}
-        </p>
+        <Doing session={session} />
       </div>
       {session.unseen && may("markSeen") && (
         <button type="button" aria-keyshortcuts="s" data-global onClick={() => markSeen(session)}>

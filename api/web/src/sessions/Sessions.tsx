@@ -29,15 +29,17 @@ export function Sessions() {
         <p class="quiet">{tally}</p>
         <div class="tools">
           <StopSimulation />
-          <input
-            type="search"
-            aria-label="Filter sessions"
-            aria-keyshortcuts="/"
-            data-global
-            placeholder="Filter"
-            value={filter.value}
-            onInput={(event) => (filter.value = event.currentTarget.value)}
-          />
+          {(sessions.value.size > 0 || showEnded.value) && (
+            <input
+              type="search"
+              aria-label="Filter sessions"
+              aria-keyshortcuts="/"
+              data-global
+              placeholder="Filter"
+              value={filter.value}
+              onInput={(event) => (filter.value = event.currentTarget.value)}
+            />
+          )}
           <label class="toggle">
             <input type="checkbox" checked={showEnded.value} onChange={() => (showEnded.value = !showEnded.value)} />{" "}
             Show ended

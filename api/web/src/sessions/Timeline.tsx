@@ -1,7 +1,8 @@
-import { useCallback, useMemo, useRef } from "preact/hooks";
+import { useCallback, useEffect, useMemo, useRef } from "preact/hooks";
 import { call } from "../api/client";
 import type { Event } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
+import { now } from "../state/clock";
 import { formatDay } from "../text/format";
 import { rowsOf } from "./rows";
 import { TimelineRow } from "./TimelineRow";
@@ -44,6 +45,8 @@ export function Timeline({ id, version }: { id: string; version: unknown }) {
     [id],
   );
   const { data, failure, reload } = useQuery(load, version);
+  // An event that arrives late changes nothing on the board, so no patch announces it.
+  useEffect(() => now.subscribe(reload), [reload]);
   const list = useMemo(() => {
     let day = formatDay(Date.now());
     return rowsOf(data?.events ?? []).map((row) => {

@@ -14,8 +14,8 @@ export function Header() {
     <header>
       <div class="bar">
         <span class="brand">
-          <img src={stillUrl("done")} alt="" />
-          deckd
+          <img src={stillUrl("plain")} alt="" />
+          <span>deckd</span>
         </span>
         {token.value && <Navigation />}
         <button

@@ -7,7 +7,7 @@ export function Messages() {
   return (
     <>
       <p class="spoken" role="status" aria-label="Arrivals">
-        {announcement}
+        <Words text={announcement.value} />
       </p>
       <div class="toasts" role="status" aria-label="Messages">
         {shown && (

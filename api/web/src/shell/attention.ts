@@ -23,7 +23,7 @@ export function callForAttention() {
     document.title = link.value === "offline" ? "(offline) deckd" : count ? `(${count}) deckd` : "deckd";
   });
 
-  const icon = computed(() => stillUrl(requests.value.open.size ? "waiting" : inboxCount.value ? "done" : "idle"));
+  const icon = computed(() => stillUrl(requests.value.open.size ? "waiting" : inboxCount.value ? "done" : "plain"));
   effect(() => document.getElementById("icon")?.setAttribute("href", icon.value));
 
   let told = new Map<string, string>();

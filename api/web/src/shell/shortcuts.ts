@@ -58,7 +58,7 @@ function press(key: string, item: HTMLElement | null): boolean {
   const selector = `[aria-keyshortcuts="${CSS.escape(key)}"]`;
   const own = key === "o" && item instanceof HTMLAnchorElement ? item : item?.querySelector<HTMLElement>(selector);
   const control = own ?? document.querySelector<HTMLElement>(`${selector}[data-global]`);
-  if (!control || !control.checkVisibility({ visibilityProperty: true })) return false;
+  if (!control || getComputedStyle(control).visibility === "hidden") return false;
   if (own && item && !inView(item)) {
     item.scrollIntoView({ block: "nearest" });
     say("That was out of view, so nothing was done. Check it and press again.");

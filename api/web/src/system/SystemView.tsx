@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { Node, Problem, Status } from "../api/schema.gen";
+import type { Problem, Status } from "../api/schema.gen";
 import { dropToken, token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { StartSimulation, StopSimulation } from "../sessions/Simulation";
@@ -9,10 +9,11 @@ import { may, me } from "../state/access";
 import { now } from "../state/clock";
 import { attempt } from "../state/messages";
 import { formatMoment, plural } from "../text/format";
-import { Exact, Words } from "../text/Text";
+import { Exact } from "../text/Text";
 import { Audit } from "./Audit";
 import { Devices } from "./Devices";
 import { scopes } from "./scopes";
+import { Tree } from "./Tree";
 
 const loadSystem = () => Promise.all([call("status"), call("tree")]);
 
@@ -46,14 +47,7 @@ export function SystemView() {
         </div>
         <div class="wide">
           {status && <Problems problems={status.problems} />}
-          {tree && (
-            <section class="card" aria-labelledby="tree-title">
-              <h2 id="tree-title">Supervision tree</h2>
-              <ul class="tree">
-                <Branch node={tree} />
-              </ul>
-            </section>
-          )}
+          {tree && <Tree root={tree} />}
           {may("listDevices") && <Devices onChange={() => setChanges((count) => count + 1)} />}
           {may("listAudit") && <Audit version={changes + now.value} />}
         </div>
@@ -105,44 +99,5 @@ function Problems({ problems }: { problems: Problem[] }) {
         </div>
       ))}
     </section>
-  );
-}
-
-const troubled = (node: Node): boolean =>
-  node.state !== "running" || node.restarts > 0 || Boolean(node.children?.some(troubled));
-
-const manyChildren = 12;
-
-function Branch({ node }: { node: Node }) {
-  const { name, kind, state, restarts, last_error, children = [] } = node;
-  const [all, setAll] = useState(false);
-  // A fleet's healthy actors would bury the ones that matter.
-  const shown = all || children.length <= manyChildren ? children : children.filter(troubled);
-  return (
-    <li>
-      <span class={state === "running" ? "done" : "error"}>
-        <Words text={name} /> <span class="quiet">{kind}</span> <span class="state">{state}</span>
-      </span>
-      {restarts > 0 && ` · ${plural(restarts, "restart")}`}
-      {last_error && (
-        <p class="failure">
-          <Words text={last_error} />
-        </p>
-      )}
-      {children.length > 0 && (
-        <ul>
-          {shown.map((child) => (
-            <Branch node={child} />
-          ))}
-          {shown.length < children.length && (
-            <li>
-              <button type="button" class="link" onClick={() => setAll(true)}>
-                Show {children.length - shown.length} that run without trouble
-              </button>
-            </li>
-          )}
-        </ul>
-      )}
-    </li>
   );
 }

@@ -1,0 +1,30 @@
+import type { Session } from "../api/schema.gen";
+import { requests } from "../state/board";
+import { Exact, Words } from "../text/Text";
+
+/** One line on what a session asks for, runs, or stopped for. */
+export function Doing({ session }: { session: Session }) {
+  const asked = session.requests
+    ? [...requests.value.open.values()].find((request) => request.session === session.id)
+    : undefined;
+  if (asked?.kind === "plan") return <Line name="Plan" words="awaits your approval" />;
+  if (asked?.kind === "question") return <Line name="Question" words={asked.summary} />;
+  if (asked)
+    return <Line name={asked.subagent ? `${asked.subagent}: ${asked.tool}` : asked.tool} code={asked.summary} />;
+  if (session.tool) return <Line name={session.tool} code={session.tool_summary} />;
+  return session.reason ? <Line words={session.reason} /> : null;
+}
+
+function Line({ name, code, words }: { name?: string; code?: string; words?: string }) {
+  return (
+    <p class="doing">
+      {name && (
+        <strong>
+          <Words text={name} />{" "}
+        </strong>
+      )}
+      {code && <Exact text={code} />}
+      {words && <Words text={words} />}
+    </p>
+  );
+}

@@ -1,0 +1,75 @@
+import axe from "axe-core";
+import { armed, button, card, expect, sessionCard, test } from "./support/fixtures.js";
+import { fillBoard } from "./support/fleet.js";
+
+const screens = { desktop: { width: 1280, height: 900 }, phone: { width: 360, height: 740 } };
+
+for (const [screen, viewport] of Object.entries(screens)) {
+  for (const colorScheme of ["light", "dark"]) {
+    test.describe(`${screen}, ${colorScheme}`, () => {
+      test.use({ viewport, colorScheme, hasTouch: screen === "phone", isMobile: screen === "phone" });
+
+      test("every view is accessible and fits the width", async ({ page, daemon, signIn, startAgent }) => {
+        test.slow();
+        const check = async (view) => {
+          // Cards are laid out only near the screen, so the window grows to hold them all.
+          await page.setViewportSize({
+            ...viewport,
+            height: await page.evaluate(() => document.documentElement.scrollHeight),
+          });
+          const violations = await page.evaluate(async () => {
+            const { violations } = await window.axe.run({ preload: false, resultTypes: ["violations"] });
+            return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+          });
+          expect.soft(violations, view).toEqual([]);
+          expect
+            .soft(await page.evaluate(() => document.documentElement.scrollWidth), view)
+            .toBeLessThanOrEqual(viewport.width);
+          if (process.env.SCREENSHOTS)
+            await page.screenshot({ path: `${process.env.SCREENSHOTS}/${view}-${screen}-${colorScheme}.png` });
+          await page.setViewportSize(viewport);
+        };
+
+        await page.goto(daemon.url);
+        await page.evaluate(axe.source);
+        await expect(page.getByText("You are signed out")).toBeVisible();
+        await check("signed-out");
+        await signIn("admin");
+        await check("empty");
+
+        await fillBoard(startAgent);
+        await page.getByLabel("Show ended").check();
+        await button(card(page, "Retry failed"), "Give a reason").click();
+        await button(card(page, "Free some disk"), "Allow").click();
+        await armed(card(page, "Move to the new router"));
+        await check("board");
+
+        await sessionCard(page, "Fix the flaky").click();
+        await armed(page);
+        await expect(page.getByText("Yes, go on.")).toBeVisible();
+        await check("session");
+
+        await page.getByRole("link", { name: "System" }).click();
+        await expect(page.getByText("createLogin")).toBeVisible();
+        await check("system");
+        await page.keyboard.press("?");
+        await expect(page.getByRole("dialog")).toBeVisible();
+        await check("help");
+        await page.keyboard.press("Escape");
+        await daemon.kill();
+        await expect(page.getByText("Offline.")).toBeVisible();
+        await check("offline");
+      });
+    });
+  }
+}
+
+test("the theme follows the system until it is switched, and is remembered", async ({ page, daemon }) => {
+  const scheme = (value) => expect(page.locator("html")).toHaveCSS("color-scheme", value);
+  await page.goto(daemon.url);
+  await page.emulateMedia({ colorScheme: "dark" });
+  await scheme("dark");
+  await button(page, "Switch to the light theme").click();
+  await page.reload();
+  await scheme("light");
+});
