@@ -11,8 +11,10 @@ import (
 	"deckd/api/deckctl/access"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/daemon"
+	"deckd/api/deckctl/doctor"
 	"deckd/api/deckctl/requests"
 	"deckd/api/deckctl/sessions"
+	"deckd/api/deckctl/setup"
 	"deckd/config/build"
 )
 
@@ -91,7 +93,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 		sessions.NewShow, sessions.NewLog, sessions.NewWatch, sessions.NewStop, access.NewWeb)
 	group("More on sessions", sessions.NewWait, sessions.NewSeen, requests.NewRelease, daemon.NewSim)
 	group("Access", access.NewToken, access.NewDevices, access.NewAudit)
-	group("Setup and upkeep", daemon.NewTree, daemon.NewVersion)
+	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, setup.NewUninstall, daemon.NewVersion)
 	addBuiltins(root, "Setup and upkeep")
 	return root
 }

@@ -1,0 +1,69 @@
+// Package doctor holds the command that says what is wrong with an installation, and the fix.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/install"
+	"deckd/api/deckctl/screen"
+)
+
+type options struct {
+	*cli.Env
+	json bool
+}
+
+// New makes `doctor`.
+func New(env *cli.Env) *cobra.Command {
+	o := options{Env: env}
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say what is wrong, and the fix",
+		Long: `Check deckd, its files, the agents' hooks and the service. It exits 1 for a fault, but not for a warning.
+
+--json is safe to attach to a bug report: it holds no secret, prompt, title, name or path.`,
+		Example: "  deckctl doctor --json > report.json",
+		Args:    cli.Args(),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
+	}
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *options) run(ctx context.Context) error {
+	home, err := install.Find(o.Env)
+	if err != nil {
+		return err
+	}
+	findings := examine(ctx, home)
+	if o.json {
+		err = screen.List(o.Out, findings)
+	} else {
+		o.print(findings)
+	}
+	if err == nil && slices.ContainsFunc(findings, func(f install.Finding) bool { return f.Level == install.Fault }) {
+		return cli.ErrReported
+	}
+	return err
+}
+
+func (o *options) print(findings []install.Finding) {
+	styles := map[install.Level]screen.Style{install.OK: screen.Green, install.Warning: screen.Yellow, install.Fault: screen.Red}
+	for _, f := range findings {
+		level := styles[f.Level].Of(fmt.Sprintf("%-7s", f.Level))
+		if f.Level == install.OK {
+			o.Out.Printf("%s  %s\n", level, f.Cause)
+			continue
+		}
+		o.Out.Printf("%s  %s %s\n", level, f.Cause, screen.Dim.Of("["+f.Code+"]"))
+		if f.Private != "" {
+			o.Out.Printf("         %s\n", screen.Line(f.Private))
+		}
+		o.Out.Printf("         Fix: %s\n", f.Fix)
+	}
+}

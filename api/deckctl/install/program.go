@@ -1,0 +1,90 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"deckd/drivers/service/safefile"
+)
+
+const programMode = 0o755
+
+// Program is one of deckd's programs. Hooks and the service run a copy, which outlasts a checkout or a package upgrade.
+type Program struct {
+	Name string
+	Copy string
+}
+
+func (h *Home) program(name string) Program {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	// Not bin: DECKD_HOME may be the prefix that the originals are installed under.
+	return Program{name, filepath.Join(h.Data, "libexec", name)}
+}
+
+// Source finds the original: beside deckctl, or else on PATH.
+func (p Program) Source() (string, error) {
+	if self, err := os.Executable(); err == nil {
+		if self, err = filepath.EvalSymlinks(self); err == nil {
+			if beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), p.Name)); err == nil {
+				return beside, nil
+			}
+		}
+	}
+	if found, err := exec.LookPath(p.Name); err == nil {
+		return found, nil
+	}
+	return "", fmt.Errorf("%s is neither beside deckctl nor on PATH; install all three programs with `make install`", p.Name)
+}
+
+func (p Program) original() ([]byte, error) {
+	source, err := p.Source()
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(source)
+}
+
+// Copied reports whether the copy is there and can be run.
+func (p Program) Copied() bool {
+	_, err := exec.LookPath(p.Copy)
+	return err == nil
+}
+
+// Stale reports whether the copy is missing or differs from the original. Without an original, any copy will do.
+func (p Program) Stale() (bool, error) {
+	content, err := p.original()
+	if err != nil && p.Copied() {
+		return false, nil
+	}
+	return !safefile.Holds(p.Copy, content, programMode), err
+}
+
+// Refresh brings the copy up to date.
+func (p Program) Refresh() error {
+	if stale, err := p.Stale(); err != nil || !stale {
+		return err
+	}
+	content, err := p.original()
+	if err != nil {
+		return err
+	}
+	return safefile.Write(p.Copy, content, programMode)
+}
+
+// Remove deletes the copy, and the folders that only it needed.
+func (p Program) Remove() error {
+	err := safefile.Remove(p.Copy, p.Copy+".old")
+	_ = os.Remove(filepath.Dir(p.Copy)) // The other program may be in it.
+	return err
+}
+
+// Is reports whether a path leads to the copy.
+func (p Program) Is(path string) bool {
+	resolved, _ := filepath.EvalSymlinks(p.Copy)
+	return path != "" && (path == p.Copy || path == resolved)
+}

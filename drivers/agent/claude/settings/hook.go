@@ -1,0 +1,51 @@
+package settings
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// permissionTimeout, in seconds, outlasts deckd's longest hold.
+const permissionTimeout = 86400
+
+// Hook is one deckd home's hook.
+type Hook struct {
+	Program string // deckhook, at its stable path
+	State   string // the folder with deckd's socket and spool
+}
+
+// Command is the hook's text. It is in shell form, since older releases drop arguments, and it
+// ends in exec, since they do not say their process id and so must be the hook's parent.
+// Installed hooks are recognised by it: it must never change.
+func (h Hook) Command() string { return h.prefix() + quote(h.State) }
+
+func (h Hook) prefix() string {
+	program := quote(h.Program)
+	return "[ -x " + program + " ] || exit 0; exec " + program + " claude --state "
+}
+
+// owns tells this home's entries from the user's, and from those of another home.
+func (h Hook) owns(command string) bool { return strings.HasPrefix(command, h.prefix()) }
+
+// On Windows too the shell is a POSIX one, Git Bash.
+func quote(path string) string {
+	return "'" + strings.ReplaceAll(filepath.ToSlash(path), "'", `'\''`) + "'"
+}
+
+type group struct {
+	Hooks []entry `json:"hooks"`
+}
+
+type entry struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout,omitempty"`
+}
+
+func (h Hook) group(event string) group {
+	hook := entry{Type: "command", Command: h.Command()}
+	if event == permissionEvent {
+		hook.Timeout = permissionTimeout
+	}
+	return group{[]entry{hook}}
+}

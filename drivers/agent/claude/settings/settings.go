@@ -1,0 +1,145 @@
+// Package settings adds deckd's hooks to Claude Code's settings.json and takes them out again,
+// without touching any other byte. It knows which hooks each release takes.
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+
+	"deckd/drivers/service/safefile"
+)
+
+// sizeLimit is far above any real settings file.
+const sizeLimit = 16 << 20
+
+// File is one settings.json, as one deckd home edits it.
+type File struct {
+	Path string // absolute
+	Hook Hook
+	// Receipts is the file that remembers what an undo cannot tell from the settings alone.
+	Receipts string
+}
+
+// State is what a file says about the hook.
+type State struct {
+	// Present lists the events that run the hook, and Right those that do so as setup would write.
+	Present, Right []string
+	Disabled       bool // disableAllHooks is set
+}
+
+// Inspect reads the file. A missing one is no error.
+func (f File) Inspect() (State, error) {
+	current, err := f.read()
+	if err != nil {
+		return State{}, err
+	}
+	state := State{Disabled: literal(member(&current.root, "disableAllHooks")).Bool()}
+	state.Present, state.Right = current.installed(f.Hook)
+	return state, nil
+}
+
+// Check says whether Set would change the file, or why it would refuse.
+func (f File) Check(events []string) (changes bool, err error) {
+	change, err := f.prepare(events)
+	return change.needed, err
+}
+
+// Set hooks exactly these events. With none it undoes all that earlier calls did.
+func (f File) Set(events []string) error {
+	change, err := f.prepare(events)
+	switch {
+	case err != nil:
+		return err
+	case len(events) > 0 && !change.needed:
+		return nil
+	case len(events) > 0:
+		// The receipt comes first: without it, a crash in between would make the undo inexact.
+		if err := f.saveReceipt(&change.receipt); err != nil {
+			return err
+		}
+		return safefile.Write(change.target, change.content, change.mode)
+	case change.needed && change.receipt.MadeFile && len(change.content) == 0:
+		err = os.Remove(change.target)
+		for _, folder := range change.receipt.MadeFolders {
+			_ = os.Remove(folder) // One that has been put to use stays.
+		}
+	case change.needed:
+		err = safefile.Write(change.target, change.content, change.mode)
+	}
+	if err != nil {
+		return err
+	}
+	return f.saveReceipt(nil)
+}
+
+type onDisk struct {
+	*document
+	target  string // behind any links
+	content []byte
+	mode    fs.FileMode
+	missing bool
+}
+
+func (f File) read() (current onDisk, err error) {
+	if current.target, err = safefile.Target(f.Path); err != nil {
+		return current, fmt.Errorf("follow %s: %w", f.Path, err)
+	}
+	switch info, err := os.Stat(current.target); {
+	case errors.Is(err, fs.ErrNotExist):
+		current.missing, current.mode = true, 0o600
+	case err != nil:
+		return current, err
+	case !info.Mode().IsRegular():
+		return current, fmt.Errorf("%s is not a regular file", f.Path)
+	case info.Size() > sizeLimit:
+		return current, fmt.Errorf("%s is larger than 16 MiB", f.Path)
+	default:
+		current.mode = info.Mode().Perm()
+		if current.content, err = os.ReadFile(current.target); err != nil {
+			return current, err
+		}
+	}
+	if current.document, err = parse(current.content); err != nil {
+		return current, fmt.Errorf("%s, %w", f.Path, err)
+	}
+	return current, nil
+}
+
+type change struct {
+	onDisk
+	needed  bool
+	receipt receipt
+}
+
+func (f File) prepare(events []string) (change, error) {
+	current, err := f.read()
+	if err != nil {
+		return change{}, err
+	}
+	receipts, err := loadReceipts(f.Receipts)
+	if err != nil {
+		return change{}, err
+	}
+	next := change{onDisk: current, receipt: receipt{Vacancies: vacancies{}}}
+	if present, _ := current.installed(f.Hook); len(present) > 0 { // Otherwise a receipt is stale.
+		next.receipt.MadeFile, next.receipt.MadeFolders = receipts[f.Path].MadeFile, receipts[f.Path].MadeFolders
+		maps.Copy(next.receipt.Vacancies, receipts[f.Path].Vacancies)
+	} else if current.missing {
+		next.receipt.MadeFile, next.receipt.MadeFolders = true, safefile.MissingFolders(current.target)
+	}
+	if next.content, err = current.setHooks(f.Hook, events, next.receipt.Vacancies); err != nil {
+		return change{}, fmt.Errorf("%s, %w", f.Path, err)
+	}
+	if next.needed = !bytes.Equal(next.content, current.content); next.needed && !safefile.Writable(current.target) {
+		where := f.Path
+		if current.target != f.Path {
+			where += " leads to " + current.target + ", which"
+		}
+		return change{}, fmt.Errorf("%s is read-only, or its folder is", where)
+	}
+	return next, nil
+}
