@@ -2,10 +2,124 @@ package acceptance
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+	"testing"
 
+	"deckd/actors/deck"
+	"deckd/api/ops"
 	"deckd/bench/lab"
+	"deckd/bench/model"
 	"deckd/config/need"
+	"deckd/drivers/store/storetest"
 )
+
+// dialog is on the screen while Claude Code offers choices.
+const dialog = "❯ 1."
+
+// desk is a lab in which setup has connected Claude Code to a running deckd.
+type desk struct {
+	*lab.Lab
+	claude *lab.Claude
+	daemon *lab.Daemon
+}
+
+// newDesk takes deckd's settings as NAME=value.
+func newDesk(t *testing.T, version lab.ClaudeVersion, settings ...string) *desk {
+	t.Helper()
+	d := unconnected(t, version)
+	d.Env = append(d.Env, settings...)
+	d.daemon = d.Deckd()
+	d.setup()
+	return d
+}
+
+func unconnected(t *testing.T, version lab.ClaudeVersion) *desk {
+	t.Helper()
+	t.Parallel()
+	l := lab.New(t)
+	return &desk{Lab: l, claude: l.Claude(version)}
+}
+
+func (d *desk) setup() { d.Deckctl("setup", "--yes", "--no-service") }
+
+// agent is a terminal and its session on the board.
+type agent struct {
+	*lab.ClaudeTerminal
+	*desk
+	id string
+}
+
+func (d *desk) open(args ...string) *agent {
+	d.T.Helper()
+	return d.find(d.claude.Open(args...))
+}
+
+// find waits until the terminal's process has a session on the board.
+func (d *desk) find(terminal *lab.ClaudeTerminal) *agent {
+	d.T.Helper()
+	a := &agent{ClaudeTerminal: terminal, desk: d}
+	lab.Await(d.Lab, fmt.Sprint("a session of process ", terminal.PID), ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool {
+		return slices.ContainsFunc(live, func(s deck.Session) bool {
+			a.id = s.ID
+			return !strings.HasPrefix(s.ID, "claude-start-") && lab.Call(d.Lab, ops.GetSession, ops.SessionRef{ID: s.ID}).PID == terminal.PID
+		})
+	})
+	return a
+}
+
+func (a *agent) await(what string, condition func(deck.SessionDetail) bool) deck.SessionDetail {
+	a.T.Helper()
+	return a.AwaitSession(a.id, what, condition)
+}
+
+// awaitDone waits until the turn has ended with a reply.
+func (a *agent) awaitDone(reply string) deck.SessionDetail {
+	a.T.Helper()
+	return a.await("done with "+reply, func(s deck.SessionDetail) bool { return s.Activity == deck.Done && s.Reply == reply })
+}
+
+// blocker is a shell command that makes NAME.started and then runs until NAME.release exists.
+func (d *desk) blocker(name string) model.Shell {
+	d.Write("block.sh", `touch "$1.started"; while [ -e "$1.started" ] && [ ! -e "$1.release" ]; do sleep 0.1; done`)
+	return model.Shell("sh block.sh " + name)
+}
+
+func (d *desk) awaitFile(name string) {
+	d.T.Helper()
+	d.Eventually(func() error { return unless(d.Exists(name), "there is no %s", name) })
+}
+
+func (d *desk) wantNoFile(name string) {
+	d.T.Helper()
+	if d.Exists(name) {
+		d.T.Errorf("%s was made", name)
+	}
+}
+
+// wantRefused checks that a deckctl command fails, and why.
+func wantRefused(l *lab.Lab, why string, args ...string) {
+	l.T.Helper()
+	if result := l.Run("deckctl", args...); result.Code != 1 || !strings.Contains(result.Stderr, why) {
+		l.T.Errorf("deckctl %q: %s, want exit 1 and %q", args, result, why)
+	}
+}
+
+// eachStore runs a test on SQLite and on PostgreSQL.
+func eachStore(t *testing.T, test func(*testing.T, *lab.Lab)) {
+	t.Parallel()
+	t.Run("sqlite", func(t *testing.T) {
+		t.Parallel()
+		test(t, lab.New(t))
+	})
+	t.Run("postgres", func(t *testing.T) {
+		t.Parallel()
+		url := storetest.Postgres(t)
+		l := lab.New(t)
+		l.Setenv("DECKD_DATABASE_URL", url)
+		test(t, l)
+	})
+}
 
 // unless turns a condition into what Eventually takes.
 func unless(ok bool, format string, args ...any) error {

@@ -3,6 +3,7 @@ package lab
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"syscall"
@@ -19,7 +20,7 @@ var errOnline = errors.New("TestMain does not call lab.Main")
 func runIsolated() (code int, ran bool) {
 	if os.Getenv(isolatedVariable) != "" {
 		if errOnline = raiseLoopback(); errOnline != nil {
-			fmt.Fprint(os.Stderr, "raise the loopback interface: ", errOnline)
+			fmt.Fprint(os.Stderr, "isolate the network: ", errOnline)
 			return 1, true
 		}
 		return 0, false
@@ -53,7 +54,17 @@ func isolated(args ...string) *exec.Cmd {
 	return command
 }
 
+// raiseLoopback also makes sure that there is no other way out.
 func raiseLoopback() error {
+	links, err := net.Interfaces()
+	if err != nil {
+		return err
+	}
+	for _, link := range links {
+		if link.Flags&net.FlagUp != 0 && link.Flags&net.FlagLoopback == 0 {
+			return fmt.Errorf("%s is set, but %s is up", isolatedVariable, link.Name)
+		}
+	}
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return err

@@ -1,0 +1,164 @@
+package acceptance
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"deckd/actors/deck"
+	"deckd/api/client"
+	"deckd/api/ops"
+	"deckd/bench/lab"
+	"deckd/bench/model"
+)
+
+// A hold this long fails any test that sits it out.
+const longBlockingHold = "DECKD_REQUESTS_BLOCKING_HOLD=1h"
+
+func TestTheTerminalsDialogStaysUsable(t *testing.T) {
+	a := newDesk(t, lab.CurrentClaude).open()
+	watcher := a.Watch(ops.StreamOptions{})
+	script := a.Prompt(a.blocker("long"), model.Shell("touch unwanted"))
+	request := a.AwaitRequest()
+	a.Eventually(func() error { return unless(watcher.Shows(request.ID), "the stream lacks the request") })
+	a.AwaitScreen(dialog)
+	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
+
+	// The command still runs, and the request has left every surface.
+	a.awaitFile("long.started")
+	a.AwaitStatus(request.ID, deck.AtTerminal)
+	a.Eventually(func() error { return unless(!watcher.Shows(request.ID), "the stream keeps the request") })
+	if open := lab.JSON[[]deck.Request](a.Lab, "inbox", "--json"); len(open) > 0 {
+		t.Errorf("the inbox holds %+v", open)
+	}
+	a.await("running", func(s deck.SessionDetail) bool { return s.Activity == deck.Running && s.Tool == "Bash" })
+	wantRefused(a.Lab, "at the terminal", "deny", request.ID)
+	a.Write("long.release", "")
+	if told := a.AwaitResults(script, 1)[0]; told.Failed {
+		t.Errorf("the late deny reached the command: %+v", told)
+	}
+
+	request = a.AwaitRequest()
+	a.AwaitScreen(dialog)
+	a.PressUntil("Escape", func() bool { return !a.Shows(dialog) })
+	a.AwaitState(a.id, deck.Idle)
+	wantRefused(a.Lab, "settled", "approve", request.ID)
+	a.wantNoFile("unwanted")
+}
+
+func TestARequestOutlivesAKillAndItsAnswerCountsOnce(t *testing.T) {
+	a := newDesk(t, lab.CurrentClaude).open()
+	a.Prompt(model.Shell("echo x >> tally"))
+	request := a.AwaitRequest()
+	answer := func() (deck.Request, error) {
+		return client.Call(client.WithKey(t.Context(), "one-press"), a.Client, ops.AnswerRequest,
+			ops.RequestAnswer{RequestRef: ops.RequestRef{ID: request.ID}, Answer: deck.Answer{Decision: deck.Allow}})
+	}
+	a.daemon.Kill()
+	if _, err := answer(); err == nil {
+		t.Fatal("a dead deckd took the answer")
+	}
+	a.Deckd()
+	for range 3 {
+		if outcome, err := answer(); err != nil || outcome.Answer == nil || outcome.Answer.Decision != deck.Allow {
+			t.Fatalf("the resent answer gives %+v, %v", outcome, err)
+		}
+	}
+	a.awaitDone(model.Finished)
+	a.AwaitStatus(request.ID, deck.Delivered)
+	if tally, answers := a.Read("tally"), a.Events(a.id, deck.KindAnswer); tally != "x\n" || len(answers) != 1 {
+		t.Errorf("the tally is %q after %d answers", tally, len(answers))
+	}
+}
+
+func TestAnExpiredRequestIsLeftToTheTerminal(t *testing.T) {
+	a := newDesk(t, lab.CurrentClaude, "DECKD_REQUESTS_HOLD=300ms").open()
+	script := a.Prompt(model.Shell("touch made.txt"))
+	expired := a.AwaitEvents(a.id, deck.KindExpired, 1)[0]
+	wantRefused(a.Lab, "expired", "approve", expired.RequestID)
+	if log := a.Deckctl("log", a.id); !strings.Contains(log, "expired") {
+		t.Errorf("the log says:\n%s", log)
+	}
+	a.AwaitScreen(dialog)
+	a.AwaitState(a.id, deck.Waiting)
+	if results := script.Results(); len(results) > 0 || a.Exists("made.txt") {
+		t.Fatalf("expiry decided: %+v", results)
+	}
+	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
+	a.awaitFile("made.txt")
+	a.awaitDone(model.Finished)
+}
+
+// delegate ends the parent's turn, and only then lets its subagent take the steps.
+func (a *agent) delegate(name string, first model.Action, rest ...model.Action) {
+	parentRests := make(model.Gate)
+	subagent := a.claude.Script(append([]model.Action{model.Together{parentRests, first}}, rest...)...)
+	a.Prompt(model.Delegate{Name: name, Script: subagent}, model.Say("It is under way."))
+	a.await("the parent's reply", func(s deck.SessionDetail) bool { return s.Reply == "It is under way." })
+	close(parentRests)
+}
+
+func TestASubagentAsksWhileSomeoneWatches(t *testing.T) {
+	a := newDesk(t, lab.CurrentClaude, longBlockingHold).open()
+	a.Watch(ops.StreamOptions{})
+	a.delegate("Tidy up", model.Shell("touch first"), model.Shell("touch second"))
+	request := a.AwaitRequest()
+	parent := a.AwaitState(a.id, deck.Waiting)
+	if request.Session != a.id || !request.Blocking || len(parent.Subagents) != 1 || request.Subagent != parent.Subagents[0].Name ||
+		!strings.Contains(request.Subagent, "general-purpose") && !strings.Contains(request.Subagent, "Tidy up") {
+		t.Errorf("the request is %+v, of the subagents %+v", request, parent.Subagents)
+	}
+	a.Deckctl("approve", request.ID)
+	a.awaitFile("first")
+
+	a.Deckctl("release", a.AwaitRequest().ID)
+	a.AwaitScreen(dialog)
+	a.wantNoFile("second")
+	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
+	a.awaitFile("second")
+	a.awaitDone(model.Finished)
+}
+
+func TestASubagentIsNotHeldForNobody(t *testing.T) {
+	a := newDesk(t, lab.CurrentClaude, longBlockingHold).open()
+	a.Watch(ops.StreamOptions{Passive: true})
+	a.delegate("Tidy up", model.Shell("touch first"))
+	a.AwaitScreen(dialog)
+	a.AwaitEvents(a.id, deck.KindReleased, 1)
+	a.AwaitState(a.id, deck.Waiting)
+	a.wantNoFile("first")
+}
+
+func TestAScriptIsHeldOnlyForAWatcher(t *testing.T) {
+	d := newDesk(t, lab.CurrentClaude, longBlockingHold)
+	finish := func(script *lab.Process) {
+		t.Helper()
+		if result := d.Wait(script); result.Code != 0 || strings.TrimSpace(result.Stdout) != model.Finished {
+			t.Fatalf("claude -p: %s", result)
+		}
+	}
+	finish(d.claude.Headless(d.claude.Script(model.Shell("touch unwatched"))))
+	d.wantNoFile("unwatched")
+
+	d.Watch(ops.StreamOptions{})
+	watched := d.claude.Headless(d.claude.Script(model.Shell("touch allowed"), model.Shell("touch released")))
+	d.Deckctl("approve", d.AwaitRequest().ID)
+	d.awaitFile("allowed")
+	d.Deckctl("release", d.AwaitRequest().ID)
+	finish(watched)
+	d.wantNoFile("released")
+	lab.Await(d.Lab, "two ended sessions", ops.ListSessions, ops.SessionFilter{All: true}, func(all []deck.Session) bool {
+		return len(slices.DeleteFunc(all, func(s deck.Session) bool { return s.State != deck.Ended || strings.HasPrefix(s.ID, "claude-start-") })) == 2
+	})
+}
+
+func TestAWatchersHoldRunsOut(t *testing.T) {
+	d := newDesk(t, lab.CurrentClaude, "DECKD_REQUESTS_BLOCKING_HOLD=300ms")
+	d.Watch(ops.StreamOptions{})
+	const id = "6f1f4a52-0c8e-4d7b-9b1a-3d2c5e7f9a01"
+	if result := d.Wait(d.claude.Headless(d.claude.Script(model.Shell("touch made.txt")), "--session-id", id)); result.Code != 0 {
+		t.Errorf("claude -p: %s", result)
+	}
+	d.AwaitEvents(id, deck.KindExpired, 1)
+	d.wantNoFile("made.txt")
+}
