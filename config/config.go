@@ -65,31 +65,38 @@ func settings() []setting {
 // An error is one line that names the setting, where it was set and what would do.
 func Load(home paths.Paths, flags map[string]string) (Config, error) {
 	known := settings()
-	merged, err := readFile(home.ConfigFile(), known)
+	file, err := readFile(home.ConfigFile(), known)
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", home.ConfigFile(), err)
 	}
+	defaults, variables, flagged := map[string]any{}, map[string]any{}, map[string]any{}
+	origins := map[string]string{}
+	for _, s := range known {
+		defaults[s.key], origins[s.key] = s.fallback, home.ConfigFile()+": "+s.key
+		variable := "DECKD_" + strings.ToUpper(strings.ReplaceAll(s.key, ".", "_"))
+		if value := os.Getenv(variable); value != "" {
+			variables[s.key], origins[s.key] = value, variable
+		}
+		if value, ok := flags[s.key]; ok {
+			flagged[s.key], origins[s.key] = value, "--"+s.key
+		}
+	}
+	merged := koanf.New(".")
+	for _, layer := range []map[string]any{defaults, file, variables, flagged} {
+		if err := merged.Load(confmap.Provider(layer, "."), nil); err != nil {
+			return Config{}, err
+		}
+	}
 	config := Config{Paths: home}
 	for _, s := range known {
-		value, origin := s.fallback, "the default "+s.key
-		if merged.Exists(s.key) {
-			value, origin = merged.String(s.key), home.ConfigFile()+": "+s.key
-		}
-		variable := "DECKD_" + strings.ToUpper(strings.ReplaceAll(s.key, ".", "_"))
-		if set := os.Getenv(variable); set != "" {
-			value, origin = set, variable
-		}
-		if set, ok := flags[s.key]; ok {
-			value, origin = set, "--"+s.key
-		}
-		if err := s.apply(&config, value); err != nil {
-			return Config{}, fmt.Errorf("%s %w", origin, err)
+		if err := s.apply(&config, merged.String(s.key)); err != nil {
+			return Config{}, fmt.Errorf("%s %w", origins[s.key], err)
 		}
 	}
 	return config, nil
 }
 
-func readFile(path string, known []setting) (*koanf.Koanf, error) {
+func readFile(path string, known []setting) (map[string]any, error) {
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; make it a readable file", errors.Unwrap(err))
@@ -112,11 +119,13 @@ func readFile(path string, known []setting) (*koanf.Koanf, error) {
 	}
 	all := file.All()
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if _, emptyTable := all[key].(map[string]any); !emptyTable && !slices.Contains(keys, key) {
+		if _, emptyTable := all[key].(map[string]any); emptyTable {
+			delete(all, key)
+		} else if !slices.Contains(keys, key) {
 			return nil, fmt.Errorf("unknown setting %q; the settings are %s", key, strings.Join(keys, ", "))
 		}
 	}
-	return file, nil
+	return all, nil
 }
 
 func setListen(c *Config, value string) error {

@@ -24,7 +24,7 @@ func DerivedID(at time.Time, name string) string {
 
 func idAt(at time.Time, salt uint64) string {
 	var id [16]byte
-	binary.BigEndian.PutUint64(id[:], uint64(at.UnixMicro())) //nolint:gosec // Only the order matters.
+	binary.BigEndian.PutUint64(id[:], uint64(at.UnixMicro()))
 	binary.BigEndian.PutUint64(id[8:], salt)
 	return sortable.EncodeToString(id[1:])
 }

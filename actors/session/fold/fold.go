@@ -135,7 +135,8 @@ func (s *step) revives() bool {
 	if e.Source == deck.FromStatus {
 		return e.Kind == deck.KindStart
 	}
-	newProcess := e.Seat.PID != 0 && e.Seat.PID != s.Seat.PID && e.At.After(s.Seat.AliveAt)
+	// An exit is stamped when deckd notices it, which can be after the next process has begun.
+	newProcess := s.Seat.PID != 0 && e.Seat.PID != 0 && e.Seat.PID != s.Seat.PID && e.At.After(s.Seat.AliveAt)
 	opens := (e.Kind == deck.KindStart || e.Kind == deck.KindPrompt) && e.At.After(s.Clocks.Rest)
 	return e.Source == deck.FromHook && e.Kind != deck.KindEnd && (newProcess || opens)
 }

@@ -66,6 +66,7 @@ type Clocks struct {
 	Began    time.Time `json:"began,omitzero"`
 	Work     time.Time `json:"work,omitzero"`
 	Rest     time.Time `json:"rest,omitzero"`
+	Ending   time.Time `json:"ending,omitzero"` // of a turn
 	NoDialog time.Time `json:"no_dialog,omitzero"`
 	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
 	Hook     time.Time `json:"hook,omitzero"`
@@ -144,7 +145,7 @@ func (s *State) Rewind(now time.Time) {
 	const slack = time.Second
 	c := &s.Clocks
 	for _, clock := range []*time.Time{
-		&c.Began, &c.Work, &c.Rest, &c.NoDialog, &c.Status, &c.Hook, &c.Stopped, &s.Dialog.At, &s.Seat.AliveAt, &s.UpdatedAt,
+		&c.Began, &c.Work, &c.Rest, &c.Ending, &c.NoDialog, &c.Status, &c.Hook, &c.Stopped, &s.Dialog.At, &s.Seat.AliveAt, &s.UpdatedAt,
 	} {
 		if clock.After(now.Add(slack)) {
 			*clock = now.Add(-slack)

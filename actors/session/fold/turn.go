@@ -11,11 +11,14 @@ import (
 
 // work takes the event as evidence that the main thread works, unless it has rested since.
 func (s *step) work() bool {
+	advance(&s.Clocks.Work, s.event.At)
+	if !s.event.At.Before(s.Clocks.Ending) {
+		s.ConcludedBy = "" // Even work that is over by now has an ending to come.
+	}
 	if s.event.At.Before(s.Clocks.Rest) {
 		return false
 	}
-	advance(&s.Clocks.Work, s.event.At)
-	s.Phase, s.Reason, s.ConcludedBy, s.Unseen = deck.Working, "", "", false
+	s.Phase, s.Reason, s.Unseen = deck.Working, "", false
 	return true
 }
 
@@ -98,15 +101,19 @@ func (s *step) conclude() Effect {
 	if s.ConcludedBy != "" && (e.Source == deck.FromTranscript || s.ConcludedBy == deck.FromTranscript && s.says(e)) {
 		return Ignored
 	}
+	if e.At.Before(s.Clocks.Ending) || e.At.Before(s.Clocks.Work) {
+		return Logged
+	}
+	s.Clocks.Ending = e.At
 	repeat := s.ConcludedBy != "" && s.says(e)
 	closed := deck.Withdrawn
 	if e.Kind == deck.KindInterrupt && e.Source != deck.FromDeckd {
 		closed = deck.AtTerminal
 	}
-	if e.Call != nil && !e.At.Before(s.Clocks.Work) {
+	if e.Call != nil {
 		s.confirm(func(p Pending) bool { return p.Subagent == "" }, false)
 	}
-	if !s.rest(e.Remaining, closed) || repeat {
+	if s.rest(e.Remaining, closed); repeat {
 		return Logged
 	}
 	if e.Kind == deck.KindReply && e.Text != "" {

@@ -20,6 +20,7 @@ type record struct {
 	Sidechain   bool      `json:"isSidechain"`
 	Meta        bool      `json:"isMeta"`
 	Summary     bool      `json:"isCompactSummary"`
+	RowSource   string    `json:"rowSource"`
 	PromptID    string    `json:"promptId"`
 	Mode        string    `json:"permissionMode"`
 	Effort      string    `json:"effort"`
@@ -90,7 +91,7 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 	facts.Version, facts.Mode = cmp.Or(r.Version, facts.Version), cmp.Or(r.Mode, facts.Mode)
 	facts.Title, facts.AutoTitle = cmp.Or(r.CustomTitle, facts.Title), cmp.Or(r.AITitle, facts.AutoTitle)
 	switch {
-	case r.Type == "user" && !r.Meta && !r.Summary:
+	case r.Type == "user" && !r.Meta && !r.Summary && r.RowSource != "local":
 		return t.user(r)
 	case r.Type == "assistant" && r.APIError:
 		return []deck.Event{errorEvent(r.Error, r.Message.Content.text())}
@@ -107,6 +108,7 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 }
 
 // localOutput opens the user records that Claude Code writes for its own commands and for !shell.
+// Newer versions also mark them with a rowSource.
 var localOutput = []string{"<command-", "<local-command-", "<bash-", "<system-reminder>"}
 
 func (t *transcriptReader) user(r *record) (events []deck.Event) {

@@ -101,20 +101,19 @@ func (a *agent) use(tool string, input fields, seconds float64) {
 }
 
 // ask runs a tool if it is allowed. A request that goes back to the terminal is allowed there after a while.
-func (a *agent) ask(tool string, input fields, suggestions ...fields) bool {
+func (a *agent) ask(tool string, input fields, suggestions ...fields) {
 	call := a.start(tool, input)
 	reply := a.send("PermissionRequest", fields{"tool_name": tool, "tool_input": input, "permission_suggestions": suggestions})
 	if bytes.Contains(reply, []byte(`"behavior":"deny"`)) {
 		a.send("PostToolBatch", fields{"tool_calls": []fields{call}})
 		a.reply("Understood, I left that alone. How would you like me to go on?")
 		a.halted = true
-		return false
+		return
 	}
 	if string(reply) == "{}" {
 		a.pause(4)
 	}
 	a.run(call, 2)
-	return !a.halted
 }
 
 func (a *agent) start(tool string, input fields) fields {

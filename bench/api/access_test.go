@@ -1,0 +1,219 @@
+package api_test
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"deckd/actors/deck"
+	"deckd/api/client"
+	"deckd/api/ops"
+	"deckd/bench/lab"
+	"deckd/bench/payload"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
+
+func token(l *lab.Lab, name string, scope deck.Scope) string {
+	return lab.Call(l, ops.CreateToken, ops.NewToken{Name: name, Scope: scope}).Token
+}
+
+// fetch sends a request whose headers are pairs of name and value.
+func fetch(l *lab.Lab, method, url, body string, headers ...string) (status int, text string, header http.Header) {
+	l.T.Helper()
+	request, err := http.NewRequestWithContext(l.T.Context(), method, url, strings.NewReader(body))
+	l.Must(err)
+	for pair := range slices.Chunk(headers, 2) {
+		if request.Header.Set(pair[0], pair[1]); pair[0] == "Host" {
+			request.Host = pair[1]
+		}
+	}
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	l.Must(err)
+	defer response.Body.Close()
+	read, err := io.ReadAll(response.Body)
+	l.Must(err)
+	return response.StatusCode, string(read), response.Header
+}
+
+func TestEveryOperationAgainstEveryScope(t *testing.T) {
+	const (
+		anyone = "none view answer act admin ingest relay"
+		view   = "view answer act admin"
+		answer = "answer act admin"
+		act    = "act admin"
+		admin  = "admin"
+	)
+	allowed := map[string]string{
+		"health": anyone, "redeemLogin": anyone, "hook": "ingest admin",
+		"openapi": view, "status": view, "tree": view, "listSessions": view, "getSession": view, "listEvents": view, "inbox": view,
+		"listRequests": view, "getRequest": view, "stream": view, "me": view, "signOut": view, "createTicket": view,
+		"stopSession": answer, "markSeen": answer, "answerRequest": answer, "startSim": act, "stopSim": act,
+		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,
+	}
+	l := lab.New(t)
+	url := l.Deckd().URL
+	for _, op := range ops.All() {
+		if allowed[op.Name] == "" {
+			t.Errorf("%s has no row", op.Name)
+		}
+		for scope := range strings.FieldsSeq(anyone) {
+			want := slices.Contains(strings.Fields(allowed[op.Name]), scope)
+			if op == ops.Shutdown.Spec && want {
+				continue
+			}
+			bearer := "Bearer wrong"
+			if scope != "none" {
+				bearer = "Bearer " + token(l, op.Name+"-"+scope, deck.Scope(scope))
+			}
+			// The body is malformed, so that nothing much happens past the check.
+			status, text, _ := fetch(l, op.Method, url+strings.NewReplacer("{id}", "x", "{agent}", "claude").Replace(op.Path), "[", "Authorization", bearer)
+			refusal := map[bool]int{true: http.StatusUnauthorized, false: http.StatusForbidden}[scope == "none"]
+			if want == (status == refusal) || status >= 500 || strings.Contains(text, "no such operation") {
+				t.Errorf("%s with %s: %d %s", op.Name, scope, status, text)
+			}
+		}
+	}
+}
+
+func TestOtherSitesCannotUseABrowserAgainstDeckd(t *testing.T) {
+	l := lab.New(t)
+	url := l.Deckd().URL
+	bearer := "Bearer " + token(l, "t", deck.ScopeAdmin)
+	for want, headers := range map[int][][]string{
+		http.StatusOK: {{"Origin", url}, {"Host", "localhost:9000", "Origin", "http://localhost:9000"}, {"Host", "[::1]:7420"}},
+		http.StatusForbidden: {
+			{"Host", "evil.example"}, {"Host", "localhost.evil.example"}, {"Host", "127.0.0.1.evil.example:7420"},
+			{"Origin", "http://evil.example"}, {"Origin", "http://127.0.0.1:1"}, {"Origin", "null"},
+		},
+	} {
+		for _, pairs := range headers {
+			status, _, header := fetch(l, "GET", url+"/v1/sessions", "", append(pairs, "Authorization", bearer)...)
+			policy := header.Get("Content-Security-Policy")
+			if status != want || !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") ||
+				header.Get("Access-Control-Allow-Origin")+header.Get("Set-Cookie") != "" {
+				t.Errorf("%v: %d with %v", pairs, status, header)
+			}
+		}
+	}
+}
+
+func TestALoginWorksOnceAndRevokingEndsItsStream(t *testing.T) {
+	l := lab.New(t)
+	ctx, daemon := t.Context(), l.Deckd()
+	stranger := client.Remote(daemon.URL, "")
+	_, code, _ := strings.Cut(lab.Call(l, ops.CreateLogin, ops.NewLogin{}).URL, "/#login=")
+	browser, err := client.Call(ctx, stranger, ops.RedeemLogin, ops.LoginCode{Code: code})
+	l.Must(err)
+	if _, err := client.Call(ctx, stranger, ops.RedeemLogin, ops.LoginCode{Code: code}); deck.CodeOf(err) != deck.Unauthorized {
+		t.Errorf("the link worked twice: %v", err)
+	}
+	ticket, err := client.Call(ctx, client.Remote(daemon.URL, browser.Token), ops.CreateTicket, ops.None{})
+	l.Must(err)
+	stream, err := stranger.Stream(ctx, ops.StreamOptions{Ticket: ticket.Ticket})
+	l.Must(err)
+	defer stream.Close()
+	_, err = stream.Next(ctx)
+	l.Must(err)
+	if _, err := stranger.Stream(ctx, ops.StreamOptions{Ticket: ticket.Ticket}); deck.CodeOf(err) != deck.Unauthorized {
+		t.Errorf("the ticket worked twice: %v", err)
+	}
+	kept := token(l, "kept", deck.ScopeView)
+	lab.Call(l, ops.RevokeDevice, ops.DeviceRef{ID: browser.Name})
+	if _, err := stream.Next(ctx); err == nil || !strings.Contains(err.Error(), "revoked") {
+		t.Errorf("the stream went on: %v", err)
+	}
+
+	l.Must(daemon.Stop())
+	l.Must(filepath.WalkDir(l.Paths.State, func(path string, entry fs.DirEntry, err error) error {
+		for _, secret := range []string{code, browser.Token, ticket.Ticket, kept} {
+			if err == nil && entry.Type().IsRegular() && strings.Contains(l.Read(path), secret) {
+				t.Errorf("%s holds a secret", path)
+			}
+		}
+		return err
+	}))
+	url := l.Deckd().URL
+	for bearer, want := range map[string]int{kept: http.StatusOK, browser.Token: http.StatusUnauthorized} {
+		if status, _, _ := fetch(l, "GET", url+"/v1/me", "", "Authorization", "Bearer "+bearer); status != want {
+			t.Errorf("after a restart: %d, want %d", status, want)
+		}
+	}
+}
+
+func TestActionsAndRefusalsAreAuditedWithWhoDidThem(t *testing.T) {
+	l := lab.New(t)
+	url := l.Deckd().URL
+	hook := l.StartHook(payload.NewSession(l.Work, l.ClaudeDir).Shell("make").Ask())
+	route := url + "/v1/requests/" + l.AwaitRequest().ID + "/answer"
+	viewer, panel := "Bearer "+token(l, "viewer", deck.ScopeView), "Bearer "+token(l, "panel", deck.ScopeAnswer)
+	for _, c := range []struct {
+		bearer, body string
+		want         int
+	}{
+		{viewer, `{"decision":"allow"}`, http.StatusForbidden},
+		{panel, `{"decision":"allow","command":"id"}`, http.StatusForbidden},
+		{panel, `{"decision":"allow","cmd":"id"}`, http.StatusBadRequest},
+		{panel, `{"decision":"deny"}`, http.StatusOK},
+		{panel, `{"decision":"allow"}`, http.StatusConflict},
+	} {
+		if status, text, _ := fetch(l, "POST", route, c.body, "Authorization", c.bearer); status != c.want {
+			t.Errorf("%s: %d %s", c.body, status, text)
+		}
+	}
+	var got []string
+	for _, entry := range lab.Call(l, ops.ListAudit, ops.AuditPage{})[2:] {
+		got = append(got, fmt.Sprint(entry.Who, " ", entry.Outcome == "ok"))
+	}
+	if want := []string{"viewer false", "panel false", "panel false", "panel true", "panel false"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if out := l.Wait(hook).Stdout; !strings.Contains(out, `"deny"`) {
+		t.Errorf("the agent got %s", out)
+	}
+}
+
+func TestPathsAndProcessesFromTCPAreNotTrusted(t *testing.T) {
+	l := lab.New(t)
+	url := l.Deckd().URL
+	session := payload.NewSession(l.Work, l.ClaudeDir)
+	status, text, _ := fetch(l, "POST", url+"/v1/hooks/claude", string(session.Prompt("hi")),
+		"Authorization", "Bearer "+token(l, "ci", deck.ScopeIngest), deck.AgentPIDHeader, fmt.Sprint(os.Getpid()))
+	got := lab.Call(l, ops.GetSession, ops.SessionRef{ID: session.ID})
+	if status != http.StatusOK || text != "{}" || got.State != deck.Working || got.Cwd != l.Work || got.PID != 0 || got.Transcript != "" {
+		t.Fatalf("%d %s: %+v", status, text, got)
+	}
+}
+
+func TestBadCallsGetTheirCause(t *testing.T) {
+	l := lab.New(t)
+	url := l.Deckd().URL
+	bearer := "Bearer " + token(l, "t", deck.ScopeAdmin)
+	for _, c := range []struct{ route, body, want string }{
+		{"GET /v1/sessions?all=maybe", "", "400 all: use true or false"},
+		{"GET /v1/sessions/x/events?limit=1001", "", "400 limit is at most"},
+		{"GET /v1/sessions/x/events?before=-1", "", "400 before: use a whole number"},
+		{"GET /v1/sessions/a%2Fb%00", "", "404 no session"},
+		{"GET /v1/nothing", "", "404 no such operation"},
+		{"GET /../../etc/passwd", "", "404 no such operation"},
+		{"POST /v1/hooks/emacs", "{}", "404 unknown agent"},
+		{"POST /v1/tokens", `{"name":"owner","scope":"view"}`, "400 a token's name"},
+		{"POST /v1/tokens", `{"name":"t","scope":"view"}`, "409 a device named"},
+		{"POST /v1/tokens", `{"name":"u","scope":"root"}`, "400 scope must be"},
+		{"POST /v1/tokens", strings.Repeat(" ", 4<<20), "413 the body is too large"},
+		{"POST /v1/sim", `{"sessions":5000}`, "400 sessions must be"},
+	} {
+		method, path, _ := strings.Cut(c.route, " ")
+		status, text, _ := fetch(l, method, url+path, c.body, "Authorization", bearer)
+		if _, message, _ := strings.Cut(text, `"error":"`); !strings.HasPrefix(fmt.Sprint(status, " ", message), c.want) {
+			t.Errorf("%s: %d %s", c.route, status, text)
+		}
+	}
+}
