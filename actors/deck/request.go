@@ -101,6 +101,9 @@ type Grant struct {
 // Brief returns the request as the stream carries it.
 func (r Request) Brief() Request {
 	r.RequestDetail = RequestDetail{}
+	if !r.Blocking {
+		r.ExpiresAt = time.Time{} // Hours away, and not worth its bytes.
+	}
 	r.Summary = Line(r.Summary, SummaryLimit)
 	return r
 }

@@ -71,7 +71,7 @@ type Session struct {
 	Effort        string     `json:"effort,omitempty"`
 	Mode          string     `json:"mode,omitempty" doc:"The agent's permission mode."`
 	Branch        string     `json:"branch,omitempty"`
-	Tool          string     `json:"tool,omitempty" doc:"The tool that is running."`
+	Tool          string     `json:"tool,omitempty" doc:"The tool that runs, or waits to."`
 	ToolSummary   string     `json:"tool_summary,omitempty"`
 	LastReply     string     `json:"last_reply,omitempty" doc:"The end of the last reply."`
 	Reason        string     `json:"reason,omitempty" doc:"Why the session waits, failed or ended."`
@@ -89,7 +89,7 @@ type Session struct {
 // Subagent is a helper that a session is running.
 type Subagent struct {
 	ID   string `json:"id"`
-	Name string `json:"name"`
+	Name string `json:"name" doc:"Its type, followed by its task once that is known."`
 }
 
 // SessionDetail is a session with what is too long for the board.

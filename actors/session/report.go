@@ -176,11 +176,12 @@ func (m *reported) open(d *draft, event deck.Event) {
 	s := d.sessions
 	request := *event.Request
 	request.ID, request.Session, request.Status = deck.RequestID(m.ID), d.id, deck.Open
-	request.OpenedAt = earlier(event.At, d.now).UTC()
-	request.ExpiresAt = d.now.Add(s.Hold).UTC()
+	request.OpenedAt = earlier(event.At, d.now).Truncate(time.Microsecond).UTC()
+	hold := s.Hold
 	if request.Blocking {
-		request.ExpiresAt = d.now.Add(s.BlockingHold).UTC()
+		hold = s.BlockingHold
 	}
+	request.ExpiresAt = d.now.Add(hold).Truncate(time.Millisecond).UTC()
 	event.Request = &request
 	d.apply(event)
 

@@ -38,17 +38,24 @@ func (s *step) thread() bool {
 }
 
 func (s *step) addSubagent(subagent deck.Subagent) {
-	if s.subagentIndex(subagent.ID) < 0 && !slices.Contains(s.Finished, subagent.ID) {
+	if i := s.subagentIndex(subagent.ID); i >= 0 && len(subagent.Name) > len(s.Subagents[i].Name) {
+		s.Subagents[i] = subagent // Only some events know its task.
+	} else if i < 0 && !slices.Contains(s.Finished, subagent.ID) {
 		s.Subagents = bounded(s.Subagents, maxSubagents, subagent)
 	}
 }
 
 func (s *step) subagentStart() Effect {
-	if s.event.Subagent == nil || slices.ContainsFunc(s.Subagents, func(known deck.Subagent) bool { return known == *s.event.Subagent }) {
+	e := &s.event
+	if e.Subagent == nil {
 		return Ignored
 	}
+	if s.subagentIndex(e.Subagent.ID) >= 0 || e.Call != nil && slices.Contains(s.Finished, e.Subagent.ID) {
+		s.addSubagent(*e.Subagent)
+		return Noted // The subagent and the call that launched it both announce it.
+	}
 	// A subagent that is continued starts again under its old id.
-	s.Finished = slices.DeleteFunc(slices.Clone(s.Finished), func(id string) bool { return id == s.subagentID() })
+	s.Finished = slices.DeleteFunc(slices.Clone(s.Finished), func(id string) bool { return id == e.Subagent.ID })
 	s.thread()
 	return Logged
 }

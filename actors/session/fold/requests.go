@@ -18,6 +18,9 @@ func (s *step) request() Effect {
 	}
 	pending := Pending{Request: *e.Request, Subagent: s.subagentID()}
 	pending.Request.Status = deck.Open
+	if i := s.subagentIndex(pending.Subagent); i >= 0 {
+		pending.Request.Subagent = s.Subagents[i].Name
+	}
 	if e.Call != nil {
 		pending.Action, pending.CallID = e.Call.Action, cmp.Or(e.Call.ID, s.askingCall())
 	}

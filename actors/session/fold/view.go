@@ -44,6 +44,8 @@ func (s *State) View(machine string) deck.SessionDetail {
 	case deck.Working:
 		s.describeWork(&view)
 	case deck.Waiting:
+		s.describeWork(&view)
+		view.Activity = deck.NoActivity
 		if view.Reason = s.Dialog.What; len(open) > 0 {
 			view.Reason = string(open[0].Kind)
 		}

@@ -60,6 +60,7 @@ type payload struct {
 		Type      string `json:"type"`
 		Status    string `json:"status"`
 		AgentType string `json:"agent_type"`
+		Task      string `json:"description"`
 	} `json:"background_tasks"`
 }
 
@@ -104,8 +105,8 @@ func (Hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	for i := range events {
 		event := &events[i]
 		event.At, event.Source, event.Facts, event.Seat = hook.At, deck.FromHook, facts, seat
-		if p.AgentID != "" {
-			event.Subagent = subagent(p.AgentID, p.AgentType)
+		if p.AgentID != "" && event.Subagent == nil {
+			event.Subagent = subagent(p.AgentID, p.AgentType, "")
 		}
 	}
 	return deck.Report{Session: p.Session, Events: events}, nil
@@ -118,8 +119,26 @@ func localPath(path string) string {
 	return path
 }
 
-func subagent(id, kind string) *deck.Subagent {
-	return &deck.Subagent{ID: deck.Clip(id, deck.NameLimit), Name: cmp.Or(deck.Line(kind, deck.NameLimit/2), "subagent")}
+func subagent(id, kind, task string) *deck.Subagent {
+	name := strings.TrimSuffix(cmp.Or(kind, "subagent")+": "+task, ": ")
+	return &deck.Subagent{ID: deck.Clip(id, deck.NameLimit), Name: deck.Line(name, deck.NameLimit/2)}
+}
+
+// launched finds the subagent that a call has left running in the background. Only here is its task known from the start.
+func (p *payload) launched(text []byte) []deck.Event {
+	var call struct {
+		Response struct {
+			Async   bool   `json:"isAsync"`
+			AgentID string `json:"agentId"`
+		} `json:"tool_response"`
+	}
+	if activities[p.Tool] != deck.Delegating || decode(text, &call) != nil || !call.Response.Async || call.Response.AgentID == "" {
+		return nil
+	}
+	return []deck.Event{{
+		Kind: deck.KindSubagentStart, Call: &deck.Call{ID: deck.Clip(p.ID, deck.NameLimit)},
+		Subagent: subagent(call.Response.AgentID, p.Input.text("subagent_type"), p.Input.text("description")),
+	}}
 }
 
 // unused are the events that say nothing that deckd shows.
@@ -145,7 +164,7 @@ func (p *payload) events(hook deck.Hook) (events []deck.Event, known bool) {
 	case "PermissionRequest":
 		event = deck.Event{Kind: deck.KindRequest, Call: p.call(p.Cwd), Request: p.request(hook)}
 	case "PostToolUse":
-		event = p.toolEnd(p.toolUse, deck.Succeeded, "")
+		return append(p.launched(hook.Payload), p.toolEnd(p.toolUse, deck.Succeeded, "")), true
 	case "PostToolUseFailure":
 		event = p.toolEnd(p.toolUse, deck.Failed, p.Error)
 	case "PermissionDenied":
@@ -222,7 +241,7 @@ func (p *payload) toolEnd(use toolUse, result deck.Result, text string) deck.Eve
 func (p *payload) runningSubagents() (running []deck.Subagent) {
 	for _, task := range p.Background[:min(len(p.Background), maxBatch)] {
 		if task.Type == "subagent" && (task.Status == "running" || task.Status == "pending") {
-			running = append(running, *subagent(task.ID, task.AgentType))
+			running = append(running, *subagent(task.ID, task.AgentType, task.Task))
 		}
 	}
 	return running

@@ -23,7 +23,7 @@ func (p *payload) request(hook deck.Hook) *deck.Request {
 	}
 	r.Cwd, r.Path = deck.Clip(p.Cwd, deck.PathLimit), deck.Clip(p.path(), deck.PathLimit)
 	if p.AgentID != "" {
-		r.Subagent = subagent(p.AgentID, p.AgentType).Name
+		r.Subagent = subagent(p.AgentID, p.AgentType, "").Name
 	}
 	switch r.Questions = p.questions(); {
 	case len(r.Questions) > 0:

@@ -48,6 +48,9 @@ type sessionFile struct {
 	Status     string `json:"status"`
 	StatusAt   int64  `json:"statusUpdatedAt"`
 	WaitingFor string `json:"waitingFor"`
+	Entrypoint string `json:"entrypoint"`
+	// PeerProtocol is set by the releases that are known to write a status.
+	PeerProtocol int `json:"peerProtocol"`
 }
 
 var states = map[string]deck.State{
@@ -139,6 +142,14 @@ func (w *statusWatch) look(pid int) []deck.Report {
 	var file sessionFile
 	if err != nil || decode(text, &file) != nil || !deck.ValidID(file.Session) {
 		return nil // Caught in mid-write: the rest of the write brings it back.
+	}
+	if file.Status == "" && file.Entrypoint == "cli" && file.PeerProtocol > 0 {
+		// The status comes with the prompt. Until then something else has the screen, such as the picker of --resume.
+		if wait := startupPatience - time.Since(time.UnixMilli(file.StartedAt)); wait > 0 {
+			w.agenda.Add(pid, min(wait, startupPatience))
+		} else {
+			file.Status, file.StatusAt, file.WaitingFor = "waiting", file.StartedAt, "a start-up dialog, such as which session to resume"
+		}
 	}
 	before := w.known[pid]
 	if file == before || !file.belongsTo(pid) {

@@ -316,7 +316,7 @@ export interface Session {
   /** The agent's permission mode. */
   mode?: string;
   branch?: string;
-  /** The tool that is running. */
+  /** The tool that runs, or waits to. */
   tool?: string;
   tool_summary?: string;
   /** The end of the last reply. */
@@ -358,7 +358,7 @@ export interface SessionDetail {
   /** The agent's permission mode. */
   mode?: string;
   branch?: string;
-  /** The tool that is running. */
+  /** The tool that runs, or waits to. */
   tool?: string;
   tool_summary?: string;
   /** The end of the last reply. */
@@ -426,6 +426,7 @@ export interface Status {
 
 export interface Subagent {
   id: string;
+  /** Its type, followed by its task once that is known. */
   name: string;
 }
 
