@@ -97,20 +97,40 @@ func (p *Printer) paint(style Style, text string) string {
 }
 
 // Quote prints text in full behind a gutter, so that none of its lines can pass for one of deckctl's.
+// A line that only the terminal's width breaks has a dotted one, since a break changes what a command does.
 func (p *Printer) Quote(text string, styleOf func(line string) Style) {
-	const gutter = "  │ "
 	for line := range strings.SplitSeq(strings.TrimSuffix(Clean(text), "\n"), "\n") {
-		style := Plain
+		style, gutter := Plain, "  │ "
 		if styleOf != nil {
 			style = styleOf(line)
 		}
-		if room := p.Width - runewidth.StringWidth(gutter); room > 1 {
-			line = runewidth.Wrap(strings.ReplaceAll(line, "\t", "    "), room)
-		}
-		for part := range strings.SplitSeq(line, "\n") {
+		for _, part := range wrap(line, p.Width-runewidth.StringWidth(gutter)) {
 			p.Printf("%s%s\n", Dim.Of(gutter), style.Of(part))
+			gutter = "  ┊ "
 		}
 	}
+}
+
+// wrap breaks a line after a space where it can, and drops nothing. Without room it leaves the line whole.
+func wrap(line string, room int) (parts []string) {
+	if room < 2 {
+		return []string{line}
+	}
+	line = strings.ReplaceAll(line, "\t", "    ")
+	start, afterSpace, width := 0, 0, 0
+	for at, r := range line {
+		for width += runewidth.RuneWidth(r); width > room; width = runewidth.StringWidth(line[start:at]) + runewidth.RuneWidth(r) {
+			end := at
+			if afterSpace > start {
+				end = afterSpace
+			}
+			parts, start = append(parts, line[start:end]), end
+		}
+		if r == ' ' {
+			afterSpace = at + 1
+		}
+	}
+	return append(parts, line[start:])
 }
 
 // JSON prints a value, indented for a terminal.

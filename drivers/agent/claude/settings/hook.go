@@ -21,7 +21,8 @@ func (h Hook) Command() string { return h.prefix() + quote(h.State) }
 
 func (h Hook) prefix() string {
 	program := quote(h.Program)
-	return "[ -x " + program + " ] || exit 0; exec " + program + " claude --state "
+	// Without the program the payload is still read, or Claude may report a broken pipe.
+	return "[ -x " + program + " ] || { cat >/dev/null 2>&1; exit 0; }; exec " + program + " claude --state "
 }
 
 // owns tells this home's entries from the user's, and from those of another home.
