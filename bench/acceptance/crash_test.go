@@ -58,20 +58,13 @@ func (b *burst) awaitMore(l *lab.Lab, hooks int64) {
 // wantWhole checks that each session's timeline holds each of its events once.
 func (b *burst) wantWhole(l *lab.Lab) {
 	for i, session := range b.sessions {
-		turn := []deck.Kind{deck.KindPrompt, deck.KindToolStart, deck.KindToolEnd, deck.KindToolStart, deck.KindToolEnd, deck.KindReply}
-		want := slices.Repeat(turn, b.turns[i])
+		want := slices.Repeat(turnStory, b.turns[i])
 		var events []deck.Event
 		l.Eventually(func() (err error) {
 			events, err = l.Timeline(l.T.Context(), session.ID)
 			return unless(err == nil && len(events) >= len(want), "session %d has %d of %d events (%v)", i, len(events), len(want), err)
 		})
-		// A live hook may overtake the spool, so the order to check is that of the hooks' own times.
-		slices.SortStableFunc(events, func(a, b deck.Event) int { return a.At.Compare(b.At) })
-		var got []deck.Kind
-		for _, event := range events {
-			got = append(got, event.Kind)
-		}
-		if !slices.Equal(got, want) {
+		if got := story(events); !slices.Equal(got, want) {
 			l.T.Errorf("session %d has the events %v, want %d turns", i, got, b.turns[i])
 		}
 		l.AwaitSession(session.ID, "done with its last turn", func(s deck.SessionDetail) bool {
@@ -105,6 +98,8 @@ func TestAHeldRequestOutlivesDeckd(t *testing.T) {
 		l.Hook(call.Pre())
 		hook := l.StartHook(call.Ask())
 		request := l.AwaitRequest()
+		// The board shows a request just before its hook is told that it is held. Another commit lets that pass.
+		l.Must(post(l, payload.NewSession(l.Work, l.ClaudeDir).Start()))
 
 		daemon.Kill()
 		daemon = l.Deckd()

@@ -121,6 +121,19 @@ func eachStore(t *testing.T, test func(*testing.T, *lab.Lab)) {
 	})
 }
 
+// turnStory is the story of a payload.Turn.
+var turnStory = []deck.Kind{deck.KindPrompt, deck.KindToolStart, deck.KindToolEnd, deck.KindToolStart, deck.KindToolEnd, deck.KindReply}
+
+// story lists what happened in the order of the events' own times, which need not be that of their commits.
+func story(events []deck.Event) (kinds []deck.Kind) {
+	for _, event := range slices.SortedStableFunc(slices.Values(events), func(a, b deck.Event) int { return a.At.Compare(b.At) }) {
+		if event.Kind != deck.KindStatus {
+			kinds = append(kinds, event.Kind)
+		}
+	}
+	return kinds
+}
+
 // unless turns a condition into what Eventually takes.
 func unless(ok bool, format string, args ...any) error {
 	if ok {

@@ -3,10 +3,11 @@ package acceptance
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,28 @@ func wantUnharmed(l *lab.Lab) {
 func post(l *lab.Lab, event []byte) error {
 	_, err := lab.Try(l, ops.Hook, ops.HookPayload{Agent: "claude", Payload: event})
 	return err
+}
+
+// postStamped gives an event its id and time, as the hook does.
+func postStamped(l *lab.Lab, event []byte, id string, at time.Time) {
+	l.T.Helper()
+	head := fmt.Sprintf("%s: %s\r\n%s: %d\r\nContent-Length: %d", deck.EventIDHeader, id, deck.EventTimeHeader, at.UnixMicro(), len(event))
+	if status := postRaw(l, head, event); status != http.StatusOK {
+		l.T.Fatalf("status %d for %s", status, event)
+	}
+}
+
+func postRaw(l *lab.Lab, head string, body []byte) (status int) {
+	l.T.Helper()
+	conn, err := net.Dial("unix", l.Paths.Socket())
+	l.Must(err)
+	defer conn.Close()
+	l.Must(conn.SetDeadline(time.Now().Add(lab.Patience)))
+	fmt.Fprintf(conn, "POST /v1/hooks/claude HTTP/1.1\r\nHost: deckd\r\n%s\r\n\r\n%s", head, body)
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	l.Must(err)
+	defer response.Body.Close()
+	return response.StatusCode
 }
 
 func TestMalformedPayloadsAreRefused(t *testing.T) {
@@ -96,23 +119,14 @@ func TestADuplicateCountsOnce(t *testing.T) {
 	eachStore(t, func(t *testing.T, l *lab.Lab) {
 		daemon := l.Deckd()
 		session := payload.NewSession(l.Work, l.ClaudeDir)
-		prompt, id := session.Prompt("Once."), deck.NewID(time.Now())
-		web := http.Client{Transport: &http.Transport{DisableKeepAlives: true, DialContext: func(context.Context, string, string) (net.Conn, error) {
-			return net.Dial("unix", l.Paths.Socket())
-		}}}
+		prompt, now := session.Prompt("Once."), time.Now()
+		id := deck.NewID(now)
 		for i := range 4 {
 			if i == 2 {
 				daemon.Kill()
 				l.Deckd()
 			}
-			request, err := http.NewRequest(http.MethodPost, "http://deckd/v1/hooks/claude", bytes.NewReader(prompt))
-			l.Must(err)
-			request.Header.Set("Deck-Event-Id", id)
-			response, err := web.Do(request)
-			l.Must(err)
-			if response.Body.Close(); response.StatusCode != http.StatusOK {
-				t.Errorf("copy %d: %s", i, response.Status)
-			}
+			postStamped(l, prompt, id, now)
 		}
 		call := session.Shell("ls")
 		for _, event := range [][]byte{call.Pre(), call.Pre(), call.Post(""), call.Post(""), call.Pre()} {
@@ -147,8 +161,30 @@ func TestLateEventsOverrideNothing(t *testing.T) {
 	wantUnharmed(l)
 }
 
-func TestHugePayloads(t *testing.T) {
+// A live hook overtakes those in the spool, so after a restart a turn can arrive in any order.
+func TestATurnArrivesWholeInAnyOrder(t *testing.T) {
 	t.Parallel()
+	l := lab.New(t)
+	l.Deckd()
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20 {
+		session := payload.NewSession(l.Work, l.ClaudeDir)
+		turn, began := session.Turn(0), time.Now().Add(-time.Second)
+		order := random.Perm(len(turn))
+		for _, i := range order {
+			at := began.Add(time.Duration(i) * 10 * time.Millisecond)
+			postStamped(l, turn[i], deck.NewID(at), at)
+		}
+		events, err := l.Timeline(t.Context(), session.ID)
+		l.Must(err)
+		if got := lab.Call(l, ops.GetSession, ops.SessionRef{ID: session.ID}); got.Activity != deck.Done || !slices.Equal(story(events), turnStory) {
+			t.Errorf("in the order %v, the session is %s/%s with the events %v", order, got.State, got.Activity, story(events))
+		}
+	}
+}
+
+// It runs alone: under the race detector these sizes would starve the other tests' hooks.
+func TestHugePayloads(t *testing.T) {
 	l := lab.New(t)
 	l.Deckd()
 	session := payload.NewSession(l.Work, l.ClaudeDir)
@@ -159,7 +195,8 @@ func TestHugePayloads(t *testing.T) {
 	}
 	// Over the API, since a hook gives a busy deckd too little time to take this much.
 	held := make(chan error, 1)
-	go func() { held <- post(l, session.Shell("echo "+tenMB).Ask()) }()
+	ask := session.Shell("echo " + tenMB).Ask()
+	go func() { held <- lab.Poll(func() error { return post(l, ask) }) }() // A starved deckd says to try again.
 	request := l.AwaitRequest()
 	if !request.Clipped || !request.Danger || len(request.Command) > deck.DetailLimit {
 		t.Errorf("a command too long to read is clipped: %t, flagged: %t, %d bytes", request.Clipped, request.Danger, len(request.Command))
@@ -171,24 +208,12 @@ func TestHugePayloads(t *testing.T) {
 	if reply := l.Hook(overLimit); reply != "" {
 		t.Errorf("the hook printed %q", reply)
 	}
-	if status := announce(l, len(overLimit)); status != http.StatusRequestEntityTooLarge {
+	// With no body sent, any status shows that deckd refused without reading one.
+	if status := postRaw(l, fmt.Sprint("Content-Length: ", len(overLimit)), nil); status != http.StatusRequestEntityTooLarge {
 		t.Errorf("an over-limit payload gets status %d", status)
 	}
 	wantUnharmed(l)
 	if prompts := l.Events(session.ID, deck.KindPrompt); len(prompts) != 1 {
 		t.Errorf("the session has %d prompts", len(prompts))
 	}
-}
-
-// announce sends only the head of a POST, so any status shows that deckd refused without reading the body.
-func announce(l *lab.Lab, size int) int {
-	conn, err := net.Dial("unix", l.Paths.Socket())
-	l.Must(err)
-	defer conn.Close()
-	l.Must(conn.SetDeadline(time.Now().Add(lab.Patience)))
-	fmt.Fprintf(conn, "POST /v1/hooks/claude HTTP/1.1\r\nHost: deckd\r\nContent-Length: %d\r\n\r\n", size)
-	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-	l.Must(err)
-	defer response.Body.Close()
-	return response.StatusCode
 }

@@ -104,8 +104,8 @@ func TestASubagentAsksWhileSomeoneWatches(t *testing.T) {
 	a.delegate("Tidy up", model.Shell("touch first"), model.Shell("touch second"))
 	request := a.AwaitRequest()
 	parent := a.AwaitState(a.id, deck.Waiting)
-	if request.Session != a.id || !request.Blocking || len(parent.Subagents) != 1 || request.Subagent != parent.Subagents[0].Name ||
-		!strings.Contains(request.Subagent, "general-purpose") && !strings.Contains(request.Subagent, "Tidy up") {
+	if request.Session != a.id || !request.Blocking || len(parent.Subagents) != 1 ||
+		!strings.HasPrefix(request.Subagent, "general-purpose") || !strings.Contains(parent.Subagents[0].Name, "Tidy up") {
 		t.Errorf("the request is %+v, of the subagents %+v", request, parent.Subagents)
 	}
 	a.Deckctl("approve", request.ID)

@@ -24,17 +24,12 @@ func TestFacts(t *testing.T) {
 			s.Reply == reply && s.Activity == deck.Done && slices.Contains(s.Can, deck.CanAnswer)
 	})
 
-	var story []deck.Kind
-	for _, event := range lab.JSON[[]deck.Event](a.Lab, "log", a.id, "--json") {
-		if event.Kind != deck.KindStatus {
-			story = append(story, event.Kind)
-		}
-		if event.Kind == deck.KindPrompt && event.Text != script.Cue {
-			t.Errorf("the prompt is logged as %q", event.Text)
-		}
+	logged := story(lab.JSON[[]deck.Event](a.Lab, "log", a.id, "--json"))
+	if want := []deck.Kind{deck.KindStart, deck.KindPrompt, deck.KindToolStart, deck.KindToolEnd, deck.KindReply}; !slices.Equal(logged, want) {
+		t.Errorf("the log is %v, want %v", logged, want)
 	}
-	if want := []deck.Kind{deck.KindStart, deck.KindPrompt, deck.KindToolStart, deck.KindToolEnd, deck.KindReply}; !slices.Equal(story, want) {
-		t.Errorf("the log is %v, want %v", story, want)
+	if prompt := a.AwaitEvents(a.id, deck.KindPrompt, 1)[0]; prompt.Text != script.Cue {
+		t.Errorf("the prompt is logged as %q", prompt.Text)
 	}
 
 	if notices := lab.Call(a.Lab, ops.Inbox, ops.None{}).Notices; len(notices) != 1 || notices[0].Summary != reply {
