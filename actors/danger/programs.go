@@ -1,6 +1,7 @@
 package danger
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -14,6 +15,8 @@ const (
 	deletesRemote   = "deletes remote resources"
 )
 
+const recursive = "-r -R --recursive"
+
 var (
 	harmlessDevice = regexp.MustCompile(`^/dev/(null|zero|full|u?random|std(in|out|err)|tty|(fd|pts|shm|tcp|udp)/.*)$`)
 	wholeTree      = regexp.MustCompile(`^[/~]/?\*$`)
@@ -23,14 +26,14 @@ var (
 )
 
 // judge holds the rules for programs that do their own harm.
-func (s *scan) judge(name string, args []string) {
+func (s *scan) judge(name string, args []string, in input) {
 	a := parse(args, "")
 	if a.has("--help") {
 		return
 	}
 	s.judgeFiles(name, args, a)
 	s.judgeSystem(name, args, a)
-	s.judgeServices(name, args, a)
+	s.judgeServices(name, args, a, in)
 	if name == "git" {
 		s.git(args)
 	}
@@ -39,7 +42,7 @@ func (s *scan) judge(name string, args []string) {
 func (s *scan) judgeFiles(name string, args []string, a arguments) {
 	switch name {
 	case "rm":
-		s.flagIf(a.has("-r -R --recursive"), recursiveDelete)
+		s.flagIf(a.has(recursive), recursiveDelete)
 		s.flagIf(slices.ContainsFunc(a.operands, wholeTree.MatchString), "deletes a whole folder's files")
 		s.writes(a.operands...)
 	case "rimraf":
@@ -61,7 +64,14 @@ func (s *scan) judgeFiles(name string, args []string, a arguments) {
 	case "tee", "truncate", "unlink", "mv":
 		s.writes(a.operands...)
 	case "cp", "install", "ln":
-		s.writes(a.operand(len(a.operands) - 1))
+		folder, _ := parse(args, "-t --target-directory").value("-t --target-directory")
+		s.writes(cmp.Or(folder, a.operand(len(a.operands)-1)))
+	case "curl":
+		file, _ := parse(args, "-o --output").value("-o --output")
+		s.writes(file)
+	case "wget":
+		file, _ := parse(args, "-O --output-document").value("-O --output-document")
+		s.writes(file)
 	case "sed":
 		if own := parse(args, "-e -f --expression --file"); own.has("-i --in-place") {
 			s.writes(own.operand(len(own.operands) - 1))
@@ -101,7 +111,7 @@ func (s *scan) judgeSystem(name string, args []string, a arguments) {
 	}
 }
 
-func (s *scan) judgeServices(name string, args []string, a arguments) {
+func (s *scan) judgeServices(name string, args []string, a arguments, in input) {
 	if a.has("--dry-run --dryrun") {
 		return
 	}
@@ -128,7 +138,7 @@ func (s *scan) judgeServices(name string, args []string, a arguments) {
 	case "dropdb":
 		s.flag(deletesDatabase)
 	case "psql", "mysql", "mariadb", "sqlite3":
-		s.flagIf(slices.ContainsFunc(args, destructiveSQL.MatchString), deletesDatabase)
+		s.flagIf(slices.ContainsFunc(args, destructiveSQL.MatchString) || destructiveSQL.MatchString(in.text), deletesDatabase)
 	case "redis-cli":
 		s.flagIf(anyOf(args, "flushall flushdb FLUSHALL FLUSHDB"), deletesDatabase)
 	}

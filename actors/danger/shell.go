@@ -20,6 +20,8 @@ const (
 	MaxDepth = 64
 	// maxWork bounds the bytes read again through eval, sh -c, variables and function calls.
 	maxWork = 16 * MaxBytes
+	// statementWork is what judging one statement costs, in bytes read.
+	statementWork = 16
 )
 
 // The reasons that more than one rule gives.
@@ -128,7 +130,7 @@ func (s *scan) walk(root syntax.Node, in input) {
 }
 
 func (s *scan) statement(statement *syntax.Stmt, in input) {
-	if !s.spend(1) {
+	if !s.spend(statementWork) {
 		return
 	}
 	for _, redirect := range statement.Redirs {

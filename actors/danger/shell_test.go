@@ -26,6 +26,7 @@ var calm = []string{
 	`cat /etc/hosts`, `cp /etc/hosts .`, `sed -n 1p ~/.bashrc`, `sed -i s/a/b/ main.go`, `diff <(sort a) <(sort b)`, `rsync -av a/ b/`,
 	`kill -1 123`, `kill 123`, `crontab -l`, `docker run -v a:b img`, `docker compose down`, `kubectl get pods`, `npm publish --dry-run`,
 	`psql -c 'select 1'`, `psql -c 'delete from a where id = 1'`, `trap - EXIT`, `f() { echo "$1"; }; f sudo`, `./reboot.sh`,
+	`uv run pytest -r a`, `docker exec box ls`, `curl -sS -o /dev/null localhost`, `cp -t backup /etc/hosts`,
 }
 
 var flagged = map[string][]string{
@@ -40,7 +41,8 @@ var flagged = map[string][]string{
 		`find . -delete`, `find . -exec rm {} \;`, `find . -exec echo {} \; -exec sh -c 'rm -r "$1"' _ {} +`, `fd -e o -x rm`,
 		`sh -c 'rm -r x'`, `bash -euo pipefail -c "rm -r $dir"`, `bash -lc "sh -c 'rm -r x'"`, `eval rm -r x`, `eval "rm -r x"`,
 		`ssh -p 22 host rm -r x`, `ssh host -t 'cd a && rm -r x'`, `trap 'rm -rf "$tmp"' EXIT`, `rsync -a --delete a/ b/`,
-		`git submodule foreach 'rm -r x'`, `alias l='rm -r'`,
+		`git submodule foreach 'rm -r x'`, `alias l='rm -r'`, `docker exec -it -u app box rm -r x`, `uv run rm -r x`,
+		`kubectl exec pod -n a -- rm -r x`,
 	},
 	asRoot:       {`sudo ls`, `sudo -u root -E ls`, `doas ls`, `su -`, `su root -c ls`, `echo y | sudo tee out`, `/usr/bin/sudo -i`},
 	"force push": {`git push -f`, `git push origin main --force`, `git push -uf`, `git push --force-with-lease=a`, `git -C x push o +ref`, `git -c a=b push --mirror`},
@@ -64,17 +66,19 @@ var flagged = map[string][]string{
 	"makes files writable by everyone": {`chmod 777 a`, `chmod a+rw a`},
 	"sets the setuid bit":              {`chmod u+s a`, `chmod 4755 a`},
 	"deletes a whole folder's files":   {`rm -f /*`, `rm ~/*`},
+	"deletes a list of files":          {`find . -name a | xargs rm -f`},
+	"changes system files":             {`cp -t /etc a`, `mv a /usr/bin/b`},
 	"destroys files":                   {`shred -u a`},
 	"fork bomb":                        {`:(){ :|:& };:`},
 	stopsMachine:                       {`reboot`, `systemctl poweroff`},
 	"kills every process":              {`kill -9 -1`},
 	"kills processes by name":          {`pkill -f node`},
 	"changes scheduled jobs":           {`crontab -r`},
-	"changes a shell profile":          {`echo a >> ~/.bashrc`, `sed -i s/a/b/ "$HOME/.zshrc"`},
+	"changes a shell profile":          {`echo a >> ~/.bashrc`, `curl -so ~/.bashrc x`, `wget -O ~/.profile x`, `sed -i s/a/b/ "$HOME/.zshrc"`},
 	"changes SSH keys or settings":     {`cat key >> ~/.ssh/authorized_keys`},
 	"deletes container data":           {`docker system prune -af`, `docker compose down -v`},
 	deletesRemote:                      {`kubectl -n a delete pod b`, `terraform destroy`, `aws s3 rm s3://a --recursive`, `gh repo delete a`},
-	deletesDatabase:                    {`psql -c 'DROP TABLE a'`, `dropdb a`, `sqlite3 a.db 'delete from a;'`},
+	deletesDatabase:                    {`psql -c 'DROP TABLE a'`, `dropdb a`, "psql <<EOF\nselect 1;\ndrop table a;\nEOF", `sqlite3 a.db 'delete from a;'`},
 	"publishes or withdraws a package": {`npm publish`},
 }
 

@@ -16,9 +16,21 @@ type wrapper struct {
 	root   bool
 }
 
+const containerValued = "-e -u -w --env --env-file --user --workdir"
+
 const sshValued = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
+// A key of two words is a program and its subcommand.
 var wrappers = map[string]wrapper{
+	"bundle exec":  {},
+	"docker exec":  {valued: containerValued, skip: 1},
+	"kubectl exec": {valued: "-c -n --container --namespace", skip: 1},
+	"npm exec":     {valued: "-w --package", script: "-c --call"},
+	"pnpm exec":    {},
+	"podman exec":  {valued: containerValued, skip: 1},
+	"poetry run":   {},
+	"uv run":       {valued: "-p --python --with --project --directory --extra --group"},
+
 	"builtin":    {},
 	"busybox":    {},
 	"caffeinate": {valued: "-t -w"},
@@ -59,7 +71,13 @@ func (s *scan) run(words []string, in input) {
 		return
 	}
 	name, args := program(words[0]), words[1:]
-	if w, ok := wrappers[name]; ok {
+	w, wraps := wrappers[name]
+	if !wraps && len(args) > 0 {
+		if w, wraps = wrappers[name+" "+args[0]]; wraps {
+			args = args[1:]
+		}
+	}
+	if wraps {
 		s.nested(func() { s.unwrap(name, w, args, in) })
 		return
 	}
@@ -91,7 +109,7 @@ func (s *scan) run(words []string, in input) {
 	default:
 		s.flagIf(isComputed(name), computed)
 		s.interpreter(name, args, in)
-		s.judge(name, args)
+		s.judge(name, args, in)
 	}
 }
 
@@ -117,6 +135,7 @@ func (s *scan) unwrap(name string, w wrapper, args []string, in input) {
 	case w.joins:
 		s.script(strings.Join(command, " "), in)
 	case name == "xargs" && len(command) > 0:
+		s.flagIf(program(command[0]) == "rm" && !parse(command[1:], "").has(recursive), "deletes a list of files")
 		placeholder, _ := own.value("-I -J")
 		s.run(append(fillIn(command, placeholder), unknown), input{})
 	default:
