@@ -35,10 +35,12 @@ func New(t testing.TB) *Lab {
 	if bin == "" {
 		t.Fatal("TestMain must call lab.Main")
 	}
+	if err := dependOnSources(); err != nil {
+		t.Fatal(err)
+	}
 	home, err := NewHome(bin)
 	l := &Lab{home, t}
 	l.Must(err)
-	l.Must(dependOnSources())
 	t.Cleanup(func() {
 		races, _ := filepath.Glob(filepath.Join(l.Dir, "race.*"))
 		for _, report := range races {
