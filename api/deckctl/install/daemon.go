@@ -30,8 +30,13 @@ func (h *Home) Running() bool { return process.Running(h.Paths) }
 // Status asks the running deckd about itself. Outdated also covers a service whose copy is behind the original.
 func (h *Home) Status(ctx context.Context) (deck.Status, error) {
 	status, err := cli.Call(ctx, h.env, ops.Status, ops.None{})
-	if errors.Is(err, cli.ErrNotRunning) && h.Running() {
-		return status, cli.ErrFrozen
+	// With the lock held and no socket, deckd is on its way up or down.
+	for deadline := time.Now().Add(h.env.Patience); errors.Is(err, cli.ErrNotRunning) && h.Running(); {
+		if time.Now().After(deadline) {
+			return status, cli.ErrFrozen
+		}
+		time.Sleep(pollEvery)
+		status, err = cli.Call(ctx, h.env, ops.Status, ops.None{})
 	}
 	if h.Daemon.Is(status.Executable) && !status.Outdated {
 		status.Outdated, _ = h.Daemon.Stale()
@@ -48,22 +53,22 @@ func (h *Home) Start(ctx context.Context) (deck.Status, error) {
 	if err != nil {
 		return deck.Status{}, err
 	}
-	exited, err := h.launch(ctx, stderr)
+	child, err := h.launch(ctx, stderr)
 	if err != nil {
 		return deck.Status{}, err
 	}
 	var exit error
 	for deadline := time.Now().Add(startLimit); time.Now().Before(deadline); {
 		status, err := cli.Call(ctx, h.env, ops.Status, ops.None{})
-		if err == nil {
+		// A child that lost a race to start must be gone first, or it would take over after the next stop.
+		if err == nil && (child.PID == 0 || child.PID == status.PID || exit != nil) {
 			return status, nil
 		}
-		// A deckd that lost a race to start has failed, but the winner will serve.
 		if said := h.LastWords(); (said != "" || exit != nil) && !h.Running() {
 			return status, fmt.Errorf("deckd did not start: %s", cmp.Or(said, fmt.Sprint(exit)))
 		}
 		select {
-		case exit = <-exited:
+		case exit = <-child.Exited:
 			exit = cmp.Or(exit, errors.New("it exited at once"))
 		case <-time.After(pollEvery):
 		}
@@ -71,27 +76,27 @@ func (h *Home) Start(ctx context.Context) (deck.Status, error) {
 	return deck.Status{}, fmt.Errorf("deckd did not answer within %s; see %s", startLimit, h.Log())
 }
 
-// launch closes stderr. Only without a service does it return a channel, which reports deckd's exit.
-func (h *Home) launch(ctx context.Context, stderr *os.File) (<-chan error, error) {
+// launch closes stderr. With a service there is no child.
+func (h *Home) launch(ctx context.Context, stderr *os.File) (child process.Child, err error) {
 	defer stderr.Close()
 	if h.Hook.Copied() { // A new deckd wants the hook of the same build.
 		if err := h.Hook.Refresh(); err != nil {
-			return nil, err
+			return child, err
 		}
 	}
 	if h.HasService() {
 		err := h.Service.Probe(ctx)
 		if err == nil {
 			if err := errors.Join(stderr.Close(), h.Daemon.Refresh()); err != nil {
-				return nil, err
+				return child, err
 			}
-			return nil, h.Service.Start(ctx)
+			return child, h.Service.Start(ctx)
 		}
 		h.env.Note("Starting deckd without its service: %s.", err)
 	}
 	program, err := h.Daemon.Source()
 	if err != nil {
-		return nil, err
+		return child, err
 	}
 	env := os.Environ()
 	for _, variable := range service.Environment() { // Its paths are absolute, and deckd starts in another folder.

@@ -106,3 +106,9 @@ func TestQuoteTellsBreaksApart(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOnlyStylesMakeColour(t *testing.T) {
+	if got := printed(80, true, func(p *Printer) { p.Printf("%s %s", Red.Of("a\x1b[0mb"), "\x1b[32mc") }); got != "\x1b[31mab\x1b[0m c" {
+		t.Errorf("got %q", got)
+	}
+}

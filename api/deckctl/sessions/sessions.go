@@ -38,7 +38,7 @@ func doing(s deck.Session) string {
 	head, detail := string(s.Activity), s.Reason
 	switch {
 	case s.State == deck.Waiting && s.Requests > 0:
-		head, detail = screen.Count(s.Requests, "request"), cmp.Or(screen.RevealLine(s.ToolSummary), s.Reason)
+		head = screen.Count(s.Requests, "request")
 	case s.State == deck.Working:
 		detail = cmp.Or(s.ToolSummary, s.Tool)
 	case s.Activity == deck.Done:
@@ -48,7 +48,7 @@ func doing(s deck.Session) string {
 		head = "stopping"
 	}
 	if len(s.Subagents) > 0 {
-		head = strings.TrimSpace(head + " (" + screen.Count(len(s.Subagents), "subagent") + ")")
+		head = joinSet(", ", head, screen.Count(len(s.Subagents), "subagent"))
 	}
 	return joinSet(": ", head, detail)
 }

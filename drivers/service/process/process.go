@@ -14,16 +14,22 @@ import (
 	"deckd/config/paths"
 )
 
-// Start runs a program that outlives this one. The channel reports its end.
-func Start(program, dir string, env []string, stderr *os.File) (<-chan error, error) {
+// Child is a program that Start started.
+type Child struct {
+	PID    int
+	Exited <-chan error
+}
+
+// Start runs a program that outlives this one.
+func Start(program, dir string, env []string, stderr *os.File) (Child, error) {
 	command := exec.Command(program)
 	command.Dir, command.Env, command.Stderr, command.SysProcAttr = dir, env, stderr, Detached()
 	if err := command.Start(); err != nil {
-		return nil, err
+		return Child{}, err
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- command.Wait() }()
-	return exited, nil
+	return Child{command.Process.Pid, exited}, nil
 }
 
 // Running reports whether a deckd holds the home's lock, even one that does not answer.

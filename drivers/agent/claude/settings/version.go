@@ -67,7 +67,7 @@ func Installed(ctx context.Context) (Version, error) {
 	command := exec.CommandContext(ctx, "claude", "--version")
 	command.WaitDelay = time.Second
 	output, err := command.Output()
-	if err != nil {
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // A wrapper may leave an updater running.
 		return Version{}, err
 	}
 	return parseVersion(string(output))
