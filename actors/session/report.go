@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"deckd/actors/deck"
@@ -90,36 +89,6 @@ func (s *Sessions) submit(ctx context.Context, report deck.Report, hold *Hold, c
 		release()
 	}
 	return err
-}
-
-// claims lets one report with a given id proceed at a time, so that the store knows of any earlier one.
-type claims struct {
-	mu       sync.Mutex
-	inFlight map[string]chan struct{}
-	newest   string // ids sort by time, so most are higher than this and need no look-up
-}
-
-func (c *claims) claim(ctx context.Context, id string) (surelyNew bool, release func(), err error) {
-	c.mu.Lock()
-	for other := c.inFlight[id]; other != nil; other = c.inFlight[id] {
-		c.mu.Unlock()
-		select {
-		case <-other:
-		case <-ctx.Done():
-			return false, nil, busy
-		}
-		c.mu.Lock()
-	}
-	defer c.mu.Unlock()
-	released := make(chan struct{})
-	c.inFlight[id] = released
-	surelyNew, c.newest = id > c.newest, max(id, c.newest)
-	return surelyNew, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.inFlight, id)
-		close(released)
-	}, nil
 }
 
 type reported struct {

@@ -131,6 +131,13 @@ func TestAReportCountsOnceHoweverOftenItArrives(t *testing.T) {
 		senders.Go(func() { r.send(once) })
 	}
 	senders.Wait()
+	var others []deck.Report
+	for range 9000 { // More than deckd remembers without its store.
+		others = append(others, prompt("other", ""))
+	}
+	if err := r.ReportAll(t.Context(), append(others, once)...); err != nil {
+		t.Fatal(err)
+	}
 	r = r.crash()
 	if r.send(once); len(r.kinds()) != 1 {
 		t.Fatalf("got %v", r.kinds())

@@ -66,7 +66,7 @@ type Sessions struct {
 	system    *actor.ActorSystem
 	guardian  actor.SupervisorStrategy
 	credits   chan struct{}
-	reports   claims
+	reports   *claims
 	observers []Observer
 	commits   atomic.Int64
 
@@ -84,7 +84,6 @@ func New(options Options) *Sessions {
 	return &Sessions{
 		Options: options, system: actor.NewActorSystem(quiet), guardian: actor.NewRestartingStrategy(),
 		credits: make(chan struct{}, maxInFlight), homes: map[string]*home{},
-		reports: claims{inFlight: map[string]chan struct{}{}},
 	}
 }
 
@@ -92,10 +91,12 @@ func New(options Options) *Sessions {
 func (s *Sessions) Observe(observer Observer) { s.observers = append(s.observers, observer) }
 
 // Restore puts the sessions that were live back on the board. Replay has no effects.
-func (s *Sessions) Restore(ctx context.Context) (err error) {
-	if s.reports.newest, err = s.Store.NewestEventID(ctx); err != nil {
+func (s *Sessions) Restore(ctx context.Context) error {
+	newest, err := s.Store.NewestEventID(ctx)
+	if err != nil {
 		return err
 	}
+	s.reports = newClaims(newest)
 	snapshots, events, err := s.Store.Recover(ctx)
 	if err != nil {
 		return fmt.Errorf("load sessions: %w", err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,8 @@ import (
 const (
 	ackTimeout = 500 * time.Millisecond
 	// holdSlack lets deckd's own expiry come first.
-	holdSlack = time.Second
+	holdSlack    = time.Second
+	presumedHold = 5 * time.Second
 	// A held hook waits this long for a deckd that has gone to come back.
 	reconnectFor   = 10 * time.Minute
 	reconnectEvery = 200 * time.Millisecond
@@ -28,7 +30,11 @@ const (
 func deliver(socket string, hook deck.Hook) (reply []byte, acknowledged bool) {
 	var heldUntil, lostAt time.Time
 	for {
-		reply, err := post(socket, hook, func(until time.Time) { heldUntil, lostAt = until, time.Time{} })
+		reply, err := post(socket, hook, func(until time.Time) { heldUntil, lostAt, acknowledged = until, time.Time{}, true })
+		// deckd can die after it has shown a request, but before it has said that it holds it.
+		if heldUntil.IsZero() && errors.Is(err, io.EOF) && bytes.Contains(hook.Payload, []byte(`"PermissionRequest"`)) {
+			heldUntil = time.Now().Add(presumedHold)
+		}
 		if err == nil || heldUntil.IsZero() {
 			return reply, err == nil
 		}
@@ -37,7 +43,7 @@ func deliver(socket string, hook deck.Hook) (reply []byte, acknowledged bool) {
 		}
 		orphaned := os.Getppid() != hook.ParentPID
 		if orphaned || time.Now().After(heldUntil) || time.Since(lostAt) > reconnectFor {
-			return nil, true
+			return nil, acknowledged
 		}
 		time.Sleep(reconnectEvery)
 	}

@@ -41,13 +41,14 @@ func TestOnlyAWholeDecisionIsPrintedAndOnlyAnUnacknowledgedPayloadIsSpooled(t *t
 		printed string
 		spooled bool
 	}{
-		"no decision":       {[]string{"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}"}, "", false},
-		"a decision":        {[]string{decided}, `{"a":1}`, false},
-		"half a decision":   {[]string{decided[:len(decided)-2]}, "", true},
-		"refused":           {[]string{"HTTP/1.1 400 Bad Request\r\nContent-Length: 7\r\n\r\n{\"e\":1}"}, "", false},
-		"overloaded":        {[]string{"HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n"}, "", true},
-		"not HTTP":          {[]string{"\x00\x01\n\n"}, "", true},
-		"held over a crash": {[]string{held, "", held + decided}, `{"a":1}`, false},
+		"no decision":             {[]string{"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}"}, "", false},
+		"a decision":              {[]string{decided}, `{"a":1}`, false},
+		"half a decision":         {[]string{decided[:len(decided)-2]}, "", true},
+		"refused":                 {[]string{"HTTP/1.1 400 Bad Request\r\nContent-Length: 7\r\n\r\n{\"e\":1}"}, "", false},
+		"overloaded":              {[]string{"HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n"}, "", true},
+		"not HTTP":                {[]string{"\x00\x01\n\n"}, "", true},
+		"a crash before the hold": {[]string{"", held + decided}, `{"a":1}`, false},
+		"held over a crash":       {[]string{held, "", held + decided}, `{"a":1}`, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			state, err := os.MkdirTemp("", "hook")
@@ -74,7 +75,7 @@ func TestOnlyAWholeDecisionIsPrintedAndOnlyAnUnacknowledgedPayloadIsSpooled(t *t
 				}))
 			}()
 			var out bytes.Buffer
-			run([]string{"claude", "--state", state}, strings.NewReader(`{"x":1}`), &out)
+			run([]string{"claude", "--state", state}, strings.NewReader(`{"hook_event_name":"PermissionRequest"}`), &out)
 			listener.Close()
 			mu.Lock()
 			defer mu.Unlock()

@@ -3,14 +3,10 @@ package server
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"os"
-	"sync"
-	"sync/atomic"
 	"syscall"
-	"time"
 )
 
 // Listeners are the Unix socket and the TCP port.
@@ -91,69 +87,4 @@ func (l listener) Accept() (net.Conn, error) {
 	}
 	unix, _ := accepted.(*net.UnixConn)
 	return &conn{Conn: accepted, unix: unix}, nil
-}
-
-// conn is a client's connection.
-type conn struct {
-	net.Conn
-	unix   *net.UnixConn // nil on TCP
-	linger atomic.Bool   // the client may still be sending a body that was refused
-
-	mu     sync.Mutex
-	corked bool
-	held   []byte
-}
-
-// Write holds bytes back while the connection is corked.
-func (c *conn) Write(data []byte) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.corked {
-		return c.Conn.Write(data)
-	}
-	c.held = append(c.held, data...)
-	return len(data), nil
-}
-
-// together sends all that write writes in one system call.
-func (c *conn) together(timeout time.Duration, write func() error) error {
-	const keptBuffer = 64 << 10
-	c.mu.Lock()
-	c.corked = true
-	c.mu.Unlock()
-	err := write()
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if err = errors.Join(err, c.SetWriteDeadline(time.Now().Add(timeout))); err == nil {
-		_, err = c.Conn.Write(c.held)
-	}
-	if c.corked, c.held = false, c.held[:0]; cap(c.held) > keptBuffer {
-		c.held = nil
-	}
-	return err
-}
-
-// Close first reads off a refused body for a moment. Otherwise its sender would see a broken pipe and not the refusal.
-func (c *conn) Close() error {
-	if c.linger.Swap(false) && c.SetReadDeadline(time.Now().Add(time.Second)) == nil {
-		_, _ = io.Copy(io.Discard, c.Conn)
-	}
-	return c.Conn.Close()
-}
-
-// watchDeparture returns a channel that closes when the client leaves, which Fiber does not notice by itself.
-// The handler calls stop before it replies.
-func (c *conn) watchDeparture() (gone <-chan struct{}, stop func()) {
-	left := make(chan struct{})
-	_ = c.SetReadDeadline(time.Time{}) // On a dead connection the read fails too.
-	go func() {
-		defer close(left)
-		_, _ = c.Read(make([]byte, 1))
-	}()
-	return left, func() {
-		_ = c.SetReadDeadline(time.Now())
-		<-left
-		_ = c.SetReadDeadline(time.Time{})
-	}
 }

@@ -75,6 +75,9 @@ func (s *step) subagentEnd() Effect {
 
 func (s *step) toolStart() Effect {
 	call := s.event.Call
+	if s.catchesUp() {
+		return Logged
+	}
 	if call == nil || call.ID != "" && (s.callIndex(call.ID) >= 0 || slices.Contains(s.Finished, call.ID)) {
 		return Ignored
 	}
@@ -85,6 +88,16 @@ func (s *step) toolStart() Effect {
 		s.dropGuessedDialog()
 	}
 	return Logged
+}
+
+// catchesUp reports, once, that the event is the start of a call whose end came first.
+func (s *step) catchesUp() bool {
+	if s.event.Kind != deck.KindToolStart || s.event.Call == nil {
+		return false
+	}
+	known := len(s.Overtaken)
+	s.Overtaken = slices.DeleteFunc(s.Overtaken, func(id string) bool { return id == s.event.Call.ID })
+	return len(s.Overtaken) < known
 }
 
 func (s *step) toolRun() Effect {
@@ -118,6 +131,9 @@ func (s *step) toolEnd() Effect {
 		}
 		s.Calls = slices.Delete(s.Calls, i, i+1)
 		s.dropGuessedDialog()
+	}
+	if i < 0 && call.ID != "" {
+		s.Overtaken = bounded(s.Overtaken, maxFinished, call.ID)
 	}
 	if call.ID != "" {
 		s.Finished = bounded(s.Finished, maxFinished, call.ID)

@@ -149,7 +149,7 @@ func (s *step) afterEnd() Effect {
 		return s.facts()
 	case e.Kind == deck.KindRequest:
 		return s.request()
-	case e.Kind == deck.KindSetAside:
+	case e.Kind == deck.KindSetAside, s.catchesUp():
 		return Logged
 	case e.Source != deck.FromHook, e.Kind == deck.KindEnd, e.Kind == deck.KindStatus:
 		return Ignored

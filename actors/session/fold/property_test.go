@@ -151,6 +151,9 @@ func TestDeliveryOrderDoesNotChangeHowATurnEnds(t *testing.T) {
 			events[i] = stamped(i, events[i])
 		}
 		want, _, _, _ := play(events...)
+		if _, _, _, logged := play(rapid.Permutation(events).Draw(t, "once each")...); logged != len(events) {
+			t.Fatalf("%d of %d events were logged", logged, len(events))
+		}
 		repeats := rapid.SliceOfN(rapid.SampledFrom(events), 0, 4).Draw(t, "repeats")
 		got, _, _, _ := play(rapid.Permutation(append(events, repeats...)).Draw(t, "order")...)
 		if g, w := got.View("m"), want.View("m"); g.State != w.State || g.Activity != w.Activity || g.Reason != w.Reason {

@@ -54,7 +54,8 @@ type State struct {
 	PromptKey string `json:"prompt_key,omitempty"`
 
 	Calls     []Call          `json:"calls,omitempty"`
-	Finished  []string        `json:"finished,omitempty"` // ids of recent calls and subagents
+	Finished  []string        `json:"finished,omitempty"`  // ids of recent calls and subagents
+	Overtaken []string        `json:"overtaken,omitempty"` // ids of calls whose end came without their start
 	Subagents []deck.Subagent `json:"subagents,omitempty"`
 	Requests  []Pending       `json:"requests,omitempty"`
 	Always    []Permit        `json:"always,omitempty"`
@@ -156,6 +157,7 @@ func (s *State) Rewind(now time.Time) {
 func (s State) clone() State {
 	s.Calls = slices.Clone(s.Calls)
 	s.Finished = slices.Clip(s.Finished) // Only ever appended to.
+	s.Overtaken = slices.Clone(s.Overtaken)
 	s.Always = slices.Clip(s.Always)
 	s.Subagents = slices.Clone(s.Subagents)
 	s.Requests = slices.Clone(s.Requests)
