@@ -85,3 +85,13 @@ test("an admin creates and revokes a token, and both are audited", async ({ page
   await expect(page.getByRole("region", { name: "Audit log" })).toContainText(/revokeDevice.*createToken/);
   expect((await whoAmI()).status).toBe(401);
 });
+
+test("the System view shows a problem with its fix", async ({ page, daemon, signIn }) => {
+  daemon.spawn("deckhook", ["claude"]).stdin.end("{not json");
+  const problems = async () => (await daemon.call("GET", "/v1/status")).problems;
+  await expect.poll(problems).toHaveLength(1);
+  await signIn();
+  await page.getByRole("link", { name: "System 1 problem" }).click();
+  const [{ message, fix }] = await problems();
+  await expect(page.getByRole("region", { name: "Problems" })).toContainText(`${message}Fix: ${fix}`);
+});

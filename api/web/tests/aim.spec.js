@@ -14,6 +14,10 @@ async function watchAnswers(page) {
   return () => page.evaluate(() => window.answers);
 }
 
+async function stopTime(page) {
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 10_000);
+}
+
 async function centreOf(locator) {
   const { x, y, width, height } = await locator.boundingBox();
   return [x + width / 2, y + height / 2];
@@ -51,7 +55,7 @@ test("keys select, answer, mark seen, open and explain", async ({ page, signIn, 
   await type("jo");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Second");
   await page.keyboard.press("Escape");
-  await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
+  await expect(sessionCard(page, "Second")).toBeFocused();
 });
 
 test("typing fires no shortcut, and the Enter that confirms Japanese sends nothing", async ({
@@ -81,10 +85,13 @@ test("typing fires no shortcut, and the Enter that confirms Japanese sends nothi
 test("a dangerous request needs a second, different key", async ({ page, signIn, startAgent }) => {
   const answers = await watchAnswers(page);
   const asked = await (await startAgent("Clean")).run("ls && sudo rm -r x");
+  await page.clock.install();
   await signIn();
   await expect(page.getByRole("list", { name: "Why this is dangerous" })).toContainText(/delete/i);
   await armed(page);
+  await stopTime(page);
   await page.keyboard.type("jyaaay");
+  await page.clock.resume();
   await expect(button(page, "Cancel")).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(button(page, "Allow anyway")).toHaveCount(0);
@@ -160,7 +167,7 @@ test("the list holds still under the pointer, and a card that has just moved tak
   await armed(card(page, "First"));
   await armed(card(page, "Second"));
   const spot = await centreOf(button(card(page, "First"), "Allow"));
-  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 5000);
+  await stopTime(page);
 
   await page.mouse.move(...spot);
   await daemon.answer(first, { decision: "deny" });

@@ -147,3 +147,13 @@ test("an answer whose reply is lost is resent under its key and counts once", as
   const events = await daemon.call("GET", `/v1/sessions/${agent.id}/events`);
   expect(events.filter(({ kind }) => kind === "answer")).toHaveLength(1);
 });
+
+test("a denial that the terminal overtook is reported", async ({ page, signIn, startAgent }) => {
+  const agent = await startAgent("Race");
+  const asked = await agent.run("make");
+  await signIn();
+  await button(page, "Deny").click();
+  await asked.decision;
+  await agent.hook("PostToolUse", asked.call);
+  await expect(page.getByRole("status", { name: "Messages" })).toContainText("The terminal answered first");
+});

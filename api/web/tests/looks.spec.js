@@ -17,6 +17,9 @@ for (const [screen, viewport] of Object.entries(screens)) {
             ...viewport,
             height: await page.evaluate(() => document.documentElement.scrollHeight),
           });
+          // Buttons dim for a moment after a move, and axe must not catch them changing.
+          await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+          await expect(page.locator("[aria-disabled=true], .destructive:disabled")).toHaveCount(0);
           const violations = await page.evaluate(async () => {
             const { violations } = await window.axe.run({ preload: false, resultTypes: ["violations"] });
             return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));

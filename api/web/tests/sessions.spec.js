@@ -119,3 +119,35 @@ test("a working critter moves, unless motion is unwanted", async ({ page, signIn
   await page.emulateMedia({ reducedMotion: "reduce" });
   await expect.poll(frames).toBe(1);
 });
+
+test("a dialog that only the terminal can answer is a notice without actions", async ({ page, signIn, startAgent }) => {
+  const agent = await startAgent("Stuck");
+  await agent.hook("Notification", { notification_type: "permission_prompt", message: "Claude needs your permission" });
+  await signIn();
+  await expect(card(page, "Stuck")).toContainText("Waiting in its terminal");
+  await expect(card(page, "Stuck").getByRole("button")).toHaveCount(0);
+});
+
+test("a thousand sessions all get a card, and a short inbox", async ({ page, daemon }) => {
+  const report = (i, fields) =>
+    daemon.call("POST", "/v1/hooks/claude", { session_id: `s${i}`, cwd: daemon.home, ...fields });
+  for (let from = 0; from < 1000; from += 50) {
+    const start = (i) => report(i, { hook_event_name: "SessionStart", source: "startup", session_title: `Job ${i}.` });
+    await Promise.all(Array.from({ length: 50 }, (_, i) => start(from + i)));
+  }
+  // An unmet locator assertion snapshots the whole page, which takes Playwright many seconds at this size.
+  const count = (selector, wanted) => expect.poll(() => page.locator(selector).count()).toBe(wanted);
+  await page.goto(await daemon.loginLink());
+  await count(".session", 1000);
+  for (let i = 0; i < 30; i++) {
+    await report(i, { hook_event_name: "UserPromptSubmit", prompt: "Go" });
+    await report(i, { hook_event_name: "Stop", last_assistant_message: "Done." });
+  }
+  await expect.poll(() => page.title()).toBe("(30) deckd");
+  await count(".notice", 4);
+  await page.locator("[type=search]").fill("job 987.");
+  await count(".session", 1);
+  await expect(sessionCard(page)).toContainText("Job 987.");
+  await button(page, "26 more notices").click();
+  await count(".notice", 24);
+});

@@ -42,7 +42,7 @@ export function Actions({ entry, request, armed, steady }: Props) {
   const command = draft.command ?? request.command ?? "";
 
   return (
-    <div class="answering" data-guarded>
+    <div class="answering">
       {draft.form === "reason" && (
         <ReasonForm
           guard={guard}

@@ -32,7 +32,7 @@ export function NoticeCard({ session }: { session: Session }) {
       )}
       {kind === "waiting" && <p class="quiet">Only its terminal can answer this.</p>}
       {kind !== "waiting" && may("markSeen") && (
-        <div class="actions" data-guarded>
+        <div class="actions">
           <button type="button" aria-disabled={!steady} aria-keyshortcuts="s" onClick={() => markSeen(session)}>
             Mark seen
           </button>

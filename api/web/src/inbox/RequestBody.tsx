@@ -16,7 +16,7 @@ interface Props {
 /** Everything that a person needs in order to decide. */
 export function RequestBody({ request, entry, answerable }: Props) {
   const { command, diff, input, plan, path, questions, dangers, description, cwd } = request;
-  const code = command ?? input ?? (diff || plan || path || questions ? undefined : request.summary);
+  const other = input ?? (command || diff || plan || path || questions ? undefined : request.summary);
   return (
     <>
       {path && !plan && (
@@ -24,10 +24,17 @@ export function RequestBody({ request, entry, answerable }: Props) {
           <Exact text={path} />
         </p>
       )}
-      {code && (
-        <Clamp whole={command ? "the whole command" : "all of the input"}>
-          <pre class={command ? "command" : ""}>
-            <Exact text={code} />
+      {command && (
+        <Clamp whole="the whole command">
+          <pre class="command">
+            <Exact text={command} />
+          </pre>
+        </Clamp>
+      )}
+      {other && (
+        <Clamp whole="all of the input">
+          <pre>
+            <Exact text={other} />
           </pre>
         </Clamp>
       )}

@@ -27,6 +27,10 @@ function measure() {
   // A page that shrinks pulls the view along before any scroll event.
   const pulled = scrollY !== scrolledTo;
   scrolledTo = scrollY;
+  comparePlaces(pulled);
+}
+
+function comparePlaces(pulled: boolean) {
   for (const [card, place] of places) {
     const box = card.getBoundingClientRect();
     const [top, bottom] = [box.top + scrollY, box.bottom + scrollY];
@@ -40,7 +44,7 @@ const observer = new ResizeObserver(measure);
 observer.observe(document.body);
 
 /**
- * Keeps a card's guarded buttons from taking a press that was meant for whatever stood there before.
+ * Keeps the buttons that carry aria-disabled from taking a press that was meant for whatever stood there before.
  * Returns false for a moment after the card appears or moves.
  */
 export function useSteady(ref: RefObject<HTMLElement>): boolean {
@@ -60,7 +64,9 @@ export function useSteady(ref: RefObject<HTMLElement>): boolean {
       },
     };
     const guard = (click: MouseEvent) => {
-      if (!(click.target instanceof Element) || !click.target.closest("[data-guarded] button")) return;
+      if (!(click.target instanceof Element) || !click.target.closest("button[aria-disabled]")) return;
+      // A click is aimed at the last frame, but hits a layout that may have changed since.
+      comparePlaces(false);
       const byKey = click.detail === 0;
       // Keys follow the focus, which moves with its card.
       if (byKey && focus.card === card && focus.since < place.movedAt) return;
@@ -78,7 +84,7 @@ export function useSteady(ref: RefObject<HTMLElement>): boolean {
       card.removeEventListener("click", guard, true);
       clearTimeout(timer);
       // The card that takes its place may leave the page's height unchanged.
-      requestAnimationFrame(measure);
+      queueMicrotask(measure);
     };
   }, [ref]);
   return steady;

@@ -1,12 +1,17 @@
+import { computed } from "@preact/signals";
+import { useMemo } from "preact/hooks";
 import type { Session } from "../api/schema.gen";
 import { requests } from "../state/board";
 import { Exact, Words } from "../text/Text";
 
+const oldestRequests = computed(
+  () => new Map([...requests.value.open.values()].reverse().map((request) => [request.session, request])),
+);
+
 /** One line on what a session asks for, runs, or stopped for. */
 export function Doing({ session }: { session: Session }) {
-  const asked = session.requests
-    ? [...requests.value.open.values()].find((request) => request.session === session.id)
-    : undefined;
+  const { id } = session;
+  const asked = useMemo(() => computed(() => oldestRequests.value.get(id)), [id]).value;
   if (asked?.kind === "plan") return <Line name="Plan" words="awaits your approval" />;
   if (asked?.kind === "question") return <Line name="Question" words={asked.summary} />;
   if (asked)

@@ -5,8 +5,10 @@ import { sessionLink } from "../state/route";
 import { Age } from "../text/Age";
 import { plural } from "../text/format";
 import { Words } from "../text/Text";
-import { contextOf, nameOf, stateOf, toneOf } from "./describe";
+import { contextOf, ending, nameOf, stateOf, toneOf } from "./describe";
 import { Doing } from "./Doing";
+
+const charactersPerLine = 44;
 
 export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
   const session = live.value;
@@ -66,7 +68,8 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
 
 /** What it does, asks or stopped for, above what it last said. */
 function Latest({ session }: { session: Session }) {
-  const reply = session.last_reply?.replace(/(\*\*|`)(\S.*?)\1/g, "$2");
+  const lines = session.tool || session.reason || session.requests ? 1 : 2;
+  const reply = ending(session.last_reply ?? "", lines * charactersPerLine);
   return (
     <>
       <Doing session={session} />

@@ -28,3 +28,14 @@ export function matches(session: Session, words: string[]): boolean {
   const text = [id, title, project, cwd, branch, model, agent, state, stateOf(session)].join(" ").toLowerCase();
   return words.every((word) => text.includes(word));
 }
+
+/** The last words of a reply, where its question tends to be, without Markdown's marks. */
+export function ending(reply: string, length: number): string {
+  const plain = reply.replace(/\*\*(\S.*?)\*\*/g, "$1").replaceAll("`", "");
+  const characters = Array.from(plain);
+  if (characters.length <= length) return plain;
+  return `…${characters
+    .slice(-length)
+    .join("")
+    .replace(/^\S{0,20}\s/, "")}`;
+}

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { token } from "../api/token";
 import { Inbox } from "../inbox/Inbox";
 import { Sessions } from "../sessions/Sessions";
@@ -11,14 +11,12 @@ import { SystemView } from "../system/SystemView";
 import { Header } from "./Header";
 import { Messages } from "./Messages";
 import { SignedOut } from "./SignedOut";
+import { useViewChange } from "./useViewChange";
 
 export function App() {
   const main = useRef<HTMLElement>(null);
   const shown = route.value;
-  useLayoutEffect(() => {
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [shown]);
+  useViewChange(shown, main);
   return (
     <>
       <Header />

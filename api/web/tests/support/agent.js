@@ -51,8 +51,10 @@ export class Agent {
 
   /** Resolves once the request is open. Its `decision` resolves to what the held hook tells the agent. */
   async ask(tool_name, tool_input, { suggestions, ...fields } = {}) {
-    const open = async () => (await this.daemon.call("GET", `/v1/sessions/${this.id}`)).open_requests.length;
-    await this.startTool(tool_name, tool_input, fields);
+    // The session may be unknown yet: on a busy machine, its first hooks can take the way through the spool.
+    const open = async () =>
+      (await this.daemon.call("GET", "/v1/requests")).filter(({ session }) => session === this.id).length;
+    const call = await this.startTool(tool_name, tool_input, fields);
     const before = await open();
     const held = this.hook("PermissionRequest", {
       tool_name,
@@ -61,7 +63,7 @@ export class Agent {
       ...fields,
     });
     await expect.poll(open, { intervals: [10, 50] }).toBe(before + 1);
-    return { decision: held.then((output) => output?.hookSpecificOutput.decision) };
+    return { call, decision: held.then((output) => output?.hookSpecificOutput.decision) };
   }
 
   run(command, options) {

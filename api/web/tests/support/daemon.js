@@ -75,8 +75,4 @@ export class Daemon {
     const { id } = open.find(({ session }) => session === agent.id);
     return this.call("POST", `/v1/requests/${id}/answer`, answer);
   }
-
-  async openRequests() {
-    return (await this.call("GET", "/v1/requests")).map(({ summary }) => summary);
-  }
 }

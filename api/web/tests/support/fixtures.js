@@ -12,7 +12,7 @@ export const test = base.extend({
       base.skip(!chromium, missing);
       await use();
     },
-    { auto: true, scope: "worker" },
+    { auto: true },
   ],
 
   // eslint-disable-next-line no-empty-pattern -- As above.

@@ -1,0 +1,28 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import type { Route } from "../state/route";
+
+history.scrollRestoration = "manual";
+
+/** The session card through which the board was left, and how far down the window it stood. */
+let exit: { link: string | null; top: number } | undefined;
+
+addEventListener("click", ({ target }) => {
+  const link = target instanceof Element ? target.closest("a") : null;
+  if (link?.matches("[data-item]")) exit = { link: link.getAttribute("href"), top: link.getBoundingClientRect().top };
+  else if (link?.matches("nav a")) {
+    exit = undefined;
+    scrollTo(0, 0);
+  }
+});
+
+/** Starts each view at its top, except that going back to the board returns to the card that was opened. */
+export function useViewChange(route: Route, main: RefObject<HTMLElement>) {
+  useLayoutEffect(() => {
+    const back = route.view === "board" ? exit : undefined;
+    const card = back && document.querySelector<HTMLElement>(`[data-item][href="${CSS.escape(back.link ?? "")}"]`);
+    (card ?? main.current)?.focus({ preventScroll: true });
+    scrollTo(0, card ? scrollY + card.getBoundingClientRect().top - back.top : 0);
+    if (back) exit = undefined;
+  }, [route, main]);
+}
