@@ -62,7 +62,7 @@ func (h *Home) Start(ctx context.Context) (deck.Status, error) {
 		status, err := cli.Call(ctx, h.env, ops.Status, ops.None{})
 		// A child that lost a race to start must be gone first, or it would take over after the next stop.
 		if err == nil && (child.PID == 0 || child.PID == status.PID || exit != nil) {
-			return status, nil
+			return status, nil //nolint:nilerr // The winner serves.
 		}
 		if said := h.LastWords(); (said != "" || exit != nil) && !h.Running() {
 			return status, fmt.Errorf("deckd did not start: %s", cmp.Or(said, fmt.Sprint(exit)))
