@@ -17,16 +17,15 @@ type Hook struct {
 // Command is the hook's text. It is in shell form, since older releases drop arguments, and it
 // ends in exec, since they do not say their process id and so must be the hook's parent.
 // Installed hooks are recognised by it: it must never change.
-func (h Hook) Command() string { return h.prefix() + quote(h.State) }
-
-func (h Hook) prefix() string {
-	program := quote(h.Program)
+func (h Hook) Command() string {
 	// Without the program the payload is still read, or Claude may report a broken pipe.
-	return "[ -x " + program + " ] || { cat >/dev/null 2>&1; exit 0; }; exec " + program + " claude --state "
+	return "[ -x " + quote(h.Program) + " ] || { cat >/dev/null 2>&1; exit 0; }; " + h.call() + quote(h.State)
 }
 
-// owns tells this home's entries from the user's, and from those of another home.
-func (h Hook) owns(command string) bool { return strings.HasPrefix(command, h.prefix()) }
+func (h Hook) call() string { return "exec " + quote(h.Program) + " claude --state " }
+
+// owns tells this home's entries, even altered ones, from the user's and from those of another home.
+func (h Hook) owns(command string) bool { return strings.Contains(command, h.call()) }
 
 // On Windows too the shell is a POSIX one, Git Bash.
 func quote(path string) string {

@@ -155,7 +155,8 @@ func TestAlteredAndDoubledEntriesAreRepaired(t *testing.T) {
 	f := fileIn(t.TempDir())
 	entry := `{"type":"command","command":"` + hook.Command() + `"`
 	good, other := `{"hooks":[`+entry+`}]}`, `{"hooks":[{"command":"`+Hook{"/other/deckhook", "/other"}.Command()+`"}]}`
-	write(t, f.Path, `{"hooks":{"Stop":[`+good+`,`+other+`,`+good+`],"PermissionRequest":[`+good+`],"PreToolUse":[{"matcher":"Bash","hooks":[`+entry+`}]}]}}`)
+	write(t, f.Path, `{"hooks":{"Stop":[`+good+`,`+other+`,`+good+`],"PermissionRequest":[`+good+`],"PreToolUse":[{"matcher":"Bash","hooks":[`+entry+`}]}],`+
+		`"Interrupt":[{"hooks":[{"command":"date; `+hook.Command()+`"}]}]}}`)
 	must(t, f.Set([]string{"Stop", "PermissionRequest", "PreToolUse"}))
 	expect(t, f.Path, `{"hooks":{"Stop":[`+other+`,`+good+`],"PermissionRequest":[{"hooks":[`+entry+`,"timeout":86400}]}],"PreToolUse":[`+good+`]}}`)
 }
