@@ -9,10 +9,15 @@ import (
 	"deckd/drivers/store"
 )
 
-const idleAfter = 2 * time.Second
+const (
+	idleAfter = 2 * time.Second
+	// gcPercent trades memory for latency during work, since the heap is small and is trimmed afterwards.
+	gcPercent = 250
+)
 
 // trimWhenIdle hands memory back once after each spell of work, which the runtime would take minutes to do.
 func trimWhenIdle(ctx context.Context, work func() int64, db *store.Store) error {
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	ticker := time.NewTicker(idleAfter)
 	defer ticker.Stop()
 	seen, trimmed := work(), int64(-1)

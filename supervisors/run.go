@@ -115,6 +115,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 
 	storage := d.tree.layer("store")
 	storage.add("journal", nil, writer.Serve)
+	storage.add("checkpoint", nil, d.store.Checkpoint)
 	storage.add("memory", nil, func(ctx context.Context) error { return trimWhenIdle(ctx, sessions.Commits, d.store) })
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
 	d.wireSources(sessions, hooks)
@@ -152,7 +153,7 @@ func (d *daemon) announce(ctx context.Context, options Options) error {
 	if !options.Login {
 		return nil
 	}
-	login, err := d.api.Login(deck.ScopeAct)
+	login, err := d.api.Login(access.Invitation{Scope: deck.ScopeAct})
 	if err == nil {
 		fmt.Fprintf(options.Out, "\nOpen the board (the link works once; `deckctl web` makes another):\n\n  %s\n\n", login.URL)
 	}

@@ -42,7 +42,7 @@ type admitted struct {
 // Gate knows every device. It is safe for concurrent use.
 type Gate struct {
 	store   Store
-	logins  vouchers[deck.Scope]
+	logins  vouchers[Invitation]
 	tickets vouchers[string] // the hash of the token that a ticket stands for
 
 	writing sync.Mutex // held across the store's write, which Authenticate must not wait for
@@ -122,25 +122,35 @@ func (g *Gate) admit(ctx context.Context, device deck.Device) (deck.Credential, 
 	return deck.Credential{Device: device, Token: token}, nil
 }
 
+// Invitation is what a login code stands for.
+type Invitation struct {
+	Scope    deck.Scope
+	SameUser bool // only a browser of deckd's own user may take it up
+}
+
 // CreateLogin returns a code that admits one browser.
-func (g *Gate) CreateLogin(scope deck.Scope) (code string, expires time.Time, err error) {
+func (g *Gate) CreateLogin(invitation Invitation) (code string, expires time.Time, err error) {
+	scope := invitation.Scope
 	if err := checkScope(scope); err != nil {
 		return "", time.Time{}, err
 	}
 	if !scope.Includes(deck.ScopeView) {
 		return "", time.Time{}, deck.Errorf(deck.Invalid, "a browser needs scope view or more, not %s", scope)
 	}
-	code, expires = g.logins.issue(scope, loginLife)
+	code, expires = g.logins.issue(invitation, loginLife)
 	return code, expires, nil
 }
 
 // RedeemLogin admits the browser that presents a code.
-func (g *Gate) RedeemLogin(ctx context.Context, code string) (deck.Credential, error) {
-	scope, ok := g.logins.redeem(code)
+func (g *Gate) RedeemLogin(ctx context.Context, code string, otherUser func() bool) (deck.Credential, error) {
+	invitation, ok := g.logins.redeem(code)
 	if !ok {
 		return deck.Credential{}, deck.Errorf(deck.Unauthorized, "this login link is used or expired; run `deckctl web` for a new one")
 	}
-	return g.admit(ctx, deck.Device{Kind: deck.BrowserDevice, Scope: scope})
+	if invitation.SameUser && otherUser() {
+		return deck.Credential{}, deck.Errorf(deck.Unauthorized, "this link is for the user who runs deckd; `deckctl web --print` makes one for anybody")
+	}
+	return g.admit(ctx, deck.Device{Kind: deck.BrowserDevice, Scope: invitation.Scope})
 }
 
 // CreateTicket returns a ticket that stands in once for a device's token.

@@ -79,10 +79,8 @@ func New(options Options) *Sessions {
 	if options.Fold == nil {
 		options.Fold = fold.Apply
 	}
-	// The library's own lines repeat whole messages, prompts included; the actor logs what matters.
-	quiet := actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) })
 	return &Sessions{
-		Options: options, system: actor.NewActorSystem(quiet), guardian: actor.NewRestartingStrategy(),
+		Options: options, system: newActorSystem(), guardian: actor.NewRestartingStrategy(),
 		credits: make(chan struct{}, maxInFlight), homes: map[string]*home{},
 	}
 }

@@ -69,6 +69,8 @@ type SimOptions struct {
 // NewLogin describes a login link.
 type NewLogin struct {
 	Scope deck.Scope `json:"scope,omitempty" doc:"act by default."`
+	// A link that is passed to a browser as an argument shows in every user's process list.
+	SameUser bool `json:"same_user,omitempty" doc:"On Linux, refuse a browser that another user of this machine runs."`
 }
 
 // LoginCode redeems a login link.

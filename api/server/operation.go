@@ -23,7 +23,8 @@ import (
 // call is one use of an operation.
 type call struct {
 	deck.Command
-	ctx context.Context
+	ctx  context.Context
+	conn *conn
 	// target and detail are what the audit log says of it. They never hold a secret.
 	target, detail string
 }
@@ -47,7 +48,7 @@ func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out,
 	r.register(op.Spec, func(c *fiber.Ctx, grant access.Grant) error {
 		ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 		defer cancel()
-		call := &call{ctx: ctx, target: c.Params("id")}
+		call := &call{ctx: ctx, conn: connOf(c), target: c.Params("id")}
 		call.By, call.Key = grant.Principal, deck.Clip(c.Get(ops.IdempotencyHeader), deck.NameLimit)
 		var in In
 		var out Out

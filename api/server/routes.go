@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"strconv"
 
+	"deckd/actors/access"
 	"deckd/actors/deck"
 	"deckd/api/ops"
 	"deckd/api/schema"
+	"deckd/drivers/process"
 )
 
 func (r *run) route() {
@@ -90,10 +92,10 @@ func (r *run) routeAccess() {
 	handle(r, ops.CreateLogin, func(c *call, in ops.NewLogin) (deck.Login, error) {
 		scope := cmp.Or(in.Scope, deck.ScopeAct)
 		c.detail = "scope " + string(scope)
-		return r.Login(scope)
+		return r.Login(access.Invitation{Scope: scope, SameUser: in.SameUser})
 	})
 	handle(r, ops.RedeemLogin, func(c *call, in ops.LoginCode) (deck.Credential, error) {
-		credential, err := r.Gate.RedeemLogin(c.ctx, in.Code)
+		credential, err := r.Gate.RedeemLogin(c.ctx, in.Code, func() bool { return process.FromOtherUser(c.conn) })
 		c.By.Name, c.target, c.detail = credential.Name, credential.ID, "scope "+string(credential.Scope)
 		return credential, err
 	})
@@ -116,7 +118,7 @@ func (r *run) routeAccess() {
 }
 
 // Login makes a link that admits one browser. The code is in the fragment, which no server or log sees.
-func (s *Server) Login(scope deck.Scope) (deck.Login, error) {
-	code, expires, err := s.Gate.CreateLogin(scope)
+func (s *Server) Login(invitation access.Invitation) (deck.Login, error) {
+	code, expires, err := s.Gate.CreateLogin(invitation)
 	return deck.Login{URL: s.Listeners.URL() + "/#login=" + code, ExpiresAt: expires}, err
 }

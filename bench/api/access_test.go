@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +18,7 @@ import (
 	"deckd/api/ops"
 	"deckd/bench/lab"
 	"deckd/bench/payload"
+	"deckd/config/need"
 )
 
 func TestMain(m *testing.M) { lab.Main(m) }
@@ -215,5 +218,23 @@ func TestBadCallsGetTheirCause(t *testing.T) {
 		if _, message, _ := strings.Cut(text, `"error":"`); !strings.HasPrefix(fmt.Sprint(status, " ", message), c.want) {
 			t.Errorf("%s: %d %s", c.route, status, text)
 		}
+	}
+}
+
+func TestALinkFromTheProcessListIsOfNoUseToAnotherUser(t *testing.T) {
+	if runtime.GOOS != "linux" || os.Geteuid() != 0 {
+		t.Skip("only root on Linux can call as another user")
+	}
+	l := lab.New(t)
+	url := l.Deckd().URL
+	redeem := func(sameUser bool, user string) string {
+		_, code, _ := strings.Cut(lab.Call(l, ops.CreateLogin, ops.NewLogin{SameUser: sameUser}).URL, "#login=")
+		command := exec.Command(need.Program(t, "runuser"), "-u", user, "--", need.Program(t, "curl"),
+			"-qsS", "--noproxy", "*", "-d", `{"code":"`+code+`"}`, url+"/v1/logins/redeem")
+		return l.Wait(l.Start(command)).Stdout
+	}
+	if own, other, printed := redeem(true, "root"), redeem(true, "nobody"), redeem(false, "nobody"); !strings.Contains(own, `"token"`) ||
+		!strings.Contains(other, "for the user who runs deckd") || !strings.Contains(printed, `"token"`) {
+		t.Fatalf("got %s, %s and %s", own, other, printed)
 	}
 }

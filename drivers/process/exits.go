@@ -2,7 +2,8 @@ package process
 
 import (
 	"context"
-	"sync"
+	"fmt"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/actors/session"
@@ -18,54 +19,95 @@ type Exits struct {
 	IsAgent func(pid int) bool
 }
 
-type watched struct {
-	pid    int
-	cancel context.CancelFunc
+// pollEvery is for the processes whose exit the system cannot announce.
+const pollEvery = time.Second
+
+type exitWatch struct {
+	*Exits
+	alarms    *alarms
+	polls     *watch.Agenda[int]
+	bySession map[string]int
+	byPID     map[int]map[string]bool
+	reports   []deck.Report
 }
 
 // Serve watches the processes of the live sessions.
 func (e *Exits) Serve(ctx context.Context) error {
-	var waiting sync.WaitGroup
-	defer waiting.Wait()
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	bySession := map[string]watched{}
+	alarms, err := newAlarms()
+	if err != nil {
+		return fmt.Errorf("watch processes: %w", err)
+	}
+	defer alarms.close()
+	w := exitWatch{e, alarms, watch.NewAgenda[int](), map[string]int{}, map[int]map[string]bool{}, nil}
 	e.Placements.Replay()
 	for {
 		select {
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return nil
 		case <-e.Placements.Wake():
+			for _, placement := range e.Placements.Take() {
+				w.place(placement)
+			}
+		case pid := <-alarms.rang:
+			w.exited(pid)
+		case <-w.polls.Ready():
+			for _, pid := range w.polls.Take() {
+				w.poll(pid)
+			}
 		}
-		for id, placement := range e.Placements.Take() {
-			known, ok := bySession[id]
-			if ok && known.pid == placement.Seat.PID && !placement.Ended && Exists(known.pid) {
-				continue
-			}
-			if ok {
-				known.cancel()
-				delete(bySession, id)
-			}
-			if placement.Ended || placement.Seat.PID == 0 {
-				continue
-			}
-			watching, cancel := context.WithCancel(ctx)
-			bySession[id] = watched{placement.Seat.PID, cancel}
-			waiting.Go(func() {
-				defer cancel()
-				if !e.gone(watching, placement) {
-					return
-				}
-				end := deck.Event{Kind: deck.KindEnd, Source: deck.FromProcess, Text: "the process exited", Seat: deck.Seat{PID: placement.Seat.PID}}
-				if err := e.Reporter.ReportAll(ctx, watch.Report(placement.Agent, id, end)); err != nil {
-					stop(err) // The restart looks at every session again.
-				}
-			})
+		if err := e.Reporter.ReportAll(ctx, w.reports...); err != nil {
+			return err
+		}
+		w.reports = nil
+	}
+}
+
+func (w *exitWatch) place(placement session.Placement) {
+	id, seat := placement.Session, placement.Seat
+	if w.bySession[id] == seat.PID && !placement.Ended {
+		return
+	}
+	w.forget(id)
+	switch {
+	case placement.Ended || seat.PID == 0:
+	case StartedAfter(seat.PID, seat.AliveAt) && !w.IsAgent(seat.PID):
+		w.end(id, seat.PID)
+	case w.byPID[seat.PID] != nil:
+		w.bySession[id], w.byPID[seat.PID][id] = seat.PID, true
+	default:
+		w.bySession[id], w.byPID[seat.PID] = seat.PID, map[string]bool{id: true}
+		if !w.alarms.set(seat.PID) {
+			w.poll(seat.PID)
 		}
 	}
 }
 
-func (e *Exits) gone(ctx context.Context, placement session.Placement) bool {
-	seat := placement.Seat
-	return StartedAfter(seat.PID, seat.AliveAt) && !e.IsAgent(seat.PID) || awaitExit(ctx, seat.PID)
+func (w *exitWatch) forget(id string) {
+	pid := w.bySession[id]
+	delete(w.bySession, id)
+	if delete(w.byPID[pid], id); len(w.byPID[pid]) == 0 {
+		delete(w.byPID, pid)
+		w.alarms.clear(pid)
+	}
+}
+
+func (w *exitWatch) poll(pid int) {
+	if !Exists(pid) {
+		w.exited(pid)
+	} else if w.byPID[pid] != nil {
+		// On a shared beat, so that any number of processes make one wake-up.
+		w.polls.Add(pid, time.Until(time.Now().Add(pollEvery/2).Truncate(pollEvery).Add(pollEvery)))
+	}
+}
+
+func (w *exitWatch) exited(pid int) {
+	for id := range w.byPID[pid] {
+		w.forget(id)
+		w.end(id, pid)
+	}
+}
+
+func (w *exitWatch) end(id string, pid int) {
+	event := deck.Event{Kind: deck.KindEnd, Source: deck.FromProcess, Text: "the process exited", Seat: deck.Seat{PID: pid}}
+	w.reports = append(w.reports, watch.Report("", id, event))
 }

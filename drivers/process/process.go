@@ -2,7 +2,6 @@
 package process
 
 import (
-	"context"
 	"math"
 	"slices"
 	"time"
@@ -14,7 +13,6 @@ const (
 	// startSlack covers the coarseness of the system's record of when a process began.
 	startSlack = 2 * time.Second
 	maxLineage = 64
-	pollEvery  = time.Second
 )
 
 func handle(pid int) *process.Process {
@@ -60,17 +58,4 @@ func Command(pid int) []string {
 func Dir(pid int) string {
 	dir, _ := handle(pid).Cwd()
 	return dir
-}
-
-// pollExit serves where the system cannot announce an exit. It reports whether the process has gone.
-func pollExit(ctx context.Context, pid int) bool {
-	for Exists(pid) {
-		// On a shared beat, so that any number of processes make one wake-up.
-		select {
-		case <-time.After(time.Until(time.Now().Truncate(pollEvery).Add(pollEvery))):
-		case <-ctx.Done():
-			return false
-		}
-	}
-	return true
 }

@@ -2,7 +2,7 @@ package process
 
 import (
 	"bytes"
-	"context"
+	"errors"
 	"os"
 	"strconv"
 
@@ -27,21 +27,66 @@ func StartTicks(pid int) string {
 	return ""
 }
 
-// awaitExit reports whether the process went before ctx ended. A pidfd costs nothing while it waits.
-func awaitExit(ctx context.Context, pid int) bool {
-	fd, err := unix.PidfdOpen(pid, unix.PIDFD_NONBLOCK)
+// alarms rings when a process exits, at no cost until then: one epoll instance holds a pidfd for each.
+type alarms struct {
+	epoll int
+	file  *os.File
+	fds   map[int]int
+	rang  chan int
+	done  chan struct{}
+}
+
+func newAlarms() (*alarms, error) {
+	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
-		return pollExit(ctx, pid) // The process is gone already, or the kernel is older than 5.10.
+		return nil, err
 	}
-	file := os.NewFile(uintptr(fd), "pidfd")
-	defer file.Close()
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	raw, err := file.SyscallConn()
+	_ = unix.SetNonblock(epoll, true) // So that Go's own poller waits on it.
+	a := &alarms{epoll, os.NewFile(uintptr(epoll), "exits"), map[int]int{}, make(chan int), make(chan struct{})}
+	raw, err := a.file.SyscallConn()
 	if err == nil {
-		err = raw.Read(func(fd uintptr) bool {
-			ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0) //nolint:gosec // A descriptor fits.
-			return ready > 0
-		})
+		go func() { _ = raw.Read(a.ring) }() // It returns when the file closes.
 	}
-	return err == nil || ctx.Err() == nil && pollExit(ctx, pid)
+	return a, err
+}
+
+func (a *alarms) ring(epoll uintptr) (stop bool) {
+	for event := make([]unix.EpollEvent, 1); ; {
+		if ready, err := unix.EpollWait(int(epoll), event, 0); errors.Is(err, unix.EINTR) {
+			continue
+		} else if ready < 1 {
+			return false
+		}
+		select {
+		case a.rang <- int(event[0].Fd):
+		case <-a.done:
+			return true
+		}
+	}
+}
+
+// set fails for a process that is gone already, and on kernels older than 5.3.
+func (a *alarms) set(pid int) bool {
+	a.clear(pid)
+	fd, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return false
+	}
+	a.fds[pid] = fd
+	return unix.EpollCtl(a.epoll, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLONESHOT, Fd: handle(pid).Pid}) == nil
+}
+
+func (a *alarms) clear(pid int) {
+	if fd, ok := a.fds[pid]; ok {
+		_ = unix.Close(fd)
+		delete(a.fds, pid)
+	}
+}
+
+func (a *alarms) close() {
+	close(a.done)
+	_ = a.file.Close()
+	for pid := range a.fds {
+		a.clear(pid)
+	}
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"deckd/actors/deck"
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 // Spec says what the service runs.

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"deckd/config/need"
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 // standIn records its call, and fails it if the call holds $FAIL.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 const unitName = "deckd.service"

@@ -45,6 +45,7 @@ func (s *Store) Write(ctx context.Context, batch *journal.Batch) error {
 		// The driver watches a context with a goroutine for each statement, and busy_timeout already bounds the wait.
 		ctx = context.WithoutCancel(ctx)
 	}
+	defer s.wrote()
 	writes, err := s.plan(batch)
 	// Preparing needs the one connection, so it comes before the transaction.
 	for i := 0; err == nil && i < len(writes); i++ {

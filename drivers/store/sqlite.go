@@ -32,8 +32,8 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	}
 	// NORMAL survives a crash of deckd; a power cut can cost the last commits but never the file.
 	source := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
-		"?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(16777216)"
-	writer, err := sql.Open("sqlite", source+"&_txlock=immediate&_pragma=temp_store(MEMORY)")
+		"?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(33554432)"
+	writer, err := sql.Open("sqlite", source+"&_txlock=immediate&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(6000)")
 	if err != nil {
 		return nil, err
 	}
@@ -42,6 +42,33 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	return open(ctx, "sqlite", goose.DialectSQLite3, writer, reader)
+}
+
+// writesPerCheckpoint is a fraction of those that fill the log to wal_autocheckpoint.
+const writesPerCheckpoint = 100
+
+func (s *Store) wrote() {
+	if s.dialect == goose.DialectSQLite3 && s.writes.Add(1)%writesPerCheckpoint == 0 {
+		select {
+		case s.checkpointDue <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Checkpoint copies SQLite's log into the database beside the writer, until ctx ends.
+// That leaves little for the writer's own checkpoint, during which every hook waits for the disk.
+func (s *Store) Checkpoint(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-s.checkpointDue:
+		}
+		if _, err := s.reader.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
+			return err
+		}
+	}
 }
 
 // Shrink gives back the memory that the store holds for speed.

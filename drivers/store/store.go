@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pressly/goose/v3"
 )
@@ -28,6 +29,9 @@ type Store struct {
 	reader  *pool
 	machine string
 	epoch   int64
+
+	writes        atomic.Int64
+	checkpointDue chan struct{}
 }
 
 // Name is "sqlite" or "postgres".
@@ -40,7 +44,10 @@ func open(ctx context.Context, name string, dialect goose.Dialect, writer, reade
 	numbered := dialect == goose.DialectPostgres
 	writer.SetMaxOpenConns(1)
 	reader.SetMaxOpenConns(4)
-	s := &Store{dialect: dialect, name: name, writer: &pool{DB: writer, numbered: numbered}, reader: &pool{DB: reader, numbered: numbered}}
+	s := &Store{
+		dialect: dialect, name: name, checkpointDue: make(chan struct{}, 1),
+		writer: &pool{DB: writer, numbered: numbered}, reader: &pool{DB: reader, numbered: numbered},
+	}
 	err := s.migrate(ctx)
 	if err == nil {
 		err = s.identify(ctx)

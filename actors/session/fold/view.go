@@ -46,8 +46,8 @@ func (s *State) View(machine string) deck.SessionDetail {
 	case deck.Waiting:
 		s.describeWork(&view)
 		view.Activity = deck.NoActivity
-		if view.Reason = s.Dialog.What; len(open) > 0 {
-			view.Reason = string(open[0].Kind)
+		if len(open) == 0 {
+			view.Reason = s.Dialog.What
 		}
 	case deck.Idle:
 		if view.Unseen = s.Unseen; s.Unseen {

@@ -43,7 +43,9 @@ func NewWeb(env *cli.Env) *cobra.Command {
 }
 
 func (o *webOptions) run(ctx context.Context) error {
-	login, err := cli.Call(ctx, o.Env, ops.CreateLogin, ops.NewLogin{Scope: o.scope})
+	opener := browser()
+	opens := !o.print && !o.json && len(opener) > 0
+	login, err := cli.Call(ctx, o.Env, ops.CreateLogin, ops.NewLogin{Scope: o.scope, SameUser: opens})
 	if err != nil {
 		return err
 	}
@@ -55,7 +57,7 @@ func (o *webOptions) run(ctx context.Context) error {
 		o.Note("The link works once, within %s.", screen.Span(login.ExpiresAt.Sub(o.Now()).Round(time.Minute)))
 	}
 	warnOfShell(o.Env, o.scope)
-	if opener := browser(); !o.print && len(opener) > 0 {
+	if opens {
 		// It is neither awaited nor given our streams, since a browser may live on in it.
 		command := exec.Command(opener[0], append(opener[1:], login.URL)...)
 		command.SysProcAttr = process.Detached()

@@ -13,7 +13,7 @@ import (
 	"deckd/api/deckctl/screen"
 	"deckd/config/paths"
 	"deckd/drivers/agent/claude/settings"
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 type claude struct{ file settings.File }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 const programMode = 0o755

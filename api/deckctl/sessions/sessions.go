@@ -38,7 +38,7 @@ func doing(s deck.Session) string {
 	head, detail := string(s.Activity), s.Reason
 	switch {
 	case s.State == deck.Waiting && s.Requests > 0:
-		head = screen.Count(s.Requests, "request")
+		head, detail = screen.Count(s.Requests, "request"), s.ToolSummary
 	case s.State == deck.Working:
 		detail = cmp.Or(s.ToolSummary, s.Tool)
 	case s.Activity == deck.Done:

@@ -6,7 +6,7 @@ import (
 
 	"deckd/api/deckctl/agents"
 	"deckd/api/deckctl/install"
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 // remove carries out what can be removed, and fails afterwards if something could not be.

@@ -15,7 +15,7 @@ import (
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
 	"deckd/config"
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 	"deckd/drivers/spool"
 )
 

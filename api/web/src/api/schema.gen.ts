@@ -150,6 +150,8 @@ export interface LoginCode {
 export interface NewLogin {
   /** act by default. */
   scope?: Scope;
+  /** On Linux, refuse a browser that another user of this machine runs. */
+  same_user?: boolean;
 }
 
 export interface NewToken {
@@ -321,7 +323,7 @@ export interface Session {
   tool_summary?: string;
   /** The end of the last reply. */
   last_reply?: string;
-  /** Why the session waits, failed or ended. */
+  /** Why the session failed or ended, or what its terminal waits for. */
   reason?: string;
   subagents?: Subagent[];
   /** How many requests are open. */
@@ -363,7 +365,7 @@ export interface SessionDetail {
   tool_summary?: string;
   /** The end of the last reply. */
   last_reply?: string;
-  /** Why the session waits, failed or ended. */
+  /** Why the session failed or ended, or what its terminal waits for. */
   reason?: string;
   subagents?: Subagent[];
   /** How many requests are open. */

@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 // receipt holds nothing of the settings but the shape of what was empty, so none of their secrets.

@@ -10,7 +10,7 @@ import (
 	"maps"
 	"os"
 
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 // sizeLimit is far above any real settings file.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"deckd/drivers/service/safefile"
+	"deckd/drivers/safefile"
 )
 
 var (
