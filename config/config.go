@@ -123,6 +123,8 @@ func readFile(path string, known []setting) (map[string]any, error) {
 			delete(all, key)
 		} else if !slices.Contains(keys, key) {
 			return nil, fmt.Errorf("unknown setting %q; the settings are %s", key, strings.Join(keys, ", "))
+		} else if _, list := all[key].([]any); list {
+			return nil, fmt.Errorf("%s is a list; give it one value", key)
 		}
 	}
 	return all, nil

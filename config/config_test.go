@@ -56,6 +56,7 @@ func TestErrorsNameCauseAndFixInOneLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nlisten = 127.0.0.1:80":              "line 2",
 		"lisen = 'x'":                          `unknown setting "lisen"; the settings are listen,`,
+		"machine = ['a', 'b']":                 "machine is a list",
 		"listen = 7420":                        "use a host and port",
 		"listen = '0.0.0.0:7420'":              "use 127.0.0.1:7420",
 		"listen = ':7420'":                     "use 127.0.0.1:7420",

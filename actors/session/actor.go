@@ -157,7 +157,7 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 	moved := false
 	if state != nil {
 		view = state.View(s.Machine)
-		moved = state.Seat != before.Seat || state.Phase != before.Phase
+		moved = state.Seat != before.Seat || state.Shown() != before.Shown()
 	}
 	a.state = d.state
 	replies := a.settleHolds(d)

@@ -84,7 +84,7 @@ func (m stopped) handle(d *draft) error {
 	switch {
 	case m.ctx.Err() != nil:
 		return busy
-	case m.command.Key != "" && m.command.Key == d.state.StopKey:
+	case m.command.Key != "" && m.command.Key == d.state.Stop.Key:
 		return nil
 	case view.State != deck.Working && view.Requests == 0 && (view.State != deck.Waiting || d.state.Phase != deck.Working):
 		return deck.Errorf(deck.Conflict, "session %s has no turn to stop: it is %s", d.id, view.State)

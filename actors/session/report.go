@@ -9,11 +9,7 @@ import (
 	"deckd/actors/session/fold"
 )
 
-const (
-	maxOpenRequests = 64
-	// stopEcho is how long after a stopped call its parallel siblings are stopped too.
-	stopEcho = 2 * time.Second
-)
+const maxOpenRequests = 64
 
 // Receipt is deckd's reply to a report, once that is committed.
 type Receipt struct {
@@ -129,13 +125,11 @@ func (m *reported) take(d *draft, event deck.Event) {
 		m.open(d, event)
 		return
 	}
-	stopBy := d.state.StopBy
-	echo := event.Subagent == nil && event.At.Before(d.state.Clocks.Stopped.Add(stopEcho))
 	d.apply(event)
-	if event.Kind == deck.KindToolStart && m.Live && (stopBy != "" || echo) {
+	if event.Kind == deck.KindToolStart && m.Live && d.state.Stops(event.Subagent) {
 		d.result.directive.Stop = true
 		if event.Subagent == nil {
-			d.apply(deck.Event{Kind: deck.KindInterrupt, Text: stopReason, By: stopBy, Remaining: d.state.Subagents})
+			d.apply(deck.Event{Kind: deck.KindInterrupt, Text: stopReason, By: d.state.Stop.By})
 		}
 	}
 }
@@ -162,8 +156,8 @@ func (m *reported) open(d *draft, event deck.Event) {
 	case !m.Live:
 		// Stamped with its own time, so that the spooled events that follow it are not taken for late.
 		d.apply(deck.Event{Kind: deck.KindReleased, RequestID: request.ID, At: event.At, Text: "deckd was not there to hold it"})
-	case d.state.StopBy != "":
-		d.answerFor(d.state.StopBy, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
+	case d.state.Stops(event.Subagent):
+		d.answerFor(d.state.Stop.By, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
 	case permit >= 0:
 		d.answerFor(d.state.Always[permit].By, "always", request, deck.Answer{Decision: deck.Allow})
 	case request.Blocking && !s.Board.Watched():

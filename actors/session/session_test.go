@@ -341,6 +341,21 @@ func TestStopEndsThisTurnOnly(t *testing.T) {
 	}
 }
 
+func TestAfterAStopANewPromptRunsWhileTheOldSubagentIsStillStopped(t *testing.T) {
+	r := newRig(t, session.Options{})
+	inSubagent := func(call string) deck.Report {
+		report := tool("s", call)
+		report.Events[0].Subagent = &deck.Subagent{ID: "sub"}
+		return report
+	}
+	r.send(inSubagent("a"))
+	must(r.Stop(t.Context(), by("phone", ""), "s"))
+	r.send(prompt("s", "something else"))
+	if main, subagent := r.send(tool("s", "b")).Directive.Stop, r.send(inSubagent("c")).Directive.Stop; main || !subagent {
+		t.Fatalf("stopped the new prompt: %v; the subagent: %v", main, subagent)
+	}
+}
+
 func TestSeenSparesALaterTurn(t *testing.T) {
 	r := newRig(t, session.Options{})
 	r.send(report("s", deck.Event{Kind: deck.KindReply, Text: "first"}))

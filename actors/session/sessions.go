@@ -40,6 +40,7 @@ type Store interface {
 type Placement struct {
 	Session, Agent string
 	Seat           deck.Seat
+	State          deck.State
 	Ended          bool
 }
 
@@ -136,7 +137,7 @@ func (s *Sessions) replay(state fold.State, event deck.Event) (after fold.State)
 
 func (s *Sessions) notify(state *fold.State) {
 	for _, observer := range s.observers {
-		observer(Placement{Session: state.ID, Agent: state.Agent, Seat: state.Seat, Ended: !state.Live()})
+		observer(Placement{Session: state.ID, Agent: state.Agent, Seat: state.Seat, State: state.Shown(), Ended: !state.Live()})
 	}
 }
 

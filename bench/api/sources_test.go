@@ -92,3 +92,15 @@ func TestSimulatedAgentsAskAndLeave(t *testing.T) {
 		t.Fatalf("got %+v", status)
 	}
 }
+
+func TestADialogQueuedBehindAnAnsweredOneIsNoticed(t *testing.T) {
+	l := lab.New(t)
+	l.Deckd()
+	agent, session := l.Start(l.Command("/bin/sleep", "600")), payload.NewSession(l.Work, l.ClaudeDir)
+	l.StartHook(session.Shell("make").Ask())
+	request := l.AwaitRequest()
+	writeSessionFile(l, agent.PID, payload.Fields{"sessionId": session.ID, "status": "waiting", "waitingFor": "permission prompt"})
+	l.AwaitSession(session.ID, "with its process", func(s deck.SessionDetail) bool { return s.PID == agent.PID })
+	l.Deckctl("approve", request.ID)
+	l.AwaitSession(session.ID, "waiting again", func(s deck.SessionDetail) bool { return s.State == deck.Waiting && s.Reason == "permission prompt" })
+}

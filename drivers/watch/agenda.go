@@ -25,6 +25,12 @@ func (a *Agenda[K]) Add(key K, delay time.Duration) {
 	}
 }
 
+// Has reports whether a key is waiting for its turn.
+func (a *Agenda[K]) Has(key K) bool {
+	_, ok := a.due[key]
+	return ok
+}
+
 func (a *Agenda[K]) arm(at time.Time) {
 	if a.next.IsZero() || at.Before(a.next) {
 		a.next = at

@@ -42,6 +42,9 @@ func (s *step) learn() {
 		s.Folder = deck.Line(lastElement(known.Cwd), deck.NameLimit)
 	}
 
+	if s.aside {
+		return
+	}
 	merge(&e.Seat.Dir, &s.Seat.Dir, fillOnly)
 	merge(&e.Seat.Transcript, &s.Seat.Transcript, fillOnly)
 	if e.Seat.PID != 0 && e.Seat.PID != s.Seat.PID && (s.Seat.PID == 0 || e.At.After(s.Seat.AliveAt)) {

@@ -31,6 +31,7 @@ type step struct {
 	State
 	event    deck.Event
 	requests []deck.Request
+	aside    bool // the event says nothing of where the session lives
 }
 
 // Apply folds one event into a state.
@@ -42,10 +43,10 @@ func Apply(before State, event deck.Event) (State, Outcome) {
 	}
 	s.learn()
 	s.witness()
-	if s.shown() != before.shown() {
+	if s.Shown() != before.Shown() {
 		s.Since = event.At
 	}
-	if event.Kind == deck.KindStatus && (s.shown() != before.shown() || len(s.requests) > 0) {
+	if event.Kind == deck.KindStatus && (s.Shown() != before.Shown() || len(s.requests) > 0) {
 		effect = Logged
 	}
 	return s.State, Outcome{Effect: effect, Event: s.event, Requests: s.requests}
@@ -64,7 +65,7 @@ func (s *step) apply() Effect {
 		return s.afterEnd()
 	case s.Phase == deck.Ended:
 		s.Phase, s.Reason, s.Hooked, s.Seat.PID = deck.Starting, "", false, 0
-		s.Clocks = Clocks{Hook: s.Clocks.Hook, Began: e.At}
+		s.Busy, s.Clocks = false, Clocks{Hook: s.Clocks.Hook, Began: e.At}
 	}
 
 	switch e.Kind {
@@ -95,7 +96,10 @@ func (s *step) apply() Effect {
 	case deck.KindAnswer, deck.KindReleased, deck.KindExpired, deck.KindWithdrawn:
 		return s.settle()
 	case deck.KindStop:
-		s.StopBy, s.StopKey = e.By, e.Key
+		s.Stop = Stop{By: e.By, Key: e.Key, Main: true}
+		for _, subagent := range s.Subagents {
+			s.Stop.Subagents = append(s.Stop.Subagents, subagent.ID)
+		}
 	case deck.KindSeen:
 		s.Unseen = false
 	case deck.KindFacts:

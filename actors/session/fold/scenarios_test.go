@@ -148,6 +148,29 @@ func TestStates(t *testing.T) {
 			[]ev{from(deck.FromStatus, start), transcript(reply), seen, stamped(70, status(deck.Idle)), transcript(prompt), transcript(reply)},
 			"starting idle:done idle idle idle idle:done",
 		},
+		"a turn that the user's own hook keeps going": {
+			[]ev{prompt, status(deck.Working), reply, tool("a"), reply, status(deck.Idle)},
+			"working:thinking working:thinking working:thinking working:running working:thinking idle:done",
+		},
+		"the transcript confirms a reply before the status does": {
+			[]ev{prompt, status(deck.Working), reply, transcript(reply), seen, status(deck.Idle)},
+			"working:thinking working:thinking working:thinking idle:done idle idle",
+		},
+		"Esc spares background subagents": {
+			[]ev{inSubagent(tool("s")), prompt, interrupt, status(deck.Idle)}, "working:delegating working:thinking working:delegating idle",
+		},
+		"Esc ends a subagent that a call waits on": {
+			[]ev{{Kind: deck.KindToolStart, Call: &deck.Call{ID: "a", Activity: deck.Delegating}}, inSubagent(tool("s")), interrupt},
+			"working:delegating working:delegating idle",
+		},
+		"a second terminal leaves the first one's request": {
+			[]ev{start, ask("a"), {Kind: deck.KindStart, Seat: deck.Seat{PID: 8}}, from(deck.FromStatus, ev{Kind: deck.KindStatus, Status: deck.Idle, Seat: deck.Seat{PID: 8}})},
+			"idle waiting waiting waiting",
+		},
+		"a call id that a later turn uses again": {
+			[]ev{tool("a"), toolEnd("a", deck.Succeeded), reply, prompt, tool("a")},
+			"working:running working:thinking idle:done working:thinking working:running",
+		},
 		"a manual compaction ends idle": {
 			[]ev{start, {Kind: deck.KindCompactStart, Status: deck.Idle}, {Kind: deck.KindCompactEnd}}, "idle working:compacting idle",
 		},
@@ -231,6 +254,12 @@ func TestFactsComeFromTheNewestMainThreadEvent(t *testing.T) {
 	view := state.View("m")
 	if got := fmt.Sprint(view.Model, " ", view.Effort, " ", view.Cwd, " ", view.Project, " ", view.Title); got != "new high /src/app/lib app Made up" {
 		t.Fatal(got)
+	}
+}
+
+func TestATurnWithoutTextDoesNotBringBackAnOlderReply(t *testing.T) {
+	if state, _, _, _ := play(prompt, reply, prompt, ev{Kind: deck.KindReply}); state.View("m").Reply != "" {
+		t.Fatalf("got %q", state.View("m").Reply)
 	}
 }
 

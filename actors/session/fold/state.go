@@ -43,11 +43,14 @@ type State struct {
 	// Paused means that the main thread has replied and will go on when its subagents finish.
 	Paused bool `json:"paused,omitempty"`
 	Unseen bool `json:"unseen,omitempty"`
+	// Busy means that the agent's own status shows a turn, and so will also show when that is really over.
+	Busy bool `json:"busy,omitempty"`
+	// Ending is how the turn will have ended by then, unless one of the user's own hooks makes it go on.
+	Ending deck.Kind `json:"ending,omitempty"`
 	// AfterCompaction is the phase that follows the compaction in progress.
 	AfterCompaction deck.State `json:"after_compaction,omitempty"`
 	Dialog          Dialog     `json:"dialog,omitzero"`
-	StopBy          string     `json:"stop_by,omitempty"`
-	StopKey         string     `json:"stop_key,omitempty"` // of the last stop command, so that a repeat spares the next turn
+	Stop            Stop       `json:"stop,omitzero"`
 
 	// Hooked means that hooks write the timeline, and the transcript only repairs what they miss.
 	Hooked    bool   `json:"hooked,omitempty"`
@@ -71,7 +74,6 @@ type Clocks struct {
 	NoDialog time.Time `json:"no_dialog,omitzero"`
 	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
 	Hook     time.Time `json:"hook,omitzero"`
-	Stopped  time.Time `json:"stopped,omitzero"` // deckd stopped a call in this turn
 }
 
 // Dialog is something in the agent's terminal that waits for a person.
@@ -80,6 +82,20 @@ type Dialog struct {
 	At   time.Time `json:"at"`
 	// Reported means that the agent's own status shows it, and so will also say when it is gone.
 	Reported bool `json:"reported,omitempty"`
+}
+
+// Stop is a person's wish to end the turn. It stays in force after the first call that it stops,
+// for that call's parallel siblings and in case the hook never got the reply.
+type Stop struct {
+	By        string   `json:"by"`
+	Key       string   `json:"key,omitempty"` // so that a repeat of the command spares the next turn
+	Main      bool     `json:"main,omitempty"`
+	Subagents []string `json:"subagents,omitempty"`
+}
+
+// Stops reports whether calls in a subagent, or for nil in the main thread, are to be stopped.
+func (s *State) Stops(subagent *deck.Subagent) bool {
+	return s.Stop.Main || subagent != nil && slices.Contains(s.Stop.Subagents, subagent.ID)
 }
 
 // Call is a tool call in progress.
@@ -146,7 +162,7 @@ func (s *State) Rewind(now time.Time) {
 	const slack = time.Second
 	c := &s.Clocks
 	for _, clock := range []*time.Time{
-		&c.Began, &c.Work, &c.Rest, &c.Ending, &c.NoDialog, &c.Status, &c.Hook, &c.Stopped, &s.Dialog.At, &s.Seat.AliveAt, &s.UpdatedAt,
+		&c.Began, &c.Work, &c.Rest, &c.Ending, &c.NoDialog, &c.Status, &c.Hook, &s.Dialog.At, &s.Seat.AliveAt, &s.UpdatedAt,
 	} {
 		if clock.After(now.Add(slack)) {
 			*clock = now.Add(-slack)

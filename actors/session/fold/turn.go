@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"deckd/actors/deck"
 )
@@ -18,7 +17,7 @@ func (s *step) work() bool {
 	if s.event.At.Before(s.Clocks.Rest) {
 		return false
 	}
-	s.Phase, s.Reason, s.Unseen = deck.Working, "", false
+	s.Phase, s.Reason, s.Unseen, s.Ending = deck.Working, "", false, ""
 	return true
 }
 
@@ -43,15 +42,26 @@ func (s *step) rest(remaining []deck.Subagent, closed deck.RequestStatus) bool {
 		return true
 	}
 	s.closeDialog()
-	s.StopBy = ""
+	if s.event.Source != deck.FromDeckd {
+		s.Stop = Stop{Key: s.Stop.Key}
+	}
 	if s.Phase != deck.Errored {
 		s.Phase = deck.Idle
 	}
 	return true
 }
 
+// fromOtherProcess reports whether the event is from a process that the session has left, or has not moved to.
+func (s *step) fromOtherProcess() bool {
+	return s.event.Seat.PID != 0 && s.Seat.PID != 0 && s.event.Seat.PID != s.Seat.PID
+}
+
 func (s *step) start() Effect {
 	e := &s.event
+	if s.asks() && s.fromOtherProcess() {
+		s.aside = true // Opened in a second terminal, while the first still waits for its answer.
+		return Logged
+	}
 	effect := Logged
 	if !s.Clocks.Began.IsZero() && s.Seat.PID != 0 && s.Seat.PID == e.Seat.PID || e.Source == deck.FromStatus && s.Hooked {
 		effect = Noted // The hook and the agent's status both announce a session.
@@ -67,15 +77,15 @@ func (s *step) start() Effect {
 
 func (s *step) end() Effect {
 	e := &s.event
-	if e.Seat.PID != 0 && s.Seat.PID != 0 && e.Seat.PID != s.Seat.PID {
-		return Ignored // The session has moved to another process.
+	if s.fromOtherProcess() {
+		return Ignored
 	}
 	if e.At.Before(s.Clocks.Began) || !s.rest(nil, deck.Withdrawn) {
 		return Logged
 	}
 	s.resolve(func(Pending) bool { return true }, deck.Withdrawn)
 	s.Phase, s.Reason, s.Unseen = deck.Ended, deck.Line(e.Text, deck.SummaryLimit), false
-	s.Dialog, s.Always = Dialog{}, nil
+	s.Dialog, s.Always, s.Stop, s.Ending = Dialog{}, nil, Stop{}, ""
 	return Logged
 }
 
@@ -84,12 +94,15 @@ func (s *step) prompt() Effect {
 	if e.Kind == deck.KindPrompt && s.FirstPrompt == "" {
 		s.FirstPrompt = deck.Line(e.Text, deck.NameLimit/2)
 	}
+	atRest := s.Phase != deck.Working && len(s.Subagents) == 0
 	if !s.work() {
 		return Logged
 	}
-	s.Paused, s.Clocks.Stopped = false, time.Time{}
+	if s.Paused = false; atRest {
+		s.Finished = nil // Call ids need be unique only within a turn.
+	}
 	if e.Kind == deck.KindPrompt {
-		s.PromptKey = e.Key
+		s.PromptKey, s.Stop.Main = e.Key, false
 		s.closeDialog()
 	}
 	return Logged
@@ -98,11 +111,17 @@ func (s *step) prompt() Effect {
 // conclude handles the three ways in which a turn ends.
 func (s *step) conclude() Effect {
 	e := &s.event
-	if s.ConcludedBy != "" && (e.Source == deck.FromTranscript || s.ConcludedBy == deck.FromTranscript && s.says(e)) {
+	fromTranscript := e.Source == deck.FromTranscript
+	if s.ConcludedBy != "" && (fromTranscript || s.ConcludedBy == deck.FromTranscript && s.says(e)) {
 		return Ignored
 	}
 	if e.At.Before(s.Clocks.Ending) || e.At.Before(s.Clocks.Work) {
 		return Logged
+	}
+	if fromTranscript && e.Kind == deck.KindReply && s.Ending != "" {
+		s.rest(nil, deck.Withdrawn)
+		s.finish(s.Ending)
+		return Noted
 	}
 	s.Clocks.Ending = e.At
 	repeat := s.ConcludedBy != "" && s.says(e)
@@ -113,24 +132,38 @@ func (s *step) conclude() Effect {
 	if e.Call != nil {
 		s.confirm(func(p Pending) bool { return p.Subagent == "" }, false)
 	}
-	if s.rest(e.Remaining, closed); repeat {
+	if s.rest(s.remaining(), closed); repeat {
 		return Logged
 	}
-	if e.Kind == deck.KindReply && e.Text != "" {
+	if e.Kind == deck.KindReply {
 		s.setReply(e.Text)
 	}
-	if e.Source == deck.FromDeckd {
-		s.Clocks.Stopped = e.At
-	}
-	if s.Paused {
-		return Logged
-	}
-	s.ConcludedBy, s.Unseen = e.Source, e.Kind != deck.KindInterrupt
-	s.Phase, s.Reason = deck.Idle, ""
-	if e.Kind == deck.KindError {
-		s.Phase, s.Reason = deck.Errored, errorReason(e)
+	switch {
+	case s.Paused:
+	case s.Busy && (e.Kind == deck.KindReply && !fromTranscript || e.Source == deck.FromDeckd):
+		s.Phase, s.Ending = deck.Working, e.Kind
+	default:
+		s.finish(e.Kind)
 	}
 	return Logged
+}
+
+// remaining lists the subagents that outlive an ending. Only a reply names them; an error or
+// an interruption spares them all, unless the main thread was waiting on one in a call.
+func (s *step) remaining() []deck.Subagent {
+	awaited := slices.ContainsFunc(s.Calls, func(c Call) bool { return c.Subagent == "" && c.Activity == deck.Delegating })
+	if s.event.Kind == deck.KindReply || awaited && s.event.Source != deck.FromDeckd {
+		return s.event.Remaining
+	}
+	return s.Subagents
+}
+
+func (s *step) finish(how deck.Kind) {
+	s.ConcludedBy, s.Ending, s.Unseen = s.event.Source, "", how != deck.KindInterrupt
+	s.Phase, s.Reason = deck.Idle, ""
+	if how == deck.KindError {
+		s.Phase, s.Reason = deck.Errored, errorReason(&s.event)
+	}
 }
 
 // says reports whether the state already holds the ending that the event tells of.
@@ -155,7 +188,13 @@ func (s *step) setReply(text string) {
 
 func (s *step) status() Effect {
 	e := &s.event
+	if s.fromOtherProcess() {
+		return Ignored
+	}
 	reported := e.Source == deck.FromStatus
+	if reported && !e.At.Before(s.Clocks.Status) {
+		s.Busy = e.Status == deck.Working || e.Status == deck.Waiting && s.Busy
+	}
 	if e.Status == deck.Waiting {
 		if reported || !s.asks() {
 			s.openDialog(e.Text, reported)
@@ -168,10 +207,10 @@ func (s *step) status() Effect {
 	advance(&s.Clocks.Status, e.At)
 	s.closeDialog()
 	s.closeAnswered(func(p Pending) bool { return !p.Request.Blocking })
-	if e.Status == deck.Idle {
-		s.rest(nil, deck.AtTerminal)
-	} else {
+	if e.Status != deck.Idle {
 		s.work()
+	} else if s.rest(nil, deck.AtTerminal) && s.Ending != "" {
+		s.finish(s.Ending)
 	}
 	return Noted
 }

@@ -8,8 +8,8 @@ import (
 	"deckd/actors/deck"
 )
 
-// shown is the state that people see. An open request outranks other activity.
-func (s *State) shown() deck.State {
+// Shown is the state that people see. An open request outranks other activity.
+func (s *State) Shown() deck.State {
 	switch {
 	case !s.Live():
 		return s.Phase
@@ -26,12 +26,12 @@ func (s *State) View(machine string) deck.SessionDetail {
 	facts := &s.Facts
 	open := s.Open()
 	view := deck.Session{
-		ID: s.ID, Agent: s.Agent, Origin: deck.Observed, Machine: machine, State: s.shown(),
+		ID: s.ID, Agent: s.Agent, Origin: deck.Observed, Machine: machine, State: s.Shown(),
 		Cwd: facts.Cwd, Project: cmp.Or(facts.Project, s.Folder), Branch: facts.Branch,
 		Title: cmp.Or(facts.Title, facts.AutoTitle, s.FirstPrompt),
 		Model: facts.Model, Effort: facts.Effort, Mode: facts.Mode,
 		ContextUsed: facts.ContextUsed, ContextWindow: facts.ContextWindow,
-		Can: []deck.Ability{}, LastReply: s.ReplyLine, Requests: len(open), Stopping: s.StopBy != "",
+		Can: []deck.Ability{}, LastReply: s.ReplyLine, Requests: len(open),
 		StartedAt: display(s.StartedAt), Since: display(s.Since), UpdatedAt: display(s.UpdatedAt),
 	}
 	if len(s.Subagents) > 0 {
@@ -40,6 +40,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 	if s.Live() && s.Hooked {
 		view.Can = []deck.Ability{deck.CanAnswer, deck.CanStop}
 	}
+	view.Stopping = s.Stop.Main && (view.State == deck.Working || view.State == deck.Waiting)
 	switch view.State {
 	case deck.Working:
 		s.describeWork(&view)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -92,10 +93,30 @@ func (o *decideOptions) run(ctx context.Context, ref string) error {
 	return o.send(ctx, request)
 }
 
+// confirm waits a moment for the agent to act on an answer that holds something back, since the terminal may have let it run.
+func (o *decideOptions) confirm(ctx context.Context, request deck.Request) deck.Request {
+	const patience, every = 500 * time.Millisecond, 25 * time.Millisecond
+	for waited := time.Duration(0); request.Status == deck.Sent && waited < patience; waited += every {
+		time.Sleep(every)
+		if now, err := cli.Call(ctx, o.Env, ops.GetRequest, ops.RequestRef{ID: request.ID}); err == nil {
+			request = now
+		}
+	}
+	if (request.Status == deck.Sent || request.Status == deck.Unconfirmed) && o.Err.Terminal() {
+		o.Note("Sent, but the agent has not confirmed it. If its terminal said yes first, the original call runs.")
+	}
+	return request
+}
+
 func (o *decideOptions) send(ctx context.Context, request deck.Request) error {
 	sent, err := cli.Call(ctx, o.Env, ops.AnswerRequest, ops.RequestAnswer{RequestRef: ops.RequestRef{ID: request.ID}, Answer: o.answer})
 	if err != nil {
 		return err
+	}
+	if o.answer.Decision == deck.Deny || o.answer.Command != "" {
+		if sent = o.confirm(ctx, sent); sent.Status == deck.Superseded {
+			return sent.Settled()
+		}
 	}
 	if o.json {
 		return o.Out.JSON(sent)

@@ -2,6 +2,8 @@ package claude
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -19,13 +21,25 @@ type replacement struct {
 	All bool   `json:"replace_all"`
 }
 
-// diff shows what an editing tool would do: against the file where deckd may read it, else from the call alone.
-// It is empty for a call that it cannot show as a diff.
-func (p *payload) diff(local bool) (diff string, clipped bool) {
+// describeEdit shows what an editing tool would do: against the file where deckd may read it, else from the call alone.
+func (p *payload) describeEdit(r *deck.Request, local bool) {
 	var current []byte
+	var err error
 	if local {
-		current, _ = watch.ReadFile(p.absolute(p.path()), maxDiffInput) // A new file has nothing before.
+		current, err = watch.ReadFile(p.absolute(p.path()), maxDiffInput)
 	}
+	r.Diff, r.Clipped = p.diff(current)
+	switch {
+	case p.Tool != "Write":
+	case !local:
+		r.Description = "The file is on another machine; if it exists, this replaces it."
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		r.Clipped, r.Dangers = true, append(r.Dangers, "replaces a file that deckd cannot show")
+	}
+}
+
+// diff is empty for a call that it cannot show as one.
+func (p *payload) diff(current []byte) (diff string, clipped bool) {
 	before, after := string(current), p.Input.text("content")
 	switch p.Tool {
 	case "Write":

@@ -24,16 +24,16 @@ const wakePrefix = "<task-notification>"
 type Hooks struct{}
 
 type payload struct {
-	Event      string `json:"hook_event_name"`
-	Session    string `json:"session_id"`
-	Transcript string `json:"transcript_path"`
-	Cwd        string `json:"cwd"`
-	Mode       string `json:"permission_mode"`
-	Model      string `json:"model"`
-	ToModel    string `json:"to_model"`
-	Title      string `json:"session_title"`
-	AgentID    string `json:"agent_id"`
-	AgentType  string `json:"agent_type"`
+	Event      string  `json:"hook_event_name"`
+	Session    string  `json:"session_id"`
+	Transcript string  `json:"transcript_path"`
+	Cwd        string  `json:"cwd"`
+	Mode       string  `json:"permission_mode"`
+	Model      string  `json:"model"`
+	ToModel    string  `json:"to_model"`
+	Title      string  `json:"session_title"`
+	AgentID    string  `json:"agent_id"`
+	AgentType  *string `json:"agent_type"`
 	Effort     struct {
 		Level string `json:"level"`
 	} `json:"effort"`
@@ -106,7 +106,7 @@ func (Hooks) Translate(hook deck.Hook) (deck.Report, error) {
 		event := &events[i]
 		event.At, event.Source, event.Facts, event.Seat = hook.At, deck.FromHook, facts, seat
 		if p.AgentID != "" && event.Subagent == nil {
-			event.Subagent = subagent(p.AgentID, p.AgentType, "")
+			event.Subagent = p.subagent()
 		}
 	}
 	return deck.Report{Session: p.Session, Events: events}, nil
@@ -117,6 +117,10 @@ func localPath(path string) string {
 		return ""
 	}
 	return path
+}
+
+func (p *payload) subagent() *deck.Subagent {
+	return subagent(p.AgentID, *cmp.Or(p.AgentType, new("")), "")
 }
 
 func subagent(id, kind, task string) *deck.Subagent {
@@ -186,7 +190,9 @@ func (p *payload) events(hook deck.Hook) (events []deck.Event, known bool) {
 	case "SubagentStart":
 		event.Kind = deck.KindSubagentStart
 	case "SubagentStop":
-		event = deck.Event{Kind: deck.KindSubagentEnd, Text: p.Reply}
+		if p.AgentType == nil || *p.AgentType != "" { // A compaction ends as a subagent with an empty type.
+			event = deck.Event{Kind: deck.KindSubagentEnd, Text: p.Reply}
+		}
 	case "PreCompact":
 		// Nothing follows a manual compaction, not even Stop.
 		if event = (deck.Event{Kind: deck.KindCompactStart, Text: p.Trigger}); p.Trigger == "manual" {

@@ -195,3 +195,28 @@ func TestACommandThatCannotBeShownWholeIsFlagged(t *testing.T) {
 		t.Fatalf("clipped %v, danger %v, %d bytes", request.Clipped, request.Danger, len(request.Command))
 	}
 }
+
+func TestReplacingAFileThatCannotBeShownIsFlagged(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "big")
+	payload := permission("Write", fmt.Sprintf(`{"file_path":%q,"content":"x"}`, path), "")
+	for _, exists := range []bool{false, true} {
+		if got := translate(t, deck.Hook{Payload: payload, Local: true}).Request; got.Danger != exists || got.Clipped != exists {
+			t.Errorf("exists %v: %+v", exists, got)
+		}
+		if err := os.WriteFile(path, make([]byte, maxDiffInput+1), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestARunIsHeadlessWhenOnlyTheHookCanAnswer(t *testing.T) {
+	for line, want := range map[string]bool{
+		"cli claude": false, "cli claude --permission-mode plan": false, "sdk-cli claude": true,
+		"claude-vscode claude -p go": true, "claude-vscode claude -cp go": true, "other claude --print": true,
+		"sdk-ts claude -p --permission-prompt-tool stdio": false, "sdk-cli claude -p --permission-prompt-tool mcp__ask": true,
+	} {
+		if words := strings.Fields(line); headless(words[0], words[1:]) != want {
+			t.Errorf("%s: want %v", line, want)
+		}
+	}
+}

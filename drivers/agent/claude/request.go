@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"deckd/actors/danger"
 	"deckd/actors/deck"
+	"deckd/drivers/process"
 )
 
 // acceptEdits is what the terminal offers with a plan, though the payload suggests nothing.
@@ -19,11 +22,11 @@ func (p *payload) request(hook deck.Hook) *deck.Request {
 	r := &deck.Request{
 		Kind: deck.PermissionRequest, Tool: deck.Line(p.Tool, deck.NameLimit), Summary: p.summary(p.Cwd),
 		// Neither a subagent nor a headless run shows a dialog while its hook is held.
-		Blocking: p.AgentID != "" || strings.HasPrefix(hook.Entrypoint, "sdk"),
+		Blocking: p.AgentID != "" || headless(hook.Entrypoint, process.Command(hook.PID)),
 	}
 	r.Cwd, r.Path = deck.Clip(p.Cwd, deck.PathLimit), deck.Clip(p.path(), deck.PathLimit)
 	if p.AgentID != "" {
-		r.Subagent = subagent(p.AgentID, p.AgentType, "").Name
+		r.Subagent = p.subagent().Name
 	}
 	switch r.Questions = p.questions(); {
 	case len(r.Questions) > 0:
@@ -34,8 +37,8 @@ func (p *payload) request(hook deck.Hook) *deck.Request {
 	case p.isShell() && p.Input.text("command") != "":
 		p.describeCommand(r)
 	case activities[p.Tool] == deck.Editing && r.Path != "":
-		r.Diff, r.Clipped = p.diff(hook.Local)
 		r.Dangers = danger.Path(p.absolute(p.path()))
+		p.describeEdit(r, hook.Local)
 	}
 	if r.Kind == deck.PermissionRequest && r.Command == "" && r.Diff == "" && len(p.Input) > 0 {
 		r.Input = indented(p.Input)
@@ -55,6 +58,22 @@ func (p *payload) request(hook deck.Hook) *deck.Request {
 	}
 	return r
 }
+
+// headless reports whether nothing but the hook can answer. The entrypoint alone does not tell:
+// a script inherits it from an editor's session, and a host program may show a prompt of its own.
+func headless(entrypoint string, command []string) bool {
+	prints := strings.HasPrefix(entrypoint, "sdk")
+	for i, word := range command {
+		if word == "--permission-prompt-tool=stdio" || word == "--permission-prompt-tool" && slices.Index(command[i:], "stdio") == 1 {
+			return false
+		}
+		prints = prints || word == "--print" || printFlag.MatchString(word)
+	}
+	return prints
+}
+
+// printFlag is -p, alone or among other short flags.
+var printFlag = regexp.MustCompile(`^-[a-z]?p[a-z]?$`)
 
 func (p *payload) describeCommand(r *deck.Request) {
 	r.Command = p.Input.text("command")

@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"deckd/actors/deck"
+	"deckd/actors/session"
 	"deckd/drivers/process"
 	"deckd/drivers/watch"
 )
@@ -24,6 +25,9 @@ const (
 	statusSettle = 100 * time.Millisecond
 	// startupPatience is how long a process may be without a session before it counts as stuck on a dialog.
 	startupPatience = 2 * time.Second
+	// dialogPatience is how long the file may go on showing a dialog that deckd takes for answered.
+	// After that it is a second dialog, queued behind the first, for which the file does not change.
+	dialogPatience = 700 * time.Millisecond
 	// The folder is Claude Code's to make, so until then deckd can only look for it.
 	lookForFolder = time.Second
 	maxFileBytes  = 64 << 10
@@ -62,6 +66,7 @@ type statusWatch struct {
 	*Statuses
 	dir    string
 	agenda *watch.Agenda[int]
+	doubts *watch.Agenda[string]
 	known  map[int]sessionFile
 	// keys has each process's <pid>.<hash>.key, which appears ahead of any start-up dialog. It is never read.
 	keys map[int]string
@@ -75,7 +80,7 @@ func (s *Statuses) Serve(ctx context.Context) error {
 	}
 	defer files.Close()
 	for ctx.Err() == nil {
-		w := statusWatch{s, filepath.Join(s.Home, "sessions"), watch.NewAgenda[int](), map[int]sessionFile{}, map[int]string{}}
+		w := statusWatch{s, filepath.Join(s.Home, "sessions"), watch.NewAgenda[int](), watch.NewAgenda[string](), map[int]sessionFile{}, map[int]string{}}
 		if err = files.Add(w.dir); err == nil {
 			err = w.follow(ctx, files)
 		}
@@ -100,6 +105,7 @@ func (w *statusWatch) follow(ctx context.Context, files *fsnotify.Watcher) error
 		w.touched(entry.Name(), 0)
 	}
 	for {
+		var reports []deck.Report
 		select {
 		case <-ctx.Done():
 			return nil
@@ -110,16 +116,34 @@ func (w *statusWatch) follow(ctx context.Context, files *fsnotify.Watcher) error
 				return nil
 			}
 			w.touched(filepath.Base(event.Name), statusSettle)
+		case <-w.Placements.Wake():
+			for id, placement := range w.Placements.Take() {
+				if w.contradicts(placement) {
+					w.doubts.Add(id, dialogPatience)
+				}
+			}
 		case <-w.agenda.Ready():
-			var reports []deck.Report
 			for _, pid := range w.agenda.Take() {
 				reports = append(reports, w.look(pid)...)
 			}
-			if err := w.Reporter.ReportAll(ctx, reports...); err != nil {
-				return err
+		case <-w.doubts.Ready():
+			live := w.Placements.Live()
+			for _, id := range w.doubts.Take() {
+				pid := live[id].Seat.PID
+				if reports = append(reports, w.look(pid)...); w.contradicts(live[id]) && !w.agenda.Has(pid) {
+					reports = append(reports, statusReport(id, deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: w.known[pid].WaitingFor}))
+				}
 			}
 		}
+		if err := w.Reporter.ReportAll(ctx, reports...); err != nil {
+			return err
+		}
 	}
+}
+
+func (w *statusWatch) contradicts(placement session.Placement) bool {
+	file := w.known[placement.Seat.PID]
+	return file.Session == placement.Session && file.Status == "waiting" && placement.State == deck.Working
 }
 
 func (w *statusWatch) touched(name string, delay time.Duration) {
@@ -174,7 +198,7 @@ func (w *statusWatch) look(pid int) []deck.Report {
 	events = append(events, deck.Event{Kind: deck.KindFacts, Facts: file.title()})
 	changed := file.Session != before.Session || file.Status != before.Status || file.StatusAt != before.StatusAt || file.WaitingFor != before.WaitingFor
 	if state := states[file.Status]; state != "" && changed {
-		events = append(events, deck.Event{Kind: deck.KindStatus, At: moment(file.StatusAt), Status: state, Text: file.WaitingFor})
+		events = append(events, deck.Event{Kind: deck.KindStatus, At: moment(file.StatusAt), Status: state, Text: file.WaitingFor, Seat: deck.Seat{PID: pid, AliveAt: time.Now()}})
 	}
 	return append(reports, statusReport(file.Session, events...))
 }
