@@ -48,8 +48,9 @@ for (const [screen, viewport] of Object.entries(screens)) {
         await check("board");
 
         await sessionCard(page, "Fix the flaky").click();
+        // The timeline shows that the board, with its many Deny buttons, has gone.
+        await expect(page.getByRole("region", { name: "Timeline" }).getByText("Yes, go on.")).toBeVisible();
         await armed(page);
-        await expect(page.getByText("Yes, go on.")).toBeVisible();
         await check("session");
 
         await page.getByRole("link", { name: "System" }).click();
