@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,8 +23,9 @@ import (
 	"deckd/api/web"
 	"deckd/config"
 	"deckd/config/build"
-	"deckd/config/paths"
+	"deckd/drivers/agent"
 	"deckd/drivers/agent/claude"
+	"deckd/drivers/agent/registry"
 	"deckd/drivers/agent/sim"
 	"deckd/drivers/git"
 	"deckd/drivers/process"
@@ -104,7 +107,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 		Machine: d.settings.Machine, Hold: d.settings.Hold, BlockingHold: d.settings.BlockingHold,
 	})
 	hooks := &ingest.Hooks{
-		Agents:   map[string]ingest.Agent{claude.Name: claude.Hooks{}, sim.Name: claude.Hooks{}},
+		Agents:   map[string]deck.Translator{sim.Name: claude.Hooks{}},
 		Sessions: sessions, Problems: d.problems,
 	}
 	d.simulator = sim.New(hooks, d.board)
@@ -135,12 +138,30 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 		Dir: d.settings.Paths.Spool(), Commit: hooks.CatchUp, Gap: sessions.ReportGap, Problems: d.problems,
 		Drained: sync.OnceFunc(func() { close(d.caughtUp) }),
 	}).Serve)
-	sources.add("processes", d.caughtUp, (&process.Exits{Placements: placements(), Reporter: sessions, IsAgent: claude.IsProcess}).Serve)
+	var recognisers []func(pid int) bool
+	isAgent := func(pid int) bool {
+		return slices.ContainsFunc(recognisers, func(is func(int) bool) bool { return is(pid) })
+	}
+	sources.add("processes", d.caughtUp, (&process.Exits{Placements: placements(), Reporter: sessions, IsAgent: isAgent}).Serve)
 	sources.add("branches", d.caughtUp, (&git.Branches{Placements: placements(), Reporter: sessions}).Serve)
-	sources.add("claude-status", d.caughtUp, (&claude.Statuses{Home: paths.Claude(), Placements: placements(), Reporter: sessions}).Serve)
-	sources.add("claude-transcripts", d.caughtUp,
-		(&claude.Transcripts{Home: paths.Claude(), Placements: placements(), Reporter: sessions, Problems: d.problems}).Serve)
+
+	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements}
+	for _, kind := range registry.All {
+		driver := kind.Open(host)
+		if driver.Hooks != nil {
+			hooks.Agents[kind.Name] = driver.Hooks
+		}
+		if driver.IsProcess != nil {
+			recognisers = append(recognisers, driver.IsProcess)
+		}
+		sessions.Drive(kind.Name, driver.Control)
+		for _, name := range slices.Sorted(maps.Keys(driver.Services)) {
+			sources.add(kind.Name+"-"+name, d.caughtUp, driver.Services[name])
+		}
+	}
+	sessions.Drive(sim.Name, d.simulator.Control())
 	sources.add("simulator", d.caughtUp, d.simulator.Serve)
+	d.tree.layer("outbox").add("couriers", d.caughtUp, sessions.Deliver)
 }
 
 func (d *daemon) announce(ctx context.Context, options Options) error {

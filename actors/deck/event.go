@@ -18,6 +18,8 @@ const (
 	KindWithdrawn     Kind = "withdrawn"
 	KindExpired       Kind = "expired"
 	KindReleased      Kind = "released"
+	KindResolved      Kind = "resolved" // the agent says that a request is settled, and by which answer if it knows
+	KindMessage       Kind = "message"
 	KindReply         Kind = "reply"
 	KindError         Kind = "error"
 	KindInterrupt     Kind = "interrupt"
@@ -38,7 +40,7 @@ const (
 func (Kind) Values() []Kind {
 	return []Kind{
 		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRequest, KindAnswer,
-		KindWithdrawn, KindExpired, KindReleased, KindReply, KindError, KindInterrupt, KindSubagentStart,
+		KindWithdrawn, KindExpired, KindReleased, KindResolved, KindMessage, KindReply, KindError, KindInterrupt, KindSubagentStart,
 		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindSeen,
 		KindGap, KindSetAside, KindEnd,
 	}
@@ -50,6 +52,7 @@ type Source string
 // The sources of events.
 const (
 	FromHook       Source = "hook"
+	FromLink       Source = "link" // a connection to the agent that works both ways
 	FromStatus     Source = "status"
 	FromTranscript Source = "transcript"
 	FromProcess    Source = "process"
@@ -58,8 +61,11 @@ const (
 
 // Values lists every source.
 func (Source) Values() []Source {
-	return []Source{FromHook, FromStatus, FromTranscript, FromProcess, FromDeckd}
+	return []Source{FromHook, FromLink, FromStatus, FromTranscript, FromProcess, FromDeckd}
 }
+
+// Direct reports whether the agent itself speaks through the source, as things happen.
+func (s Source) Direct() bool { return s == FromHook || s == FromLink }
 
 // Event is one normalised fact about a session.
 type Event struct {
@@ -77,6 +83,8 @@ type Event struct {
 	Request   *Request   `json:"request,omitempty"`
 	RequestID string     `json:"request_id,omitempty"`
 	Answer    *Answer    `json:"answer,omitempty"`
+	Message   *Message   `json:"message,omitempty" doc:"Whole when it is queued; later its id, status, route and reason."`
+	Offer     Offer      `json:"offer,omitempty" doc:"What the event's source can do for the session."`
 	Status    State      `json:"status,omitempty" doc:"On a status event: the state that the agent reports."`
 	By        string     `json:"by,omitempty" doc:"Who did it."`
 	Key       string     `json:"key,omitempty" doc:"The agent's id for a prompt, or a command's idempotency key."`
@@ -132,6 +140,14 @@ type Report struct {
 	Events  []Event
 	// Live says that the agent is waiting for deckd's directive.
 	Live bool
+	// Carrier is set if the directive could take a message along.
+	Carrier Carrier
+}
+
+// Carrier is a reply to a hook as a way to deliver a message.
+type Carrier struct {
+	Route     Route
+	SteerOnly bool
 }
 
 // Check says why the report's ids cannot be used, if they cannot.
@@ -148,4 +164,6 @@ func (r Report) Check() error {
 type Directive struct {
 	Stop   bool
 	Answer *Answer
+	// Message is a person's text for the agent.
+	Message string
 }

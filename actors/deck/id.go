@@ -29,6 +29,9 @@ func idAt(at time.Time, salt uint64) string {
 	return sortable.EncodeToString(id[1:])
 }
 
+// StableID is for a fact that has the agent's own ids but no time of its own. It sorts below every other id.
+func StableID(parts ...string) string { return "0-" + Digest(parts...) }
+
 // Digest returns 24 characters that stand for the parts.
 func Digest(parts ...string) string {
 	var joined []byte

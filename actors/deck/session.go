@@ -1,7 +1,10 @@
 // Package deck holds deckd's nouns, commands and errors. It imports nothing else of deckd.
 package deck
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // State says whether a session works, rests or needs a person.
 type State string
@@ -46,10 +49,29 @@ type Ability string
 const (
 	CanAnswer Ability = "answer"
 	CanStop   Ability = "stop"
+	CanSend   Ability = "send"
+	CanSteer  Ability = "steer"
 )
 
 // Values lists every ability.
-func (Ability) Values() []Ability { return []Ability{CanAnswer, CanStop} }
+func (Ability) Values() []Ability { return []Ability{CanAnswer, CanStop, CanSend, CanSteer} }
+
+// Offer is the abilities that one source of events gives a session. The zero value says nothing.
+type Offer string
+
+// NoOffer takes back what a source offered.
+const NoOffer Offer = "nothing"
+
+// Offering makes an offer.
+func Offering(abilities ...Ability) (offer Offer) {
+	for _, ability := range abilities {
+		offer += Offer(ability) + " "
+	}
+	return offer
+}
+
+// Has reports whether the offer holds an ability.
+func (o Offer) Has(ability Ability) bool { return strings.Contains(string(o), string(ability)+" ") }
 
 // Observed is the origin of a session that was started the ordinary way.
 const Observed = "observed"
@@ -77,10 +99,11 @@ type Session struct {
 	Reason        string     `json:"reason,omitempty" doc:"Why the session failed or ended, or what its terminal waits for."`
 	Subagents     []Subagent `json:"subagents,omitempty"`
 	Requests      int        `json:"requests,omitempty" doc:"How many requests are open."`
+	Queued        int        `json:"queued,omitempty" doc:"How many messages are yet to be delivered."`
 	ContextUsed   int        `json:"context_used,omitempty" doc:"Tokens; absent when unknown."`
 	ContextWindow int        `json:"context_window,omitempty" doc:"Tokens; absent when unknown."`
 	Unseen        bool       `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
-	Stopping      bool       `json:"stopping,omitempty" doc:"The turn will stop at its next tool."`
+	Stopping      bool       `json:"stopping,omitempty" doc:"The turn has been told to stop."`
 	StartedAt     time.Time  `json:"started_at"`
 	Since         time.Time  `json:"since" doc:"When the session entered its state."`
 	UpdatedAt     time.Time  `json:"updated_at"`
@@ -100,6 +123,7 @@ type SessionDetail struct {
 	Transcript   string     `json:"transcript,omitempty"`
 	AgentVersion string     `json:"agent_version,omitempty"`
 	OpenRequests []Request  `json:"open_requests"`
+	Messages     []Message  `json:"messages" doc:"Those yet to be delivered, and the last few that are settled, oldest first."`
 	Evidence     []Evidence `json:"evidence" doc:"The newest signal from each source."`
 }
 

@@ -1,6 +1,7 @@
 package deck
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -62,4 +63,12 @@ func tail(text string, size int) string {
 		from++
 	}
 	return text[from:]
+}
+
+// Count puts a number before a noun whose plural takes an s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
 }

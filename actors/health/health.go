@@ -2,8 +2,10 @@
 package health
 
 import (
+	"fmt"
 	"log/slog"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +39,14 @@ func (p *Problems) Report(problem deck.Problem, details ...any) {
 		log = p.log.Warn
 	}
 	log(problem.Message, append(details, "code", problem.Code, "count", problem.Count)...)
+}
+
+// Contain, deferred in a goroutine that no supervisor watches, turns its panic into a problem instead of deckd's end.
+func (p *Problems) Contain(what string) {
+	if cause := recover(); cause != nil {
+		p.Report(deck.Problem{Code: "panic", Message: "part of deckd panicked", Fix: "report a bug with the stack from the log"},
+			"in", what, "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
+	}
 }
 
 // Clear forgets a problem that has passed.

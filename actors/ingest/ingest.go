@@ -26,25 +26,16 @@ var (
 	}
 )
 
-// Agent translates between one agent's hooks and deckd.
-type Agent interface {
-	// Translate fills in a report's session and events. For an event that it does not know it
-	// returns a deck.NotFound error, and for one that it has no use for a report without events.
-	Translate(hook deck.Hook) (deck.Report, error)
-	// Reply words a directive for the agent that sent the payload.
-	Reply(payload []byte, directive deck.Directive) ([]byte, error)
-}
-
 // Hooks is the way in for every agent's hooks.
 type Hooks struct {
-	Agents   map[string]Agent
+	Agents   map[string]deck.Translator
 	Sessions *session.Sessions
 	Problems *health.Problems
 }
 
 // Delivery is a payload that is committed.
 type Delivery struct {
-	agent   Agent
+	agent   deck.Translator
 	payload []byte
 	receipt session.Receipt
 }
@@ -112,18 +103,11 @@ func (d Delivery) HeldUntil() (time.Time, bool) {
 	return d.receipt.Hold.Until, true
 }
 
-// Reply returns what to tell the agent, which for a held payload means waiting. If gone closes first,
-// the request is withdrawn. If closing does, it stays open for the hook to pick up from the next deckd.
+// Reply returns what to tell the agent, which for a held payload means waiting as in session.Receipt.Await.
 func (d Delivery) Reply(gone, closing <-chan struct{}) ([]byte, error) {
-	directive := d.receipt.Directive
-	if hold := d.receipt.Hold; hold != nil {
-		select {
-		case directive = <-hold.Done():
-		case <-gone:
-			hold.Abandon()
-		case <-closing:
-			return nil, deck.Errorf(deck.Unavailable, "deckd is stopping")
-		}
+	directive, err := d.receipt.Await(gone, closing)
+	if err != nil {
+		return nil, err
 	}
 	if directive == (deck.Directive{}) {
 		return []byte("{}"), nil

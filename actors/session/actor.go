@@ -154,10 +154,11 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 	s := a.sessions
 	state, before := d.entry.State, a.state
 	var view deck.SessionDetail
-	moved := false
+	moved, due := false, false
 	if state != nil {
 		view = state.View(s.Machine)
 		moved = state.Seat != before.Seat || state.Shown() != before.Shown()
+		_, due = state.Due()
 	}
 	a.state = d.state
 	replies := a.settleHolds(d)
@@ -174,6 +175,9 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 		}
 		if moved {
 			s.notify(state)
+		}
+		if due {
+			s.couriers.summon(a.id)
 		}
 		for hold, directive := range replies {
 			hold.done <- directive

@@ -69,9 +69,13 @@ func (m answered) handle(d *draft) error {
 	return nil
 }
 
-// Stop ends a session's turn at its next tool call, and denies what it is asking for.
+// Stop ends a session's turn and empties its queue: at once over a link, else at its next tool call.
 func (s *Sessions) Stop(ctx context.Context, command deck.Command, name string) (deck.Session, error) {
-	return s.command(ctx, name, stopped{ctx, command})
+	found, r, err := s.command(ctx, name, stopped{ctx, command})
+	if err == nil && r.directive.Stop {
+		err = s.controls[found.Agent].Stop(ctx, found)
+	}
+	return found.Session, err
 }
 
 type stopped struct {
@@ -89,9 +93,12 @@ func (m stopped) handle(d *draft) error {
 	case view.State != deck.Working && view.Requests == 0 && (view.State != deck.Waiting || d.state.Phase != deck.Working):
 		return deck.Errorf(deck.Conflict, "session %s has no turn to stop: it is %s", d.id, view.State)
 	case !slices.Contains(view.Can, deck.CanStop):
-		return deck.Errorf(deck.Conflict, "session %s runs without deckd's hooks; press Esc in its terminal, or run `deckctl setup`", d.id)
+		return deck.Errorf(deck.Conflict, "session %s is out of deckd's reach; press Esc in its terminal, and see `deckctl doctor`", d.id)
 	}
 	d.apply(deck.Event{Kind: deck.KindStop, By: m.command.By.Name, Key: m.command.Key})
+	if d.result.directive.Stop = d.state.Offers.Link.Has(deck.CanStop); d.result.directive.Stop {
+		return nil
+	}
 	for _, request := range view.OpenRequests {
 		d.answerFor(m.command.By.Name, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
 	}
@@ -100,7 +107,8 @@ func (m stopped) handle(d *draft) error {
 
 // MarkSeen takes a session's finished turn or error out of the inbox, unless it is newer than since.
 func (s *Sessions) MarkSeen(ctx context.Context, command deck.Command, name string, since time.Time) (deck.Session, error) {
-	return s.command(ctx, name, seen{command, since})
+	found, _, err := s.command(ctx, name, seen{command, since})
+	return found.Session, err
 }
 
 type seen struct {
@@ -115,14 +123,14 @@ func (m seen) handle(d *draft) error {
 	return nil
 }
 
-func (s *Sessions) command(ctx context.Context, name string, m message) (deck.Session, error) {
-	found, err := s.Find(ctx, name)
-	if err != nil {
-		return deck.Session{}, err
+// command gives a message to the named session, and returns the session as it is afterwards.
+func (s *Sessions) command(ctx context.Context, name string, m message) (found deck.SessionDetail, r result, err error) {
+	if found, err = s.Find(ctx, name); err != nil {
+		return found, r, err
 	}
-	if _, err := s.ask(ctx, found.ID, m); err != nil {
-		return deck.Session{}, err
+	if r, err = s.ask(ctx, found.ID, m); err != nil {
+		return found, r, err
 	}
 	found, err = s.Find(ctx, found.ID)
-	return found.Session, err
+	return found, r, err
 }

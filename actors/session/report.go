@@ -18,6 +18,27 @@ type Receipt struct {
 	Hold *Hold
 }
 
+// Await returns the directive, which for a held request means waiting. If gone closes first, the request
+// is withdrawn. If closing does, it stays open for the agent to pick up from the next deckd.
+func (r Receipt) Await(gone, closing <-chan struct{}) (deck.Directive, error) {
+	if r.Hold == nil {
+		return r.Directive, nil
+	}
+	select {
+	case directive := <-r.Hold.Done():
+		return directive, nil
+	case <-gone:
+		select {
+		case <-closing: // A link that goes down with deckd has not given up on its request.
+		default:
+			r.Hold.Abandon()
+			return deck.Directive{}, nil
+		}
+	case <-closing:
+	}
+	return deck.Directive{}, deck.Errorf(deck.Unavailable, "deckd is stopping")
+}
+
 // Report commits what a driver has learned. A report whose ID is known changes nothing,
 // but picks up its request where a lost connection left it.
 func (s *Sessions) Report(ctx context.Context, report deck.Report) (Receipt, error) {
@@ -100,6 +121,7 @@ func (m *reported) handle(d *draft) error {
 			m.take(d, event)
 		}
 		d.name(m.ID)
+		m.carry(d)
 	}
 	if m.hold != nil {
 		d.hold(m.hold)

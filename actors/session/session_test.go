@@ -82,6 +82,7 @@ func (r *rig) crash() *rig {
 
 func report(id string, event deck.Event) deck.Report {
 	event.Source, event.At = deck.FromHook, time.Now()
+	event.Offer = deck.Offering(deck.CanAnswer.Values()...)
 	return deck.Report{ID: deck.NewID(event.At), Agent: "claude", Session: id, Live: true, Events: []deck.Event{event}}
 }
 

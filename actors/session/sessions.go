@@ -36,16 +36,8 @@ type Store interface {
 	Request(ctx context.Context, id string) (deck.Request, error)
 }
 
-// Placement says where a session lives, for those who watch its process and files.
-type Placement struct {
-	Session, Agent string
-	Seat           deck.Seat
-	State          deck.State
-	Ended          bool
-}
-
 // Observer is told a session's placement when it changes and whenever the session's state does. It must not block.
-type Observer func(Placement)
+type Observer func(deck.Placement)
 
 // Options wire Sessions to the rest of deckd.
 type Options struct {
@@ -70,6 +62,8 @@ type Sessions struct {
 	reports   *claims
 	observers []Observer
 	commits   atomic.Int64
+	controls  map[string]deck.Control
+	couriers  couriers
 
 	mu    sync.Mutex
 	homes map[string]*home
@@ -83,11 +77,15 @@ func New(options Options) *Sessions {
 	return &Sessions{
 		Options: options, system: newActorSystem(), guardian: actor.NewRestartingStrategy(),
 		credits: make(chan struct{}, maxInFlight), homes: map[string]*home{},
+		controls: map[string]deck.Control{}, couriers: newCouriers(),
 	}
 }
 
 // Observe adds an observer. It comes before Restore.
 func (s *Sessions) Observe(observer Observer) { s.observers = append(s.observers, observer) }
+
+// Drive adds the control of an agent. It comes before Restore.
+func (s *Sessions) Drive(agent string, control deck.Control) { s.controls[agent] = control }
 
 // Restore puts the sessions that were live back on the board. Replay has no effects.
 func (s *Sessions) Restore(ctx context.Context) error {
@@ -120,6 +118,7 @@ func (s *Sessions) Restore(ctx context.Context) error {
 		view := state.View(s.Machine)
 		s.Board.Update(&view, nil)
 		s.notify(&state)
+		s.resumeOutbox(&state)
 	}
 	return nil
 }
@@ -137,7 +136,7 @@ func (s *Sessions) replay(state fold.State, event deck.Event) (after fold.State)
 
 func (s *Sessions) notify(state *fold.State) {
 	for _, observer := range s.observers {
-		observer(Placement{Session: state.ID, Agent: state.Agent, Seat: state.Seat, State: state.Shown(), Ended: !state.Live()})
+		observer(deck.Placement{Session: state.ID, Agent: state.Agent, Seat: state.Seat, State: state.Shown(), Ended: !state.Live()})
 	}
 }
 
@@ -180,6 +179,7 @@ type result struct {
 	directive deck.Directive
 	held      bool
 	request   deck.Request
+	message   deck.Message
 	err       error
 }
 

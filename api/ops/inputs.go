@@ -26,6 +26,19 @@ type Seen struct {
 	Since time.Time `json:"since,omitzero" doc:"The session's since as it was shown; a turn that ended later stays unseen."`
 }
 
+// NewMessage is text for a session.
+type NewMessage struct {
+	SessionRef
+	Text  string `json:"text" doc:"At most 64 KiB."`
+	Steer bool   `json:"steer,omitempty" doc:"Put it into the running turn instead of waiting for its end."`
+}
+
+// MessageRef names a message.
+type MessageRef struct {
+	SessionRef
+	Message string `json:"-" path:"message"`
+}
+
 // MaxPage is the most rows that one call returns.
 const MaxPage = 1000
 

@@ -43,7 +43,15 @@ var (
 	})
 	StopSession = declare[SessionRef, deck.Session](Spec{
 		Name: "stopSession", Route: "POST /v1/sessions/{id}/stop", Scope: deck.ScopeAnswer, Hub: true, Audited: true,
-		Doc: "End the turn at its next tool, and deny what it is asking for.",
+		Doc: "End the turn, at once or at its next tool, with its requests and queued messages.",
+	})
+	SendMessage = declare[NewMessage, deck.Message](Spec{
+		Name: "sendMessage", Route: "POST /v1/sessions/{id}/messages", Scope: deck.ScopeAct, Hub: true, Audited: true,
+		Doc: "Send text by the agent's best route, or queue it while that is not safe.",
+	})
+	CancelMessage = declare[MessageRef, deck.Message](Spec{
+		Name: "cancelMessage", Route: "DELETE /v1/sessions/{id}/messages/{message}", Scope: deck.ScopeAct, Hub: true, Audited: true,
+		Doc: "Take a message out of the queue.",
 	})
 	MarkSeen = declare[Seen, deck.Session](Spec{
 		Name: "markSeen", Route: "POST /v1/sessions/{id}/seen", Scope: deck.ScopeAnswer, Hub: true, Audited: true,

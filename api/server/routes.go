@@ -57,6 +57,14 @@ func (r *run) routeSessions() {
 		c.target = cmp.Or(session.ID, in.ID)
 		return session, err
 	})
+	handle(r, ops.SendMessage, func(c *call, in ops.NewMessage) (deck.Message, error) {
+		c.detail = deck.Line(in.Text, deck.SummaryLimit)
+		return r.Sessions.Send(c.ctx, c.Command, in.ID, in.Text, in.Steer)
+	})
+	handle(r, ops.CancelMessage, func(c *call, in ops.MessageRef) (deck.Message, error) {
+		c.detail = deck.Line(in.Message, deck.NameLimit)
+		return r.Sessions.Cancel(c.ctx, c.Command, in.ID, in.Message)
+	})
 	handle(r, ops.MarkSeen, func(c *call, in ops.Seen) (deck.Session, error) {
 		session, err := r.Sessions.MarkSeen(c.ctx, c.Command, in.ID, in.Since)
 		c.target = cmp.Or(session.ID, in.ID)

@@ -26,7 +26,7 @@ import (
 
 const (
 	// maxBodyBytes bounds every body but a hook's.
-	maxBodyBytes    = 256 << 10
+	maxBodyBytes    = 512 << 10
 	maxHeaderBytes  = 8 << 10
 	readTimeout     = 30 * time.Second
 	idleTimeout     = 2 * time.Minute

@@ -58,7 +58,7 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"health": anyone, "redeemLogin": anyone, "hook": "ingest admin",
 		"openapi": view, "status": view, "tree": view, "listSessions": view, "getSession": view, "listEvents": view, "inbox": view,
 		"listRequests": view, "getRequest": view, "stream": view, "me": view, "signOut": view, "createTicket": view,
-		"stopSession": answer, "markSeen": answer, "answerRequest": answer, "startSim": act, "stopSim": act,
+		"stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
 		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,
 	}
 	l := lab.New(t)
@@ -77,7 +77,7 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 				bearer = "Bearer " + token(l, op.Name+"-"+scope, deck.Scope(scope))
 			}
 			// The body is malformed, so that nothing much happens past the check.
-			status, text, _ := fetch(l, op.Method, url+strings.NewReplacer("{id}", "x", "{agent}", "claude").Replace(op.Path), "[", "Authorization", bearer)
+			status, text, _ := fetch(l, op.Method, url+strings.NewReplacer("{id}", "x", "{message}", "x", "{agent}", "claude").Replace(op.Path), "[", "Authorization", bearer)
 			refusal := map[bool]int{true: http.StatusUnauthorized, false: http.StatusForbidden}[scope == "none"]
 			if want == (status == refusal) || status >= 500 || strings.Contains(text, "no such operation") {
 				t.Errorf("%s with %s: %d %s", op.Name, scope, status, text)

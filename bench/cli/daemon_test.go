@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"deckd/actors/deck"
-	"deckd/api/deckctl/install"
 	"deckd/api/ops"
 	"deckd/bench/lab"
 	"deckd/bench/payload"
+	"deckd/drivers/agent/connect"
 )
 
 func TestDaemonWithoutAService(t *testing.T) {
@@ -79,11 +79,11 @@ func TestDoctor(t *testing.T) {
 	expect := func(exit int, want ...string) {
 		t.Helper()
 		report := exits(m.Lab, exit, "doctor", "--json")
-		var findings []install.Finding
+		var findings []connect.Finding
 		m.Must(json.Unmarshal([]byte(report), &findings))
 		var got []string
 		for _, finding := range findings {
-			if finding.Level != install.OK && finding.Fix != "" {
+			if finding.Level != connect.OK && finding.Fix != "" {
 				got = append(got, finding.Code)
 			}
 		}

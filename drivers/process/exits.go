@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"deckd/actors/deck"
-	"deckd/actors/session"
 	"deckd/drivers/watch"
 )
 
@@ -62,7 +61,7 @@ func (e *Exits) Serve(ctx context.Context) error {
 	}
 }
 
-func (w *exitWatch) place(placement session.Placement) {
+func (w *exitWatch) place(placement deck.Placement) {
 	id, seat := placement.Session, placement.Seat
 	if w.bySession[id] == seat.PID && !placement.Ended {
 		return

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"deckd/actors/deck"
-	"deckd/actors/session"
 )
 
 // Reporter commits what a watcher has learned.
@@ -27,17 +26,17 @@ type Placements struct {
 	wake chan struct{}
 
 	mu      sync.Mutex
-	live    map[string]session.Placement
-	changed map[string]session.Placement
+	live    map[string]deck.Placement
+	changed map[string]deck.Placement
 }
 
 // NewPlacements returns an empty set.
 func NewPlacements() *Placements {
-	return &Placements{wake: make(chan struct{}, 1), live: map[string]session.Placement{}, changed: map[string]session.Placement{}}
+	return &Placements{wake: make(chan struct{}, 1), live: map[string]deck.Placement{}, changed: map[string]deck.Placement{}}
 }
 
 // Observe is a session.Observer.
-func (p *Placements) Observe(placement session.Placement) {
+func (p *Placements) Observe(placement deck.Placement) {
 	if placement.Seat == (deck.Seat{}) {
 		return
 	}
@@ -69,16 +68,16 @@ func (p *Placements) Replay() {
 func (p *Placements) Wake() <-chan struct{} { return p.wake }
 
 // Take returns the placements that changed since the last call.
-func (p *Placements) Take() map[string]session.Placement {
+func (p *Placements) Take() map[string]deck.Placement {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	changed := p.changed
-	p.changed = map[string]session.Placement{}
+	p.changed = map[string]deck.Placement{}
 	return changed
 }
 
 // Live returns the placements of the live sessions.
-func (p *Placements) Live() map[string]session.Placement {
+func (p *Placements) Live() map[string]deck.Placement {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return maps.Clone(p.live)

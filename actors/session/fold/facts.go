@@ -9,7 +9,7 @@ import (
 // facts says whether a facts event holds any news; learn then takes it in.
 func (s *step) facts() Effect {
 	trial := *s
-	if trial.learn(); trial.event.Facts == (deck.Facts{}) && trial.event.Seat == (deck.Seat{}) {
+	if trial.learn(); trial.event.Facts == (deck.Facts{}) && trial.event.Seat == (deck.Seat{}) && trial.event.Offer == "" {
 		return Ignored
 	}
 	return Noted
@@ -19,7 +19,7 @@ func (s *step) facts() Effect {
 func (s *step) learn() {
 	e := &s.event
 	// A late hook, or one from a subagent with its own folder and model, only fills blanks.
-	fillOnly := e.Subagent != nil || e.Source == deck.FromHook && e.At.Before(s.Clocks.Hook)
+	fillOnly := e.Subagent != nil || e.Source.Direct() && e.At.Before(s.Clocks.Hook)
 	told, known := &e.Facts, &s.Facts
 	for _, field := range [][2]*string{
 		{&told.Project, &known.Project}, {&told.Branch, &known.Branch}, {&told.Title, &known.Title},
@@ -42,6 +42,14 @@ func (s *step) learn() {
 		s.Folder = deck.Line(lastElement(known.Cwd), deck.NameLimit)
 	}
 
+	switch e.Source {
+	case deck.FromHook:
+		merge(&e.Offer, &s.Offers.Hook, false)
+	case deck.FromLink:
+		merge(&e.Offer, &s.Offers.Link, false)
+	default:
+		merge(&e.Offer, &s.Offers.Files, false)
+	}
 	if s.aside {
 		return
 	}

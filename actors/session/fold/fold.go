@@ -41,6 +41,7 @@ func Apply(before State, event deck.Event) (State, Outcome) {
 	if effect == Ignored {
 		return before, Outcome{}
 	}
+	s.confirmCarried()
 	s.learn()
 	s.witness()
 	if s.Shown() != before.Shown() {
@@ -65,7 +66,7 @@ func (s *step) apply() Effect {
 		return s.afterEnd()
 	case s.Phase == deck.Ended:
 		s.Phase, s.Reason, s.Hooked, s.Seat.PID = deck.Starting, "", false, 0
-		s.Busy, s.Clocks = false, Clocks{Hook: s.Clocks.Hook, Began: e.At}
+		s.Offers, s.Busy, s.Clocks = Offers{}, false, Clocks{Hook: s.Clocks.Hook, Began: e.At}
 	}
 
 	switch e.Kind {
@@ -95,7 +96,12 @@ func (s *step) apply() Effect {
 		return s.request()
 	case deck.KindAnswer, deck.KindReleased, deck.KindExpired, deck.KindWithdrawn:
 		return s.settle()
+	case deck.KindResolved:
+		return s.resolved()
+	case deck.KindMessage:
+		return s.message()
 	case deck.KindStop:
+		s.dropQueue(deck.MessageCancelled, "the turn was stopped")
 		s.Stop = Stop{By: e.By, Key: e.Key, Main: true}
 		for _, subagent := range s.Subagents {
 			s.Stop.Subagents = append(s.Stop.Subagents, subagent.ID)
@@ -136,7 +142,7 @@ func (s *step) transcriptAdds() bool {
 // revives reports whether the event shows that an ended session runs again.
 func (s *step) revives() bool {
 	e := &s.event
-	if e.Source == deck.FromStatus {
+	if e.Source == deck.FromStatus || e.Source == deck.FromLink {
 		return e.Kind == deck.KindStart
 	}
 	// An exit is stamped when deckd notices it, which can be after the next process has begun.
@@ -155,7 +161,7 @@ func (s *step) afterEnd() Effect {
 		return s.request()
 	case e.Kind == deck.KindSetAside, s.catchesUp():
 		return Logged
-	case e.Source != deck.FromHook, e.Kind == deck.KindEnd, e.Kind == deck.KindStatus:
+	case !e.Source.Direct(), e.Kind == deck.KindEnd, e.Kind == deck.KindStatus:
 		return Ignored
 	case e.Call != nil && (e.Call.Result == deck.NotRun || slices.Contains(s.Finished, e.Call.ID)):
 		return Ignored
@@ -166,7 +172,7 @@ func (s *step) afterEnd() Effect {
 // witness records the event as its source's newest word.
 func (s *step) witness() {
 	e := &s.event
-	if e.Source == deck.FromHook {
+	if e.Source.Direct() {
 		s.Hooked = true
 		advance(&s.Clocks.Hook, e.At)
 	}

@@ -89,6 +89,26 @@ func (s *step) settle() Effect {
 	return Logged
 }
 
+// resolved handles a link's word that a request is settled.
+func (s *step) resolved() Effect {
+	e := &s.event
+	pending, known := s.Pending(e.RequestID)
+	sent := pending.Request.Status == deck.Sent
+	if !known || sent && e.Answer == nil {
+		return Ignored // Its call will tell whose answer counted.
+	}
+	s.close(func(p Pending) bool { return p.Request.ID == e.RequestID }, func(r deck.Request) deck.RequestStatus {
+		switch {
+		case !sent:
+			return deck.AtTerminal
+		case e.By != deck.Terminal && e.Answer.Decision == r.Answer.Decision:
+			return deck.Delivered
+		}
+		return deck.Superseded
+	})
+	return Logged
+}
+
 // confirm closes the matching requests on the news that their call ran, or did not.
 func (s *step) confirm(matches func(Pending) bool, ran bool) {
 	s.close(matches, func(r deck.Request) deck.RequestStatus {

@@ -52,7 +52,8 @@ type State struct {
 	Dialog          Dialog     `json:"dialog,omitzero"`
 	Stop            Stop       `json:"stop,omitzero"`
 
-	// Hooked means that hooks write the timeline, and the transcript only repairs what they miss.
+	Offers Offers `json:"offers,omitzero"`
+	// Hooked means that hooks or a link write the timeline, and the transcript only repairs what they miss.
 	Hooked    bool   `json:"hooked,omitempty"`
 	PromptKey string `json:"prompt_key,omitempty"`
 
@@ -62,6 +63,7 @@ type State struct {
 	Subagents []deck.Subagent `json:"subagents,omitempty"`
 	Requests  []Pending       `json:"requests,omitempty"`
 	Always    []Permit        `json:"always,omitempty"`
+	Outbox    []Outgoing      `json:"outbox,omitempty"`
 	Evidence  []deck.Evidence `json:"evidence,omitempty"`
 }
 
@@ -74,6 +76,18 @@ type Clocks struct {
 	NoDialog time.Time `json:"no_dialog,omitzero"`
 	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
 	Hook     time.Time `json:"hook,omitzero"`
+}
+
+// Offers are what each sort of source can do for the session.
+type Offers struct {
+	Hook  deck.Offer `json:"hook,omitempty"`
+	Link  deck.Offer `json:"link,omitempty"`
+	Files deck.Offer `json:"files,omitempty"`
+}
+
+// Can reports whether any source gives the session an ability.
+func (s *State) Can(ability deck.Ability) bool {
+	return s.Live() && (s.Hooked && s.Offers.Hook.Has(ability) || s.Offers.Link.Has(ability) || s.Offers.Files.Has(ability))
 }
 
 // Dialog is something in the agent's terminal that waits for a person.
@@ -177,6 +191,7 @@ func (s State) clone() State {
 	s.Always = slices.Clip(s.Always)
 	s.Subagents = slices.Clone(s.Subagents)
 	s.Requests = slices.Clone(s.Requests)
+	s.Outbox = slices.Clone(s.Outbox)
 	s.Evidence = slices.Clone(s.Evidence)
 	return s
 }

@@ -63,7 +63,7 @@ func (s *step) start() Effect {
 		return Logged
 	}
 	effect := Logged
-	if !s.Clocks.Began.IsZero() && s.Seat.PID != 0 && s.Seat.PID == e.Seat.PID || e.Source == deck.FromStatus && s.Hooked {
+	if !s.Clocks.Began.IsZero() && s.Seat.PID != 0 && s.Seat.PID == e.Seat.PID || e.Source != deck.FromHook && s.Hooked {
 		effect = Noted // The hook and the agent's status both announce a session.
 	}
 	if e.Source == deck.FromHook || effect == Logged {
@@ -85,6 +85,7 @@ func (s *step) end() Effect {
 	}
 	s.resolve(func(Pending) bool { return true }, deck.Withdrawn)
 	s.Phase, s.Reason, s.Unseen = deck.Ended, deck.Line(e.Text, deck.SummaryLimit), false
+	s.dropQueue(deck.MessageFailed, "the session ended")
 	s.Dialog, s.Always, s.Stop, s.Ending = Dialog{}, nil, Stop{}, ""
 	return Logged
 }
@@ -191,8 +192,8 @@ func (s *step) status() Effect {
 	if s.fromOtherProcess() {
 		return Ignored
 	}
-	reported := e.Source == deck.FromStatus
-	if reported && !e.At.Before(s.Clocks.Status) {
+	reported := e.Source == deck.FromStatus || e.Source == deck.FromLink
+	if e.Source == deck.FromStatus && !e.At.Before(s.Clocks.Status) {
 		s.Busy = e.Status == deck.Working || e.Status == deck.Waiting && s.Busy
 	}
 	if e.Status == deck.Waiting {
@@ -204,9 +205,10 @@ func (s *step) status() Effect {
 	if !reported && s.Paused {
 		return Ignored // A hook that calls the session idle knows nothing of its subagents.
 	}
-	advance(&s.Clocks.Status, e.At)
-	s.closeDialog()
-	s.closeAnswered(func(p Pending) bool { return !p.Request.Blocking })
+	if s.closeDialog(); e.Source != deck.FromLink { // A link says for itself when a request is settled.
+		advance(&s.Clocks.Status, e.At)
+		s.closeAnswered(func(p Pending) bool { return !p.Request.Blocking })
+	}
 	if e.Status != deck.Idle {
 		s.work()
 	} else if s.rest(nil, deck.AtTerminal) && s.Ending != "" {

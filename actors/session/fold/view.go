@@ -37,8 +37,17 @@ func (s *State) View(machine string) deck.SessionDetail {
 	if len(s.Subagents) > 0 {
 		view.Subagents = s.Subagents
 	}
-	if s.Live() && s.Hooked {
-		view.Can = []deck.Ability{deck.CanAnswer, deck.CanStop}
+	for _, ability := range deck.CanAnswer.Values() {
+		// An open request can be answered, whatever else is known.
+		if s.Can(ability) || ability == deck.CanAnswer && len(open) > 0 {
+			view.Can = append(view.Can, ability)
+		}
+	}
+	messages := s.messages()
+	for _, message := range messages {
+		if !message.Status.Settled() {
+			view.Queued++
+		}
 	}
 	view.Stopping = s.Stop.Main && (view.State == deck.Working || view.State == deck.Waiting)
 	switch view.State {
@@ -60,7 +69,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 	}
 	return deck.SessionDetail{
 		Session: view, Reply: facts.Reply, PID: s.Seat.PID, Transcript: s.Seat.Transcript, AgentVersion: facts.Version,
-		OpenRequests: open, Evidence: append([]deck.Evidence{}, s.Evidence...),
+		OpenRequests: open, Messages: messages, Evidence: append([]deck.Evidence{}, s.Evidence...),
 	}
 }
 

@@ -113,7 +113,7 @@ func (o *options) status(ctx context.Context) error {
 		{"Program", program},
 		{"Store", status.Store},
 		{"Log", o.home.Log()},
-		{"Board", fmt.Sprintf("%s, %s", screen.Count(status.Sessions, "session"), screen.Count(status.Requests, "open request"))},
+		{"Board", fmt.Sprintf("%s, %s", deck.Count(status.Sessions, "session"), deck.Count(status.Requests, "open request"))},
 	} {
 		o.Out.Field(field[0], screen.Plain.Of(field[1]))
 	}

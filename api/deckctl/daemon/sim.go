@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
-	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
 )
 
@@ -46,7 +46,7 @@ func (o *simOptions) start(ctx context.Context) error {
 	if _, err := cli.Call(ctx, o.Env, ops.StartSim, o.SimOptions); err != nil {
 		return err
 	}
-	o.Out.Printf("Simulating %s. See them with `deckctl ls` or `deckctl web`.\n", screen.Count(o.Sessions, "session"))
+	o.Out.Printf("Simulating %s. See them with `deckctl ls` or `deckctl web`.\n", deck.Count(o.Sessions, "session"))
 	return nil
 }
 

@@ -49,7 +49,7 @@ func (o *treeOptions) print(node deck.Node, branch, indent string) {
 	}
 	o.Out.Printf("%s%s  %s  %s", screen.Dim.Of(branch), screen.Line(node.Name), screen.Dim.Of(node.Kind), state)
 	if node.Restarts > 0 {
-		o.Out.Printf("  %s", screen.Yellow.Of(screen.Count(node.Restarts, "restart")))
+		o.Out.Printf("  %s", screen.Yellow.Of(deck.Count(node.Restarts, "restart")))
 	}
 	if node.LastError != "" {
 		o.Out.Printf("  last error: %s", screen.Line(node.LastError))

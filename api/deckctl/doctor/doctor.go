@@ -11,6 +11,7 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/install"
 	"deckd/api/deckctl/screen"
+	"deckd/drivers/agent/connect"
 )
 
 type options struct {
@@ -46,17 +47,17 @@ func (o *options) run(ctx context.Context) error {
 	} else {
 		o.print(findings)
 	}
-	if err == nil && slices.ContainsFunc(findings, func(f install.Finding) bool { return f.Level == install.Fault }) {
+	if err == nil && slices.ContainsFunc(findings, func(f connect.Finding) bool { return f.Level == connect.Fault }) {
 		return cli.ErrReported
 	}
 	return err
 }
 
-func (o *options) print(findings []install.Finding) {
-	styles := map[install.Level]screen.Style{install.OK: screen.Green, install.Warning: screen.Yellow, install.Fault: screen.Red}
+func (o *options) print(findings []connect.Finding) {
+	styles := map[connect.Level]screen.Style{connect.OK: screen.Green, connect.Warning: screen.Yellow, connect.Fault: screen.Red}
 	for _, f := range findings {
 		level := styles[f.Level].Of(fmt.Sprintf("%-7s", f.Level))
-		if f.Level == install.OK {
+		if f.Level == connect.OK {
 			o.Out.Printf("%s  %s\n", level, f.Cause)
 			continue
 		}

@@ -3,12 +3,13 @@
 package install
 
 import (
-	"context"
 	"path/filepath"
 	"runtime"
 
 	"deckd/api/deckctl/cli"
 	"deckd/config/paths"
+	"deckd/drivers/agent/connect"
+	"deckd/drivers/agent/registry"
 	"deckd/drivers/service"
 )
 
@@ -44,39 +45,10 @@ func (h *Home) HasService() bool { return h.Service != nil && h.Service.Installe
 // ErrorFile gets the standard error of a deckd in the background.
 func (h *Home) ErrorFile() string { return filepath.Join(h.State, "deckd.err") }
 
-// Step is one change, which a person can read before it is made.
-type Step struct {
-	Says string
-	Do   func(ctx context.Context) error
-}
-
-// Plan is a list of changes, with what a person should know about them.
-type Plan struct {
-	Steps []Step
-	Notes []string
-}
-
-// Add appends a step.
-func (p *Plan) Add(says string, do func(ctx context.Context) error) {
-	p.Steps = append(p.Steps, Step{says, do})
-}
-
-// Level says how much a finding matters.
-type Level string
-
-// The levels. Only a fault keeps deckd from doing its job.
-const (
-	OK      Level = "ok"
-	Warning Level = "warning"
-	Fault   Level = "fault"
-)
-
-// Finding is the result of one of doctor's checks.
-type Finding struct {
-	Code  string `json:"code"`
-	Level Level  `json:"level"`
-	Cause string `json:"cause"`
-	Fix   string `json:"fix,omitempty"`
-	// Private holds paths and the words of errors. It is left out of JSON, which goes into bug reports.
-	Private string `json:"-"`
+// Agents lists the setup of each coding agent that deckd knows.
+func (h *Home) Agents() (agents []connect.Agent) {
+	for _, kind := range registry.All {
+		agents = append(agents, kind.Setup(connect.Home{Paths: h.Paths, Hook: h.Hook.Copy}))
+	}
+	return agents
 }

@@ -69,7 +69,7 @@ func (o *answerOptions) match(questions []deck.Question, given []string) ([][]st
 	several := len(questions) == 1 && questions[0].Multiple
 	if !several && len(given) != len(questions) {
 		return nil, cli.Usagef("the request asks %s and got %s; give one for each, and quote words that belong together",
-			screen.Count(len(questions), "question"), screen.Count(len(given), "answer"))
+			deck.Count(len(questions), "question"), deck.Count(len(given), "answer"))
 	}
 	answers := make([][]string, len(questions))
 	for i, text := range given {

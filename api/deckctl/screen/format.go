@@ -18,11 +18,3 @@ func Span(d time.Duration) string {
 	}
 	return strconv.Itoa(int(d/day)) + "d"
 }
-
-// Count puts a number before a noun whose plural takes an s.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}

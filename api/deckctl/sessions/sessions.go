@@ -38,7 +38,7 @@ func doing(s deck.Session) string {
 	head, detail := string(s.Activity), s.Reason
 	switch {
 	case s.State == deck.Waiting && s.Requests > 0:
-		head, detail = screen.Count(s.Requests, "request"), s.ToolSummary
+		head, detail = deck.Count(s.Requests, "request"), s.ToolSummary
 	case s.State == deck.Working:
 		detail = cmp.Or(s.ToolSummary, s.Tool)
 	case s.Activity == deck.Done:
@@ -48,7 +48,7 @@ func doing(s deck.Session) string {
 		head = "stopping"
 	}
 	if len(s.Subagents) > 0 {
-		head = joinSet(", ", head, screen.Count(len(s.Subagents), "subagent"))
+		head = joinSet(", ", head, deck.Count(len(s.Subagents), "subagent"))
 	}
 	return joinSet(": ", head, detail)
 }

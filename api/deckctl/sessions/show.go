@@ -74,7 +74,7 @@ func (o *showOptions) printFields(d deck.SessionDetail) {
 	if d.ContextWindow != 0 && d.ContextUsed != 0 {
 		used = fmt.Sprintf("%d of %d tokens (%s)", d.ContextUsed, d.ContextWindow, contextUse(d.Session))
 	} else if d.ContextUsed != 0 {
-		used = screen.Count(d.ContextUsed, "token")
+		used = deck.Count(d.ContextUsed, "token")
 	}
 	var subagents []string
 	for _, subagent := range d.Subagents {

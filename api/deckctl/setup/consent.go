@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"deckd/api/deckctl/cli"
-	"deckd/api/deckctl/install"
 	"deckd/api/deckctl/screen"
+	"deckd/drivers/agent/connect"
 )
 
 // consent stands between a plan and the machine.
@@ -24,7 +24,7 @@ func (c *consent) addFlags(cmd *cobra.Command) {
 }
 
 // agree shows the plan and reports whether to carry it out. A refusal is an error, and a dry run is not.
-func (c *consent) agree(plan install.Plan) (bool, error) {
+func (c *consent) agree(plan connect.Plan) (bool, error) {
 	c.Out.Printf("%s\n", screen.Bold.Of("The plan:"))
 	for _, step := range plan.Steps {
 		c.Out.Printf("  - %s\n", step.Says)
@@ -46,14 +46,14 @@ func (c *consent) agree(plan install.Plan) (bool, error) {
 	return true, nil
 }
 
-func (c *consent) printNotes(plan install.Plan) {
+func (c *consent) printNotes(plan connect.Plan) {
 	for _, note := range plan.Notes {
 		c.Out.Printf("%s\n", screen.Yellow.Of(note))
 	}
 }
 
 // carryOut stops at the first failure, since later steps build on earlier ones.
-func carryOut(ctx context.Context, plan install.Plan) error {
+func carryOut(ctx context.Context, plan connect.Plan) error {
 	for i, step := range plan.Steps {
 		if err := step.Do(ctx); err != nil {
 			return fmt.Errorf("%w\nThis step failed, after %d of %d were done: %s", err, i, len(plan.Steps), step.Says)

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 
-	"deckd/api/deckctl/agents"
 	"deckd/api/deckctl/install"
+	"deckd/drivers/agent/connect"
 	"deckd/drivers/safefile"
 )
 
 // remove carries out what can be removed, and fails afterwards if something could not be.
-func (c *consent) remove(ctx context.Context, plan install.Plan, refusal error) error {
+func (c *consent) remove(ctx context.Context, plan connect.Plan, refusal error) error {
 	if len(plan.Steps) == 0 {
 		if refusal == nil {
 			c.Out.Printf("Nothing to remove.\n")
@@ -29,15 +29,15 @@ func (c *consent) remove(ctx context.Context, plan install.Plan, refusal error) 
 
 // planHookRemoval plans all that can be removed, and returns why the rest cannot.
 // Hooks that stay behind are silent once their program is gone.
-func planHookRemoval(home *install.Home, plan *install.Plan) (refusal error) {
-	for _, agent := range agents.All(home) {
+func planHookRemoval(home *install.Home, plan *connect.Plan) (refusal error) {
+	for _, agent := range home.Agents() {
 		refusal = errors.Join(refusal, agent.Disconnect(plan))
 	}
 	planCopyRemoval(plan, home.Hook)
 	return refusal
 }
 
-func planServiceRemoval(home *install.Home, plan *install.Plan) {
+func planServiceRemoval(home *install.Home, plan *connect.Plan) {
 	service := home.Service
 	if home.HasService() {
 		plan.Add("Stop deckd and remove its "+service.Name()+" service ("+service.Path()+")", func(ctx context.Context) error {
@@ -53,7 +53,7 @@ func planServiceRemoval(home *install.Home, plan *install.Plan) {
 	}
 }
 
-func planCopyRemoval(plan *install.Plan, program install.Program) {
+func planCopyRemoval(plan *connect.Plan, program install.Program) {
 	if safefile.Exists(program.Copy) {
 		plan.Add("Delete "+program.Copy, func(context.Context) error { return program.Remove() })
 	}

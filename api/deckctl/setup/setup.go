@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"deckd/api/deckctl/agents"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/install"
+	"deckd/drivers/agent/connect"
 )
 
 const startByHand = "Start deckd with `deckctl daemon start`; put that in your login script to have it at each login."
@@ -20,6 +21,7 @@ const startByHand = "Start deckd with `deckctl daemon start`; put that in your l
 type options struct {
 	consent
 	noService, undo, linger bool
+	switches                []string
 
 	home *install.Home
 	// served says that the service works here, and fresh that this run installs it for the first time.
@@ -45,6 +47,15 @@ It shows its plan and asks first. Run it again after you update an agent or deck
 	cmd.Flags().BoolVar(&o.noService, "no-service", false, "leave the start at login as it is")
 	cmd.Flags().BoolVar(&o.linger, "linger", false, "keep deckd running after you log out (systemd)")
 	cmd.Flags().BoolVar(&o.undo, "undo", false, "take back what setup did")
+	for _, agent := range new(install.Home).Agents() {
+		for _, s := range agent.Switches() {
+			cmd.Flags().BoolFunc(s.Name, s.Help, func(value string) error {
+				on, err := strconv.ParseBool(value)
+				o.switches = append(o.switches, map[bool]string{false: "no-"}[on]+s.Name)
+				return err
+			})
+		}
+	}
 	cmd.MarkFlagsMutuallyExclusive("linger", "no-service")
 	cmd.MarkFlagsMutuallyExclusive("linger", "undo")
 	return cmd
@@ -57,7 +68,7 @@ func (o *options) run(ctx context.Context) (err error) {
 	if o.undo {
 		return o.runUndo(ctx)
 	}
-	var plan install.Plan
+	var plan connect.Plan
 	connected, err := o.planAgents(ctx, &plan)
 	if err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
@@ -88,9 +99,9 @@ func (o *options) run(ctx context.Context) (err error) {
 	return o.offerLinger(ctx)
 }
 
-func (o *options) planAgents(ctx context.Context, plan *install.Plan) (connected []string, err error) {
+func (o *options) planAgents(ctx context.Context, plan *connect.Plan) (connected []string, err error) {
 	var known []string
-	for _, agent := range agents.All(o.home) {
+	for _, agent := range o.home.Agents() {
 		if known = append(known, agent.Name()); !agent.Found() {
 			continue
 		}
@@ -99,7 +110,7 @@ func (o *options) planAgents(ctx context.Context, plan *install.Plan) (connected
 				return nil, err
 			}
 		}
-		if err := agent.Connect(ctx, plan); err != nil {
+		if err := agent.Connect(ctx, plan, o.switches); err != nil {
 			return nil, err
 		}
 	}
@@ -109,14 +120,14 @@ func (o *options) planAgents(ctx context.Context, plan *install.Plan) (connected
 	return connected, nil
 }
 
-func planCopy(plan *install.Plan, program install.Program) (stale bool, err error) {
+func planCopy(plan *connect.Plan, program install.Program) (stale bool, err error) {
 	if stale, err = program.Stale(); stale && err == nil {
 		plan.Add("Copy "+program.Name+" to "+program.Copy, func(context.Context) error { return program.Refresh() })
 	}
 	return stale, err
 }
 
-func (o *options) planService(ctx context.Context, plan *install.Plan) error {
+func (o *options) planService(ctx context.Context, plan *connect.Plan) error {
 	service, current, err := o.home.Service, false, o.home.NoService
 	if err == nil {
 		err = service.Probe(ctx)
@@ -181,7 +192,7 @@ func (o *options) offerLinger(ctx context.Context) error {
 }
 
 func (o *options) runUndo(ctx context.Context) error {
-	var plan install.Plan
+	var plan connect.Plan
 	refusal := planHookRemoval(o.home, &plan)
 	if !o.noService {
 		planServiceRemoval(o.home, &plan)

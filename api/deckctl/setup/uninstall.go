@@ -15,6 +15,7 @@ import (
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
 	"deckd/config"
+	"deckd/drivers/agent/connect"
 	"deckd/drivers/safefile"
 	"deckd/drivers/spool"
 )
@@ -46,7 +47,7 @@ func (o *uninstallOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var plan install.Plan
+	var plan connect.Plan
 	var survivors []deck.SessionDetail
 	if home.Running() {
 		plan.Add("Stop deckd; agents are not disturbed", func(ctx context.Context) error {
@@ -101,7 +102,7 @@ func (o *uninstallOptions) printLeftovers(home *install.Home, survivors []deck.S
 	}
 }
 
-func planPurge(home *install.Home, plan *install.Plan) {
+func planPurge(home *install.Home, plan *connect.Plan) {
 	if settings, _ := config.Load(home.Paths, nil); settings.DatabaseURL != "" {
 		plan.Notes = append(plan.Notes, "The PostgreSQL database stays; drop it yourself.")
 	}

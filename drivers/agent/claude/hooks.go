@@ -1,4 +1,3 @@
-// Package claude follows Claude Code: its hooks, its session files and its transcripts.
 package claude
 
 import (
@@ -14,14 +13,15 @@ import (
 	"deckd/drivers/process"
 )
 
-// Name is Claude Code's name in deckd.
-const Name = "claude"
-
 // wakePrefix opens the prompt with which Claude Code tells itself that background work has finished.
 const wakePrefix = "<task-notification>"
 
 // Hooks translates Claude Code's hook payloads.
-type Hooks struct{}
+type Hooks struct {
+	inbox *inbox // nil where the payloads only imitate Claude Code
+}
+
+var hookOffer = deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer)
 
 type payload struct {
 	Event      string  `json:"hook_event_name"`
@@ -84,8 +84,8 @@ func parsePayload(text []byte) (*payload, error) {
 	return &p, nil
 }
 
-// Translate implements ingest.Agent.
-func (Hooks) Translate(hook deck.Hook) (deck.Report, error) {
+// Translate implements deck.Translator.
+func (h Hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	p, err := parsePayload(hook.Payload)
 	if err != nil {
 		return deck.Report{}, err
@@ -104,12 +104,15 @@ func (Hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	}
 	for i := range events {
 		event := &events[i]
-		event.At, event.Source, event.Facts, event.Seat = hook.At, deck.FromHook, facts, seat
+		event.At, event.Source, event.Facts, event.Seat, event.Offer = hook.At, deck.FromHook, facts, seat, hookOffer
 		if p.AgentID != "" && event.Subagent == nil {
 			event.Subagent = p.subagent()
 		}
 	}
-	return deck.Report{Session: p.Session, Events: events}, nil
+	if p.Event == "UserPromptSubmit" {
+		h.inbox.prompted(p.Session, p.Prompt)
+	}
+	return deck.Report{Session: p.Session, Events: events, Carrier: h.inbox.carrier(p, seat.PID)}, nil
 }
 
 func localPath(path string) string {

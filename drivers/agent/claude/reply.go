@@ -21,7 +21,7 @@ type decision struct {
 	Permissions []json.RawMessage `json:"updatedPermissions,omitempty"`
 }
 
-// Reply implements ingest.Agent.
+// Reply implements deck.Translator.
 func (Hooks) Reply(text []byte, directive deck.Directive) ([]byte, error) {
 	if directive.Stop {
 		return []byte(stopReply), nil
@@ -29,6 +29,13 @@ func (Hooks) Reply(text []byte, directive deck.Directive) ([]byte, error) {
 	p, err := parsePayload(text)
 	if err != nil {
 		return nil, err
+	}
+	note := "The user sent this message through deckd:\n" + directive.Message
+	switch {
+	case directive.Message != "" && p.Event == "Stop":
+		return json.Marshal(map[string]string{"decision": "block", "reason": note})
+	case directive.Message != "":
+		return json.Marshal(map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": p.Event, "additionalContext": note}})
 	}
 	return json.Marshal(map[string]any{
 		"hookSpecificOutput": map[string]any{"hookEventName": "PermissionRequest", "decision": p.decide(directive.Answer)},

@@ -14,7 +14,6 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"deckd/actors/deck"
-	"deckd/actors/session"
 	"deckd/drivers/process"
 	"deckd/drivers/watch"
 )
@@ -52,6 +51,7 @@ type sessionFile struct {
 	Status     string `json:"status"`
 	StatusAt   int64  `json:"statusUpdatedAt"`
 	WaitingFor string `json:"waitingFor"`
+	Socket     string `json:"messagingSocketPath"`
 	Entrypoint string `json:"entrypoint"`
 	// PeerProtocol is set by the releases that are known to write a status.
 	PeerProtocol int `json:"peerProtocol"`
@@ -68,7 +68,7 @@ type statusWatch struct {
 	agenda *watch.Agenda[int]
 	doubts *watch.Agenda[string]
 	known  map[int]sessionFile
-	// keys has each process's <pid>.<hash>.key, which appears ahead of any start-up dialog. It is never read.
+	// keys has each process's <pid>.<hash>.key, which appears ahead of any start-up dialog.
 	keys map[int]string
 }
 
@@ -141,7 +141,7 @@ func (w *statusWatch) follow(ctx context.Context, files *fsnotify.Watcher) error
 	}
 }
 
-func (w *statusWatch) contradicts(placement session.Placement) bool {
+func (w *statusWatch) contradicts(placement deck.Placement) bool {
 	file := w.known[placement.Seat.PID]
 	return file.Session == placement.Session && file.Status == "waiting" && placement.State == deck.Working
 }
@@ -195,7 +195,7 @@ func (w *statusWatch) look(pid int) []deck.Report {
 			Seat: deck.Seat{PID: pid, AliveAt: time.Now(), Dir: localPath(file.Cwd)}, Facts: deck.Facts{Cwd: file.Cwd, Version: file.Version},
 		})
 	}
-	events = append(events, deck.Event{Kind: deck.KindFacts, Facts: file.title()})
+	events = append(events, deck.Event{Kind: deck.KindFacts, Facts: file.title(), Offer: file.offer()})
 	changed := file.Session != before.Session || file.Status != before.Status || file.StatusAt != before.StatusAt || file.WaitingFor != before.WaitingFor
 	if state := states[file.Status]; state != "" && changed {
 		events = append(events, deck.Event{Kind: deck.KindStatus, At: moment(file.StatusAt), Status: state, Text: file.WaitingFor, Seat: deck.Seat{PID: pid, AliveAt: time.Now()}})
@@ -209,6 +209,13 @@ func (f sessionFile) belongsTo(pid int) bool {
 		return ticks == f.ProcStart
 	}
 	return process.Exists(pid) && (f.StartedAt == 0 || !process.StartedAfter(pid, time.UnixMilli(f.StartedAt)))
+}
+
+func (f sessionFile) offer() deck.Offer {
+	if f.Socket == "" || f.Entrypoint != "cli" {
+		return deck.NoOffer
+	}
+	return deck.Offering(deck.CanSend)
 }
 
 func (f sessionFile) title() deck.Facts {

@@ -11,7 +11,6 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/actors/health"
-	"deckd/actors/session"
 	"deckd/drivers/watch"
 )
 
@@ -36,6 +35,7 @@ type Transcripts struct {
 	Placements *watch.Placements
 	Reporter   watch.Reporter
 	Problems   *health.Problems
+	Prompted   func(session, text string)
 }
 
 type transcript struct {
@@ -88,7 +88,7 @@ func (t *Transcripts) Serve(ctx context.Context) error {
 	}
 }
 
-func (w *transcriptWatch) place(ctx context.Context, placement session.Placement) error {
+func (w *transcriptWatch) place(ctx context.Context, placement deck.Placement) error {
 	id, named := placement.Session, placement.Seat.Transcript
 	if placement.Agent != Name {
 		return nil
@@ -168,6 +168,9 @@ func (w *transcriptWatch) look(ctx context.Context, id string) error {
 		} else if events := known.reader.read(&r); len(events) > 0 && r.At.Unix() > 0 {
 			for i := range events {
 				events[i].At, events[i].Source = r.At, deck.FromTranscript
+				if events[i].Kind == deck.KindPrompt {
+					w.Prompted(id, events[i].Text)
+				}
 			}
 			reports = append(reports, deck.Report{ID: deck.DerivedID(r.At, id+r.UUID+r.ToolUseID), Agent: Name, Session: id, Events: events})
 		}

@@ -14,7 +14,11 @@ import (
 	"deckd/drivers/watch"
 )
 
-const contextWindow = 200_000
+const (
+	contextWindow   = 200_000
+	restFor         = 45 * time.Second
+	acknowledgement = "I got your message, but I am only a simulation."
+)
 
 type fields = map[string]any
 
@@ -24,6 +28,7 @@ type agent struct {
 	id      string
 	story   story
 	context int
+	inbox   chan string
 
 	ctx    context.Context
 	halted bool
@@ -32,7 +37,7 @@ type agent struct {
 
 func newAgent(hooks *ingest.Hooks, index int) *agent {
 	a := &agent{hooks: hooks, id: fmt.Sprintf("sim-%08x", rand.Uint32()), story: stories[index%len(stories)]} //nolint:gosec // Not a secret.
-	a.context = 12_000 + index%7*21_000
+	a.context, a.inbox = 12_000+index%7*21_000, make(chan string)
 	return a
 }
 
@@ -50,8 +55,23 @@ func (a *agent) live(ctx context.Context) {
 		a.send("UserPromptSubmit", fields{"prompt": a.story.prompt})
 		a.pause(1)
 		a.story.play(a)
-		a.halted = false
-		a.pause(25)
+		a.rest(ctx)
+	}
+}
+
+// rest answers messages until it has been left alone for a while.
+func (a *agent) rest(ctx context.Context) {
+	for a.halted = false; ; a.halted = false {
+		select {
+		case text := <-a.inbox:
+			a.send("UserPromptSubmit", fields{"prompt": text})
+			a.pause(2)
+			a.reply(acknowledgement)
+		case <-time.After(restFor):
+			return
+		case <-ctx.Done():
+			return
+		}
 	}
 }
 
@@ -132,7 +152,13 @@ func (a *agent) run(call fields, seconds float64) {
 	a.pause(1)
 }
 
-func (a *agent) reply(text string) { a.send("Stop", fields{"last_assistant_message": text}) }
+// reply ends the turn, unless the hook's reply carries a message.
+func (a *agent) reply(text string) {
+	for bytes.Contains(a.send("Stop", fields{"last_assistant_message": text}), []byte(`"block"`)) {
+		text = acknowledgement
+		a.pause(2)
+	}
+}
 
 // delegate plays work as a subagent.
 func (a *agent) delegate(kind string, work func()) {

@@ -27,6 +27,7 @@ type Simulator struct {
 	board   *board.Board
 	orders  chan order
 	running atomic.Bool
+	inboxes sync.Map // of each agent, by session
 }
 
 type order struct {
@@ -91,6 +92,7 @@ func (s *Simulator) launch(ctx context.Context, sessions int) (stop func(), err 
 	for i := 0; i < sessions && err == nil; i++ {
 		a := newAgent(s.hooks, i)
 		if err = a.begin(ctx); err == nil {
+			s.inboxes.Store(a.id, a.inbox)
 			agents.Go(func() { a.live(ctx) })
 		}
 	}
@@ -98,6 +100,7 @@ func (s *Simulator) launch(ctx context.Context, sessions int) (stop func(), err 
 	return func() {
 		cancel()
 		agents.Wait()
+		s.inboxes.Clear()
 		s.running.Store(false)
 	}, err
 }

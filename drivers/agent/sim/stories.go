@@ -84,6 +84,5 @@ var stories = []story{
 		a.use("Read", a.file("jobs/nightly.sql"), 1)
 		a.reply("The join on `orders.customer_id` lost its index in last week's migration, so it scans 41 million rows.\n\n" +
 			"I can add the index back, or partition the table by month. Which do you prefer?")
-		a.pause(90)
 	}},
 }

@@ -1,4 +1,4 @@
-package agents
+package claude
 
 import (
 	"context"
@@ -9,33 +9,35 @@ import (
 	"slices"
 	"strings"
 
-	"deckd/api/deckctl/install"
-	"deckd/api/deckctl/screen"
+	"deckd/actors/deck"
 	"deckd/config/paths"
 	"deckd/drivers/agent/claude/settings"
+	"deckd/drivers/agent/connect"
 	"deckd/drivers/safefile"
 )
 
-type claude struct{ file settings.File }
+type setup struct{ file settings.File }
 
-func newClaude(home *install.Home) claude {
+func newSetup(home connect.Home) connect.Agent {
 	dir, _ := filepath.Abs(paths.Claude()) // Without a working folder, the agent is just not found.
-	return claude{settings.File{
+	return setup{settings.File{
 		Path:     filepath.Join(dir, "settings.json"),
-		Hook:     settings.Hook{Program: home.Hook.Copy, State: home.State},
+		Hook:     settings.Hook{Program: home.Hook, State: home.State},
 		Receipts: filepath.Join(home.Data, "claude-hooks.json"),
 	}}
 }
 
-func (claude) Name() string { return "Claude Code" }
+func (setup) Name() string { return "Claude Code" }
 
-func (c claude) Found() bool {
+func (setup) Switches() []connect.Switch { return nil }
+
+func (c setup) Found() bool {
 	_, err := exec.LookPath("claude")
 	return filepath.IsAbs(c.file.Path) && (err == nil || safefile.Exists(filepath.Dir(c.file.Path)))
 }
 
 // version falls back to the baseline, and then says why.
-func (claude) version(ctx context.Context) (version settings.Version, unknown string) {
+func (setup) version(ctx context.Context) (version settings.Version, unknown string) {
 	version, err := settings.Installed(ctx)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
@@ -46,7 +48,7 @@ func (claude) version(ctx context.Context) (version settings.Version, unknown st
 	return version, ""
 }
 
-func (c claude) Connect(ctx context.Context, plan *install.Plan) error {
+func (c setup) Connect(ctx context.Context, plan *connect.Plan, _ []string) error {
 	version, unknown := c.version(ctx)
 	events, name := version.Events(), "Claude Code "+version.String()
 	if len(events) == 0 {
@@ -69,7 +71,7 @@ func (c claude) Connect(ctx context.Context, plan *install.Plan) error {
 	} else if !version.Answerable() {
 		plan.Notes = append(plan.Notes, name+" is too old for deckd to answer its requests; update it.")
 	}
-	says := fmt.Sprintf("Add %s for %s to %s", screen.Count(len(events), "hook"), name, c.file.Path)
+	says := fmt.Sprintf("Add %s for %s to %s", deck.Count(len(events), "hook"), name, c.file.Path)
 	if len(state.Present) > 0 {
 		says = fmt.Sprintf("Adjust the hooks in %s to the %d for %s", c.file.Path, len(events), name)
 	}
@@ -77,7 +79,7 @@ func (c claude) Connect(ctx context.Context, plan *install.Plan) error {
 	return nil
 }
 
-func (c claude) Disconnect(plan *install.Plan) error {
+func (c setup) Disconnect(plan *connect.Plan) error {
 	edited, failures := settings.Edited(c.file.Receipts)
 	if failures != nil {
 		return failures
@@ -102,10 +104,10 @@ func (c claude) Disconnect(plan *install.Plan) error {
 	return failures
 }
 
-func (c claude) Check(ctx context.Context) (findings []install.Finding, hooked bool) {
+func (c setup) Check(ctx context.Context) (findings []connect.Finding, hooked bool) {
 	const rerun = "run `deckctl setup`"
-	add := func(code string, level install.Level, cause, fix string) {
-		findings = append(findings, install.Finding{Code: code, Level: level, Cause: cause, Fix: fix})
+	add := func(code string, level connect.Level, cause, fix string) {
+		findings = append(findings, connect.Finding{Code: code, Level: level, Cause: cause, Fix: fix})
 	}
 	state, err := c.file.Inspect()
 	if err != nil {
@@ -113,35 +115,35 @@ func (c claude) Check(ctx context.Context) (findings []install.Finding, hooked b
 		if syntax, ok := errors.AsType[*settings.SyntaxError](err); ok {
 			cause += fmt.Sprintf(" at line %d", syntax.Line)
 		}
-		return []install.Finding{{
-			Code: "claude_settings_unreadable", Level: install.Fault, Cause: cause, Fix: "correct the file, then " + rerun, Private: err.Error(),
+		return []connect.Finding{{
+			Code: "claude_settings_unreadable", Level: connect.Fault, Cause: cause, Fix: "correct the file, then " + rerun, Private: err.Error(),
 		}}, false
 	}
 	version, unknown := c.version(ctx)
 	name := "Claude Code " + version.String()
 	if unknown != "" {
 		name = "Claude Code"
-		add("claude_version_unknown", install.Warning, "the version of Claude Code is unknown: "+unknown, "put a working claude on PATH, then "+rerun)
+		add("claude_version_unknown", connect.Warning, "the version of Claude Code is unknown: "+unknown, "put a working claude on PATH, then "+rerun)
 	} else if !version.Answerable() {
-		add("claude_too_old", install.Fault, name+" is too old for deckd to answer its requests", "update it, then "+rerun)
+		add("claude_too_old", connect.Fault, name+" is too old for deckd to answer its requests", "update it, then "+rerun)
 	}
 	if state.Disabled {
-		add("claude_hooks_disabled", install.Fault, "disableAllHooks silences every hook of Claude Code", "remove it from settings.json")
+		add("claude_hooks_disabled", connect.Fault, "disableAllHooks silences every hook of Claude Code", "remove it from settings.json")
 	}
 	missing, unknownToIt := without(version.Events(), state.Right), without(state.Present, version.Events())
 	switch {
 	case len(state.Present) == 0:
-		add("claude_hooks_missing", install.Fault, name+" has none of deckd's hooks", rerun)
+		add("claude_hooks_missing", connect.Fault, name+" has none of deckd's hooks", rerun)
 	case len(unknownToIt) > 0 && unknown == "":
-		add("claude_hooks_too_new", install.Fault, fmt.Sprintf("%s may not know %s of deckd's, and then stops at a dialog at each start", name, screen.Count(len(unknownToIt), "hook")), rerun)
+		add("claude_hooks_too_new", connect.Fault, fmt.Sprintf("%s may not know %s of deckd's, and then stops at a dialog at each start", name, deck.Count(len(unknownToIt), "hook")), rerun)
 	case len(missing) > 0:
-		level := install.Warning // An upgrade brought new events.
+		level := connect.Warning // An upgrade brought new events.
 		if len(without(missing, settings.Baseline.Events())) < len(missing) {
-			level = install.Fault
+			level = connect.Fault
 		}
 		add("claude_hooks_incomplete", level, name+" lacks these hooks, or has them altered: "+strings.Join(missing, ", "), rerun)
 	default:
-		add("claude_hooks", install.OK, name+" has "+screen.Count(len(state.Right), "hook"), "")
+		add("claude_hooks", connect.OK, name+" has "+deck.Count(len(state.Right), "hook"), "")
 	}
 	return findings, len(state.Present) > 0
 }

@@ -1,0 +1,168 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"deckd/actors/deck"
+	"deckd/actors/session/fold"
+)
+
+const (
+	sendTimeout = 30 * time.Second
+	// retryAfter spaces the attempts at an agent that has a route but cannot be reached.
+	retryAfter = 3 * time.Second
+)
+
+// couriers tracks the sessions that have a message due. Each gets one goroutine, so a slow agent delays only itself.
+type couriers struct {
+	wake chan struct{}
+
+	mu      *sync.Mutex
+	wanted  map[string]bool
+	running map[string]bool
+}
+
+func newCouriers() couriers {
+	return couriers{make(chan struct{}, 1), new(sync.Mutex), map[string]bool{}, map[string]bool{}}
+}
+
+func (c couriers) summon(id string) {
+	c.mu.Lock()
+	c.wanted[id] = true
+	c.mu.Unlock()
+	c.signal()
+}
+
+func (c couriers) signal() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (c couriers) busy(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.wanted[id] || c.running[id]
+}
+
+func (c couriers) take() (ids []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for id := range c.wanted {
+		if !c.running[id] {
+			delete(c.wanted, id)
+			c.running[id], ids = true, append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (c couriers) done(id string) {
+	c.mu.Lock()
+	delete(c.running, id)
+	c.mu.Unlock()
+	c.signal()
+}
+
+// Deliver sends queued messages as they fall due, until ctx ends.
+func (s *Sessions) Deliver(ctx context.Context) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	for {
+		for _, id := range s.couriers.take() {
+			running.Go(func() {
+				defer s.couriers.done(id)
+				defer s.Problems.Contain("a message to " + id)
+				s.deliver(ctx, id)
+			})
+		}
+		select {
+		case <-s.couriers.wake:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// deliver commits that a message is being sent before it sends it, so that a crash cannot make it go twice.
+func (s *Sessions) deliver(ctx context.Context, id string) {
+	next, err := s.ask(ctx, id, dispatch{})
+	session, live := s.Board.Session(id)
+	control := s.controls[session.Agent]
+	if err != nil || next.message.ID == "" || !live || control == nil {
+		return
+	}
+	message := next.message
+	if message.Route = control.Route(session, message); message.Route.Name == "" {
+		_, _ = s.ask(ctx, id, dispatch{message}) // If deckd is stopping, the message simply stays queued.
+		return
+	}
+	if claimed, err := s.ask(ctx, id, dispatch{message}); err != nil || claimed.message.ID != message.ID {
+		return
+	}
+
+	attempt, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	err = control.Send(attempt, session, message)
+	message.Status, message.Reason = deck.MessageDelivered, ""
+	if err != nil {
+		message.Status, message.Reason = deck.MessageUnconfirmed, err.Error()
+	}
+	if refusal, refused := errors.AsType[*deck.Error](err); refused && refusal.Code == deck.Unavailable {
+		message.Status, message.Route = deck.MessageQueued, deck.Route{}
+	} else if refused {
+		message.Status = deck.MessageFailed
+	}
+	recording, stop := context.WithTimeout(context.WithoutCancel(ctx), sendTimeout)
+	defer stop()
+	_, _ = s.ask(recording, id, marked{message}) // It is committed even if this wait ends first.
+	if message.Status == deck.MessageQueued {
+		select {
+		case <-time.After(retryAfter):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// dispatch returns the message that is due. Given that message again, it takes it by its route, or notes why it has none.
+type dispatch struct{ chosen deck.Message }
+
+func (m dispatch) handle(d *draft) error {
+	due, ok := d.state.Due()
+	switch {
+	case !ok || m.chosen.ID != "" && m.chosen.ID != due.ID:
+		return nil
+	case m.chosen.Route.Name != "":
+		due.Status, due.Route, due.Reason = deck.MessageSending, m.chosen.Route, ""
+		d.mark(due)
+	case m.chosen.ID != "":
+		due.Reason = m.chosen.Route.Note
+		d.mark(due)
+	}
+	d.result.message = due
+	return nil
+}
+
+type marked struct{ message deck.Message }
+
+func (m marked) handle(d *draft) error {
+	d.mark(m.message)
+	return nil
+}
+
+// resumeOutbox takes a restored session's messages up again. One that a crash caught under way is not sent twice.
+func (s *Sessions) resumeOutbox(state *fold.State) {
+	for _, outgoing := range state.Outbox {
+		if outgoing.Status == deck.MessageSending && !outgoing.Carried {
+			outgoing.Status, outgoing.Reason = deck.MessageUnconfirmed, "deckd stopped while sending it"
+			go s.tell(state.ID, marked{outgoing.Message})
+		}
+	}
+	if _, due := state.Due(); due {
+		s.couriers.summon(state.ID)
+	}
+}

@@ -1,0 +1,54 @@
+// Package agent is the contract between deckd and the package of one coding agent.
+// deckctl links those packages too, so they import no actor runtime, server or database.
+package agent
+
+import (
+	"context"
+	"log/slog"
+
+	"deckd/actors/deck"
+	"deckd/actors/health"
+	"deckd/config/paths"
+	"deckd/drivers/agent/connect"
+	"deckd/drivers/watch"
+)
+
+// Kind is one coding agent.
+type Kind struct {
+	Name string
+	// Open makes the daemon's side. It starts nothing.
+	Open func(Host) Driver
+	// Setup makes deckctl's side.
+	Setup func(connect.Home) connect.Agent
+}
+
+// Driver is an agent's side of the daemon. Any part may be missing.
+type Driver struct {
+	Hooks   deck.Translator
+	Control deck.Control
+	// Services are supervised by name, each with its own backoff, once the spool is drained.
+	Services map[string]func(context.Context) error
+	// IsProcess recognises the agent's process by sight.
+	IsProcess func(pid int) bool
+}
+
+// Host is what the daemon gives a driver.
+type Host struct {
+	Sessions Sessions
+	Problems *health.Problems
+	Log      *slog.Logger
+	Paths    paths.Paths
+	// Placements makes a feed of all live sessions for one service. Only Open may call it.
+	Placements func() *watch.Placements
+}
+
+// Sessions takes what a driver learns.
+type Sessions interface {
+	watch.Reporter
+	// Ask commits a report that holds a request, whose ID comes from deck.StableID. Asking again, on a new
+	// link or after a restart of deckd, picks the same request up, or opens it anew if it had been withdrawn.
+	// The context is that of the driver's service.
+	Ask(ctx context.Context, report deck.Report) (deck.Asked, error)
+	// Live returns a session that is on the board.
+	Live(id string) (deck.SessionDetail, bool)
+}

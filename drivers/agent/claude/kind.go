@@ -1,0 +1,26 @@
+// Package claude follows Claude Code: its hooks, its session files and its transcripts.
+package claude
+
+import (
+	"context"
+
+	"deckd/config/paths"
+	"deckd/drivers/agent"
+)
+
+// Name is Claude Code's name in deckd.
+const Name = "claude"
+
+// Kind registers Claude Code.
+var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup}
+
+func open(host agent.Host) agent.Driver {
+	home := paths.Claude()
+	inbox := &inbox{home: home}
+	statuses := &Statuses{Home: home, Placements: host.Placements(), Reporter: host.Sessions}
+	transcripts := &Transcripts{Home: home, Placements: host.Placements(), Reporter: host.Sessions, Problems: host.Problems, Prompted: inbox.prompted}
+	return agent.Driver{
+		Hooks: Hooks{inbox}, Control: inbox, IsProcess: IsProcess,
+		Services: map[string]func(context.Context) error{"status": statuses.Serve, "transcripts": transcripts.Serve},
+	}
+}

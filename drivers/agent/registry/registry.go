@@ -1,0 +1,12 @@
+// Package registry is the one place where a coding agent is registered.
+package registry
+
+import (
+	"deckd/drivers/agent"
+	"deckd/drivers/agent/claude"
+)
+
+// All lists the agents.
+var All = []agent.Kind{
+	claude.Kind,
+}
