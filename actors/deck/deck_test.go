@@ -42,7 +42,7 @@ func TestIDsSortByTime(t *testing.T) {
 }
 
 func TestAnswersMustFitTheirRequest(t *testing.T) {
-	shell := deck.Request{Kind: deck.PermissionRequest, RequestDetail: deck.RequestDetail{Command: "ls", Grants: []deck.Grant{{ID: "1"}}}}
+	shell := deck.Request{Kind: deck.PermissionRequest, RequestDetail: deck.RequestDetail{Command: "ls", Editable: true, Grants: []deck.Grant{{ID: "1"}}}}
 	edit := deck.Request{Kind: deck.PermissionRequest}
 	questions := deck.Request{Kind: deck.QuestionRequest, RequestDetail: deck.RequestDetail{Questions: []deck.Question{{}, {Multiple: true}}}}
 	for _, c := range []struct {
@@ -59,6 +59,7 @@ func TestAnswersMustFitTheirRequest(t *testing.T) {
 		{shell, deck.Answer{Decision: deck.Allow, Grant: "2"}, "no grant"},
 		{shell, deck.Answer{Decision: deck.Allow, Command: " "}, "blank"},
 		{shell, deck.Answer{Decision: deck.Allow, Command: "pwd", Always: true}, "allowed once"},
+		{deck.Request{RequestDetail: deck.RequestDetail{Command: "ls"}}, deck.Answer{Decision: deck.Allow, Command: "pwd"}, "cannot take an edited"},
 		{edit, deck.Answer{Decision: deck.Allow, Command: "pwd"}, "no command"},
 		{questions, deck.Answer{Decision: deck.Allow}, "asks 2"},
 		{questions, deck.Answer{Decision: deck.Allow, Answers: [][]string{{"a", "b"}, {"c"}}}, "takes one"},

@@ -1,6 +1,7 @@
 package deck
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -68,7 +69,9 @@ type RequestDetail struct {
 	Dangers     []string   `json:"dangers,omitempty" doc:"Why the request is flagged."`
 	Description string     `json:"description,omitempty" doc:"The agent's own words for what it wants."`
 	Cwd         string     `json:"cwd,omitempty"`
-	Command     string     `json:"command,omitempty" doc:"A shell command; an answer may edit it."`
+	Command     string     `json:"command,omitempty" doc:"A shell command."`
+	Editable    bool       `json:"editable,omitempty" doc:"An answer may replace the command."`
+	Headless    bool       `json:"headless,omitempty" doc:"The agent has no dialog to fall back on."`
 	Path        string     `json:"path,omitempty"`
 	Diff        string     `json:"diff,omitempty" doc:"A unified diff."`
 	Input       string     `json:"input,omitempty" doc:"The arguments of any other tool, as indented JSON."`
@@ -96,6 +99,31 @@ type Option struct {
 type Grant struct {
 	ID    string `json:"id"`
 	Label string `json:"label" doc:"What it allows, and for how long."`
+}
+
+// Fit cuts the request's texts to what deckd keeps, and flags it if it has dangers or its command was cut.
+func (r *Request) Fit() {
+	for _, text := range []*string{&r.Command, &r.Diff, &r.Input, &r.Plan} {
+		r.Clipped = r.Clipped || len(*text) > DetailLimit
+		*text = Clip(*text, DetailLimit)
+	}
+	if r.Clipped && r.Command != "" {
+		r.Editable, r.Dangers = false, append(slices.Clip(r.Dangers), "too long to show in full")
+	}
+	r.Tool, r.Description = Line(r.Tool, NameLimit), Line(r.Description, 2*SummaryLimit)
+	r.Cwd, r.Path = Clip(r.Cwd, PathLimit), Clip(r.Path, PathLimit)
+	r.Summary, r.Danger = Clip(cmp.Or(r.Summary, r.Command, r.Tool), PathLimit), len(r.Dangers) > 0
+
+	const maxQuestions, maxOptions, optionLimit = 32, 32, 4 * SummaryLimit
+	r.Questions = slices.Clone(r.Questions[:min(len(r.Questions), maxQuestions)])
+	for i := range r.Questions {
+		q := &r.Questions[i]
+		q.Text, q.Header = Clip(q.Text, PathLimit), Line(q.Header, NameLimit)
+		q.Options = slices.Clone(q.Options[:min(len(q.Options), maxOptions)])
+		for j, option := range q.Options {
+			q.Options[j] = Option{Clip(option.Label, optionLimit), Clip(option.Description, optionLimit)}
+		}
+	}
 }
 
 // Brief returns the request as the stream carries it.
@@ -154,6 +182,8 @@ func (a Answer) Check(r Request) error {
 		return Errorf(Invalid, "request %s has no command to edit", r.ID)
 	case a.Command != "" && r.Clipped:
 		return Errorf(Invalid, "the command of request %s is too long to edit here", r.ID)
+	case a.Command != "" && !r.Editable:
+		return Errorf(Invalid, "this agent cannot take an edited command; deny request %s and give the command as the reason", r.ID)
 	case a.Command != "" && strings.TrimSpace(a.Command) == "":
 		return Errorf(Invalid, "the edited command is blank")
 	case a.Command != "" && a.Always:

@@ -117,9 +117,11 @@ func (s *Sessions) deliver(ctx context.Context, id string) {
 	} else if refused {
 		message.Status = deck.MessageFailed
 	}
-	recording, stop := context.WithTimeout(context.WithoutCancel(ctx), sendTimeout)
-	defer stop()
-	_, _ = s.ask(recording, id, marked{message}) // It is committed even if this wait ends first.
+	// Recorded even as deckd stops, but then not waited for.
+	recorded := make(chan result, 1)
+	if s.send(context.WithoutCancel(ctx), id, marked{message}, func(r result) { recorded <- r }) == nil {
+		_, _ = await(ctx, recorded)
+	}
 	if message.Status == deck.MessageQueued {
 		select {
 		case <-time.After(retryAfter):

@@ -160,13 +160,14 @@ func (m *reported) take(d *draft, event deck.Event) {
 func (m *reported) open(d *draft, event deck.Event) {
 	s := d.sessions
 	request := *event.Request
+	request.Fit()
 	request.ID, request.Session, request.Status = deck.RequestID(m.ID), d.id, deck.Open
 	request.OpenedAt = earlier(event.At, d.now).Truncate(time.Microsecond).UTC()
 	hold := s.Hold
 	if request.Blocking {
 		hold = s.BlockingHold
 	}
-	request.ExpiresAt = d.now.Add(hold).Truncate(time.Millisecond).UTC()
+	request.ExpiresAt = earlier(request.ExpiresAt, d.now.Add(hold)).Truncate(time.Millisecond).UTC()
 	event.Request = &request
 	d.apply(event)
 

@@ -30,6 +30,7 @@ type rig struct {
 	path    string
 	db      *store.Store
 	failing atomic.Bool
+	link    fakeLink
 	stop    func()
 }
 
@@ -54,7 +55,7 @@ func newRig(t *testing.T, options session.Options) *rig {
 
 func openRig(t *testing.T, path string, options session.Options) *rig {
 	ctx, cancel := context.WithCancel(context.Background())
-	r := &rig{t: t, path: path, db: must(store.OpenSQLite(ctx, path))}
+	r := &rig{t: t, path: path, link: fakeLink{calls: make(chan linkCall)}, db: must(store.OpenSQLite(ctx, path))}
 	options.Log = slog.New(slog.DiscardHandler)
 	options.Store, options.Board, options.Problems = r.db, board.New(), health.New(options.Log)
 	options.Journal = journal.New(r, must(r.db.LastEventNumber(ctx)), options.Problems)
@@ -62,11 +63,13 @@ func openRig(t *testing.T, path string, options session.Options) *rig {
 		options.Hold, options.BlockingHold = time.Hour, time.Hour
 	}
 	r.Sessions = session.New(options)
+	r.Drive("claude", &r.link)
 	if err := r.Restore(ctx); err != nil {
 		t.Fatal(err)
 	}
 	var services sync.WaitGroup
 	services.Go(func() { _ = options.Journal.Serve(ctx) })
+	services.Go(func() { _ = r.Deliver(ctx) })
 	r.stop = sync.OnceFunc(func() { cancel(); services.Wait(); r.db.Close() })
 	t.Cleanup(r.stop)
 	r.AwaitHooks()

@@ -25,6 +25,7 @@ func anyEvents(t *rapid.T) (events []ev) {
 		request := ask(id)
 		request.Request.ID = fmt.Sprint("r", i)
 		earlier := fmt.Sprint("r", rapid.IntRange(max(0, i-4), i).Draw(t, "request"))
+		earlierMessage := "m" + earlier[1:]
 		event := rapid.SampledFrom([]ev{
 			start, end, prompt, wake, reply, pause, failure, interrupt, seen, request, request,
 			tool(id), toolEnd(id, deck.Succeeded), toolEnd(id, deck.NotRun),
@@ -33,6 +34,11 @@ func anyEvents(t *rapid.T) (events []ev) {
 			answer(earlier, deck.Allow), answer(earlier, deck.Deny), lapse(deck.KindExpired, earlier), lapse(deck.KindWithdrawn, earlier),
 			status(deck.Idle), status(deck.Working), status(deck.Waiting), from(deck.FromStatus, start), from(deck.FromProcess, end),
 			transcript(prompt), transcript(reply), transcript(interrupt), transcript(tool(id)), transcript(toolEnd(id, deck.Failed)),
+			message(fmt.Sprint("m", i), deck.MessageQueued, "text"), message(earlierMessage, deck.MessageSending, ""),
+			message(earlierMessage, deck.MessageDelivered, ""), carried(earlierMessage), from(deck.FromDeckd, ev{Kind: deck.KindStop, By: "phone"}),
+			from(deck.FromLink, start), from(deck.FromLink, ev{Kind: deck.KindResolved, RequestID: earlier}),
+			from(deck.FromLink, ev{Kind: deck.KindResolved, RequestID: earlier, Answer: &deck.Answer{Decision: deck.Allow}}),
+			from(deck.FromLink, ev{Kind: deck.KindStatus, Status: deck.Idle, Offer: deck.Offering(deck.CanSend)}),
 			transcript(ev{Kind: deck.KindFacts, Facts: deck.Facts{ContextUsed: i}}),
 		}).Draw(t, "event")
 		if event.Kind == deck.KindRequest && rapid.Bool().Draw(t, "subagent") {
@@ -45,6 +51,16 @@ func anyEvents(t *rapid.T) (events []ev) {
 		events = append(events, complete(event, 10*i-rapid.SampledFrom([]int{0, 0, 0, 15, 200}).Draw(t, "lateness")))
 	}
 	return events
+}
+
+func message(id string, status deck.MessageStatus, text string) ev {
+	return from(deck.FromDeckd, ev{Kind: deck.KindMessage, Message: &deck.Message{ID: id, Status: status, Text: text}})
+}
+
+func carried(id string) ev {
+	e := message(id, deck.MessageSending, "")
+	e.Status = deck.Working
+	return e
 }
 
 func encoded(t *rapid.T, value any) string {
@@ -77,7 +93,7 @@ func TestTheViewIsAlwaysCoherent(t *testing.T) {
 				t.Fatalf("state %q", view.State)
 			case view.Requests > 0 && view.State != deck.Waiting:
 				t.Fatalf("%s with an open request", view.State)
-			case view.State == deck.Ended && (len(state.Requests)+len(view.Subagents)+len(view.Can) > 0 || view.Unseen || view.Stopping):
+			case view.State == deck.Ended && (len(state.Requests)+len(view.Subagents)+len(view.Can)+view.Queued > 0 || view.Unseen || view.Stopping):
 				t.Fatalf("ended with something left: %+v", view)
 			case (view.State == deck.Working) != (view.Activity != deck.NoActivity && view.Activity != deck.Done):
 				t.Fatalf("%s and %q", view.State, view.Activity)

@@ -82,7 +82,7 @@ func (s *step) settle() Effect {
 		return Logged
 	}
 	// A headless agent has no dialog to fall back on, and a hook that left took its dialog along.
-	if e.Kind != deck.KindWithdrawn && (!request.Blocking || pending.Subagent != "") {
+	if e.Kind != deck.KindWithdrawn && !request.Headless {
 		s.openDialog(string(request.Kind)+": "+request.Summary, false)
 	}
 	s.Requests = slices.Delete(s.Requests, i, i+1)

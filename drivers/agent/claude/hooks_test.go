@@ -38,6 +38,9 @@ func translate(t *testing.T, hook deck.Hook) deck.Event {
 	if err != nil || len(report.Events) != 1 {
 		t.Fatalf("got %+v, %v", report, err)
 	}
+	if request := report.Events[0].Request; request != nil {
+		request.Fit() // As the session does.
+	}
 	return report.Events[0]
 }
 

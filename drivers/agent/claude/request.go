@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -19,12 +18,9 @@ import (
 var acceptEdits = json.RawMessage(`{"type":"setMode","mode":"acceptEdits","destination":"session"}`)
 
 func (p *payload) request(hook deck.Hook) *deck.Request {
-	r := &deck.Request{
-		Kind: deck.PermissionRequest, Tool: deck.Line(p.Tool, deck.NameLimit), Summary: p.summary(p.Cwd),
-		// Neither a subagent nor a headless run shows a dialog while its hook is held.
-		Blocking: p.AgentID != "" || headless(hook.Entrypoint, process.Command(hook.PID)),
-	}
-	r.Cwd, r.Path = deck.Clip(p.Cwd, deck.PathLimit), deck.Clip(p.path(), deck.PathLimit)
+	r := &deck.Request{Kind: deck.PermissionRequest, Tool: p.Tool, Summary: p.summary(p.Cwd)}
+	r.Cwd, r.Path, r.Headless = p.Cwd, p.path(), headless(hook.Entrypoint, process.Command(hook.PID))
+	r.Blocking = r.Headless || p.AgentID != "" // A subagent shows no dialog while its hook is held.
 	if p.AgentID != "" {
 		r.Subagent = p.subagent().Name
 	}
@@ -43,14 +39,6 @@ func (p *payload) request(hook deck.Hook) *deck.Request {
 	if r.Kind == deck.PermissionRequest && r.Command == "" && r.Diff == "" && len(p.Input) > 0 {
 		r.Input = indented(p.Input)
 	}
-	for _, text := range []*string{&r.Command, &r.Diff, &r.Input, &r.Plan} {
-		r.Clipped = r.Clipped || len(*text) > deck.DetailLimit
-		*text = deck.Clip(*text, deck.DetailLimit)
-	}
-	if r.Clipped && r.Command != "" {
-		r.Dangers = append(r.Dangers, "too long to show in full")
-	}
-	r.Summary, r.Danger = deck.Clip(cmp.Or(r.Summary, r.Tool), deck.PathLimit), len(r.Dangers) > 0
 	for i, suggestion := range p.suggestions() {
 		if label := describeGrant(suggestion); label != "" {
 			r.Grants = append(r.Grants, deck.Grant{ID: strconv.Itoa(i + 1), Label: label})
@@ -77,7 +65,7 @@ var printFlag = regexp.MustCompile(`^-[a-z]?p[a-z]?$`)
 
 func (p *payload) describeCommand(r *deck.Request) {
 	r.Command = p.Input.text("command")
-	r.Summary, r.Description = r.Command, deck.Line(p.Input.text("description"), 2*deck.SummaryLimit)
+	r.Summary, r.Description, r.Editable = r.Command, p.Input.text("description"), true
 	if p.Tool == bashTool {
 		r.Dangers = danger.Shell(r.Command)
 	} else {

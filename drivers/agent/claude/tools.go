@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"deckd/actors/deck"
 )
@@ -99,17 +98,9 @@ func (u toolUse) questions() []deck.Question {
 	if u.Tool != questionTool {
 		return nil
 	}
-	const maxQuestions, maxOptions = 32, 32
-	asked := u.asked()
 	var questions []deck.Question
-	for _, q := range asked[:min(len(asked), maxQuestions)] {
-		question := deck.Question{Text: deck.Clip(q.Question, deck.PathLimit), Header: deck.Line(q.Header, deck.NameLimit), Multiple: q.MultiSelect}
-		for _, option := range q.Options[:min(len(q.Options), maxOptions)] {
-			question.Options = append(question.Options, deck.Option{
-				Label: deck.Clip(option.Label, 4*deck.SummaryLimit), Description: deck.Clip(strings.TrimSpace(option.Description), 4*deck.SummaryLimit),
-			})
-		}
-		questions = append(questions, question)
+	for _, q := range u.asked() {
+		questions = append(questions, deck.Question{Text: q.Question, Header: q.Header, Multiple: q.MultiSelect, Options: q.Options})
 	}
 	return questions
 }

@@ -273,8 +273,12 @@ export interface Request {
   /** The agent's own words for what it wants. */
   description?: string;
   cwd?: string;
-  /** A shell command; an answer may edit it. */
+  /** A shell command. */
   command?: string;
+  /** An answer may replace the command. */
+  editable?: boolean;
+  /** The agent has no dialog to fall back on. */
+  headless?: boolean;
   path?: string;
   /** A unified diff. */
   diff?: string;
