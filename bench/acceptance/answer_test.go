@@ -24,13 +24,13 @@ func TestAllow(t *testing.T) {
 			}
 			a.AwaitScreen(dialog)
 			a.AwaitState(a.id, deck.Waiting)
-			a.wantNoFile("made.txt")
+			a.WantNoFile("made.txt")
 
 			a.Deckctl("approve", request.ID)
-			a.awaitFile("made.txt")
+			a.AwaitFile("made.txt")
 			a.AwaitStatus(request.ID, deck.Delivered)
 			a.awaitDone(model.Finished)
-			wantRefused(a.Lab, "answered allow first", "deny", request.ID)
+			a.WantRefused("answered allow first", "deny", request.ID)
 			if !slices.ContainsFunc(lab.Call(a.Lab, ops.ListAudit, ops.AuditPage{}), func(entry deck.AuditEntry) bool {
 				return entry.Target == request.ID && entry.Who == deck.Owner && entry.Outcome == "ok"
 			}) {
@@ -110,10 +110,10 @@ func TestDenyWithAReasonThenAllowAnEditedCommand(t *testing.T) {
 		t.Errorf("quoted text is flagged: %+v", request)
 	}
 	a.Deckctl("approve", request.ID, "--command", "touch edited.txt")
-	a.awaitFile("edited.txt")
+	a.AwaitFile("edited.txt")
 	a.AwaitStatus(request.ID, deck.Delivered)
 	a.awaitDone(model.Finished)
-	a.wantNoFile("asked.txt")
+	a.WantNoFile("asked.txt")
 }
 
 func TestQuestions(t *testing.T) {
@@ -154,13 +154,13 @@ func TestAPlanIsRejectedThenApproved(t *testing.T) {
 	request = a.AwaitRequest()
 	a.await("plan mode", func(s deck.SessionDetail) bool { return s.Mode == "plan" })
 	a.Deckctl("approve", request.ID, "--grant", editGrant(t, request))
-	a.awaitFile("planned.txt")
+	a.AwaitFile("planned.txt")
 	a.AwaitStatus(request.ID, deck.Delivered)
 }
 
 func TestStop(t *testing.T) {
 	a := newDesk(t, lab.CurrentClaude).open("--allowedTools", "Bash(touch free*)")
-	wantRefused(a.Lab, "no turn to stop", "stop", a.id)
+	a.WantRefused("no turn to stop", "stop", a.id)
 	stopped := func(s deck.SessionDetail) bool { return s.State == deck.Idle && !s.Stopping }
 
 	thinking := make(model.Gate)
@@ -179,7 +179,7 @@ func TestStop(t *testing.T) {
 	a.Prompt(model.Shell("touch free4"), model.Say("The next turn is spared."))
 	a.awaitDone("The next turn is spared.")
 	for _, name := range []string{"free1", "free2", "free3", "asked"} {
-		a.wantNoFile(name)
+		a.WantNoFile(name)
 	}
 	if !a.Exists("free4") || script.Asked() != 1 {
 		t.Errorf("the later turn's tool ran: %t; the stopped turn took %d steps", a.Exists("free4"), script.Asked())
@@ -197,7 +197,7 @@ touch tried`)
 	a.Prompt(model.Delegate{Name: "Helper", Script: subagent}, model.Shell("touch made.txt"))
 	request := a.AwaitRequest()
 	a.Write("request", request.ID)
-	a.awaitFile("tried")
+	a.AwaitFile("tried")
 	if status, refusal := a.Read("status"), a.Read("refusal"); status != "1\n1\n" || !strings.Contains(refusal, "agent") {
 		t.Errorf("the agent's commands exited %q with %q", status, refusal)
 	}
@@ -205,5 +205,5 @@ touch tried`)
 		t.Error("the agent cannot read the board")
 	}
 	a.AwaitStatus(request.ID, deck.Open)
-	a.wantNoFile("made.txt")
+	a.WantNoFile("made.txt")
 }

@@ -52,7 +52,7 @@ func (b *burst) stop() error {
 
 func (b *burst) awaitMore(l *lab.Lab, hooks int64) {
 	goal := b.hooks.Load() + hooks
-	l.Eventually(func() error { return unless(b.hooks.Load() >= goal, "the burst has stalled") })
+	l.Eventually(func() error { return lab.Unless(b.hooks.Load() >= goal, "the burst has stalled") })
 }
 
 // wantWhole checks that each session's timeline holds each of its events once.
@@ -62,7 +62,7 @@ func (b *burst) wantWhole(l *lab.Lab) {
 		var events []deck.Event
 		l.Eventually(func() (err error) {
 			events, err = l.Timeline(l.T.Context(), session.ID)
-			return unless(err == nil && len(events) >= len(want), "session %d has %d of %d events (%v)", i, len(events), len(want), err)
+			return lab.Unless(err == nil && len(events) >= len(want), "session %d has %d of %d events (%v)", i, len(events), len(want), err)
 		})
 		if got := story(events); !slices.Equal(got, want) {
 			l.T.Errorf("session %d has the events %v, want %d turns", i, got, b.turns[i])

@@ -9,8 +9,6 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/ops"
 	"deckd/bench/lab"
-	"deckd/bench/model"
-	"deckd/config/need"
 	"deckd/drivers/store/storetest"
 )
 
@@ -45,7 +43,7 @@ func (d *desk) setup() { d.Deckctl("setup", "--yes", "--no-service") }
 
 // agent is a terminal and its session on the board.
 type agent struct {
-	*lab.ClaudeTerminal
+	*lab.Console
 	*desk
 	id string
 }
@@ -56,9 +54,9 @@ func (d *desk) open(args ...string) *agent {
 }
 
 // find waits until the terminal's process has a session on the board.
-func (d *desk) find(terminal *lab.ClaudeTerminal) *agent {
+func (d *desk) find(terminal *lab.Console) *agent {
 	d.T.Helper()
-	a := &agent{ClaudeTerminal: terminal, desk: d}
+	a := &agent{Console: terminal, desk: d}
 	lab.Await(d.Lab, fmt.Sprint("a session of process ", terminal.PID), ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool {
 		return slices.ContainsFunc(live, func(s deck.Session) bool {
 			a.id = s.ID
@@ -76,33 +74,7 @@ func (a *agent) await(what string, condition func(deck.SessionDetail) bool) deck
 // awaitDone waits until the turn has ended with a reply.
 func (a *agent) awaitDone(reply string) deck.SessionDetail {
 	a.T.Helper()
-	return a.await("done with "+reply, func(s deck.SessionDetail) bool { return s.Activity == deck.Done && s.Reply == reply })
-}
-
-// blocker is a shell command that makes NAME.started and then runs until NAME.release exists.
-func (d *desk) blocker(name string) model.Shell {
-	d.Write("block.sh", `touch "$1.started"; while [ -e "$1.started" ] && [ ! -e "$1.release" ]; do sleep 0.1; done`)
-	return model.Shell("sh block.sh " + name)
-}
-
-func (d *desk) awaitFile(name string) {
-	d.T.Helper()
-	d.Eventually(func() error { return unless(d.Exists(name), "there is no %s", name) })
-}
-
-func (d *desk) wantNoFile(name string) {
-	d.T.Helper()
-	if d.Exists(name) {
-		d.T.Errorf("%s was made", name)
-	}
-}
-
-// wantRefused checks that a deckctl command fails, and why.
-func wantRefused(l *lab.Lab, why string, args ...string) {
-	l.T.Helper()
-	if result := l.Run("deckctl", args...); result.Code != 1 || !strings.Contains(result.Stderr, why) {
-		l.T.Errorf("deckctl %q: %s, want exit 1 and %q", args, result, why)
-	}
+	return a.AwaitDone(a.id, reply)
 }
 
 // eachStore runs a test on SQLite and on PostgreSQL.
@@ -132,19 +104,4 @@ func story(events []deck.Event) (kinds []deck.Kind) {
 		}
 	}
 	return kinds
-}
-
-// unless turns a condition into what Eventually takes.
-func unless(ok bool, format string, args ...any) error {
-	if ok {
-		return nil
-	}
-	return fmt.Errorf(format, args...)
-}
-
-func git(l *lab.Lab, args ...string) {
-	l.T.Helper()
-	if result := l.Run(need.Program(l.T, "git"), args...); result.Code != 0 {
-		l.T.Fatalf("git %q: %s", args, result)
-	}
 }

@@ -68,9 +68,9 @@ func recordSession(l *lab.Lab) (hooks, session string) {
 		return strings.Count(string(text), `"hook_event_name":"`+event+`"`) >= count
 	}
 	await := func(event string, count int) {
-		l.Eventually(func() error { return unless(fired(event, count), "fewer than %d %s", count, event) })
+		l.Eventually(func() error { return lab.Unless(fired(event, count), "fewer than %d %s", count, event) })
 	}
-	git(l, "init", "-b", "trunk")
+	l.Git("init", "-b", "trunk")
 	l.Write("notes.txt", "one\ntwo\n")
 	terminal := claude.Open("--settings", string(encoded))
 
@@ -90,7 +90,7 @@ func recordSession(l *lab.Lab) (hooks, session string) {
 		if i == 0 {
 			l.Eventually(func() error {
 				session = l.Read(filepath.Join(l.ClaudeDir, "sessions", fmt.Sprint(terminal.PID, ".json")))
-				return unless(strings.Contains(session, `"waiting"`), "the session file says %s", session)
+				return lab.Unless(strings.Contains(session, `"waiting"`), "the session file says %s", session)
 			})
 		}
 		terminal.AwaitScreen("❯ 1.")
@@ -108,7 +108,7 @@ func recordSession(l *lab.Lab) (hooks, session string) {
 	await("PostCompact", 1)
 	terminal.Enter("/rename Counting notes")
 	terminal.Enter("/exit")
-	l.Eventually(func() error { return unless(terminal.Exited(), "the agent still runs") })
+	l.Eventually(func() error { return lab.Unless(terminal.Exited(), "the agent still runs") })
 	return l.Read(log), session
 }
 

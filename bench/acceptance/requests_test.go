@@ -18,21 +18,21 @@ const longBlockingHold = "DECKD_REQUESTS_BLOCKING_HOLD=1h"
 func TestTheTerminalsDialogStaysUsable(t *testing.T) {
 	a := newDesk(t, lab.CurrentClaude).open()
 	watcher := a.Watch(ops.StreamOptions{})
-	script := a.Prompt(a.blocker("long"), model.Shell("touch unwanted"))
+	script := a.Prompt(a.Blocker("long"), model.Shell("touch unwanted"))
 	request := a.AwaitRequest()
-	a.Eventually(func() error { return unless(watcher.Shows(request.ID), "the stream lacks the request") })
+	a.Eventually(func() error { return lab.Unless(watcher.Shows(request.ID), "the stream lacks the request") })
 	a.AwaitScreen(dialog)
 	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
 
 	// The command still runs, and the request has left every surface.
-	a.awaitFile("long.started")
+	a.AwaitFile("long.started")
 	a.AwaitStatus(request.ID, deck.AtTerminal)
-	a.Eventually(func() error { return unless(!watcher.Shows(request.ID), "the stream keeps the request") })
+	a.Eventually(func() error { return lab.Unless(!watcher.Shows(request.ID), "the stream keeps the request") })
 	if open := lab.JSON[[]deck.Request](a.Lab, "inbox", "--json"); len(open) > 0 {
 		t.Errorf("the inbox holds %+v", open)
 	}
 	a.await("running", func(s deck.SessionDetail) bool { return s.Activity == deck.Running && s.Tool == "Bash" })
-	wantRefused(a.Lab, "at the terminal", "deny", request.ID)
+	a.WantRefused("at the terminal", "deny", request.ID)
 	a.Write("long.release", "")
 	if told := a.AwaitResults(script, 1)[0]; told.Failed {
 		t.Errorf("the late deny reached the command: %+v", told)
@@ -42,8 +42,8 @@ func TestTheTerminalsDialogStaysUsable(t *testing.T) {
 	a.AwaitScreen(dialog)
 	a.PressUntil("Escape", func() bool { return !a.Shows(dialog) })
 	a.AwaitState(a.id, deck.Idle)
-	wantRefused(a.Lab, "settled", "approve", request.ID)
-	a.wantNoFile("unwanted")
+	a.WantRefused("settled", "approve", request.ID)
+	a.WantNoFile("unwanted")
 }
 
 func TestARequestOutlivesAKillAndItsAnswerCountsOnce(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAnExpiredRequestIsLeftToTheTerminal(t *testing.T) {
 	a := newDesk(t, lab.CurrentClaude, "DECKD_REQUESTS_HOLD=300ms").open()
 	script := a.Prompt(model.Shell("touch made.txt"))
 	expired := a.AwaitEvents(a.id, deck.KindExpired, 1)[0]
-	wantRefused(a.Lab, "expired", "approve", expired.RequestID)
+	a.WantRefused("expired", "approve", expired.RequestID)
 	if log := a.Deckctl("log", a.id); !strings.Contains(log, "expired") {
 		t.Errorf("the log says:\n%s", log)
 	}
@@ -85,7 +85,7 @@ func TestAnExpiredRequestIsLeftToTheTerminal(t *testing.T) {
 		t.Fatalf("expiry decided: %+v", results)
 	}
 	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
-	a.awaitFile("made.txt")
+	a.AwaitFile("made.txt")
 	a.awaitDone(model.Finished)
 }
 
@@ -109,13 +109,13 @@ func TestASubagentAsksWhileSomeoneWatches(t *testing.T) {
 		t.Errorf("the request is %+v, of the subagents %+v", request, parent.Subagents)
 	}
 	a.Deckctl("approve", request.ID)
-	a.awaitFile("first")
+	a.AwaitFile("first")
 
 	a.Deckctl("release", a.AwaitRequest().ID)
 	a.AwaitScreen(dialog)
-	a.wantNoFile("second")
+	a.WantNoFile("second")
 	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
-	a.awaitFile("second")
+	a.AwaitFile("second")
 	a.awaitDone(model.Finished)
 }
 
@@ -126,7 +126,7 @@ func TestASubagentIsNotHeldForNobody(t *testing.T) {
 	a.AwaitScreen(dialog)
 	a.AwaitEvents(a.id, deck.KindReleased, 1)
 	a.AwaitState(a.id, deck.Waiting)
-	a.wantNoFile("first")
+	a.WantNoFile("first")
 }
 
 func TestAScriptIsHeldOnlyForAWatcher(t *testing.T) {
@@ -138,15 +138,15 @@ func TestAScriptIsHeldOnlyForAWatcher(t *testing.T) {
 		}
 	}
 	finish(d.claude.Headless(d.claude.Script(model.Shell("touch unwatched"))))
-	d.wantNoFile("unwatched")
+	d.WantNoFile("unwatched")
 
 	d.Watch(ops.StreamOptions{})
 	watched := d.claude.Headless(d.claude.Script(model.Shell("touch allowed"), model.Shell("touch released")))
 	d.Deckctl("approve", d.AwaitRequest().ID)
-	d.awaitFile("allowed")
+	d.AwaitFile("allowed")
 	d.Deckctl("release", d.AwaitRequest().ID)
 	finish(watched)
-	d.wantNoFile("released")
+	d.WantNoFile("released")
 	lab.Await(d.Lab, "two ended sessions", ops.ListSessions, ops.SessionFilter{All: true}, func(all []deck.Session) bool {
 		return len(slices.DeleteFunc(all, func(s deck.Session) bool { return s.State != deck.Ended || strings.HasPrefix(s.ID, "claude-start-") })) == 2
 	})
@@ -160,5 +160,5 @@ func TestAWatchersHoldRunsOut(t *testing.T) {
 		t.Errorf("claude -p: %s", result)
 	}
 	d.AwaitEvents(id, deck.KindExpired, 1)
-	d.wantNoFile("made.txt")
+	d.WantNoFile("made.txt")
 }

@@ -12,7 +12,7 @@ import (
 
 func TestFacts(t *testing.T) {
 	d := newDesk(t, lab.CurrentClaude)
-	git(d.Lab, "init", "-b", "trunk")
+	d.Git("init", "-b", "trunk")
 	d.Write("notes.txt", "one\n")
 	a := d.open("--model", "claude-sonnet-5-6", "--effort", "low", "--permission-mode", "acceptEdits")
 	const reply = "The notes have one line.\n\nShall I add another?"
@@ -55,7 +55,7 @@ func TestCompaction(t *testing.T) {
 	})
 	a.Eventually(func() error {
 		compacting := slices.ContainsFunc(watcher.History(a.id), func(s deck.Session) bool { return s.Activity == deck.Compacting })
-		return unless(compacting, "the stream never said compacting")
+		return lab.Unless(compacting, "the stream never said compacting")
 	})
 }
 
@@ -66,7 +66,7 @@ func TestClearThenResume(t *testing.T) {
 	first.awaitDone("Before.")
 	first.Enter("/clear")
 	d.AwaitState(first.id, deck.Ended)
-	cleared := d.find(first.ClaudeTerminal)
+	cleared := d.find(first.Console)
 	if fresh := d.AwaitState(cleared.id, deck.Idle); fresh.ID == first.id || fresh.Reply != "" {
 		t.Errorf("after /clear the session is %+v", fresh)
 	}
@@ -113,12 +113,12 @@ func TestASessionWithoutHooks(t *testing.T) {
 	a.await("idle with its reply", func(s deck.SessionDetail) bool {
 		return s.State == deck.Idle && s.Reply == "Nobody is listening." && s.Cwd == d.Work && len(s.Can) == 0
 	})
-	a.Prompt(d.blocker("long"), model.Say("Finished unhooked."))
+	a.Prompt(d.Blocker("long"), model.Say("Finished unhooked."))
 	a.AwaitState(a.id, deck.Waiting)
 	a.AwaitScreen(dialog)
 	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
 	a.AwaitState(a.id, deck.Working)
-	wantRefused(a.Lab, "without deckd's hooks", "stop", a.id)
+	a.WantRefused("without deckd's hooks", "stop", a.id)
 	a.Write("long.release", "")
 	a.awaitDone("Finished unhooked.")
 	a.Enter("/exit")

@@ -55,7 +55,7 @@ func TestSetupThreeTimesOverALinkedFile(t *testing.T) {
 	a := d.open()
 	a.Prompt(model.Shell("touch made.txt"))
 	a.Deckctl("approve", a.AwaitRequest().ID)
-	a.awaitFile("own-hook-ran")
+	a.AwaitFile("own-hook-ran")
 	d.Deckctl("setup", "--undo", "--yes", "--no-service")
 	if restored := d.Read(target); restored != own {
 		t.Errorf("undo left:\n%s", restored)

@@ -23,8 +23,8 @@ func TestEscMakesASessionIdle(t *testing.T) {
 					return s.State == deck.Idle && s.Activity != deck.Done && s.Tool == "" && s.Requests == 0
 				})
 			}
-			a.Prompt(a.blocker("long"))
-			a.awaitFile("long.started")
+			a.Prompt(a.Blocker("long"))
+			a.AwaitFile("long.started")
 			a.await("running", func(s deck.SessionDetail) bool { return s.Activity == deck.Running })
 			escape("in a tool")
 
@@ -62,7 +62,7 @@ func TestAKilledAgentEndsAndWithdrawsItsRequest(t *testing.T) {
 			a.Kill()
 			a.AwaitState(a.id, deck.Ended)
 			a.AwaitStatus(request.ID, deck.Withdrawn)
-			wantRefused(a.Lab, "nothing waits", "approve", request.ID)
+			a.WantRefused("nothing waits", "approve", request.ID)
 			live, all := lab.JSON[[]deck.Session](a.Lab, "ls", "--json"), lab.JSON[[]deck.Session](a.Lab, "ls", "--all", "--json")
 			if len(live) != 0 || !slices.ContainsFunc(all, func(s deck.Session) bool { return s.ID == a.id }) {
 				t.Errorf("ls gives %+v, and with --all %+v", live, all)
@@ -122,7 +122,7 @@ func TestBackgroundSubagentsGiveOneDoneAtTheEnd(t *testing.T) {
 	var history []deck.Session
 	a.Eventually(func() error {
 		history = watcher.History(a.id)
-		return unless(len(history) > 0 && history[len(history)-1].Activity == deck.Done, "the stream has not told of the end")
+		return lab.Unless(len(history) > 0 && history[len(history)-1].Activity == deck.Done, "the stream has not told of the end")
 	})
 	var states []deck.State
 	for _, session := range history {

@@ -38,6 +38,12 @@ func (l *Lab) AwaitState(id string, state deck.State) deck.SessionDetail {
 	return l.AwaitSession(id, string(state), func(s deck.SessionDetail) bool { return s.State == state })
 }
 
+// AwaitDone waits until a session's turn has ended with a reply.
+func (l *Lab) AwaitDone(id, reply string) deck.SessionDetail {
+	l.T.Helper()
+	return l.AwaitSession(id, "done with "+reply, func(s deck.SessionDetail) bool { return s.Activity == deck.Done && s.Reply == reply })
+}
+
 // AwaitRequest waits until exactly one request is open.
 func (l *Lab) AwaitRequest() deck.Request {
 	l.T.Helper()

@@ -18,6 +18,7 @@ import (
 )
 
 // Home is a throwaway home folder and the cleared environment that points into it.
+// CODEX_HOME and the XDG variables are unset, so those folders lie in it too.
 type Home struct {
 	Dir       string // $HOME
 	Work      string // where commands start
@@ -64,6 +65,16 @@ func (h *Home) Remove() error {
 
 // Setenv sets a variable for the programs started from now on.
 func (h *Home) Setenv(name, value string) { h.Env = append(h.Env, name+"="+value) }
+
+// Getenv returns a variable as the programs see it.
+func (h *Home) Getenv(name string) (value string) {
+	for _, setting := range h.Env {
+		if set, ok := strings.CutPrefix(setting, name+"="); ok {
+			value = set
+		}
+	}
+	return value
+}
 
 // Command prepares a program to run in this home. A bare name is one of deckd's own.
 func (h *Home) Command(program string, args ...string) *exec.Cmd {

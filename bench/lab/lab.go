@@ -12,14 +12,17 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"deckd/actors/deck"
 	"deckd/api/client"
 	"deckd/api/ops"
+	"deckd/config/need"
 )
 
 // Lab is a Home for one test. Its methods fail the test, and what they start ends with it.
@@ -66,6 +69,28 @@ func (l *Lab) Must(err error) {
 func (l *Lab) Eventually(check func() error) {
 	l.T.Helper()
 	l.Must(Poll(check))
+}
+
+// Unless turns a condition into what Eventually takes.
+func Unless(ok bool, format string, args ...any) error {
+	if ok {
+		return nil
+	}
+	return fmt.Errorf(format, args...)
+}
+
+// AwaitFile waits until a file is there.
+func (l *Lab) AwaitFile(path string) {
+	l.T.Helper()
+	l.Eventually(func() error { return Unless(l.Exists(path), "there is no %s", path) })
+}
+
+// WantNoFile checks that nothing has made a file.
+func (l *Lab) WantNoFile(path string) {
+	l.T.Helper()
+	if l.Exists(path) {
+		l.T.Errorf("%s was made", path)
+	}
 }
 
 // Read returns a file's text. A relative path starts at Work.
@@ -145,6 +170,22 @@ func (l *Lab) Deckctl(args ...string) string {
 		l.T.Fatalf("deckctl %q: %s", args, result)
 	}
 	return result.Stdout
+}
+
+// WantRefused checks that a deckctl command fails, and why.
+func (l *Lab) WantRefused(why string, args ...string) {
+	l.T.Helper()
+	if result := l.Run("deckctl", args...); result.Code != 1 || !strings.Contains(result.Stderr, why) {
+		l.T.Errorf("deckctl %q: %s, want exit 1 and %q", args, result, why)
+	}
+}
+
+// Git runs git in Work.
+func (l *Lab) Git(args ...string) {
+	l.T.Helper()
+	if result := l.Run(need.Program(l.T, "git"), args...); result.Code != 0 {
+		l.T.Fatalf("git %q: %s", args, result)
+	}
 }
 
 // JSON decodes the output of a deckctl command that must succeed.

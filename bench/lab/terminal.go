@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"deckd/config/need"
 )
@@ -72,6 +73,22 @@ func (t *Terminal) AwaitScreen(text string) {
 
 // Press sends keys by their tmux names.
 func (t *Terminal) Press(keys ...string) { t.run(append([]string{"send-keys"}, keys...)...) }
+
+// PressUntil repeats a key, as a person would: agents ignore one that comes as a dialog opens.
+func (t *Terminal) PressUntil(key string, done func() bool) {
+	t.lab.T.Helper()
+	var pressed time.Time
+	t.lab.Eventually(func() error {
+		if !pressed.IsZero() && done() {
+			return nil
+		}
+		if time.Since(pressed) > 2*time.Second {
+			t.Press(key)
+			pressed = time.Now()
+		}
+		return fmt.Errorf("pressing %s has no effect", key)
+	})
+}
 
 // Paste enters text as a terminal does a paste.
 func (t *Terminal) Paste(text string) { t.run("set-buffer", "--", text, ";", "paste-buffer", "-p") }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -16,6 +17,7 @@ const (
 	Finished = "Done."
 	Title    = "Scripted session"
 	Summary  = "Scripted summary."
+	Failure  = "scripted failure"
 )
 
 // DefaultContext is the size of a conversation whose step gives none.
@@ -36,6 +38,7 @@ type Script struct {
 	mu      sync.Mutex
 	asked   int
 	results []Result
+	heard   string
 }
 
 // Result is what the agent told the model about one tool call.
@@ -74,6 +77,7 @@ func (m *Model) Script(steps ...Action) *Script {
 func (m *Model) Respond(ctx context.Context, conversation []Message) (Response, error) {
 	response := Response{Context: DefaultContext}
 	if script, since := m.find(conversation); script != nil {
+		script.hear(conversation)
 		if err := response.add(ctx, script.next(since)); err != nil {
 			return Response{}, err
 		}
@@ -98,6 +102,21 @@ func (m *Model) find(conversation []Message) (*Script, []Message) {
 		}
 	}
 	return nil, nil
+}
+
+func (s *Script) hear(conversation []Message) {
+	var texts []string
+	for _, message := range conversation {
+		for _, result := range message.Results {
+			texts = append(texts, result.Text)
+		}
+		if !message.FromModel {
+			texts = append(texts, message.Text)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.heard = strings.Join(texts, "\n")
 }
 
 func (s *Script) next(since []Message) Action {
@@ -154,4 +173,11 @@ func (s *Script) Results() []Result {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.results)
+}
+
+// Heard is all that the agent told the model when it last asked for a step, earlier turns included.
+func (s *Script) Heard() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.heard
 }

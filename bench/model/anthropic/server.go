@@ -37,7 +37,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 		return // The agent has hung up.
 	}
 	if response.Status != 0 {
-		refuse(w, response.Status, "scripted failure")
+		refuse(w, response.Status, model.Failure)
 		return
 	}
 	reply := message{

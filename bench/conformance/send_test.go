@@ -1,0 +1,103 @@
+package conformance
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"deckd/actors/deck"
+	"deckd/bench/lab"
+	"deckd/bench/model"
+)
+
+// letter has what a shell, a terminal or JSON would be tempted to change.
+const letter = "First line with \"quotes\", $HOME and `ticks`.\n\n\tAn indented line: 甲虫 <b>&amp;</b> \\n\n2\nLast line. "
+
+func (d *desk) wantQueued(text string) deck.Message {
+	d.T.Helper()
+	message := lab.JSON[deck.Message](d.Lab, "send", d.id, "--json", text)
+	if message.Status != deck.MessageQueued || message.Reason == "" {
+		d.T.Errorf("the message is %+v, want it queued with a reason", message)
+	}
+	return message
+}
+
+func (d *desk) awaitDelivered(count int) {
+	d.T.Helper()
+	d.await("every message delivered", func(s deck.SessionDetail) bool {
+		return s.Queued == 0 && count == len(slices.DeleteFunc(s.Messages, func(m deck.Message) bool {
+			return m.Status != deck.MessageDelivered || m.Route.Name == ""
+		}))
+	})
+}
+
+// wantOnceInOrder checks all that the model has heard by the time it follows a script.
+func wantOnceInOrder(t *testing.T, script *model.Script, texts ...string) {
+	t.Helper()
+	heard, last := script.Heard(), -1
+	for _, text := range texts {
+		at := strings.Index(heard, text)
+		if count := strings.Count(heard, text); count != 1 || at < last {
+			t.Errorf("the model heard %q %d times, at %d after the one before at %d", text, count, at, last)
+		}
+		last = at
+	}
+}
+
+func TestSend(t *testing.T) {
+	eachAgent(t, func(t *testing.T, d *desk) {
+		d.finishTurn("Ready.")
+		d.Type("half a sentence")
+		thinking := make(model.Gate)
+		whenIdle := d.Script(model.Together{thinking, model.Shell("touch made.txt")})
+		if said := d.Deckctl("send", d.id, "--wait", whenIdle.Cue); !strings.HasPrefix(said, "delivered") {
+			t.Errorf("send to an idle session says %q", said)
+		}
+		d.AwaitAsked(whenIdle, 1)
+		d.AwaitState(d.id, deck.Working)
+
+		whileWorking := letter + d.Script(model.Say("Second.")).Cue
+		d.wantQueued(whileWorking)
+		cancelled := d.wantQueued("Never mind this one.")
+		d.Deckctl("cancel", d.id, cancelled.ID)
+		close(thinking)
+		request := d.awaitCommand("touch made.txt")
+		last := d.Script(model.Say("Third."))
+		whileWaiting := strings.Repeat("A long line of a long message.\n", 256) + last.Cue
+		d.wantQueued(whileWaiting)
+		d.await("two queued", func(s deck.SessionDetail) bool { return s.Queued == 2 && s.State == deck.Waiting })
+		d.WantNoFile("made.txt")
+
+		d.Deckctl("approve", request.ID)
+		d.AwaitDone(d.id, "Third.")
+		d.awaitDelivered(3)
+		wantOnceInOrder(t, last, whenIdle.Cue, whileWorking, whileWaiting)
+		if strings.Contains(last.Heard(), "Never mind") || !strings.Contains(d.Draft(), "half a sentence") {
+			t.Errorf("the cancelled message arrived, or the draft is lost: %q", d.Draft())
+		}
+		var replies []string
+		for _, event := range d.Events(d.id, deck.KindReply) {
+			replies = append(replies, event.Text)
+		}
+		if want := []string{"Ready.", model.Finished, "Second.", "Third."}; !slices.Equal(replies, want) {
+			t.Errorf("the replies are %q, want a turn for each message: %q", replies, want)
+		}
+	})
+}
+
+func TestSteer(t *testing.T) {
+	eachAgent(t, func(t *testing.T, d *desk) {
+		const steer = "Use tabs, not spaces."
+		script := d.startTool("long", model.Shell("touch next"))
+		d.Deckctl("send", d.id, "--steer", steer)
+		d.Write("long.release", "")
+
+		// The turn cannot end before this request is answered.
+		request := d.awaitCommand("touch next")
+		d.AwaitHeard(script, steer)
+		d.awaitDelivered(1)
+		d.Deckctl("approve", request.ID)
+		d.AwaitDone(d.id, model.Finished)
+		wantOnceInOrder(t, script, script.Cue, steer)
+	})
+}

@@ -1,0 +1,141 @@
+package lab
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"deckd/bench/model"
+	"deckd/config/need"
+)
+
+// DummyKey is the only API key that an agent in the lab gets.
+const DummyKey = "dummy-key-for-a-scripted-model"
+
+// Agent is one release of a real agent in a lab, with a scripted model of its own.
+type Agent struct {
+	*model.Model
+	Program  string
+	ModelURL string
+	lab      *Lab
+}
+
+// Agent adds a release that install-agents has installed to the lab's PATH, and serves a model in its wire format.
+// Call it before Deckd, so that both see the same environment.
+func (l *Lab) Agent(program, version string, wire func(*model.Model) http.Handler) *Agent {
+	l.T.Helper()
+	if errOnline != nil {
+		need.Missing(l.T, fmt.Sprintf("a network namespace to keep the agent offline (%v)", errOnline))
+	}
+	agents := cmp.Or(os.Getenv("DECKD_TEST_AGENTS"), filepath.Join(Root(), ".cache", "agents"))
+	bin := filepath.Join(agents, program+"-"+version, "node_modules", ".bin")
+	a := &Agent{Model: new(model.Model), Program: filepath.Join(bin, program), lab: l}
+	if !l.Exists(a.Program) {
+		need.Missing(l.T, fmt.Sprintf("%s %s (run bench/lab/install-agents)", program, version))
+	}
+	server := httptest.NewServer(wire(a.Model))
+	l.T.Cleanup(func() {
+		server.CloseClientConnections() // Frees a response that waits at a gate.
+		server.Close()
+	})
+	a.ModelURL = server.URL
+	l.Setenv("PATH", strings.Join([]string{bin, l.Getenv("PATH"), l.nodeFolder()}, ":"))
+	l.Setenv("SHELL", "/bin/bash")
+	return a
+}
+
+// nodeFolder holds node alone: its own folder may also hold the machine's agents, which setup would find.
+func (l *Lab) nodeFolder() string {
+	link := filepath.Join(l.Dir, "node-bin", "node")
+	if !l.Exists(link) {
+		l.Must(os.Mkdir(filepath.Dir(link), 0o700))
+		l.Must(os.Symlink(need.Program(l.T, "node"), link))
+	}
+	return filepath.Dir(link)
+}
+
+// Console is an agent as a person runs it, in a terminal.
+type Console struct {
+	*Terminal
+	*model.Model
+	draft func(screen string) string
+}
+
+// Console starts the agent in a terminal, and waits for nothing. draft picks the input box's text from a screen.
+func (a *Agent) Console(draft func(screen string) string, args ...string) *Console {
+	a.lab.T.Helper()
+	return &Console{a.lab.Terminal(a.Program, args...), a.Model, draft}
+}
+
+// LastLineWith is a draft function for an input box that is the last line to start with a mark.
+func LastLineWith(mark string) func(screen string) string {
+	return func(screen string) string {
+		screen = "\n" + screen
+		line, _, _ := strings.Cut(screen[strings.LastIndex(screen, "\n"+mark)+1:], "\n")
+		return line
+	}
+}
+
+// Draft is the text in the input box.
+func (c *Console) Draft() string { return c.draft(c.Screen()) }
+
+// Type puts a line into the input box.
+func (c *Console) Type(text string) {
+	c.lab.T.Helper()
+	c.Paste(text)
+	c.lab.Eventually(func() error { return Unless(strings.Contains(c.Draft(), text), "the input box does not hold %q", text) })
+}
+
+// Enter types a line and submits it.
+func (c *Console) Enter(text string) {
+	c.lab.T.Helper()
+	c.Type(text)
+	c.PressUntil("Enter", func() bool { return !strings.Contains(c.Draft(), text) })
+}
+
+// Prompt starts a turn that follows the steps.
+func (c *Console) Prompt(steps ...model.Action) *model.Script {
+	c.lab.T.Helper()
+	script := c.Script(steps...)
+	c.Enter(script.Cue)
+	c.lab.AwaitAsked(script, 1)
+	return script
+}
+
+// AwaitAsked waits until the agent has asked the model for so many steps of a script.
+func (l *Lab) AwaitAsked(script *model.Script, steps int) {
+	l.T.Helper()
+	l.Eventually(func() error {
+		return Unless(script.Asked() >= steps, "%q: the agent asked for %d steps, want %d", script.Cue, script.Asked(), steps)
+	})
+}
+
+// AwaitResults waits until the model has been told how so many tool calls ended.
+func (l *Lab) AwaitResults(script *model.Script, count int) (results []model.Result) {
+	l.T.Helper()
+	l.Eventually(func() error {
+		results = script.Results()
+		return Unless(len(results) >= count, "%q: the model has the results %+v, want %d", script.Cue, results, count)
+	})
+	return results
+}
+
+// AwaitHeard waits until a text has reached the model that follows a script, and returns all that has.
+func (l *Lab) AwaitHeard(script *model.Script, text string) (heard string) {
+	l.T.Helper()
+	l.Eventually(func() error {
+		heard = script.Heard()
+		return Unless(strings.Contains(heard, text), "%q: the model has not heard %q; the last it heard is %q", script.Cue, text, heard[max(0, len(heard)-1000):])
+	})
+	return heard
+}
+
+// Blocker is a shell command that makes NAME.started and then runs until NAME.release exists.
+func (l *Lab) Blocker(name string) model.Shell {
+	l.Write("block.sh", `touch "$1.started"; while [ -e "$1.started" ] && [ ! -e "$1.release" ]; do sleep 0.1; done`)
+	return model.Shell("sh block.sh " + name)
+}
