@@ -68,10 +68,10 @@ func newRoot(env *cli.Env) *cobra.Command {
 		Long: `See which coding agents work and which need you, and answer them.
 
 A session is named by its id, a unique prefix of it, or its title.`,
-		Example: `  deckctl setup                  connect your agents and start deckd at login
-  deckctl inbox                  see what needs you
-  deckctl approve r7k2           allow a request, by a prefix of its id
-  deckctl log "Fix login" -f     follow a session, by its title`,
+		Example: `  deckctl setup                   connect your agents and start deckd at login
+  deckctl inbox                   see what needs you
+  deckctl approve r7k2            allow a request, by a prefix of its id
+  deckctl send "Fix login" Go on  prompt a session, by its title`,
 		Version:       build.Version,
 		Args:          cli.NoSuchCommand,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -90,8 +90,8 @@ A session is named by its id, a unique prefix of it, or its title.`,
 		}
 	}
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
-		sessions.NewShow, sessions.NewLog, sessions.NewWatch, sessions.NewStop, access.NewWeb)
-	group("More on sessions", sessions.NewWait, sessions.NewSeen, requests.NewRelease, daemon.NewSim)
+		sessions.NewSend, sessions.NewStop, sessions.NewShow, sessions.NewWatch, access.NewWeb)
+	group("More on sessions", sessions.NewLog, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewSeen, requests.NewRelease, daemon.NewSim)
 	group("Access", access.NewToken, access.NewDevices, access.NewAudit)
 	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, setup.NewUninstall, daemon.NewVersion)
 	addBuiltins(root, "Setup and upkeep")

@@ -22,7 +22,7 @@ func emptyHome(t *testing.T) paths.Paths {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "PATH"} {
+	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "PATH"} {
 		t.Setenv(variable, dir)
 	}
 	return paths.In(dir)
@@ -49,6 +49,7 @@ func TestBadUsageIsRefusedBeforeDeckdIsAsked(t *testing.T) {
 		"wait s", "wait s --state asleep", "wait s --state idle --timeout 5", "wait s --state idle --timeout -1s",
 		"approve", "approve ''", "approve a b", "approve r --always --grant 1", "approve r --command ''", "approve r --grant ''", "answer r",
 		"token create", "token create n --scope root", "token create n --scope view,act", "web --scope ingest", "sim start -n 0",
+		"send", "send s", "send s ''", "send s hi --timeout 1s", "send s hi --wait --timeout -1s", "queue", "cancel s", "cancel s m --all",
 		"setup --linger --no-service", "setup now", "uninstall all",
 	} {
 		var stdout strings.Builder
@@ -61,6 +62,7 @@ func TestBadUsageIsRefusedBeforeDeckdIsAsked(t *testing.T) {
 
 var needDeckd = []string{
 	"ls --json", "inbox", "show s", "log s", "log s -f", "watch", "wait s --state idle", "approve r", "deny r", "answer r yes", "release r",
+	"send s hi", "send s hi --wait", "queue s", "cancel s m", "cancel s --all",
 	"stop s", "seen s", "web --print", "token create n", "devices", "devices revoke n", "audit", "tree", "sim start", "sim stop", "daemon status",
 }
 
@@ -89,7 +91,7 @@ func TestHelpLeadsWithTheDailyCommands(t *testing.T) {
 	_, groups, _ := strings.Cut(stdout.String(), "Daily commands:")
 	daily, _, _ := strings.Cut(groups, "\n\n")
 	names := strings.Fields(strings.Join(regexp.MustCompile(`\n  \w+`).FindAllString(daily, -1), ""))
-	if code != Done || strings.Join(names, " ") != "ls inbox approve deny answer show log watch stop web" || strings.Contains(groups, "Additional") {
+	if code != Done || strings.Join(names, " ") != "ls inbox approve deny answer send stop show watch web" || strings.Contains(groups, "Additional") {
 		t.Fatalf("exit %d:\n%s", code, stdout.String())
 	}
 }

@@ -138,11 +138,11 @@ func (o *logOptions) print(events []deck.Event) error {
 
 func kindStyle(kind deck.Kind) screen.Style {
 	switch kind {
-	case deck.KindPrompt:
+	case deck.KindPrompt, deck.KindMessage:
 		return screen.Bold
 	case deck.KindReply:
 		return screen.Green
-	case deck.KindRequest, deck.KindAnswer:
+	case deck.KindRequest, deck.KindAnswer, deck.KindResolved:
 		return screen.Yellow
 	case deck.KindError, deck.KindGap, deck.KindSetAside:
 		return screen.Red
@@ -153,6 +153,11 @@ func kindStyle(kind deck.Kind) screen.Style {
 }
 
 func describe(e deck.Event) string {
+	if m := e.Message; m != nil && m.Text != "" {
+		return m.ID + " from " + m.By + ": " + m.Text
+	} else if m != nil {
+		return joinSet(" ", m.ID, string(m.Status), progress(*m))
+	}
 	var parts []string
 	if e.Subagent != nil {
 		parts = append(parts, "["+cmp.Or(e.Subagent.Name, e.Subagent.ID)+"]")

@@ -40,7 +40,7 @@ func (o *listOptions) run(ctx context.Context) error {
 	case o.json:
 		return screen.List(o.Out, sessions)
 	case len(sessions) == 0:
-		o.Note("No sessions. Start `claude` in any terminal, or try `deckctl sim start`.")
+		o.Note("No sessions. Start a coding agent in any terminal, or try `deckctl sim start`.")
 		return nil
 	}
 	short, now := cli.ShortIDs(sessions), o.Now()

@@ -50,6 +50,9 @@ func doing(s deck.Session) string {
 	if len(s.Subagents) > 0 {
 		head = joinSet(", ", head, deck.Count(len(s.Subagents), "subagent"))
 	}
+	if s.Queued > 0 {
+		head = joinSet(", ", head, fmt.Sprint(s.Queued, " queued"))
+	}
 	return joinSet(": ", head, detail)
 }
 

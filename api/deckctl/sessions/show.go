@@ -53,6 +53,10 @@ func (o *showOptions) run(ctx context.Context, ref string) error {
 		o.Out.Printf("\n%s\n", screen.Bold.Of("Evidence"))
 		o.Out.Table([]screen.Column{{Header: "SOURCE"}, {Header: "WHEN"}, {Header: "SAYS"}}, rows)
 	}
+	if len(detail.Messages) > 0 {
+		o.Out.Printf("\n%s\n", screen.Bold.Of("Messages"))
+		printMessages(o.Env, detail.Messages)
+	}
 	if detail.Reply != "" {
 		o.Out.Printf("\n%s\n", screen.Bold.Of("Last reply"))
 		o.Out.Quote(detail.Reply, nil)

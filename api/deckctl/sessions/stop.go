@@ -18,9 +18,11 @@ type stopOptions struct {
 func NewStop(env *cli.Env) *cobra.Command {
 	o := stopOptions{Env: env}
 	cmd := &cobra.Command{
-		Use:               "stop SESSION",
-		Short:             "End a session's turn at its next tool",
-		Long:              "End a session's turn at its next tool, and deny what it is asking for. The agent keeps running.",
+		Use:   "stop SESSION",
+		Short: "End a session's turn",
+		Long: `End a session's turn, with its open requests and queued messages. The agent keeps running.
+
+An agent that deckd reaches only through hooks stops at its next tool; the others stop at once.`,
 		Example:           "  deckctl stop 3f2a",
 		Args:              cli.Args("SESSION"),
 		ValidArgsFunction: complete(env),
@@ -38,6 +40,10 @@ func (o *stopOptions) run(ctx context.Context, ref string) error {
 	if o.json {
 		return o.Out.JSON(session)
 	}
-	o.Out.Printf("Stopping at the next tool: %s\n", cli.Label(session))
+	outcome := "Stopped"
+	if session.Stopping {
+		outcome = "Stopping"
+	}
+	o.Out.Printf("%s: %s\n", outcome, cli.Label(session))
 	return nil
 }

@@ -35,8 +35,8 @@ func NewWatch(env *cli.Env) *cobra.Command {
 		Short: "Print changes and requests as they happen",
 		Long: `Print a line for each change and each request, until interrupted.
 
-It counts as a person watching: deckd then holds the requests of subagents and of "claude -p"
-for a short while, so that you can answer them. --json prints the stream, one message a line.`,
+It counts as a person watching: deckd then also holds, for a short while, the requests that keep an
+agent's own dialog from opening. --json prints the stream, one message a line.`,
 		Example: `  deckctl watch
   deckctl watch --json --passive | jq 'select(.type == "request")'`,
 		Args: cli.Args(),

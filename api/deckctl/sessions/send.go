@@ -1,0 +1,165 @@
+package sessions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+// confirmPatience covers the time for which deckd keeps its reply back while the agent confirms a message.
+const confirmPatience = 5 * time.Second
+
+type sendOptions struct {
+	*cli.Env
+	steer, wait, json bool
+	timeout           time.Duration
+}
+
+// NewSend makes `send`.
+func NewSend(env *cli.Env) *cobra.Command {
+	o := sendOptions{Env: env}
+	cmd := &cobra.Command{
+		Use:   "send SESSION [TEXT...]",
+		Short: "Send a session a prompt, or queue it",
+		Long: `Send a session a prompt by the best route that its agent has. While the session works or
+waits for an answer, the message is queued for the end of the turn.
+
+The output starts with "delivered" once the agent has confirmed the message, and otherwise with
+"queued". Without TEXT, or with -, the text is read from standard input. Put -- before text that
+starts with a dash.`,
+		Example: `  deckctl send 3f2a "Now run the tests"
+  deckctl send 3f2a --steer "Leave the migrations alone"
+  git diff | deckctl send 3f2a --wait --timeout 10m`,
+		Args:              cli.Args("SESSION", "..."),
+		ValidArgsFunction: complete(env),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.timeout < 0 || o.timeout > 0 && !o.wait {
+				return cli.Usagef("--timeout takes a positive time, and goes with --wait")
+			}
+			text, err := o.text(args[1:])
+			if err != nil {
+				return err
+			}
+			return o.run(cmd.Context(), args[0], text)
+		},
+	}
+	cmd.Flags().BoolVar(&o.steer, "steer", false, "put it into the running turn instead of waiting for its end")
+	cmd.Flags().BoolVar(&o.wait, "wait", false, "return only when the message has left the queue")
+	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "with --wait: fail after this long, and leave the message queued")
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *sendOptions) text(words []string) (string, error) {
+	text := strings.Join(words, " ")
+	if len(words) == 0 || text == "-" {
+		if o.Interactive {
+			o.Note("Type the message, then press Ctrl-D on an empty line.")
+		}
+		read, err := io.ReadAll(io.LimitReader(o.In, deck.MaxMessageBytes+1))
+		if err != nil {
+			return "", fmt.Errorf("read the message: %w", err)
+		}
+		if text = string(read); len(text) <= deck.MaxMessageBytes {
+			text = strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "\n")
+		}
+	}
+	if strings.TrimSpace(text) == "" {
+		return "", cli.Usagef("the message is empty")
+	}
+	if err := deck.CheckText(text); err != nil {
+		return "", err
+	}
+	if !utf8.ValidString(text) { // JSON would replace the bytes without a word.
+		return "", errors.New("the message is not UTF-8 text")
+	}
+	return text, nil
+}
+
+func (o *sendOptions) run(ctx context.Context, ref, text string) error {
+	// A title or a prefix could come to name another session during a wait.
+	session, err := cli.Call(ctx, o.Env, ops.GetSession, ops.SessionRef{ID: ref})
+	if err != nil {
+		return err
+	}
+	o.Patience += confirmPatience
+	message, err := cli.Call(ctx, o.Env, ops.SendMessage, ops.NewMessage{SessionRef: ops.SessionRef{ID: session.ID}, Text: text, Steer: o.steer})
+	if err != nil {
+		return err
+	}
+	if o.wait && !message.Status.Settled() {
+		if err := o.awaitSettled(ctx, session.ID, &message); err != nil {
+			return errors.Join(o.print(message), err)
+		}
+	}
+	if err := o.print(message); err != nil {
+		return err
+	}
+	if message.Status.Settled() && message.Status != deck.MessageDelivered {
+		return fmt.Errorf("%s", joinSet(": ", "message "+message.ID+" is "+string(message.Status), message.Reason))
+	}
+	return nil
+}
+
+// awaitSettled reads the message again whenever its session changes, as the length of its queue does then.
+func (o *sendOptions) awaitSettled(ctx context.Context, session string, message *deck.Message) (err error) {
+	giveUp := awayLimit
+	if o.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, o.timeout)
+		defer cancel()
+		giveUp = 0
+		defer func() {
+			if err != nil && ctx.Err() != nil {
+				err = fmt.Errorf("timed out after %s; take the message back with `deckctl cancel %s %s`", o.timeout, session, message.ID)
+			}
+		}()
+	}
+	tracker, err := track(ctx, o.Env, session, giveUp)
+	if err != nil {
+		return err
+	}
+	defer tracker.Close()
+	for {
+		detail, err := cli.Call(ctx, o.Env, ops.GetSession, ops.SessionRef{ID: session})
+		// A restart is no failure: the snapshot that follows it brings us here again.
+		if err != nil && !errors.Is(err, cli.ErrNotRunning) {
+			return err
+		}
+		if err == nil {
+			i := slices.IndexFunc(detail.Messages, func(m deck.Message) bool { return m.ID == message.ID })
+			if i < 0 {
+				return fmt.Errorf("message %s has left the queue with many others; see `deckctl log %s`", message.ID, session)
+			}
+			if *message = detail.Messages[i]; message.Status.Settled() {
+				return nil
+			}
+		}
+		if err := tracker.next(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (o *sendOptions) print(message deck.Message) error {
+	if o.json {
+		return o.Out.JSON(message)
+	}
+	if message.Status == deck.MessageSending {
+		message.Status, message.Reason = deck.MessageQueued, "the agent has yet to confirm it"
+	}
+	o.Out.Printf("%s %s\n", styledStatus(message), screen.Line(joinSet(" ", message.ID, progress(message))))
+	return nil
+}
