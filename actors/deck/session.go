@@ -96,7 +96,7 @@ type Session struct {
 	Tool          string     `json:"tool,omitempty" doc:"The tool that runs, or waits to."`
 	ToolSummary   string     `json:"tool_summary,omitempty"`
 	LastReply     string     `json:"last_reply,omitempty" doc:"The end of the last reply."`
-	Reason        string     `json:"reason,omitempty" doc:"Why the session failed or ended, or what its terminal waits for."`
+	Reason        string     `json:"reason,omitempty" doc:"Why the session retries, failed or ended, or what its terminal waits for."`
 	Subagents     []Subagent `json:"subagents,omitempty"`
 	Requests      int        `json:"requests,omitempty" doc:"How many requests are open."`
 	Queued        int        `json:"queued,omitempty" doc:"How many messages are yet to be delivered."`

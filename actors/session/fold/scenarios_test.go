@@ -263,6 +263,14 @@ func TestATurnWithoutTextDoesNotBringBackAnOlderReply(t *testing.T) {
 	}
 }
 
+func TestARetryShowsItsReasonUntilWorkGoesOn(t *testing.T) {
+	retry := from(deck.FromLink, ev{Kind: deck.KindStatus, Status: deck.Working, Text: "retrying"})
+	retrying, _, _, _ := play(prompt, retry)
+	if after, _, _, _ := play(prompt, retry, tool("a")); retrying.View("m").Reason != "retrying" || after.View("m").Reason != "" {
+		t.Fatalf("got %q, then %q", retrying.View("m").Reason, after.View("m").Reason)
+	}
+}
+
 func TestAClockThatStepsBackDoesNotFreezeTheSession(t *testing.T) {
 	state, _, _, _ := play(stamped(3600, prompt))
 	state.Rewind(at(0))

@@ -46,7 +46,7 @@ func (s *step) rest(remaining []deck.Subagent, closed deck.RequestStatus) bool {
 		s.Stop = Stop{Key: s.Stop.Key}
 	}
 	if s.Phase != deck.Errored {
-		s.Phase = deck.Idle
+		s.Phase, s.Reason = deck.Idle, ""
 	}
 	return true
 }
@@ -210,7 +210,10 @@ func (s *step) status() Effect {
 		s.closeAnswered(func(p Pending) bool { return !p.Request.Blocking })
 	}
 	if e.Status != deck.Idle {
-		s.work()
+		if s.work() && e.Source == deck.FromLink && e.Text != "" {
+			s.Reason = deck.Line(e.Text, deck.SummaryLimit) // Why the turn makes no progress, such as a retry.
+			return Logged
+		}
 	} else if s.rest(nil, deck.AtTerminal) && s.Ending != "" {
 		s.finish(s.Ending)
 	}

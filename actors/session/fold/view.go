@@ -53,6 +53,9 @@ func (s *State) View(machine string) deck.SessionDetail {
 	switch view.State {
 	case deck.Working:
 		s.describeWork(&view)
+		if s.Phase == deck.Working {
+			view.Reason = s.Reason
+		}
 	case deck.Waiting:
 		s.describeWork(&view)
 		view.Activity = deck.NoActivity

@@ -360,7 +360,7 @@ export interface Session {
   tool_summary?: string;
   /** The end of the last reply. */
   last_reply?: string;
-  /** Why the session failed or ended, or what its terminal waits for. */
+  /** Why the session retries, failed or ended, or what its terminal waits for. */
   reason?: string;
   subagents?: Subagent[];
   /** How many requests are open. */
@@ -404,7 +404,7 @@ export interface SessionDetail {
   tool_summary?: string;
   /** The end of the last reply. */
   last_reply?: string;
-  /** Why the session failed or ended, or what its terminal waits for. */
+  /** Why the session retries, failed or ended, or what its terminal waits for. */
   reason?: string;
   subagents?: Subagent[];
   /** How many requests are open. */
