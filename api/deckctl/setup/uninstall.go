@@ -16,6 +16,7 @@ import (
 	"deckd/api/ops"
 	"deckd/config"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/agent/opencode"
 	"deckd/drivers/safefile"
 	"deckd/drivers/spool"
 )
@@ -125,7 +126,7 @@ func planPurge(home *install.Home, plan *connect.Plan) {
 func ownFiles(home *install.Home) []string {
 	database := home.Database()
 	files := []string{
-		home.ConfigFile(), home.Socket(), home.Lock(), home.PIDFile(), home.ErrorFile(), home.Log(),
+		home.ConfigFile(), home.Socket(), opencode.Socket(home.Paths), home.Lock(), home.PIDFile(), home.ErrorFile(), home.Log(),
 		database, database + "-wal", database + "-shm", database + "-journal",
 	}
 	matching := func(dir string, patterns ...string) {

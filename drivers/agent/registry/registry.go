@@ -4,9 +4,11 @@ package registry
 import (
 	"deckd/drivers/agent"
 	"deckd/drivers/agent/claude"
+	"deckd/drivers/agent/opencode"
 )
 
 // All lists the agents.
 var All = []agent.Kind{
 	claude.Kind,
+	opencode.Kind,
 }

@@ -1,0 +1,77 @@
+package lab
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"deckd/bench/model/completions"
+)
+
+// OpencodeVersion is the release under test.
+const OpencodeVersion = "1.19.5"
+
+// Opencode is the real opencode in a lab, with a scripted model.
+type Opencode struct {
+	*Agent
+	// Config is its global config folder.
+	Config string
+}
+
+const opencodeConfig = `{
+  "$schema": "https://opencode.ai/config.json",
+  "model": "lab/scripted", "enabled_providers": ["lab"], "autoupdate": false, "share": "disabled", "snapshot": false,
+  "permission": {"bash": "ask", "edit": "ask"},
+  "provider": {"lab": {
+    "npm": "@ai-sdk/openai-compatible",
+    "options": {"baseURL": %q, "apiKey": %q},
+    "models": {"scripted": {"name": "Scripted", "limit": {"context": 200000, "output": 8000}}}
+  }}
+}
+`
+
+// Opencode puts opencode on the lab's PATH, set to ask before each command and edit. It installs no plugin.
+func (l *Lab) Opencode() *Opencode {
+	l.T.Helper()
+	o := &Opencode{l.Agent("opencode", OpencodeVersion, completions.Handler), filepath.Join(l.Dir, ".config", "opencode")}
+	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"} {
+		l.Setenv("OPENCODE_DISABLE_"+feature, "1")
+	}
+	// With a plugin present, its start waits until npm has failed.
+	l.Setenv("npm_config_offline", "true")
+	l.Setenv("npm_config_registry", o.ModelURL)
+	l.Write(filepath.Join(o.Config, "opencode.json"), fmt.Sprintf(opencodeConfig, o.ModelURL+"/v1", DummyKey))
+	return o
+}
+
+// Open starts opencode in a terminal, and waits until it takes input.
+func (o *Opencode) Open(args ...string) *Console {
+	o.lab.T.Helper()
+	console := o.Console(opencodeDraft, args...)
+	console.AwaitScreen("Scripted")
+	return console
+}
+
+// opencodeDraft finds the input box: the last run of lines with a bar at their left.
+func opencodeDraft(screen string) string {
+	var box []string
+	inBox := false
+	for line := range strings.Lines(screen) {
+		_, text, barred := strings.Cut(line, "┃")
+		if barred && !inBox {
+			box = nil
+		}
+		if inBox = barred; barred {
+			box = append(box, strings.TrimSpace(text))
+		}
+	}
+	return strings.Join(box, "\n")
+}
+
+// InterruptOpencode presses Esc, and again when opencode asks for that.
+func InterruptOpencode(console *Console) {
+	console.lab.T.Helper()
+	console.AwaitScreen("esc interrupt")
+	console.PressUntil("Escape", func() bool { return console.Shows("again to interrupt") })
+	console.PressUntil("Escape", func() bool { return !console.Shows(" interrupt") })
+}

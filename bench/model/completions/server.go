@@ -1,0 +1,86 @@
+// Package completions serves a scripted model as the Chat Completions API, with opencode's tools.
+package completions
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"deckd/bench/model"
+)
+
+type object = map[string]any
+
+// Handler answers an agent whose provider's base URL is the server's with /v1.
+func Handler(scripted *model.Model) http.Handler {
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) { respond(scripted, w, r) })
+	return routes
+}
+
+func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
+	var asked request
+	if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
+		refuse(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	response := model.Response{Context: model.DefaultContext}
+	if text, ok := asked.chore(); ok {
+		response.Actions = []model.Action{model.Say(text)}
+	} else if next, err := scripted.Respond(r.Context(), asked.conversation()); err == nil {
+		response = next
+	} else {
+		return // The agent has hung up.
+	}
+	switch response.Status {
+	case 0:
+		stream(w, asked.Model, response)
+	case http.StatusUnauthorized:
+		// As some gateways do, so that a test can see whether the key travels on.
+		w.Header().Set("X-Rejected-Authorization", r.Header.Get("Authorization"))
+		refuse(w, response.Status, model.Failure+" for "+r.Header.Get("Authorization"))
+	default:
+		w.Header().Set("Retry-After-Ms", "50")
+		refuse(w, response.Status, model.Failure)
+	}
+}
+
+func stream(w http.ResponseWriter, name string, response model.Response) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	chunk := func(choice, usage object) {
+		fmt.Fprintf(w, "data: %s\n\n", encode(object{
+			"id": "chatcmpl-scripted", "object": "chat.completion.chunk", "model": name, "choices": []object{choice}, "usage": usage,
+		}))
+	}
+	finish, calls := "stop", 0
+	for _, action := range response.Actions {
+		delta := object{"role": "assistant"}
+		if text, says := action.(model.Say); says {
+			delta["content"] = text
+		} else {
+			delta["tool_calls"] = []object{toolCall(calls, action)}
+			finish, calls = "tool_calls", calls+1
+		}
+		chunk(object{"index": 0, "delta": delta}, nil)
+	}
+	// Part of the input is cached, so that a reader who misses one count gets the context wrong.
+	chunk(object{"index": 0, "delta": object{}, "finish_reason": finish}, object{
+		"prompt_tokens": response.Context, "completion_tokens": 50, "total_tokens": response.Context + 50,
+		"prompt_tokens_details": object{"cached_tokens": response.Context / 2},
+	})
+	fmt.Fprint(w, "data: [DONE]\n\n")
+}
+
+func refuse(w http.ResponseWriter, status int, why string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, encode(object{"error": object{"type": "scripted_error", "message": why}}))
+}
+
+func encode(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

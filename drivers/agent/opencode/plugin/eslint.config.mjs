@@ -1,0 +1,1 @@
+export { default } from "../../../../api/web/eslint.config.js";

@@ -1,0 +1,109 @@
+// The plugin itself: opencode's hooks, and the four things that deckd may have it do.
+
+import { conceal, dial, mention, quietly, spill, stamp, type Command } from "./link";
+import type { Client, Hooks, Provider } from "./opencode";
+import { callBegan, finish, interrupt, observe, prompted, recount, reportFacts, requests, rootOf, sessionOf, sessions, type Session } from "./sessions";
+
+const GONE = 404;
+const BUSY = 409;
+const BROKEN = 500;
+
+/** The client of each folder's latest load. One process can serve many folders, and reload any. */
+const clients = new Map<string, Client>();
+let version: string | undefined;
+
+async function post({ client }: Session, route: string, id: string, action: string, body?: object): Promise<number> {
+  return (await client._client.post({ url: `/${route}/${encodeURIComponent(id)}/${action}`, body })).response.status;
+}
+
+function asking(root: Session) {
+  return [...requests].filter(([, request]) => rootOf(request.session) === root);
+}
+
+// An abort alone leaves the session's dialogs on the screen.
+async function stop(root: Session): Promise<number> {
+  const { turn } = root;
+  const dismiss = () => asking(root).map(([id, { session, kind }]) =>
+    kind === "question" ? post(session, kind, id, "reject") : post(session, kind, id, "reply", { reply: "reject" }));
+  interrupt(root);
+  const [status] = await Promise.all([post(root, "session", root.id, "abort"), ...dismiss()]);
+  if (root.turn === turn) await Promise.all(dismiss());
+  return status;
+}
+
+function prompt(session: Session, id: string, text: string): Promise<number> {
+  // Without these, opencode would fall back to its default agent, and so leave plan mode.
+  const { agent, model } = session.info ?? {};
+  return post(session, "session", session.id, "prompt_async", {
+    agent,
+    model: model && { providerID: model.providerID, modelID: model.id },
+    variant: model?.variant === "default" ? undefined : model?.variant,
+    parts: [{ type: "text", text, metadata: { deckd: id } }],
+  });
+}
+
+async function perform(command: Extract<Command, { id: string }>): Promise<number> {
+  const session = "request" in command ? requests.get(command.request)?.session : "session" in command && sessions.get(command.session);
+  if (!session) return GONE;
+  switch (command.op) {
+    case "permit":
+      return post(session, "permission", command.request, "reply", { reply: command.reply, message: command.text });
+    case "answer":
+      return post(session, "question", command.request, "reply", { answers: command.answers });
+    case "send":
+      return (session.turn && !command.steer) || asking(session).length > 0 ? BUSY : prompt(session, command.id, command.text);
+    case "stop":
+      return stop(session);
+    default:
+      return BROKEN;
+  }
+}
+
+async function obey(command: Command): Promise<void> {
+  if (command.op === "hello") {
+    mention(stamp({ type: "hello", version }));
+    recount();
+  } else {
+    mention(stamp({ type: "result", command: command.id, status: await perform(command).catch(() => BROKEN) }));
+  }
+}
+
+function concealKeys(provider: Provider): void {
+  conceal(provider.key);
+  conceal(provider.options?.apiKey);
+}
+
+export const Deckd = ({ client, directory }: { client: Client; directory: string }): Hooks => {
+  if (clients.size === 0) {
+    void quietly(() => { dial(obey); });
+    void quietly(async () => {
+      version = (await client._client.get({ url: "/global/health" })).data?.version;
+      mention(stamp({ type: "hello", version }));
+    });
+  }
+  clients.set(directory, client);
+  const hook = <Args extends unknown[]>(work: (...args: Args) => void) => (...args: Args) =>
+    quietly(() => { if (clients.get(directory) === client) work(...args); });
+
+  return {
+    config: hook((config) => { Object.values(config.provider ?? {}).forEach(concealKeys); }),
+    event: hook(({ event }) => { observe(event, client); }),
+    "chat.message": hook(({ sessionID }, { message, parts }) => { prompted(sessionOf(sessionID, client), message.id, parts); }),
+    "chat.params": hook(({ sessionID, agent, provider, model }) => {
+      concealKeys(provider);
+      const session = sessionOf(sessionID, client);
+      if (agent !== session.info?.agent) return; // Titles and summaries can have models of their own.
+      session.window = model.limit.context;
+      reportFacts(session);
+    }),
+    "tool.execute.before": hook(({ sessionID, callID, tool }, { args }) => { callBegan(sessionOf(sessionID, client), callID, tool, args); }),
+    // opencode exits, or reloads the folder. Either way its turns are over, with no event to say so.
+    dispose: hook(() => {
+      const own = [...sessions.values()].filter((session) => session.client === client);
+      spill(...own.flatMap(asking).map(([, request]) => request.record));
+      own.forEach(interrupt);
+      own.forEach(finish);
+      spill();
+    }),
+  };
+};
