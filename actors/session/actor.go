@@ -147,6 +147,12 @@ func (d *draft) apply(event deck.Event) {
 		outcome.Event.ID = deck.NewID(event.At)
 		d.entry.Events = append(d.entry.Events, outcome.Event)
 	}
+	// Only for the timeline: a replay finds them settled already.
+	for _, message := range outcome.Messages {
+		d.entry.Events = append(d.entry.Events, deck.Event{
+			ID: deck.NewID(event.At), Session: d.id, Kind: deck.KindMessage, At: event.At, Source: deck.FromDeckd, Message: progress(message),
+		})
+	}
 }
 
 // commit makes the draft the session's state, and queues its effects behind the store's commit.

@@ -201,6 +201,9 @@ func TestAHookCarriesAMessageAndTheNextMoveConfirmsIt(t *testing.T) {
 	}
 	r.send(tool("s", "b"))
 	r.await("delivered")
+	if last := must(r.Events(t.Context(), "s", 0, 0, 1))[0]; last.Message == nil || last.Message.Status != deck.MessageDelivered {
+		t.Fatalf("the timeline ends with %+v", last)
+	}
 }
 
 func TestALinksRequestIsPickedUpOrOpenedAnew(t *testing.T) {

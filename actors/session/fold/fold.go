@@ -24,6 +24,8 @@ type Outcome struct {
 	Event deck.Event
 	// Requests are those that opened or changed status.
 	Requests []deck.Request
+	// Messages are those that the event settled in passing, as a stop does.
+	Messages []deck.Message
 }
 
 // step is one event at work on a copy of the state.
@@ -31,6 +33,7 @@ type step struct {
 	State
 	event    deck.Event
 	requests []deck.Request
+	settled  []deck.Message
 	aside    bool // the event says nothing of where the session lives
 }
 
@@ -50,7 +53,7 @@ func Apply(before State, event deck.Event) (State, Outcome) {
 	if event.Kind == deck.KindStatus && (s.Shown() != before.Shown() || len(s.requests) > 0) {
 		effect = Logged
 	}
-	return s.State, Outcome{Effect: effect, Event: s.event, Requests: s.requests}
+	return s.State, Outcome{Effect: effect, Event: s.event, Requests: s.requests, Messages: s.settled}
 }
 
 func (s *step) apply() Effect {

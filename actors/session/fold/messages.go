@@ -121,9 +121,9 @@ func (s *step) confirmCarried() {
 		case !outgoing.Carried || outgoing.Status != deck.MessageSending || e.Subagent != nil || !e.At.After(outgoing.SentAt):
 			continue
 		case e.Source.Direct() && (e.Kind == deck.KindToolStart || e.Kind == deck.KindReply):
-			outgoing.Status = deck.MessageDelivered
+			s.settleMessage(outgoing, deck.MessageDelivered, "")
 		case s.Phase != deck.Working:
-			outgoing.Status, outgoing.Reason = deck.MessageUnconfirmed, "the turn ended with no sign of it"
+			s.settleMessage(outgoing, deck.MessageUnconfirmed, "the turn ended with no sign of it")
 		}
 		s.tidyOutbox()
 		return
@@ -134,12 +134,17 @@ func (s *step) confirmCarried() {
 func (s *step) dropQueue(status deck.MessageStatus, reason string) {
 	for i := range s.Outbox {
 		if outgoing := &s.Outbox[i]; outgoing.Status == deck.MessageQueued {
-			outgoing.Status, outgoing.Reason = status, reason
+			s.settleMessage(outgoing, status, reason)
 		} else if outgoing.Status == deck.MessageSending && s.Phase == deck.Ended {
-			outgoing.Status, outgoing.Reason = deck.MessageUnconfirmed, reason
+			s.settleMessage(outgoing, deck.MessageUnconfirmed, reason)
 		}
 	}
 	s.tidyOutbox()
+}
+
+func (s *step) settleMessage(outgoing *Outgoing, status deck.MessageStatus, reason string) {
+	outgoing.Status, outgoing.Reason = status, reason
+	s.settled = append(s.settled, outgoing.Message)
 }
 
 func (s *step) tidyOutbox() {

@@ -20,9 +20,13 @@ import (
 // Only typing into its terminal gives Claude Code a user's prompt, so each of these has a catch.
 var (
 	inboxRoute = deck.Route{Name: "inbox socket", Note: "Claude Code tells the model that another session sent it, not you"}
+	heldRoute  = deck.Route{Name: inboxRoute.Name, Note: "in this mode Claude Code asks in its terminal first, unless its crossSessionInbound setting is accept"}
 	stopRoute  = deck.Route{Name: "Stop hook", Note: "the turn goes on with it, and Claude Code shows it as a hook's feedback"}
 	toolRoute  = deck.Route{Name: "PostToolUse hook", Note: "the model reads it as a note beside a tool's result"}
 )
+
+// bypassMode is the one in which Claude Code holds an inbox message until a person lets it in.
+const bypassMode = "bypassPermissions"
 
 // inbox wakes an idle session through the socket by which sessions message each other. It keeps the user's draft.
 type inbox struct {
@@ -56,6 +60,8 @@ func (i *inbox) Route(session deck.SessionDetail, _ deck.Message) deck.Route {
 		return deck.Route{Note: "it goes with the next tool's result, or when the turn ends"}
 	case i.socket(session.ID, session.PID) == "":
 		return deck.Route{Note: "this Claude Code cannot be woken, so it goes when its next turn ends"}
+	case session.Mode == bypassMode:
+		return heldRoute
 	}
 	return inboxRoute
 }
@@ -131,7 +137,7 @@ func (i *inbox) carrier(p *payload, pid int) deck.Carrier {
 	case p.AgentID != "":
 	case p.Event == "PostToolUse":
 		return deck.Carrier{Route: toolRoute, SteerOnly: true}
-	case p.Event == "Stop" && (pid == 0 || i.socket(p.Session, pid) == ""):
+	case p.Event == "Stop" && (pid == 0 || p.Mode == bypassMode || i.socket(p.Session, pid) == ""):
 		return deck.Carrier{Route: stopRoute}
 	}
 	return deck.Carrier{}

@@ -31,7 +31,10 @@ type record struct {
 	APIError    bool      `json:"isApiErrorMessage"`
 	Error       string    `json:"error"`
 	Subagents   int       `json:"pendingBackgroundAgentCount"`
-	Compaction  struct {
+	Origin      struct {
+		Kind string `json:"kind"`
+	} `json:"origin"`
+	Compaction struct {
 		PostTokens int `json:"postTokens"`
 	} `json:"compactMetadata"`
 	Message struct {
@@ -91,6 +94,9 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 	facts.Version, facts.Mode = cmp.Or(r.Version, facts.Version), cmp.Or(r.Mode, facts.Mode)
 	facts.Title, facts.AutoTitle = cmp.Or(r.CustomTitle, facts.Title), cmp.Or(r.AITitle, facts.AutoTitle)
 	switch {
+	case r.Type == "user" && r.Origin.Kind == "peer":
+		t.reply = ""
+		return []deck.Event{promptEvent(unwrapPeer(r.Message.Content.text()), r.PromptID)}
 	case r.Type == "user" && !r.Meta && !r.Summary && r.RowSource != "local":
 		return t.user(r)
 	case r.Type == "assistant" && r.APIError:
@@ -105,6 +111,15 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 		return []deck.Event{{Kind: deck.KindReply, Text: t.reply}}
 	}
 	return nil
+}
+
+// unwrapPeer drops the first line and last paragraph, in which Claude Code introduces a message from its inbox.
+func unwrapPeer(text string) string {
+	rest, wrapped := strings.CutPrefix(text, "Another Claude session sent a message:\n")
+	if end := strings.LastIndex(rest, "\n\nThis came from another Claude session"); wrapped && end >= 0 {
+		return rest[:end]
+	}
+	return text
 }
 
 // localOutput opens the user records that Claude Code writes for its own commands and for !shell.
