@@ -3,6 +3,7 @@ import "./styles/shell.css";
 import "./styles/text.css";
 import "./styles/inbox.css";
 import "./styles/sessions.css";
+import "./styles/send.css";
 import "./styles/system.css";
 
 import { render } from "preact";

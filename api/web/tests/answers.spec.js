@@ -157,3 +157,14 @@ test("a denial that the terminal overtook is reported", async ({ page, signIn, s
   await agent.hook("PostToolUse", asked.call);
   await expect(page.getByRole("status", { name: "Messages" })).toContainText("The terminal answered first");
 });
+
+test("a command that its agent cannot run edited offers no editing", async ({ page, signIn, startAgent }) => {
+  await (await startAgent("Fixed")).run("make");
+  await page.route("**/v1/requests/*", async (route) => {
+    const request = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...request, editable: undefined } });
+  });
+  await signIn();
+  await armed(card(page, "Fixed"));
+  await expect(button(page, "Edit command")).toHaveCount(0);
+});

@@ -40,8 +40,13 @@ for (const [screen, viewport] of Object.entries(screens)) {
         await signIn("admin");
         await check("empty");
 
-        await fillBoard(startAgent);
+        const { id } = await fillBoard(startAgent);
+        const send = (text, steer) => daemon.call("POST", `/v1/sessions/${id}/messages`, { text, steer });
+        await daemon.call("DELETE", `/v1/sessions/${id}/messages/${(await send("Skip the test instead.")).id}`);
+        await send("Then look at the cart tests:\n- cleanup\n- totals");
+        await send("Use -count=20, not 50.", true);
         await page.getByLabel("Show ended").check();
+        await button(card(page, "Write the release"), "Reply").click();
         await button(card(page, "Retry failed"), "Give a reason").click();
         await button(card(page, "Free some disk"), "Allow").click();
         await armed(card(page, "Move to the new router"));
@@ -51,6 +56,7 @@ for (const [screen, viewport] of Object.entries(screens)) {
         // The timeline shows that the board, with its many Deny buttons, has gone.
         await expect(page.getByRole("region", { name: "Timeline" }).getByText("Yes, go on.")).toBeVisible();
         await armed(page);
+        await page.getByLabel("Message", { exact: true }).fill("And update the changelog.");
         await check("session");
 
         await page.getByRole("link", { name: "System" }).click();

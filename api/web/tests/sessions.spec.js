@@ -12,7 +12,7 @@ test("a card follows its session, in a place that stays", async ({ page, signIn,
     await expect(first.locator("img")).toHaveAttribute("data-pose", pose);
   };
   await shows("Thinking", "thinking");
-  await expect(first).toContainText("claude-opus-5-6 · default");
+  await expect(first).toContainText("claude claude-opus-5-6 · default");
   await expect(first).toContainText("context unknown");
 
   const call = await agent.startTool("Bash", { command: "go vet ./..." });
@@ -84,8 +84,8 @@ test("stop ends the turn at its next tool", async ({ page, signIn, startAgent })
   const agent = await startAgent("Runaway");
   await signIn();
   await sessionCard(page, "Runaway").click();
-  await button(page, "Stop at next tool").click();
-  await expect(button(page, "Stops at its next tool")).toBeDisabled();
+  await button(page, "Stop turn").click();
+  await expect(button(page, "Stopping…")).toBeDisabled();
   const reply = await agent.hook("PreToolUse", {
     tool_name: "Bash",
     tool_input: { command: "make" },

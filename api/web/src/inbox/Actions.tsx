@@ -85,7 +85,7 @@ export function Actions({ entry, request, armed, steady }: Props) {
           <button {...guard} class="plain" aria-keyshortcuts="r" onClick={() => edit({ form: "reason" })}>
             Give a reason
           </button>
-          {holds("act") && request.command && !request.clipped && (
+          {holds("act") && request.editable && !request.clipped && (
             <button {...guard} class="plain" aria-keyshortcuts="e" onClick={() => edit({ form: "command" })}>
               Edit command
             </button>

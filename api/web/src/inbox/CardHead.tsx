@@ -10,7 +10,7 @@ import { Words } from "../text/Text";
 interface Props {
   /** The heading's id, by which the card is labelled. */
   id: string;
-  session: Pick<Session, "id" | "title" | "project">;
+  session: Pick<Session, "id" | "title" | "project" | "agent">;
   pose: Pose;
   at: string;
   children: ComponentChildren;
@@ -26,11 +26,9 @@ export function CardHead({ id, session, pose, at, children }: Props) {
           <a href={sessionLink(session.id)} aria-keyshortcuts="o">
             <Words text={nameOf(session)} />
           </a>{" "}
-          {session.title && (
-            <span class="quiet">
-              <Words text={session.project} />
-            </span>
-          )}
+          <span class="quiet">
+            <Words text={[session.title && session.project, session.agent].filter(Boolean).join(" · ")} />
+          </span>
         </span>{" "}
         <span class="what">{children}</span>
       </h3>

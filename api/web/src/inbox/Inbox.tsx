@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { plural } from "../text/format";
 import { entries, holdStill } from "./entries";
 import { NoticeCard } from "./NoticeCard";
-import { inboxCount, noticed } from "./notices";
+import { inboxCount, shownNotices } from "./notices";
 import { RequestCard } from "./RequestCard";
 
 // Enough to work on, and few enough that the sessions stay within reach.
@@ -13,7 +13,7 @@ const step = 20;
 export function Inbox() {
   const [requestLimit, setRequestLimit] = useState(firstRequests);
   const [noticeLimit, setNoticeLimit] = useState(firstNotices);
-  const empty = entries.value.length + noticed.value.length === 0;
+  const empty = entries.value.length + shownNotices.value.length === 0;
   return (
     <section
       class="inbox"
@@ -34,15 +34,15 @@ export function Inbox() {
         noun="more request"
         onClick={() => setRequestLimit(requestLimit + step)}
       />
-      {noticed.value.length > 0 && (
+      {shownNotices.value.length > 0 && (
         <div class="notices">
-          {noticed.value.slice(0, noticeLimit).map((session) => (
+          {shownNotices.value.slice(0, noticeLimit).map((session) => (
             <NoticeCard key={`${session.id} ${session.since}`} session={session} />
           ))}
         </div>
       )}
       <More
-        hidden={noticed.value.length - noticeLimit}
+        hidden={shownNotices.value.length - noticeLimit}
         noun="more notice"
         onClick={() => setNoticeLimit(noticeLimit + step)}
       />

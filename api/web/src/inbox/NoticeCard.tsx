@@ -1,14 +1,18 @@
 import { useCallback, useRef } from "preact/hooks";
 import { call } from "../api/client";
-import type { Session } from "../api/schema.gen";
+import type { Message, Session } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { poseOf } from "../critter/Critter";
+import { Composer, takesMessages } from "../send/Composer";
+import { progressOf, statuses } from "../send/describe";
 import { may } from "../state/access";
+import { sessions } from "../state/board";
+import { say } from "../state/messages";
 import { Clamp } from "../text/Clamp";
 import { Markdown } from "../text/Markdown";
 import { Words } from "../text/Text";
 import { CardHead } from "./CardHead";
-import { markSeen, noticeOf } from "./notices";
+import { closeReply, markSeen, noticeOf, openReply, replying } from "./notices";
 import { useSteady } from "./useSteady";
 
 const headlines = { done: "Finished", error: "Failed", waiting: "Waiting in its terminal" };
@@ -18,6 +22,7 @@ export function NoticeCard({ session }: { session: Session }) {
   const steady = useSteady(card);
   const kind = noticeOf(session) ?? "done";
   const heading = `notice-${session.id}`;
+  const replies = replying.value.includes(session);
   return (
     <article ref={card} class={`card notice ${kind}`} aria-labelledby={heading} tabIndex={-1} data-item>
       <CardHead id={heading} session={session} pose={poseOf(session)} at={session.since}>
@@ -31,8 +36,14 @@ export function NoticeCard({ session }: { session: Session }) {
         </p>
       )}
       {kind === "waiting" && <p class="quiet">Only its terminal can answer this.</p>}
-      {kind !== "waiting" && may("markSeen") && (
+      {replies && <ReplyForm session={session} />}
+      {kind !== "waiting" && may("markSeen") && !replies && (
         <div class="actions">
+          {takesMessages(session) && (
+            <button type="button" aria-disabled={!steady} aria-keyshortcuts="r" onClick={() => openReply(session)}>
+              Reply
+            </button>
+          )}
           <button type="button" aria-disabled={!steady} aria-keyshortcuts="s" onClick={() => markSeen(session)}>
             Mark seen
           </button>
@@ -40,6 +51,17 @@ export function NoticeCard({ session }: { session: Session }) {
       )}
     </article>
   );
+}
+
+function ReplyForm({ session }: { session: Session }) {
+  const live = sessions.value.get(session.id)?.value ?? { ...session, state: "ended" };
+  const onSent = (message: Message) => {
+    closeReply(session);
+    say([statuses[message.status], progressOf(message)].filter(Boolean).join(" · "));
+    // A delivered message starts a turn, which clears the notice by itself.
+    if (message.status === "queued") markSeen(session);
+  };
+  return <Composer session={live} onSent={onSent} onCancel={() => closeReply(session)} />;
 }
 
 /** The board has only the reply's end. */

@@ -39,7 +39,7 @@ export function RequestCard({ entry }: { entry: Entry }) {
     >
       <CardHead
         id={heading}
-        session={session ?? { id: brief.session, title: "", project: "" }}
+        session={session ?? { id: brief.session, title: "", project: "", agent: "" }}
         pose="waiting"
         at={brief.opened_at}
       >

@@ -16,7 +16,8 @@ export function Doing({ session }: { session: Session }) {
   if (asked?.kind === "question") return <Line name="Question" words={asked.summary} />;
   if (asked)
     return <Line name={asked.subagent ? `${asked.subagent}: ${asked.tool}` : asked.tool} code={asked.summary} />;
-  if (session.tool) return <Line name={session.tool} code={session.tool_summary} />;
+  const retrying = session.state === "working" && session.reason;
+  if (session.tool && !retrying) return <Line name={session.tool} code={session.tool_summary} />;
   return session.reason ? <Line words={session.reason} /> : null;
 }
 

@@ -29,6 +29,7 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
           </p>
           <p>
             <span class="state">{stateOf(session)}</span>
+            {session.queued ? <span class="quiet"> · {session.queued} queued</span> : null}
             {subagents?.length ? (
               <span class="quiet">
                 {" · "}
@@ -44,6 +45,7 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
         </div>
         <p class="settings quiet">
           <span>
+            <span class="tag">{session.agent}</span>{" "}
             <Words
               text={[session.model || "model unknown", session.effort, session.mode].filter(Boolean).join(" · ")}
             />

@@ -6,6 +6,7 @@ import { Critter, poseOf } from "../critter/Critter";
 import { entries, holdStill } from "../inbox/entries";
 import { markSeen } from "../inbox/notices";
 import { RequestCard } from "../inbox/RequestCard";
+import { Outbox } from "../send/Outbox";
 import { Facts } from "../shell/Facts";
 import { may } from "../state/access";
 import { sessions } from "../state/board";
@@ -24,7 +25,7 @@ import { Timeline } from "./Timeline";
 export function SessionView({ id }: { id: string }) {
   const load = useCallback(() => call("getSession", { params: { id } }), [id]);
   const live = sessions.value.get(id)?.value;
-  const { data: detail, failure } = useQuery(load, live);
+  const { data: detail, failure, reload } = useQuery(load, live);
   const session = live ?? detail;
   useSeenOnOpening(session);
   const asked = entries.value.filter(({ brief }) => brief.session === session?.id);
@@ -70,6 +71,7 @@ export function SessionView({ id }: { id: string }) {
                 </Clamp>
               </section>
             )}
+            <Outbox session={session} messages={detail?.messages ?? []} onChange={reload} />
             <Timeline id={session.id} version={live} />
           </div>
         </div>
@@ -115,7 +117,7 @@ function Head({ session }: { session: Session }) {
           disabled={session.stopping}
           onClick={() => attempt(call("stopSession", { params: { id }, key: newKey() }))}
         >
-          {session.stopping ? "Stops at its next tool" : "Stop at next tool"}
+          {session.stopping ? "Stopping…" : "Stop turn"}
         </button>
       )}
     </div>

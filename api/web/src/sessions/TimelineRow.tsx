@@ -1,4 +1,5 @@
 import type { Event, Kind } from "../api/schema.gen";
+import { progressOf, statuses } from "../send/describe";
 import { Clamp } from "../text/Clamp";
 import { formatDuration, formatMoment, formatTime } from "../text/format";
 import { Markdown } from "../text/Markdown";
@@ -17,6 +18,8 @@ const labels: Record<Kind, string> = {
   withdrawn: "Withdrawn",
   expired: "Expired",
   released: "Released",
+  resolved: "Settled",
+  message: "Message",
   reply: "Reply",
   error: "Error",
   interrupt: "Interrupted",
@@ -35,18 +38,21 @@ const labels: Record<Kind, string> = {
 
 const decisions = { allow: "Allowed", deny: "Denied", release: "Released" };
 
-function labelOf({ kind, call, answer }: Event): string {
-  if (answer && !answer.answers) return decisions[answer.decision];
+function labelOf({ kind, call, answer, message }: Event): string {
+  if (message && !message.text) return statuses[message.status];
+  if (kind === "answer" && answer && !answer.answers) return decisions[answer.decision];
   return (kind.startsWith("tool_") && call?.tool) || labels[kind];
 }
 
 export function TimelineRow({ event, end, about, running, day }: Row & { day?: string }) {
-  const { kind, at, call, request, answer, subagent, status, by } = event;
-  const code = request?.summary ?? about ?? call?.summary;
-  const text = event.text || end?.text;
+  const { kind, at, call, request, answer, subagent, message, status, by } = event;
+  const code = message ? undefined : (request?.summary ?? about ?? call?.summary);
+  const text = event.text || end?.text || (message && (message.text ?? about));
   const notes = [
     subagent?.name,
-    status,
+    message ? progressOf(message) : status,
+    message?.steer && "steers the turn",
+    kind === "resolved" && answer && decisions[answer.decision].toLowerCase(),
     by && `by ${by}`,
     answer?.always && "always",
     answer?.grant && "with a wider grant",

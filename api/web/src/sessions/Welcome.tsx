@@ -8,10 +8,11 @@ export function Welcome() {
       <h3>No agent is running</h3>
       <ol>
         <li>
-          Connect Claude Code, once: <code>deckctl setup</code>
+          Connect your agents, once: <code>deckctl setup</code>
         </li>
         <li>
-          Run <code>claude</code> in any terminal. It appears here.
+          Run <code>claude</code>, <code>codex</code> or <code>opencode</code> in any terminal. It appears here by its
+          first prompt.
         </li>
         <li>Answer its prompts here or in the terminal. The first answer wins.</li>
       </ol>

@@ -4,7 +4,7 @@ import type { Event, Kind } from "../api/schema.gen";
 export interface Row {
   event: Event;
   end?: Event;
-  /** The request that an answer or a withdrawal concerns. */
+  /** The request or the message that the event concerns. */
   about?: string;
   /** The call has no end, and its turn is not over. */
   running?: boolean;
@@ -19,6 +19,7 @@ export function rowsOf(events: Event[]): Row[] {
 
   const started = new Set(events.filter(({ kind }) => kind === "tool_start").map(({ call }) => call?.id));
   const summaries = new Map(events.map(({ request }) => [request?.id, request?.summary]));
+  for (const { message } of events) if (message?.text) summaries.set(message.id, message.text.trim().split("\n", 1)[0]);
   const ends = new Map<string, Event>();
   for (const { event } of ordered) {
     // A call's end can be reported twice, and the first report says more.
@@ -34,8 +35,10 @@ export function rowsOf(events: Event[]): Row[] {
     if (kind === "tool_start") rows.push({ event, end, running: !end && !turnOver });
     else if (kind === "tool_end") {
       if (!end || (end === event && !started.has(call?.id))) rows.push({ event, end: event });
-    } else if (kind !== "tool_run" && kind !== "facts")
-      rows.push({ event, about: event.request_id && summaries.get(event.request_id) });
+    } else if (kind !== "tool_run" && kind !== "facts") {
+      const subject = event.message?.text ? undefined : (event.request_id ?? event.message?.id);
+      rows.push({ event, about: subject && summaries.get(subject) });
+    }
   }
   return rows;
 }

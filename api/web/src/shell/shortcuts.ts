@@ -10,7 +10,7 @@ let lastIndex = -1;
 
 // Safari ends a composition before the Enter that confirms it, and marks that key only by its code.
 // eslint-disable-next-line @typescript-eslint/no-deprecated
-const composing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
+export const composing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
 
 const typing = (target: Element) => target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
 
@@ -62,7 +62,7 @@ function press(key: string, item: HTMLElement | null): boolean {
   if (own && item && !inView(item)) {
     item.scrollIntoView({ block: "nearest" });
     say("That was out of view, so nothing was done. Check it and press again.");
-  } else if (control instanceof HTMLInputElement) {
+  } else if (typing(control)) {
     control.focus();
   } else {
     control.click();
