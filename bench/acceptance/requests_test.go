@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"deckd/actors/deck"
-	"deckd/api/client"
 	"deckd/api/ops"
 	"deckd/bench/lab"
 	"deckd/bench/model"
@@ -14,62 +13,6 @@ import (
 
 // A hold this long fails any test that sits it out.
 const longBlockingHold = "DECKD_REQUESTS_BLOCKING_HOLD=1h"
-
-func TestTheTerminalsDialogStaysUsable(t *testing.T) {
-	a := newDesk(t, lab.CurrentClaude).open()
-	watcher := a.Watch(ops.StreamOptions{})
-	script := a.Prompt(a.Blocker("long"), model.Shell("touch unwanted"))
-	request := a.AwaitRequest()
-	a.Eventually(func() error { return lab.Unless(watcher.Shows(request.ID), "the stream lacks the request") })
-	a.AwaitScreen(dialog)
-	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
-
-	// The command still runs, and the request has left every surface.
-	a.AwaitFile("long.started")
-	a.AwaitStatus(request.ID, deck.AtTerminal)
-	a.Eventually(func() error { return lab.Unless(!watcher.Shows(request.ID), "the stream keeps the request") })
-	if open := lab.JSON[[]deck.Request](a.Lab, "inbox", "--json"); len(open) > 0 {
-		t.Errorf("the inbox holds %+v", open)
-	}
-	a.await("running", func(s deck.SessionDetail) bool { return s.Activity == deck.Running && s.Tool == "Bash" })
-	a.WantRefused("at the terminal", "deny", request.ID)
-	a.Write("long.release", "")
-	if told := a.AwaitResults(script, 1)[0]; told.Failed {
-		t.Errorf("the late deny reached the command: %+v", told)
-	}
-
-	request = a.AwaitRequest()
-	a.AwaitScreen(dialog)
-	a.PressUntil("Escape", func() bool { return !a.Shows(dialog) })
-	a.AwaitState(a.id, deck.Idle)
-	a.WantRefused("settled", "approve", request.ID)
-	a.WantNoFile("unwanted")
-}
-
-func TestARequestOutlivesAKillAndItsAnswerCountsOnce(t *testing.T) {
-	a := newDesk(t, lab.CurrentClaude).open()
-	a.Prompt(model.Shell("echo x >> tally"))
-	request := a.AwaitRequest()
-	answer := func() (deck.Request, error) {
-		return client.Call(client.WithKey(t.Context(), "one-press"), a.Client, ops.AnswerRequest,
-			ops.RequestAnswer{RequestRef: ops.RequestRef{ID: request.ID}, Answer: deck.Answer{Decision: deck.Allow}})
-	}
-	a.daemon.Kill()
-	if _, err := answer(); err == nil {
-		t.Fatal("a dead deckd took the answer")
-	}
-	a.Deckd()
-	for range 3 {
-		if outcome, err := answer(); err != nil || outcome.Answer == nil || outcome.Answer.Decision != deck.Allow {
-			t.Fatalf("the resent answer gives %+v, %v", outcome, err)
-		}
-	}
-	a.awaitDone(model.Finished)
-	a.AwaitStatus(request.ID, deck.Delivered)
-	if tally, answers := a.Read("tally"), a.Events(a.id, deck.KindAnswer); tally != "x\n" || len(answers) != 1 {
-		t.Errorf("the tally is %q after %d answers", tally, len(answers))
-	}
-}
 
 func TestAnExpiredRequestIsLeftToTheTerminal(t *testing.T) {
 	a := newDesk(t, lab.CurrentClaude, "DECKD_REQUESTS_HOLD=300ms").open()

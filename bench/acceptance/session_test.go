@@ -111,14 +111,14 @@ func TestASessionWithoutHooks(t *testing.T) {
 	d.Deckd()
 	a := d.find(terminal)
 	a.await("idle with its reply", func(s deck.SessionDetail) bool {
-		return s.State == deck.Idle && s.Reply == "Nobody is listening." && s.Cwd == d.Work && len(s.Can) == 0
+		return s.State == deck.Idle && s.Reply == "Nobody is listening." && s.Cwd == d.Work && slices.Equal(s.Can, []deck.Ability{deck.CanSend})
 	})
 	a.Prompt(d.Blocker("long"), model.Say("Finished unhooked."))
 	a.AwaitState(a.id, deck.Waiting)
 	a.AwaitScreen(dialog)
 	a.PressUntil("Enter", func() bool { return !a.Shows(dialog) })
 	a.AwaitState(a.id, deck.Working)
-	a.WantRefused("without deckd's hooks", "stop", a.id)
+	a.WantRefused("out of deckd's reach", "stop", a.id)
 	a.Write("long.release", "")
 	a.awaitDone("Finished unhooked.")
 	a.Enter("/exit")

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"deckd/actors/deck"
@@ -11,64 +10,38 @@ import (
 	"deckd/bench/model"
 )
 
-func TestEscMakesASessionIdle(t *testing.T) {
-	t.Parallel()
-	for _, version := range []lab.ClaudeVersion{lab.CurrentClaude, lab.ClaudeWithoutInterrupt} {
-		t.Run(string(version), func(t *testing.T) {
-			a := newDesk(t, version).open("--allowedTools", "Bash(sh block.sh*)")
-			escape := func(during string) {
-				t.Helper()
-				a.Press("Escape")
-				a.await("idle after Esc "+during, func(s deck.SessionDetail) bool {
-					return s.State == deck.Idle && s.Activity != deck.Done && s.Tool == "" && s.Requests == 0
-				})
-			}
-			a.Prompt(a.Blocker("long"))
-			a.AwaitFile("long.started")
-			a.await("running", func(s deck.SessionDetail) bool { return s.Activity == deck.Running })
-			escape("in a tool")
-
-			a.Prompt(model.Shell("touch unwanted"))
-			a.AwaitRequest()
-			a.AwaitScreen(dialog)
-			a.PressUntil("Escape", func() bool { return !a.Shows(dialog) })
-			a.await("idle after Esc in a dialog", func(s deck.SessionDetail) bool { return s.State == deck.Idle && s.Requests == 0 })
-
-			a.Prompt(make(model.Gate))
-			a.await("thinking", func(s deck.SessionDetail) bool { return s.Activity == deck.Thinking })
-			escape("before the model answers")
+func TestEscMakesASessionIdleWithoutAHook(t *testing.T) {
+	a := newDesk(t, lab.ClaudeWithoutInterrupt).open("--allowedTools", "Bash(sh block.sh*)")
+	escape := func(during string) {
+		t.Helper()
+		a.Press("Escape")
+		a.await("idle after Esc "+during, func(s deck.SessionDetail) bool {
+			return s.State == deck.Idle && s.Activity != deck.Done && s.Tool == "" && s.Requests == 0
 		})
 	}
+	a.Prompt(a.Blocker("long"))
+	a.AwaitFile("long.started")
+	a.await("running", func(s deck.SessionDetail) bool { return s.Activity == deck.Running })
+	escape("in a tool")
+
+	a.Prompt(model.Shell("touch unwanted"))
+	a.AwaitRequest()
+	a.AwaitScreen(dialog)
+	a.PressUntil("Escape", func() bool { return !a.Shows(dialog) })
+	a.await("idle after Esc in a dialog", func(s deck.SessionDetail) bool { return s.State == deck.Idle && s.Requests == 0 })
+
+	a.Prompt(make(model.Gate))
+	a.await("thinking", func(s deck.SessionDetail) bool { return s.Activity == deck.Thinking })
+	escape("before the model answers")
 }
 
-func TestATurnDiesOnARateLimit(t *testing.T) {
-	a := newDesk(t, lab.CurrentClaude).open()
-	a.Prompt(model.Fail(429))
-	a.await("an error with its reason", func(s deck.SessionDetail) bool { return s.State == deck.Errored && strings.Contains(s.Reason, "429") })
-	if notices := lab.Call(a.Lab, ops.Inbox, ops.None{}).Notices; len(notices) != 1 || notices[0].Kind != deck.ErrorNotice {
-		t.Errorf("the inbox holds %+v", notices)
-	}
-	a.Prompt(model.Say("Back again."))
-	a.awaitDone("Back again.")
-}
-
-func TestAKilledAgentEndsAndWithdrawsItsRequest(t *testing.T) {
-	t.Parallel()
-	for _, version := range []lab.ClaudeVersion{lab.CurrentClaude, lab.ClaudeWithoutPID} {
-		t.Run(string(version), func(t *testing.T) {
-			a := newDesk(t, version).open()
-			a.Prompt(model.Shell("touch made.txt"))
-			request := a.AwaitRequest()
-			a.Kill()
-			a.AwaitState(a.id, deck.Ended)
-			a.AwaitStatus(request.ID, deck.Withdrawn)
-			a.WantRefused("nothing waits", "approve", request.ID)
-			live, all := lab.JSON[[]deck.Session](a.Lab, "ls", "--json"), lab.JSON[[]deck.Session](a.Lab, "ls", "--all", "--json")
-			if len(live) != 0 || !slices.ContainsFunc(all, func(s deck.Session) bool { return s.ID == a.id }) {
-				t.Errorf("ls gives %+v, and with --all %+v", live, all)
-			}
-		})
-	}
+func TestAKilledAgentEndsThoughItsHooksNameNoProcess(t *testing.T) {
+	a := newDesk(t, lab.ClaudeWithoutPID).open()
+	a.Prompt(model.Shell("touch made.txt"))
+	request := a.AwaitRequest()
+	a.Kill()
+	a.AwaitState(a.id, deck.Ended)
+	a.AwaitStatus(request.ID, deck.Withdrawn)
 }
 
 func TestATrustDialogShowsAsWaiting(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 func init() {
 	adapters["claude"] = adapter{
-		version: string(lab.CurrentClaude), dialog: "❯ 1.", allowKey: "Enter", fatal: http.StatusTooManyRequests,
+		version: string(lab.CurrentClaude), dialog: "Do you want to proceed?", allowKey: "Enter", fatal: http.StatusTooManyRequests,
 		install: func(l *lab.Lab) func() cli {
 			claude := l.Claude(lab.CurrentClaude)
 			return func() cli {

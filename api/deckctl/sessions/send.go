@@ -108,7 +108,7 @@ func (o *sendOptions) run(ctx context.Context, ref, text string) error {
 		return err
 	}
 	if message.Status.Settled() && message.Status != deck.MessageDelivered {
-		return fmt.Errorf("%s", joinSet(": ", "message "+message.ID+" is "+string(message.Status), message.Reason))
+		return fmt.Errorf("message %s is %s", message.ID, message.Status)
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func doing(s deck.Session) string {
 	case s.State == deck.Waiting && s.Requests > 0:
 		head, detail = deck.Count(s.Requests, "request"), s.ToolSummary
 	case s.State == deck.Working:
-		detail = cmp.Or(s.ToolSummary, s.Tool)
+		detail = cmp.Or(s.Reason, s.ToolSummary, s.Tool)
 	case s.Activity == deck.Done:
 		detail = s.LastReply
 	}

@@ -69,8 +69,11 @@ func (r request) chore() (text string, ok bool) {
 		return encode(object{"title": model.Title}), true
 	}
 	for i := len(r.Messages) - 1; i >= 0 && r.Messages[i].Role != "assistant"; i-- {
-		if asked := r.Messages[i].Content.text(); strings.Contains(asked, "<summary>") && strings.Contains(asked, "<analysis>") {
+		switch asked := r.Messages[i].Content.text(); {
+		case strings.Contains(asked, "<summary>") && strings.Contains(asked, "<analysis>"):
 			return "<summary>" + model.Summary + "</summary>", true
+		case strings.Contains(asked, "Reply with ONLY the suggestion"):
+			return model.Finished, true
 		}
 	}
 	return model.Finished, len(r.Tools) == 0
