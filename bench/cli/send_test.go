@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"deckd/actors/deck"
+	"deckd/api/ops"
 	"deckd/bench/lab"
 	"deckd/bench/payload"
 )
@@ -50,7 +51,7 @@ func TestSendQueuesAndCancelTakesBack(t *testing.T) {
 
 func TestSendWaitsForTheOutcome(t *testing.T) {
 	l := lab.New(t)
-	l.Deckd()
+	daemon := l.Deckd()
 	s := working(l, "Busy")
 	wait := func(text string) *lab.Process {
 		sender := l.Start(l.Command("deckctl", "send", s.ID, "--wait", text))
@@ -63,6 +64,10 @@ func TestSendWaitsForTheOutcome(t *testing.T) {
 	l.Deckctl("cancel", s.ID, "--all")
 
 	sender := wait("Go on")
+	// The message shows before its sender is answered; its audit entry comes last.
+	lab.Await(l, "the audit entry", ops.ListAudit, ops.AuditPage{}, func(entries []deck.AuditEntry) bool { return len(entries) == 3 })
+	l.Must(daemon.Stop())
+	l.Deckd()
 	contains(t, stop(), "Go on")
 	l.Hook(s.Shell("ls").Pre())
 	if result := l.Wait(sender); result.Code != 0 || !strings.HasPrefix(result.Stdout, "delivered") || !strings.Contains(result.Stdout, "by Stop hook (") {

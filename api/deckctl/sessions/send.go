@@ -18,9 +18,6 @@ import (
 	"deckd/api/ops"
 )
 
-// confirmPatience covers the time for which deckd keeps its reply back while the agent confirms a message.
-const confirmPatience = 5 * time.Second
-
 type sendOptions struct {
 	*cli.Env
 	steer, wait, json bool
@@ -88,19 +85,26 @@ func (o *sendOptions) text(words []string) (string, error) {
 	return text, nil
 }
 
-func (o *sendOptions) run(ctx context.Context, ref, text string) error {
-	// A title or a prefix could come to name another session during a wait.
-	session, err := cli.Call(ctx, o.Env, ops.GetSession, ops.SessionRef{ID: ref})
-	if err != nil {
-		return err
+func (o *sendOptions) run(ctx context.Context, ref, text string) (err error) {
+	var tracker *tracker
+	if o.wait {
+		giveUp := awayLimit
+		if o.timeout > 0 {
+			giveUp = 0
+		}
+		if tracker, err = track(ctx, o.Env, ref, giveUp); err != nil {
+			return err
+		}
+		defer tracker.Close()
+		ref = tracker.session.ID
 	}
-	o.Patience += confirmPatience
-	message, err := cli.Call(ctx, o.Env, ops.SendMessage, ops.NewMessage{SessionRef: ops.SessionRef{ID: session.ID}, Text: text, Steer: o.steer})
+	o.Patience *= 2 // deckd keeps its reply back for a while, so that it can say delivered.
+	message, err := cli.Call(ctx, o.Env, ops.SendMessage, ops.NewMessage{SessionRef: ops.SessionRef{ID: ref}, Text: text, Steer: o.steer})
 	if err != nil {
 		return err
 	}
 	if o.wait && !message.Status.Settled() {
-		if err := o.awaitSettled(ctx, session.ID, &message); err != nil {
+		if err := o.awaitSettled(ctx, tracker, &message); err != nil {
 			return errors.Join(o.print(message), err)
 		}
 	}
@@ -114,28 +118,22 @@ func (o *sendOptions) run(ctx context.Context, ref, text string) error {
 }
 
 // awaitSettled reads the message again whenever its session changes, as the length of its queue does then.
-func (o *sendOptions) awaitSettled(ctx context.Context, session string, message *deck.Message) (err error) {
-	giveUp := awayLimit
+func (o *sendOptions) awaitSettled(ctx context.Context, tracker *tracker, message *deck.Message) (err error) {
+	session := tracker.session.ID
 	if o.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, o.timeout)
 		defer cancel()
-		giveUp = 0
 		defer func() {
 			if err != nil && ctx.Err() != nil {
 				err = fmt.Errorf("timed out after %s; take the message back with `deckctl cancel %s %s`", o.timeout, session, message.ID)
 			}
 		}()
 	}
-	tracker, err := track(ctx, o.Env, session, giveUp)
-	if err != nil {
-		return err
-	}
-	defer tracker.Close()
 	for {
 		detail, err := cli.Call(ctx, o.Env, ops.GetSession, ops.SessionRef{ID: session})
 		// A restart is no failure: the snapshot that follows it brings us here again.
-		if err != nil && !errors.Is(err, cli.ErrNotRunning) {
+		if refusal, refused := errors.AsType[*deck.Error](err); refused && refusal.Code != deck.Unavailable {
 			return err
 		}
 		if err == nil {
