@@ -32,7 +32,7 @@ func run(m *testing.M) int {
 			return 1
 		}
 	}
-	if code, ran := runIsolated(); ran {
+	if code, ran := RunIsolated("-test.list=^$"); ran {
 		return code
 	}
 	return m.Run()

@@ -16,8 +16,9 @@ const isolatedVariable = "DECKD_TEST_ISOLATED"
 // errOnline says why the tests are not in a loopback-only network; nil if they are.
 var errOnline = errors.New("TestMain does not call lab.Main")
 
-// runIsolated runs this test binary again in a new network namespace, unless it is that second run.
-func runIsolated() (code int, ran bool) {
+// RunIsolated runs this program again in a new network namespace, unless it is that second run.
+// With the argument probe, the program must do nothing and exit 0.
+func RunIsolated(probe string) (code int, ran bool) {
 	if os.Getenv(isolatedVariable) != "" {
 		if errOnline = raiseLoopback(); errOnline != nil {
 			fmt.Fprint(os.Stderr, "isolate the network: ", errOnline)
@@ -25,8 +26,8 @@ func runIsolated() (code int, ran bool) {
 		}
 		return 0, false
 	}
-	// A system may grant the namespace and then refuse to configure it, so try with no test first.
-	if output, err := isolated("-test.list=^$").CombinedOutput(); err != nil {
+	// A system may grant the namespace and then refuse to configure it, so try with no work first.
+	if output, err := isolated(probe).CombinedOutput(); err != nil {
 		errOnline = fmt.Errorf("%w %s", err, output)
 		return 0, false
 	}

@@ -9,6 +9,7 @@ import (
 
 var errOnline = errors.New("only Linux has them")
 
-func runIsolated() (code int, ran bool) { return 0, false }
+// RunIsolated does nothing without network namespaces.
+func RunIsolated(string) (code int, ran bool) { return 0, false }
 
 func dieWithParent(*exec.Cmd) {}

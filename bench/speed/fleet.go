@@ -107,10 +107,13 @@ func (b *bench) agent(home *lab.Home, number int) (*agent, error) {
 	return a, errors.Join(writeFile(filepath.Join(repository, ".git", "HEAD"), "ref: refs/heads/main\n"), a.writeTranscript(), a.writeStatus("idle"))
 }
 
-// fleet starts deckd with a hundred agents. Each has had a turn, and deckd has read all their files.
-func (b *bench) fleet() (deckd server, agents []*agent, err error) {
+// fleet starts deckd with a hundred agents.
+func (b *bench) fleet() (server, []*agent, error) { return b.fleetOf(fleetSize) }
+
+// fleetOf starts deckd with agents that have each had a turn, and waits until it has read all their files.
+func (b *bench) fleetOf(size int) (deckd server, agents []*agent, err error) {
 	home, err := b.home()
-	for number := 0; err == nil && number < fleetSize; number++ {
+	for number := 0; err == nil && number < size; number++ {
 		var a *agent
 		a, err = b.agent(home, number)
 		agents = append(agents, a)

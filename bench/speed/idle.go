@@ -68,8 +68,11 @@ func (b *bench) usageAfter(wait time.Duration, servers [2]server) (usages [2]usa
 }
 
 func measureIdle(b *bench) error {
-	deckd, agents, err := b.fleet()
+	deckd, agents, err := b.fleetOf(fleetSize - len(guests))
 	if err != nil {
+		return err
+	}
+	if err := b.inLab(deckd.Home, hostGuests); err != nil {
 		return err
 	}
 	relay, err := b.relay()
@@ -90,9 +93,12 @@ func measureIdle(b *bench) error {
 	if err != nil {
 		return err
 	}
+	if err := b.inLab(deckd.Home, awaitGuests); err != nil { // A link that had dropped would have cost nothing.
+		return err
+	}
 	share := func(i int) float64 { return 100 * (after[i].cpu - before[i].cpu).Seconds() / b.idle.Seconds() }
 	b.judge(share(0) < 0.1, row{
-		fmt.Sprintf("Idle, 100 sessions, one client, over %s", b.idle), fmt.Sprintf("%.3f%%", share(0)), "under 0.1% of a core",
+		fmt.Sprintf("Idle, 100 sessions of %d agents, over %s", 1+len(guests), b.idle), fmt.Sprintf("%.3f%%", share(0)), "under 0.1% of a core",
 		fmt.Sprintf("relay %.3f%%; one clock tick %.3f%%", share(1), 100*tick.Seconds()/b.idle.Seconds()),
 	})
 	b.judgeMemory("", after)

@@ -1,5 +1,6 @@
 // Command speed measures the programs in bin/ against deckd's speed targets, each beside a baseline
-// from the same run. It exits 1 on a miss. It needs Linux and curl, and an otherwise quiet machine.
+// from the same run. It exits 1 on a miss. It needs Linux, curl, tmux, the agents from
+// bench/lab/install-agents and an otherwise quiet machine.
 //
 //	go run ./bench/speed -only load -load 10s
 package main
@@ -43,6 +44,13 @@ var measures = []measure{
 }
 
 func main() {
+	// Real agents run only offline. The relay is started from inside, and needs no network of its own.
+	if !slices.Contains(os.Args, "-relay") {
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C is for the run inside, which cleans up.
+		if code, ran := lab.RunIsolated("-help"); ran {
+			os.Exit(code)
+		}
+	}
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "speed:", err)
 		os.Exit(1)
