@@ -70,6 +70,10 @@ func (s *step) subagentEnd() Effect {
 	s.Calls = slices.DeleteFunc(s.Calls, func(c Call) bool { return c.Subagent == id })
 	s.resolve(func(p Pending) bool { return p.Subagent == id }, deck.Withdrawn)
 	s.dropGuessedDialog()
+	// An idle status says that this agent does not wake a parent, so the last subagent ends the turn.
+	if s.event.Status == deck.Idle && s.Paused && len(s.Subagents) == 0 && s.rest(nil, deck.Withdrawn) {
+		s.finish(s.PausedBy, s.PausedText)
+	}
 	return Logged
 }
 
@@ -117,8 +121,8 @@ func (s *step) toolEnd() Effect {
 	}
 	call := *e.Call
 	e.Call = &call
-	if e.Source == deck.FromTranscript && s.Hooked && call.Result == deck.Failed {
-		call.Result = deck.NotRun // Had it run, its hook would have come first.
+	if e.Source == deck.FromTranscript && s.Hooked && call.Result == deck.Failed && call.Tool == "" {
+		call.Result = deck.NotRun // A bare error says too little; had the call run, its hook would have come first.
 	}
 	i := s.callIndex(call.ID)
 	s.passed(call.Result != deck.NotRun)

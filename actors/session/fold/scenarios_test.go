@@ -171,6 +171,10 @@ func TestStates(t *testing.T) {
 			[]ev{tool("a"), toolEnd("a", deck.Succeeded), reply, prompt, tool("a")},
 			"working:running working:thinking idle:done working:thinking working:running",
 		},
+		"subagents that do not wake their parent": {
+			[]ev{prompt, inSubagent(tool("s")), {Kind: deck.KindReply, Status: deck.Working}, inSubagent(ev{Kind: deck.KindSubagentEnd, Status: deck.Idle})},
+			"working:thinking working:thinking working:delegating idle:done",
+		},
 		"a manual compaction ends idle": {
 			[]ev{start, {Kind: deck.KindCompactStart, Status: deck.Idle}, {Kind: deck.KindCompactEnd}}, "idle working:compacting idle",
 		},

@@ -42,7 +42,10 @@ type State struct {
 	ConcludedBy deck.Source `json:"concluded_by,omitempty"`
 	// Paused means that the main thread has replied and will go on when its subagents finish.
 	Paused bool `json:"paused,omitempty"`
-	Unseen bool `json:"unseen,omitempty"`
+	// PausedBy and PausedText are the ending that the pause put off.
+	PausedBy   deck.Kind `json:"paused_by,omitempty"`
+	PausedText string    `json:"paused_text,omitempty"`
+	Unseen     bool      `json:"unseen,omitempty"`
 	// Busy means that the agent's own status shows a turn, and so will also show when that is really over.
 	Busy bool `json:"busy,omitempty"`
 	// Ending is how the turn will have ended by then, unless one of the user's own hooks makes it go on.

@@ -121,7 +121,7 @@ func (s *step) conclude() Effect {
 	}
 	if fromTranscript && e.Kind == deck.KindReply && s.Ending != "" {
 		s.rest(nil, deck.Withdrawn)
-		s.finish(s.Ending)
+		s.finish(s.Ending, "")
 		return Noted
 	}
 	s.Clocks.Ending = e.At
@@ -141,29 +141,30 @@ func (s *step) conclude() Effect {
 	}
 	switch {
 	case s.Paused:
+		s.PausedBy, s.PausedText = e.Kind, deck.Line(e.Text, deck.SummaryLimit)
 	case s.Busy && (e.Kind == deck.KindReply && !fromTranscript || e.Source == deck.FromDeckd):
 		s.Phase, s.Ending = deck.Working, e.Kind
 	default:
-		s.finish(e.Kind)
+		s.finish(e.Kind, e.Text)
 	}
 	return Logged
 }
 
-// remaining lists the subagents that outlive an ending. Only a reply names them; an error or
-// an interruption spares them all, unless the main thread was waiting on one in a call.
+// remaining lists the subagents that outlive an ending. A reply names them, or by a working status
+// spares them all. So does an error or an interruption, unless the main thread was waiting on one in a call.
 func (s *step) remaining() []deck.Subagent {
 	awaited := slices.ContainsFunc(s.Calls, func(c Call) bool { return c.Subagent == "" && c.Activity == deck.Delegating })
-	if s.event.Kind == deck.KindReply || awaited && s.event.Source != deck.FromDeckd {
+	if s.event.Kind == deck.KindReply && s.event.Status != deck.Working || awaited && s.event.Kind != deck.KindReply && s.event.Source != deck.FromDeckd {
 		return s.event.Remaining
 	}
 	return s.Subagents
 }
 
-func (s *step) finish(how deck.Kind) {
+func (s *step) finish(how deck.Kind, text string) {
 	s.ConcludedBy, s.Ending, s.Unseen = s.event.Source, "", how != deck.KindInterrupt
 	s.Phase, s.Reason = deck.Idle, ""
 	if how == deck.KindError {
-		s.Phase, s.Reason = deck.Errored, errorReason(&s.event)
+		s.Phase, s.Reason = deck.Errored, errorReason(text)
 	}
 }
 
@@ -171,7 +172,7 @@ func (s *step) finish(how deck.Kind) {
 func (s *step) says(e *deck.Event) bool {
 	switch e.Kind {
 	case deck.KindError:
-		return s.Phase == deck.Errored && s.Reason == errorReason(e)
+		return s.Phase == deck.Errored && s.Reason == errorReason(e.Text)
 	case deck.KindReply:
 		return s.Phase == deck.Idle && s.Facts.Reply == e.Text
 	default:
@@ -179,8 +180,8 @@ func (s *step) says(e *deck.Event) bool {
 	}
 }
 
-func errorReason(e *deck.Event) string {
-	return cmp.Or(deck.Line(e.Text, deck.SummaryLimit), "the turn failed")
+func errorReason(text string) string {
+	return cmp.Or(deck.Line(text, deck.SummaryLimit), "the turn failed")
 }
 
 func (s *step) setReply(text string) {
@@ -215,7 +216,7 @@ func (s *step) status() Effect {
 			return Logged
 		}
 	} else if s.rest(nil, deck.AtTerminal) && s.Ending != "" {
-		s.finish(s.Ending)
+		s.finish(s.Ending, "")
 	}
 	return Noted
 }
