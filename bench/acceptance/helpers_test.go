@@ -66,9 +66,9 @@ func (d *desk) find(terminal *lab.Console) *agent {
 	return a
 }
 
-func (a *agent) await(what string, condition func(deck.SessionDetail) bool) deck.SessionDetail {
+func (a *agent) await(what string, condition func(deck.SessionDetail) bool) {
 	a.T.Helper()
-	return a.AwaitSession(a.id, what, condition)
+	a.AwaitSession(a.id, what, condition)
 }
 
 // awaitDone waits until the turn has ended with a reply.

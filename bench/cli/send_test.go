@@ -26,7 +26,7 @@ func TestSendQueuesAndCancelTakesBack(t *testing.T) {
 	}
 	sendInput(l, "\uFEFFOne\r\n\tTwo\r\n", s.ID)
 	sendInput(l, "Three", s.ID, "-", "--steer")
-	for input, why := range map[string]string{"\xff\xfeH\x00": "not UTF-8", strings.Repeat("x\r\n", 30_000): "over 64 KiB", " \n": "empty"} {
+	for input, why := range map[string]string{"\xff\xfeH\x00": "not UTF-8", strings.Repeat("x\r\n", 30_000): "over 64 KiB", "": "empty"} {
 		if result := sendInput(l, input, s.ID); result.Code == 0 || !strings.Contains(result.Stderr, why) {
 			t.Errorf("want %q, got %s", why, result)
 		}

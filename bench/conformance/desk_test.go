@@ -61,9 +61,9 @@ func (d *desk) finishTurn(reply string) {
 	d.AwaitDone(d.id, reply)
 }
 
-func (d *desk) await(what string, condition func(deck.SessionDetail) bool) deck.SessionDetail {
+func (d *desk) await(what string, condition func(deck.SessionDetail) bool) {
 	d.T.Helper()
-	return d.AwaitSession(d.id, what, condition)
+	d.AwaitSession(d.id, what, condition)
 }
 
 // awaitCommand waits until the one open request is for a command, and the terminal asks too.

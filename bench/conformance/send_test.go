@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -81,6 +82,26 @@ func TestSend(t *testing.T) {
 		}
 		if want := []string{"Ready.", model.Finished, "Second.", "Third."}; !slices.Equal(replies, want) {
 			t.Errorf("the replies are %q, want a turn for each message: %q", replies, want)
+		}
+	})
+}
+
+func TestABurstArrivesOnceAndInOrder(t *testing.T) {
+	eachAgent(t, func(t *testing.T, d *desk) {
+		const count = 8
+		d.finishTurn("Ready.")
+		var texts []string
+		var last *model.Script
+		for i := range count {
+			last = d.Script(model.Say(fmt.Sprint("Reply ", i+1)))
+			texts = append(texts, letter+last.Cue)
+			d.Deckctl("send", d.id, texts[i])
+		}
+		d.AwaitDone(d.id, fmt.Sprint("Reply ", count))
+		d.awaitDelivered(count)
+		wantOnceInOrder(t, last, texts...)
+		if replies := d.Events(d.id, deck.KindReply); len(replies) != 1+count {
+			t.Errorf("%d messages got %d turns", count, len(replies)-1)
 		}
 	})
 }
