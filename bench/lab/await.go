@@ -19,7 +19,7 @@ func Await[In, Out any](l *Lab, what string, op ops.Op[In, Out], in In, conditio
 			return fmt.Errorf("waiting for %s: %w", what, err)
 		}
 		if !condition(out) {
-			return fmt.Errorf("waiting for %s, but %s gives %+v", what, op.Name, out)
+			return fmt.Errorf("waiting for %s, but %s gives %s", what, op.Name, deck.ClipMiddle(fmt.Sprintf("%+v", out), 8<<10))
 		}
 		return nil
 	})
