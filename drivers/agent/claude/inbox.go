@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/drivers/process"
@@ -31,6 +32,7 @@ const bypassMode = "bypassPermissions"
 // inbox wakes an idle session through the socket by which sessions message each other. It keeps the user's draft.
 type inbox struct {
 	home string
+	pace pace
 	// expected has the message that each session is to confirm, by taking it as a prompt.
 	expected sync.Map
 }
@@ -77,6 +79,9 @@ func (i *inbox) Send(ctx context.Context, session deck.SessionDetail, message de
 	// The socket lies in a temporary folder, where another program could have taken its place.
 	if listener, err := process.Peer(conn.(*net.UnixConn)); err != nil || listener != session.PID {
 		return deck.Errorf(deck.Unavailable, "Claude Code's inbox belongs to another process")
+	}
+	if err := i.pace.admit(session.PID, strings.TrimSpace(message.Text), time.Now()); err != nil {
+		return err
 	}
 	arrived := make(chan struct{})
 	i.expected.Store(session.ID, expectation{strings.TrimSpace(message.Text), sync.OnceFunc(func() { close(arrived) })})
