@@ -40,6 +40,7 @@ lint: $(WEB_MODULES) cross
 	go vet ./...
 	golangci-lint run
 	cd $(WEB) && npm run --silent lint
+	cd drivers/agent/opencode/plugin && PATH='$(CURDIR)/$(WEB)/node_modules/.bin':$$PATH && tsc && eslint --max-warnings 0 .
 
 cross:
 	GOOS=darwin GOARCH=arm64 $(GOBUILD) $(PROGRAMS)

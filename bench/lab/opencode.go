@@ -48,11 +48,17 @@ func (l *Lab) Opencode() *Opencode {
 func (o *Opencode) Open(args ...string) *Console {
 	o.lab.T.Helper()
 	console := o.Console(opencodeDraft, args...)
-	console.AwaitScreen("Scripted")
+	AwaitOpencodeInput(console)
 	return console
 }
 
-// opencodeDraft finds the input box: the last run of lines with a bar at their left.
+// AwaitOpencodeInput waits for the input box. A paste that comes while a dialog is in its place is lost.
+func AwaitOpencodeInput(console *Console) {
+	console.lab.T.Helper()
+	console.lab.Eventually(func() error { return Unless(console.Draft() != "", "opencode shows no input box") })
+}
+
+// opencodeDraft finds the input box: the last run of lines with a bar at their left, which ends in the model's name.
 func opencodeDraft(screen string) string {
 	var box []string
 	inBox := false
@@ -65,13 +71,20 @@ func opencodeDraft(screen string) string {
 			box = append(box, strings.TrimSpace(text))
 		}
 	}
+	if len(box) == 0 || !strings.Contains(box[len(box)-1], "Scripted") {
+		return ""
+	}
 	return strings.Join(box, "\n")
 }
 
 // InterruptOpencode presses Esc, and again when opencode asks for that.
 func InterruptOpencode(console *Console) {
+	const first, second = "esc interrupt", "again to interrupt"
 	console.lab.T.Helper()
-	console.AwaitScreen("esc interrupt")
-	console.PressUntil("Escape", func() bool { return console.Shows("again to interrupt") })
-	console.PressUntil("Escape", func() bool { return !console.Shows(" interrupt") })
+	console.AwaitScreen(first)
+	console.PressUntil("Escape", func() bool { return !console.Shows(first) })
+	console.PressUntil("Escape", func() bool {
+		screen := console.Screen()
+		return !strings.Contains(screen, first) && !strings.Contains(screen, second)
+	})
 }

@@ -8,8 +8,15 @@ import (
 )
 
 type request struct {
-	Model    string
-	Tools    []struct{}
+	Model string
+	Tools []struct {
+		Function struct {
+			Name       string
+			Parameters struct {
+				Properties struct{ Background *struct{} }
+			}
+		}
+	}
 	Messages []struct {
 		Role    string
 		Content content
@@ -52,4 +59,14 @@ func (r request) chore() (text string, ok bool) {
 		return model.Title, true
 	}
 	return model.Summary, len(r.Tools) == 0
+}
+
+// backgrounds reports whether opencode offers to run subagents in the background, which is an opt-in.
+func (r request) backgrounds() bool {
+	for _, tool := range r.Tools {
+		if tool.Function.Name == "task" {
+			return tool.Function.Parameters.Properties.Background != nil
+		}
+	}
+	return false
 }

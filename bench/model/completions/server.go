@@ -34,7 +34,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	}
 	switch response.Status {
 	case 0:
-		stream(w, asked.Model, response)
+		asked.stream(w, response)
 	case http.StatusUnauthorized:
 		// As some gateways do, so that a test can see whether the key travels on.
 		w.Header().Set("X-Rejected-Authorization", r.Header.Get("Authorization"))
@@ -45,11 +45,11 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func stream(w http.ResponseWriter, name string, response model.Response) {
+func (r request) stream(w http.ResponseWriter, response model.Response) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	chunk := func(choice, usage object) {
 		fmt.Fprintf(w, "data: %s\n\n", encode(object{
-			"id": "chatcmpl-scripted", "object": "chat.completion.chunk", "model": name, "choices": []object{choice}, "usage": usage,
+			"id": "chatcmpl-scripted", "object": "chat.completion.chunk", "model": r.Model, "choices": []object{choice}, "usage": usage,
 		}))
 	}
 	finish, calls := "stop", 0
@@ -58,7 +58,7 @@ func stream(w http.ResponseWriter, name string, response model.Response) {
 		if text, says := action.(model.Say); says {
 			delta["content"] = text
 		} else {
-			delta["tool_calls"] = []object{toolCall(calls, action)}
+			delta["tool_calls"] = []object{r.toolCall(calls, action)}
 			finish, calls = "tool_calls", calls+1
 		}
 		chunk(object{"index": 0, "delta": delta}, nil)

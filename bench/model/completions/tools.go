@@ -7,8 +7,11 @@ import (
 	"deckd/bench/model"
 )
 
-func toolCall(index int, action model.Action) object {
+func (r request) toolCall(index int, action model.Action) object {
 	name, arguments := tool(action)
+	if name == "task" && r.backgrounds() {
+		arguments["background"] = true
+	}
 	return object{"index": index, "id": "call_" + rand.Text(), "type": "function", "function": object{"name": name, "arguments": encode(arguments)}}
 }
 

@@ -132,7 +132,7 @@ func (l *link) take(ctx context.Context, r *record) error {
 		l.greeted(r.Version)
 		return nil
 	case "result":
-		if r.Status != http.StatusNoContent { // That is a prompt's, which its own record confirms.
+		if r.Status != http.StatusAccepted { // That is a prompt's, which its own record confirms.
 			l.complete(r.Command, r.Status)
 		}
 		return nil

@@ -105,8 +105,12 @@ func (all *links) leave(l *link) (sessions []string) {
 
 var errNoLink = deck.Errorf(deck.Unavailable, "opencode is not connected to deckd")
 
-// Route always has one: Send queues the message again while the plugin is away, and so keeps trying.
-func (*links) Route(deck.SessionDetail, deck.Message) deck.Route { return deck.Route{Name: "plugin"} }
+func (all *links) Route(session deck.SessionDetail, _ deck.Message) deck.Route {
+	if all.of(session.ID) == nil {
+		return deck.Route{Note: errNoLink.Error()}
+	}
+	return deck.Route{Name: "plugin"}
+}
 
 func (all *links) Send(ctx context.Context, session deck.SessionDetail, message deck.Message) error {
 	l := all.of(session.ID)
@@ -117,7 +121,7 @@ func (all *links) Send(ctx context.Context, session deck.SessionDetail, message 
 	case err != nil || status == http.StatusOK:
 		return err
 	case status == http.StatusConflict:
-		return deck.Errorf(deck.Unavailable, "opencode has become busy")
+		return deck.Errorf(deck.Unavailable, "opencode is still busy")
 	default:
 		return deck.Errorf(deck.Conflict, "opencode refused the message with status %d", status)
 	}

@@ -2,8 +2,10 @@
 
 import { conceal, dial, mention, quietly, spill, stamp, type Command } from "./link";
 import type { Client, Hooks, Provider } from "./opencode";
-import { callBegan, finish, interrupt, observe, prompted, recount, reportFacts, requests, rootOf, sessionOf, sessions, type Session } from "./sessions";
+import { abandon, callBegan, interrupt, observe, prompted, recount, reportFacts, requests, rootOf, sessionOf, sessions, type Session } from "./sessions";
 
+const DONE = 200;
+const ACCEPTED = 202;
 const GONE = 404;
 const BUSY = 409;
 const BROKEN = 500;
@@ -13,7 +15,8 @@ const clients = new Map<string, Client>();
 let version: string | undefined;
 
 async function post({ client }: Session, route: string, id: string, action: string, body?: object): Promise<number> {
-  return (await client._client.post({ url: `/${route}/${encodeURIComponent(id)}/${action}`, body })).response.status;
+  const { response } = await client._client.post({ url: `/${route}/${encodeURIComponent(id)}/${action}`, body });
+  return response.ok ? DONE : response.status;
 }
 
 function asking(root: Session) {
@@ -31,15 +34,17 @@ async function stop(root: Session): Promise<number> {
   return status;
 }
 
-function prompt(session: Session, id: string, text: string): Promise<number> {
+async function prompt(session: Session, id: string, text: string, steer?: boolean): Promise<number> {
+  if ((session.turn && !steer) || asking(session).length > 0 || Date.now() < (session.clearsUntil ?? 0)) return BUSY;
   // Without these, opencode would fall back to its default agent, and so leave plan mode.
   const { agent, model } = session.info ?? {};
-  return post(session, "session", session.id, "prompt_async", {
+  const status = await post(session, "session", session.id, "prompt_async", {
     agent,
     model: model && { providerID: model.providerID, modelID: model.id },
     variant: model?.variant === "default" ? undefined : model?.variant,
     parts: [{ type: "text", text, metadata: { deckd: id } }],
   });
+  return status === DONE ? ACCEPTED : status;
 }
 
 async function perform(command: Extract<Command, { id: string }>): Promise<number> {
@@ -51,7 +56,7 @@ async function perform(command: Extract<Command, { id: string }>): Promise<numbe
     case "answer":
       return post(session, "question", command.request, "reply", { answers: command.answers });
     case "send":
-      return (session.turn && !command.steer) || asking(session).length > 0 ? BUSY : prompt(session, command.id, command.text);
+      return prompt(session, command.id, command.text, command.steer);
     case "stop":
       return stop(session);
     default:
@@ -102,7 +107,7 @@ export const Deckd = ({ client, directory }: { client: Client; directory: string
       const own = [...sessions.values()].filter((session) => session.client === client);
       spill(...own.flatMap(asking).map(([, request]) => request.record));
       own.forEach(interrupt);
-      own.forEach(finish);
+      own.forEach(abandon);
       spill();
     }),
   };

@@ -7,7 +7,8 @@ import type { Asked, BusEvent, Client, Failure, Info, Input, Message, Part, Stat
 
 const MAX_SESSIONS = 512;
 const MAX_PROMPTS = 16;
-const CLEANUP_MILLIS = 1000;
+const SECOND_IDLE_MILLIS = 750;
+const CLEANUP_MILLIS = 5000;
 const SUMMARY_KEYS = ["command", "filePath", "pattern", "url", "query", "description", "name", "path"];
 const ABORTED = { name: "MessageAbortedError" };
 
@@ -21,6 +22,7 @@ interface Turn {
   unfinished?: boolean;
   refused?: boolean;
   retrying?: boolean;
+  idling?: boolean;
   calls: Map<string, { id: string; tool: string; input: Input; blocked?: boolean }>;
 }
 
@@ -34,6 +36,8 @@ export interface Session {
   /** It has replied, and its subagents will wake it. */
   paused?: boolean;
   failed?: boolean;
+  /** Until then, or its next idle, opencode is still clearing up a turn, and would store a prompt without running it. */
+  clearsUntil?: number;
   /** Prompts that have not started a turn yet. Some never do. */
   prompts: object[];
   tokens?: Tokens;
@@ -140,7 +144,7 @@ function reportPrompts(session: Session, turn: Turn): void {
 
 function begin(session: Session): void {
   const turn = { calls: new Map() };
-  Object.assign(session, { turn, paused: false, failed: false });
+  Object.assign(session, { turn, paused: false, failed: false, clearsUntil: 0 });
   const root = rootOf(session) === session;
   if (root && session.info) show(session); // Each time, since another process may have had the session meanwhile.
   if (!root || session.prompts.length === 0) report(session, "busy");
@@ -151,7 +155,13 @@ export function interrupt(session: Session): void {
   if (session.turn) session.turn.error ??= ABORTED;
 }
 
-export function finish(session: Session): void {
+/** Ends a turn that opencode has yet to clear up. */
+export function abandon(session: Session): void {
+  if (session.turn) session.clearsUntil = Date.now() + CLEANUP_MILLIS;
+  finish(session);
+}
+
+function finish(session: Session): void {
   if (rests(session)) return;
   const { prompted, reply, error, unfinished, refused } = session.turn ?? ({ error: ABORTED } as Partial<Turn>);
   if (error?.name === ABORTED.name) workers(session).forEach(finish);
@@ -159,13 +169,19 @@ export function finish(session: Session): void {
   report(session, "idle", { prompted, text: reply, error, unfinished: refused === true || unfinished, remaining });
   Object.assign(session, { turn: undefined, paused: remaining.length > 0, failed: Boolean(error) });
   dropRequests(session);
+  const root = rootOf(session);
+  // A subagent that was cancelled wakes nobody.
+  if (root.paused) later(CLEANUP_MILLIS, () => { if (root.paused && workers(root).length === 0) finish(root); });
 }
 
 function onStatus(session: Session, { type, attempt, message }: Status): void {
   const { turn } = session;
+  if (turn) turn.idling = type === "idle";
   if (type === "idle" && turn?.step?.open) {
-    // After an error or an abort opencode says idle twice, and a prompt between the two is never run.
-    later(CLEANUP_MILLIS, () => { if (session.turn === turn) finish(session); });
+    // After an error or an abort opencode says idle twice, and tells in between how its calls ended.
+    later(SECOND_IDLE_MILLIS, () => { if (session.turn === turn && turn.idling) abandon(session); });
+  } else if (type === "idle" && Date.now() < (session.clearsUntil ?? 0)) {
+    session.clearsUntil = 0;
   } else if (type === "idle") {
     finish(session);
   } else if (!turn) {
