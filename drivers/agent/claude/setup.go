@@ -13,16 +13,17 @@ import (
 	"deckd/config/paths"
 	"deckd/drivers/agent/claude/settings"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/agent/hookfile"
 	"deckd/drivers/safefile"
 )
 
-type setup struct{ file settings.File }
+type setup struct{ file hookfile.File }
 
 func newSetup(home connect.Home) connect.Agent {
 	dir, _ := filepath.Abs(paths.Claude()) // Without a working folder, the agent is just not found.
-	return setup{settings.File{
+	return setup{hookfile.File{
 		Path:     filepath.Join(dir, "settings.json"),
-		Hook:     settings.Hook{Program: home.Hook, State: home.State},
+		Hook:     settings.Hook(home.Hook, home.State),
 		Receipts: filepath.Join(home.Data, "claude-hooks.json"),
 	}}
 }
@@ -79,30 +80,7 @@ func (c setup) Connect(ctx context.Context, plan *connect.Plan, _ []string) erro
 	return nil
 }
 
-func (c setup) Disconnect(plan *connect.Plan) error {
-	edited, failures := settings.Edited(c.file.Receipts)
-	if failures != nil {
-		return failures
-	}
-	all := edited
-	if !slices.Contains(edited, c.file.Path) && filepath.IsAbs(c.file.Path) {
-		all = append(all, c.file.Path)
-	}
-	for _, path := range all {
-		file := c.file
-		file.Path = path
-		undo := func(context.Context) error { return file.Set(nil) }
-		switch changes, err := file.Check(nil); {
-		case err != nil:
-			failures = errors.Join(failures, fmt.Errorf("%w; correct that and try again", err))
-		case changes:
-			plan.Add("Remove deckd's hooks from "+path, undo)
-		case slices.Contains(edited, path):
-			plan.Add("Forget "+path+", which has none of deckd's hooks left", undo)
-		}
-	}
-	return failures
-}
+func (c setup) Disconnect(plan *connect.Plan) error { return c.file.PlanRemoval(plan) }
 
 func (c setup) Check(ctx context.Context) (findings []connect.Finding, hooked bool) {
 	const rerun = "run `deckctl setup`"
@@ -112,7 +90,7 @@ func (c setup) Check(ctx context.Context) (findings []connect.Finding, hooked bo
 	state, err := c.file.Inspect()
 	if err != nil {
 		cause := "Claude Code's settings.json cannot be read"
-		if syntax, ok := errors.AsType[*settings.SyntaxError](err); ok {
+		if syntax, ok := errors.AsType[*hookfile.SyntaxError](err); ok {
 			cause += fmt.Sprintf(" at line %d", syntax.Line)
 		}
 		return []connect.Finding{{

@@ -1,3 +1,4 @@
+// Package settings knows deckd's hook for Claude Code, and which events each release takes.
 package settings
 
 import (

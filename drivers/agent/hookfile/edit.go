@@ -1,4 +1,4 @@
-package settings
+package hookfile
 
 import (
 	"fmt"
@@ -18,40 +18,44 @@ const (
 	blankFile = "blank"
 )
 
-// installed lists the events that have one of the hook's entries, and those that have it exactly right.
-func (d *document) installed(hook Hook) (present, right []string) {
+// installed finds the hook's entries.
+func (d *document) installed(hook Hook) State {
+	state := State{Places: map[string]Place{}}
 	hooks := member(&d.root, "hooks")
 	for _, event := range items(hooks) {
 		count, sound := 0, false
-		for _, group := range items(event.value) {
-			for _, entry := range items(member(group.value, "hooks")) {
+		for i, group := range items(event.value) {
+			for j, entry := range items(member(group.value, "hooks")) {
 				if hook.owns(command(entry)) {
 					count, sound = count+1, hook.fits(event.key, group, entry)
+					state.Places[event.key] = Place{i, j, timeout(entry)}
 				}
 			}
 		}
-		if count > 0 && !slices.Contains(present, event.key) {
-			present = append(present, event.key)
+		if count > 0 && !slices.Contains(state.Present, event.key) {
+			state.Present = append(state.Present, event.key)
 		}
 		if count == 1 && sound && member(hooks, event.key) == event.value {
-			right = append(right, event.key)
+			state.Right = append(state.Right, event.key)
 		}
 	}
-	return present, right
+	return state
 }
+
+func timeout(entry item) int { return int(min(literal(member(entry.value, "timeout")).Float(), 1<<30)) }
 
 func command(entry item) string { return literal(member(entry.value, "command")).String() }
 
 func (h Hook) fits(event string, group, entry item) bool {
-	return command(entry) == h.Command() &&
+	return command(entry) == h.Command &&
 		slices.Contains([]string{"", "*"}, literal(member(group.value, "matcher")).String()) &&
-		(event != permissionEvent || literal(member(entry.value, "timeout")).Float() >= permissionTimeout)
+		timeout(entry) >= h.Timeouts[event]
 }
 
 // setHooks leaves exactly one of the hook's entries in each of the events, and none elsewhere.
 // It returns the file's new content, and brings empty up to date.
 func (d *document) setHooks(hook Hook, events []string, empty vacancies) ([]byte, error) {
-	_, right := d.installed(hook)
+	right := d.installed(hook).Right
 	emptied := d.removeHooks(hook, empty, func(event string) bool {
 		return slices.Contains(events, event) && slices.Contains(right, event)
 	})
@@ -121,10 +125,16 @@ func (d *document) removeHooks(hook Hook, empty vacancies, keep func(event strin
 		}
 		return err != nil
 	}
-	dropGroup := func(group item) bool {
-		return prune(member(group.value, "hooks"), func(entry item) bool { return hook.owns(command(entry)) })
+	ours := func(entry item) bool { return hook.owns(command(entry)) }
+	hasOthers := func(group item) bool {
+		return slices.ContainsFunc(items(member(group.value, "hooks")), func(entry item) bool { return !ours(entry) })
 	}
 	dropEvent := func(event item) bool {
+		later := items(event.value)
+		dropGroup := func(group item) bool {
+			later = later[1:]
+			return prune(member(group.value, "hooks"), ours) && (!hook.KeepPlaces || !slices.ContainsFunc(later, hasOthers))
+		}
 		return !keep(event.key) && prune(event.value, dropGroup) && vacate(event.value, hooksPlace+"/"+event.key)
 	}
 	emptied = prune(&d.root, func(setting item) bool {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package settings
+package hookfile
 
 import (
 	"encoding/json"
@@ -53,7 +53,7 @@ func decode(t *rapid.T, text string) (users map[string]any, ours []string) {
 		groups, _ := groups.([]any)
 		for i, group := range groups {
 			entries := group.(map[string]any)["hooks"].([]any)
-			if len(entries) == 1 && entries[0].(map[string]any)["command"] == hook.Command() {
+			if len(entries) == 1 && entries[0].(map[string]any)["command"] == hook.Command {
 				ours = append(ours, event)
 			} else {
 				users["hooks/"+event+string(rune('0'+i))] = group
@@ -70,7 +70,7 @@ func TestAnyInstallsKeepTheUsersSettingsAndUndoToTheByte(t *testing.T) {
 		before := drawSettings(t)
 		write(t, f.Path, before)
 		want, _ := decode(t, before)
-		sets := [][]string{newest, Baseline.Events(), {"Interrupt"}, {"Stop", "SessionEnd"}}
+		sets := [][]string{newest, oldest, {"Interrupt"}, {"Stop", "SessionEnd"}}
 		for _, events := range rapid.SliceOfN(rapid.SampledFrom(sets), 1, 3).Draw(t, "installs") {
 			must(t, f.Set(events))
 			users, ours := decode(t, read(t, f.Path))

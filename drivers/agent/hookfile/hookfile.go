@@ -1,6 +1,6 @@
-// Package settings adds deckd's hooks to Claude Code's settings.json and takes them out again,
-// without touching any other byte. It knows which hooks each release takes.
-package settings
+// Package hookfile adds deckd's hooks to Claude Code's settings.json or Codex's hooks.json,
+// and takes them out again, without touching any other byte.
+package hookfile
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ import (
 // sizeLimit is far above any real settings file.
 const sizeLimit = 16 << 20
 
-// File is one settings.json, as one deckd home edits it.
+// File is one file of hooks, as one deckd home edits it.
 type File struct {
 	Path string // absolute
 	Hook Hook
@@ -28,8 +28,14 @@ type File struct {
 type State struct {
 	// Present lists the events that run the hook, and Right those that do so as setup would write.
 	Present, Right []string
-	Disabled       bool // disableAllHooks is set
+	// Places has where each event's entry is.
+	Places   map[string]Place
+	Disabled bool // Claude Code's disableAllHooks is set
+	Marked   bool // the file starts with a byte order mark
 }
+
+// Place is an entry's group among those of its event, its index in that group, and its timeout if it has one.
+type Place struct{ Group, Index, Timeout int }
 
 // Inspect reads the file. A missing one is no error.
 func (f File) Inspect() (State, error) {
@@ -37,8 +43,8 @@ func (f File) Inspect() (State, error) {
 	if err != nil {
 		return State{}, err
 	}
-	state := State{Disabled: literal(member(&current.root, "disableAllHooks")).Bool()}
-	state.Present, state.Right = current.installed(f.Hook)
+	state := current.installed(f.Hook)
+	state.Disabled, state.Marked = literal(member(&current.root, "disableAllHooks")).Bool(), current.mark != ""
 	return state, nil
 }
 
@@ -125,7 +131,7 @@ func (f File) prepare(events []string) (change, error) {
 		return change{}, err
 	}
 	next := change{onDisk: current, receipt: receipt{Vacancies: vacancies{}}}
-	if present, _ := current.installed(f.Hook); len(present) > 0 { // Otherwise a receipt is stale.
+	if len(current.installed(f.Hook).Present) > 0 { // Otherwise a receipt is stale.
 		next.receipt.MadeFile, next.receipt.MadeFolders = receipts[f.Path].MadeFile, receipts[f.Path].MadeFolders
 		maps.Copy(next.receipt.Vacancies, receipts[f.Path].Vacancies)
 	} else if current.missing {

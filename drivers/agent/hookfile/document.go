@@ -1,4 +1,4 @@
-package settings
+package hookfile
 
 import (
 	"bytes"
@@ -13,12 +13,12 @@ import (
 
 const (
 	utf8Mark  = "\xef\xbb\xbf"
-	utf16Mark = "\xff\xfe" // What Windows PowerShell writes; Claude reads it.
+	utf16Mark = "\xff\xfe" // What Windows PowerShell writes; Claude Code reads it.
 )
 
 var utf16 = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 
-// SyntaxError is a place where Claude cannot read the file, or deckd cannot add to it.
+// SyntaxError is a place where the agent cannot read the file, or deckd cannot add to it.
 type SyntaxError struct {
 	Line  int
 	Cause string
@@ -53,7 +53,7 @@ func parse(content []byte) (*document, error) {
 	if d.blank() {
 		text = []byte("{}" + d.newline)
 	}
-	// hujson takes comments and trailing commas, and Claude takes neither.
+	// hujson takes comments and trailing commas, and the agents take neither.
 	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); bad {
 		return nil, d.explain(syntax)
 	}

@@ -1,13 +1,11 @@
-package settings
+package hookfile
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"slices"
 
 	"deckd/drivers/safefile"
 )
@@ -17,12 +15,6 @@ type receipt struct {
 	MadeFile    bool      `json:"made_file,omitempty"`
 	MadeFolders []string  `json:"made_folders,omitempty"`
 	Vacancies   vacancies `json:"vacancies,omitempty"`
-}
-
-// Edited lists the settings files that have a receipt.
-func Edited(receiptsPath string) ([]string, error) {
-	receipts, err := loadReceipts(receiptsPath)
-	return slices.Sorted(maps.Keys(receipts)), err
 }
 
 func loadReceipts(path string) (map[string]receipt, error) {

@@ -1,0 +1,39 @@
+package hookfile
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// Hook is one deckd home's hook for one agent.
+type Hook struct {
+	// Command is its text, which must never change: installed hooks are recognised by it, and Codex hashes it.
+	Command string
+	// Mark is the part of Command that tells this home's entries, even altered ones, from the user's and another home's.
+	Mark string
+	// Timeouts has the least seconds that some events need.
+	Timeouts map[string]int
+	// KeepPlaces leaves an empty group where a removal would move later ones, for an agent that trusts hooks by their place.
+	KeepPlaces bool
+}
+
+func (h Hook) owns(command string) bool { return strings.Contains(command, h.Mark) }
+
+// Quote makes a path one word of a POSIX shell.
+func Quote(path string) string {
+	return "'" + strings.ReplaceAll(filepath.ToSlash(path), "'", `'\''`) + "'"
+}
+
+type group struct {
+	Hooks []entry `json:"hooks"`
+}
+
+type entry struct {
+	Type    string `json:"type"`
+	Command string `json:"command"`
+	Timeout int    `json:"timeout,omitempty"`
+}
+
+func (h Hook) group(event string) group {
+	return group{[]entry{{Type: "command", Command: h.Command, Timeout: h.Timeouts[event]}}}
+}

@@ -1,0 +1,40 @@
+package hookfile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"deckd/drivers/agent/connect"
+)
+
+// PlanRemoval adds the steps that take the hook out of this file, and of every other that has a receipt.
+// After an error it has still added all that can be undone.
+func (f File) PlanRemoval(plan *connect.Plan) error {
+	receipts, failures := loadReceipts(f.Receipts)
+	if failures != nil {
+		return failures
+	}
+	edited := slices.Sorted(maps.Keys(receipts))
+	all := edited
+	if !slices.Contains(edited, f.Path) && filepath.IsAbs(f.Path) {
+		all = append(all, f.Path)
+	}
+	for _, path := range all {
+		file := f
+		file.Path = path
+		undo := func(context.Context) error { return file.Set(nil) }
+		switch changes, err := file.Check(nil); {
+		case err != nil:
+			failures = errors.Join(failures, fmt.Errorf("%w; correct that and try again", err))
+		case changes:
+			plan.Add("Remove deckd's hooks from "+path, undo)
+		case slices.Contains(edited, path):
+			plan.Add("Forget "+path+", which has none of deckd's hooks left", undo)
+		}
+	}
+	return failures
+}
