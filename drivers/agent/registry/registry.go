@@ -4,11 +4,13 @@ package registry
 import (
 	"deckd/drivers/agent"
 	"deckd/drivers/agent/claude"
+	"deckd/drivers/agent/codex"
 	"deckd/drivers/agent/opencode"
 )
 
 // All lists the agents.
 var All = []agent.Kind{
 	claude.Kind,
+	codex.Kind,
 	opencode.Kind,
 }

@@ -1,0 +1,68 @@
+// Package responses serves a scripted model as OpenAI's Responses API, with Codex's tools.
+package responses
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	"deckd/bench/model"
+)
+
+type object = map[string]any
+
+// Handler answers an agent whose provider's base URL is the server's /v1.
+func Handler(scripted *model.Model) http.Handler {
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/responses", func(w http.ResponseWriter, r *http.Request) { respond(scripted, w, r) })
+	return routes
+}
+
+func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
+	var asked request
+	if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
+		refuse(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	response := model.Response{Context: model.DefaultContext}
+	if text, ok := asked.chore(); ok {
+		response.Actions = []model.Action{model.Say(text)}
+	} else if next, err := scripted.Respond(r.Context(), asked.conversation()); err == nil {
+		response = next
+	} else {
+		return // The agent has hung up.
+	}
+	if response.Status != 0 {
+		refuse(w, response.Status, model.Failure)
+		return
+	}
+
+	w.Header().Set("Content-Type", "text/event-stream")
+	event := func(name string, fields object) {
+		fields["type"] = name
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, encode(fields))
+	}
+	head := object{"id": "resp_" + rand.Text(), "model": asked.Model}
+	event("response.created", object{"response": head})
+	for i, action := range response.Actions {
+		event("response.output_item.done", object{"output_index": i, "item": asked.output(action)})
+	}
+	const outputTokens = 50
+	head["usage"] = object{"input_tokens": response.Context, "output_tokens": outputTokens, "total_tokens": response.Context + outputTokens}
+	event("response.completed", object{"response": head})
+}
+
+func refuse(w http.ResponseWriter, status int, why string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, encode(object{"error": object{"type": "scripted_error", "message": why}}))
+}
+
+func encode(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}

@@ -1,0 +1,214 @@
+package codex
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"time"
+
+	"deckd/actors/deck"
+	"deckd/drivers/agent/codex/appserver"
+)
+
+const (
+	// missedTurns is how many turns deckd reads back after it was away.
+	missedTurns = 20
+	// requestLead is how long a thread may say that it waits before deckd stops expecting the request.
+	requestLead = 250 * time.Millisecond
+	// A thread cannot be joined until its first prompt is on disk.
+	rejoinEvery, rejoins = 100 * time.Millisecond, 50
+)
+
+// thread is one that the shared server has loaded. A subscriber would keep it loaded, so deckd
+// subscribes only while it is active, and gets what it missed of the turn with the subscription.
+type thread struct {
+	*server
+	id, cwd string
+	// root is the session that shows it: itself, an ancestor, or nil for one that is skipped.
+	root     *thread
+	subagent *deck.Subagent
+	status   appserver.Status
+
+	joined      bool
+	failedJoins int
+	since       time.Time // turns that ended earlier are no news
+	told        time.Time // of a root: the time of its newest event
+	dialog      bool      // deckd has said that the terminal waits
+
+	turn  *turn // nil between turns
+	ended []string
+	asks  map[string]*ask
+}
+
+func (t *thread) isSession() bool { return t.root == t }
+
+// tell reports an event, under a name if it may be read again. Its time never goes back, so the fold keeps this order.
+func (t *thread) tell(name string, event deck.Event) {
+	t.reports = append(t.reports, t.report(name, event))
+}
+
+func (t *thread) report(name string, event deck.Event) deck.Report {
+	if event.At.Unix() <= 0 {
+		event.At = time.Now()
+	}
+	if event.At.Before(t.root.told) {
+		event.At = t.root.told
+	}
+	t.root.told, event.Source = event.At, deck.FromLink
+	if event.Kind != deck.KindStatus && event.Subagent == nil {
+		event.Subagent = t.subagent
+	}
+	id := deck.NewID(event.At)
+	if name != "" {
+		id = deck.StableID(t.id, name)
+	}
+	return deck.Report{ID: id, Agent: Name, Session: t.root.id, Events: []deck.Event{event}}
+}
+
+// firstNews is when the server loaded the thread or, if that is later, when deckd last heard of it.
+func (t *thread) firstNews(known deck.SessionDetail) time.Time {
+	since := time.Now()
+	if lock, err := os.Stat(t.home.lock(t.id)); err == nil {
+		since = lock.ModTime()
+	}
+	for _, evidence := range known.Evidence {
+		if evidence.Source.Direct() && evidence.At.After(since) {
+			since = evidence.At
+		}
+	}
+	return since
+}
+
+// catchUp brings the session up to a thread that deckd has just found.
+func (t *thread) catchUp(fresh bool, known deck.SessionDetail, live bool) {
+	if t.status.Active() {
+		t.join(missedTurns)
+		return
+	}
+	var page appserver.TurnPage
+	if !fresh && t.call("thread/turns/list", object{"threadId": t.id, "limit": missedTurns, "itemsView": "full"}, &page) == nil {
+		t.replay(page)
+	}
+	// With subagents at work, the session rests only when the last of them does.
+	if t.isSession() && t.turn == nil && (!live || len(known.Subagents) == 0) {
+		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Idle})
+	}
+}
+
+func (t *thread) join(turns int) {
+	var resumed struct {
+		Thread           appserver.Thread
+		InitialTurnsPage appserver.TurnPage
+	}
+	err := t.call("thread/resume", object{
+		"threadId": t.id, "excludeTurns": true, "initialTurnsPage": object{"limit": turns, "itemsView": "full"},
+	}, &resumed)
+	if err != nil {
+		if t.failedJoins++; t.failedJoins < rejoins {
+			t.agenda.Add(t.id, rejoinEvery)
+		} else if !t.lost() {
+			t.Problems.Report(unknownRecord, "thread", t.id, "error", err)
+			t.showStatus()
+		}
+		return
+	}
+	t.joined, t.failedJoins, t.status = true, 0, resumed.Thread.Status
+	t.replay(resumed.InitialTurnsPage)
+	t.settle()
+}
+
+// showStatus is all that can be said of a thread that cannot be joined.
+func (t *thread) showStatus() {
+	event := deck.Event{Kind: deck.KindStatus, Status: deck.Idle, Text: t.status.WaitsFor()}
+	if event.Text != "" {
+		event.Status = deck.Waiting
+	} else if t.status.Active() {
+		event.Status = deck.Working
+	}
+	if t.isSession() {
+		t.tell("", event)
+	}
+}
+
+func (t *thread) notified(message appserver.Message, n *appserver.Notice) {
+	if message.Method == "thread/status/changed" {
+		t.statusChanged(n.Status, time.Since(time.UnixMilli(message.EmittedAt)) > time.Second)
+		return
+	}
+	if t.root == nil || slices.Contains(t.ended, cmp.Or(n.TurnID, n.Turn.ID)) {
+		return
+	}
+	switch message.Method {
+	case "thread/name/updated":
+		if t.isSession() {
+			t.tell("", deck.Event{Kind: deck.KindFacts, Facts: deck.Facts{Title: n.ThreadName}})
+		}
+	case "turn/started":
+		t.begin(n.Turn.ID, time.Time{})
+	case "item/started", "item/completed":
+		t.begin(n.TurnID, time.Time{})
+		n.Item.StartedAtMs, n.Item.CompletedAtMs = 0, 0 // It is happening now.
+		t.item(&n.Item, message.Method == "item/completed", true)
+	case "turn/completed":
+		t.begin(n.Turn.ID, time.Time{})
+		t.conclude(&n.Turn, time.Time{})
+		t.settle()
+	case "error":
+		if n.WillRetry && t.isSession() {
+			t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Working, Text: n.Error.Message})
+		}
+	case "serverRequest/resolved":
+		t.resolved(string(n.RequestID), time.UnixMilli(message.EmittedAt))
+	}
+}
+
+func (t *thread) statusChanged(status appserver.Status, late bool) {
+	t.dialog = t.dialog || t.status.WaitsFor() != "" // A request that deckd lets go leaves a dialog too.
+	t.status = status
+	switch {
+	case t.root == nil || t.joined || !status.Active() && t.failedJoins == 0:
+		t.settle()
+	case late:
+		t.join(missedTurns)
+	default:
+		t.join(1)
+	}
+}
+
+// settle draws the consequences of the status.
+func (t *thread) settle() {
+	switch {
+	case t.status.WaitsFor() != "":
+		t.agenda.Add(t.id, requestLead)
+	case t.dialog && t.turn != nil:
+		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Working})
+		t.dialog = false
+	}
+	if !t.status.Active() && t.turn == nil {
+		// Also if deckd never joined: the server subscribes every client to a new subagent.
+		_ = t.call("thread/unsubscribe", object{"threadId": t.id}, nil) // It fails only where there is no subscription left.
+		t.joined, t.dialog = false, false
+	}
+}
+
+// review runs a while after a failed join, or after the thread began to wait.
+func (t *thread) review() {
+	switch {
+	case t.root == nil:
+	case t.failedJoins > 0:
+		t.join(missedTurns)
+	case t.status.WaitsFor() != "" && !t.blocked():
+		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: t.status.WaitsFor()})
+	}
+}
+
+func (t *thread) close() {
+	delete(t.threads, t.id)
+	if t.isSession() {
+		t.tell("", closed(t.conn.PID))
+		t.commit()
+		t.sessions.Delete(t.id)
+	} else if t.turn != nil {
+		t.conclude(&appserver.Turn{ID: t.turn.id, Status: "interrupted"}, time.Time{})
+	}
+}

@@ -1,0 +1,140 @@
+package codex
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"mvdan.cc/sh/v3/shell"
+
+	"deckd/actors/deck"
+	"deckd/drivers/agent/codex/appserver"
+)
+
+// Tools go by the names that Codex gives its hooks, on every route.
+const (
+	shellTool    = "Bash"
+	patchTool    = "apply_patch"
+	questionTool = "request_user_input"
+)
+
+func mcpTool(server, tool string) string { return "mcp__" + server + "__" + tool }
+
+func newCall(id, tool, summary string, activity deck.Activity) *deck.Call {
+	return &deck.Call{
+		ID: deck.Clip(id, deck.NameLimit), Tool: deck.Line(tool, deck.NameLimit),
+		Summary: deck.Line(summary, deck.SummaryLimit), Activity: activity,
+	}
+}
+
+// itemCall returns nil for an item that is no tool call.
+func itemCall(item *appserver.Item, cwd string) (call *deck.Call, known bool) {
+	switch item.Type {
+	case "commandExecution":
+		activity := deck.Reading
+		if len(item.CommandActions) == 0 || slices.Contains(item.CommandActions, struct{ Type string }{"unknown"}) {
+			activity = deck.Running
+		}
+		return newCall(item.ID, shellTool, unwrap(item.Command), activity), true
+	case "fileChange":
+		return newCall(item.ID, patchTool, listFiles(changedFiles(item.Changes), cwd), deck.Editing), true
+	case "mcpToolCall":
+		return newCall(item.ID, mcpTool(item.Server, item.Tool), "", deck.Running), true
+	case "dynamicToolCall":
+		return newCall(item.ID, item.Tool, "", deck.Running), true
+	case "collabAgentToolCall":
+		// Not Delegating: these subagents outlive an interruption of the call that waits for them.
+		return newCall(item.ID, item.Tool, "", deck.Thinking), true
+	case "webSearch":
+		return newCall(item.ID, "web_search", item.Query, deck.Reading), true
+	case "imageView":
+		return newCall(item.ID, "view_image", item.Path, deck.Reading), true
+	case "imageGeneration", "sleep":
+		return newCall(item.ID, item.Type, "", deck.Running), true
+	case "reasoning", "hookPrompt", "functionCallOutput", "subAgentActivity", "enteredReviewMode", "exitedReviewMode":
+		return nil, true
+	}
+	return nil, false
+}
+
+func ended(call deck.Call, status string, millis int) *deck.Call {
+	call.Result = cmp.Or(map[string]deck.Result{"failed": deck.Failed, "declined": deck.NotRun}[status], deck.Succeeded)
+	call.Millis = max(millis, 0)
+	return &call
+}
+
+// unwrap takes a command out of the shell call that Codex puts around it.
+func unwrap(command string) string {
+	expands := len(command) > 4*deck.DetailLimit
+	if expands {
+		return command
+	}
+	words, err := shell.Fields(command, func(variable string) string {
+		expands = expands || variable != "IFS"
+		return ""
+	})
+	if script, ok := shellScript(words); ok && err == nil && !expands {
+		return script
+	}
+	return command
+}
+
+// shellScript knows only the system's shells. The model may name any program as its shell, and that must stay in sight.
+func shellScript(words []string) (script string, ok bool) {
+	if len(words) != 3 || words[1] != "-lc" && words[1] != "-c" {
+		return "", false
+	}
+	folder, name := path.Split(words[0])
+	return words[2], slices.Contains([]string{"bash", "zsh", "sh"}, name) &&
+		slices.Contains([]string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/", "/run/current-system/sw/bin/"}, folder)
+}
+
+func changedFiles(changes []appserver.Change) (files []string) {
+	for _, change := range changes {
+		if files = append(files, change.Path); change.Kind.MovePath != "" {
+			files = append(files, change.Kind.MovePath)
+		}
+	}
+	return files
+}
+
+func listFiles(files []string, cwd string) string {
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = relative(file, cwd)
+	}
+	return strings.Join(names, ", ")
+}
+
+func relative(file, cwd string) string {
+	if inside, err := filepath.Rel(cwd, file); err == nil && filepath.IsLocal(inside) {
+		return inside
+	}
+	return file
+}
+
+func unifiedDiff(changes []appserver.Change, cwd string) string {
+	var diff strings.Builder
+	for _, change := range changes {
+		from, to := deck.Line(relative(change.Path, cwd), deck.PathLimit), deck.Line(relative(cmp.Or(change.Kind.MovePath, change.Path), cwd), deck.PathLimit)
+		hunks, text := "", deck.Clip(change.Diff, 2*deck.DetailLimit)
+		switch change.Kind.Type {
+		case "add":
+			from, hunks = "/dev/null", hunksBetween("", text)
+		case "delete":
+			to, hunks = "/dev/null", hunksBetween(text, "")
+		default:
+			hunks = strings.TrimSuffix(text, "\n") + "\n"
+		}
+		fmt.Fprintf(&diff, "--- %s\n+++ %s\n%s", from, to, hunks)
+	}
+	return diff.String()
+}
+
+func hunksBetween(before, after string) string {
+	return strings.TrimPrefix(udiff.Unified("", "", before, after), "--- \n+++ \n")
+}
