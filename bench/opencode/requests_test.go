@@ -129,7 +129,9 @@ func TestRequests(t *testing.T) {
 		}
 		d.WantNoFile("wanted")
 		d.Deckctl("approve", id)
-		d.AwaitDone(id, "Guarded.")
+		if guarded := d.AwaitDone(id, "Guarded."); !slices.Contains(guarded.Can, deck.CanSend) {
+			t.Errorf("the session has lost its link: %+v", guarded)
+		}
 	})
 	d.wantFindings("opencode_plugin")
 }
