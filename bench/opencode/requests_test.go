@@ -129,9 +129,9 @@ func TestRequests(t *testing.T) {
 		}
 		d.WantNoFile("wanted")
 		d.Deckctl("approve", id)
-		if guarded := d.AwaitDone(id, "Guarded."); !slices.Contains(guarded.Can, deck.CanSend) {
-			t.Errorf("the session has lost its link: %+v", guarded)
-		}
+		d.AwaitDone(id, "Guarded.")
+		d.Deckctl("send", id, d.opencode.Script(model.Say("Still linked.")).Cue)
+		d.AwaitDone(id, "Still linked.")
 	})
 	d.wantFindings("opencode_plugin")
 }
