@@ -72,7 +72,8 @@ func TestQuestion(t *testing.T) {
 		d.Deckctl("answer", request.ID, "Indigo", freeText)
 		d.AwaitStatus(request.ID, deck.Delivered)
 		close(answered)
-		if heard := d.AwaitHeard(script, freeText); !strings.Contains(heard, "Indigo") || strings.Contains(heard, "Crimson") {
+		_, heard, _ := strings.Cut(d.AwaitHeard(script, freeText), script.Cue) // The agent's instructions come before.
+		if !strings.Contains(heard, "Indigo") || strings.Contains(heard, "Crimson") {
 			t.Errorf("the model heard %q", heard)
 		}
 		d.AwaitDone(d.id, model.Finished)

@@ -17,6 +17,13 @@ import (
 // guests are the real agents that keep a connection to deckd, which no stand-in could price.
 // Each is installed first, and opened after setup.
 var guests = map[string]func(*lab.Lab) (open func(...string) *lab.Console){
+	"codex": func(l *lab.Lab) func(...string) *lab.Console {
+		codex := l.Codex()
+		return func(args ...string) *lab.Console {
+			codex.Serve()
+			return codex.Open(args...)
+		}
+	},
 	"opencode": func(l *lab.Lab) func(...string) *lab.Console { return l.Opencode().Open },
 }
 

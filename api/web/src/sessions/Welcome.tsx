@@ -11,7 +11,7 @@ export function Welcome() {
           Connect your agents, once: <code>deckctl setup</code>
         </li>
         <li>
-          Run <code>claude</code>, <code>codex</code> or <code>opencode</code> in any terminal. It appears here by its
+          Run <code>claude</code>, <code>codex</code> or <code>opencode</code> in any terminal. It appears here with its
           first prompt.
         </li>
         <li>Answer its prompts here or in the terminal. The first answer wins.</li>
