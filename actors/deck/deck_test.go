@@ -45,6 +45,7 @@ func TestAnswersMustFitTheirRequest(t *testing.T) {
 	shell := deck.Request{Kind: deck.PermissionRequest, RequestDetail: deck.RequestDetail{Command: "ls", Editable: true, Grants: []deck.Grant{{ID: "1"}}}}
 	edit := deck.Request{Kind: deck.PermissionRequest}
 	questions := deck.Request{Kind: deck.QuestionRequest, RequestDetail: deck.RequestDetail{Questions: []deck.Question{{}, {Multiple: true}}}}
+	form := deck.Request{RequestDetail: deck.RequestDetail{Questions: []deck.Question{{Closed: true, Options: []deck.Option{{Label: "a"}}}, {Number: true}}}}
 	for _, c := range []struct {
 		request deck.Request
 		answer  deck.Answer
@@ -60,6 +61,9 @@ func TestAnswersMustFitTheirRequest(t *testing.T) {
 		{shell, deck.Answer{Decision: deck.Allow, Command: " "}, "blank"},
 		{shell, deck.Answer{Decision: deck.Allow, Command: "pwd", Always: true}, "allowed once"},
 		{deck.Request{RequestDetail: deck.RequestDetail{Command: "ls"}}, deck.Answer{Decision: deck.Allow, Command: "pwd"}, "cannot take an edited"},
+		{form, deck.Answer{Decision: deck.Allow, Answers: [][]string{{"a"}, {"1.5"}}}, ""},
+		{form, deck.Answer{Decision: deck.Allow, Answers: [][]string{{"b"}, {"1"}}}, "one of its options"},
+		{form, deck.Answer{Decision: deck.Allow, Answers: [][]string{{"a"}, {"many"}}}, "takes a number"},
 		{edit, deck.Answer{Decision: deck.Allow, Command: "pwd"}, "no command"},
 		{questions, deck.Answer{Decision: deck.Allow}, "asks 2"},
 		{questions, deck.Answer{Decision: deck.Allow, Answers: [][]string{{"a", "b"}, {"c"}}}, "takes one"},

@@ -3,6 +3,7 @@ package deck
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -81,11 +82,13 @@ type RequestDetail struct {
 	Clipped     bool       `json:"clipped,omitempty" doc:"Part of the command, diff, input or plan is left out."`
 }
 
-// Question is one question of a request. Free text is always a valid answer.
+// Question is one question of a request. Free text answers it too, unless it is closed.
 type Question struct {
 	Text     string   `json:"text"`
 	Header   string   `json:"header,omitempty"`
 	Multiple bool     `json:"multiple,omitempty"`
+	Closed   bool     `json:"closed,omitempty" doc:"Only its options answer it."`
+	Number   bool     `json:"number,omitempty" doc:"Only a number answers it."`
 	Options  []Option `json:"options,omitempty"`
 }
 
@@ -207,8 +210,24 @@ func (a Answer) checkAnswers(r Request) error {
 		if len(choices) > 1 && !r.Questions[i].Multiple {
 			return Errorf(Invalid, "question %d takes one answer, not %d", i+1, len(choices))
 		}
+		for _, choice := range choices {
+			if wanted := r.Questions[i].lacks(choice); wanted != "" {
+				return Errorf(Invalid, "question %d takes %s, not %q", i+1, wanted, Line(choice, SummaryLimit))
+			}
+		}
 	}
 	return nil
+}
+
+// lacks says what the question takes, if that is not this choice.
+func (q Question) lacks(choice string) string {
+	if _, err := strconv.ParseFloat(strings.TrimSpace(choice), 64); q.Number && err != nil {
+		return "a number"
+	}
+	if q.Closed && !slices.ContainsFunc(q.Options, func(o Option) bool { return o.Label == choice }) {
+		return "one of its options"
+	}
+	return ""
 }
 
 // Settled is the error for an answer that comes too late. It says who won.

@@ -164,10 +164,25 @@ func (s *step) afterEnd() Effect {
 		return s.request()
 	case e.Kind == deck.KindSetAside, s.catchesUp():
 		return Logged
+	case e.Source == deck.FromTranscript:
+		return s.lastWords()
 	case !e.Source.Direct(), e.Kind == deck.KindEnd, e.Kind == deck.KindStatus:
 		return Ignored
 	case e.Call != nil && (e.Call.Result == deck.NotRun || slices.Contains(s.Finished, e.Call.ID)):
 		return Ignored
+	}
+	return Logged
+}
+
+// lastWords takes what a short run wrote just before it exited, which is read only afterwards.
+func (s *step) lastWords() Effect {
+	e := &s.event
+	ending := e.Kind == deck.KindReply || e.Kind == deck.KindError || e.Kind == deck.KindInterrupt
+	if e.At.After(s.Clocks.Rest) || e.Kind == deck.KindToolRun || s.Hooked && !ending || ending && s.ConcludedBy != "" && s.Hooked {
+		return Ignored
+	}
+	if e.Kind == deck.KindReply {
+		s.setReply(e.Text)
 	}
 	return Logged
 }

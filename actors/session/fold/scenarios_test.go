@@ -275,6 +275,18 @@ func TestARetryShowsItsReasonUntilWorkGoesOn(t *testing.T) {
 	}
 }
 
+func TestWhatAShortRunWroteBeforeItsExitIsKept(t *testing.T) {
+	exit := from(deck.FromProcess, end)
+	for want, events := range map[int][]ev{
+		4: {from(deck.FromStatus, start), exit, transcript(stamped(15, prompt)), transcript(stamped(16, reply)), transcript(prompt)},
+		3: {prompt, exit, transcript(stamped(15, tool("a"))), transcript(stamped(16, failure))},
+	} {
+		if _, states, _, logged := play(events...); logged != want || states[len(states)-1] != "ended" {
+			t.Errorf("%d events were logged, want %d; states %v", logged, want, states)
+		}
+	}
+}
+
 func TestAClockThatStepsBackDoesNotFreezeTheSession(t *testing.T) {
 	state, _, _, _ := play(stamped(3600, prompt))
 	state.Rewind(at(0))

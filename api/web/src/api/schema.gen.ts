@@ -250,6 +250,10 @@ export interface Question {
   text: string;
   header?: string;
   multiple?: boolean;
+  /** Only its options answer it. */
+  closed?: boolean;
+  /** Only a number answers it. */
+  number?: boolean;
   options?: Option[];
 }
 
