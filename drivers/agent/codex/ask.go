@@ -104,7 +104,6 @@ func (t *thread) pass(key string, a *ask, answer *deck.Answer) error {
 	}
 	result, err := a.result(*answer)
 	if err != nil {
-		a.answer = nil
 		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: err.Error()})
 		return err
 	}
@@ -132,12 +131,11 @@ func (t *thread) resolved(key string, at time.Time) {
 	}
 	delete(t.asks, key)
 	event := deck.Event{Kind: deck.KindResolved, RequestID: a.id, Answer: a.answer}
-	isCall := a.request.Tool == shellTool || a.request.Tool == patchTool
 	switch {
 	case a.answer == nil:
-	case at.Before(a.sentAt):
+	case at.Unix() > 0 && at.Before(a.sentAt):
 		event.By = deck.Terminal
-	case a.answer.Decision == deck.Deny && isCall && a.request.Command+a.request.Diff != "":
+	case a.answer.Decision == deck.Deny && (a.request.Command != "" || a.request.Diff != ""):
 		return // Only the end of the call shows that it did not run.
 	}
 	t.tell("", event)

@@ -62,7 +62,8 @@ func parsePayload(text []byte) (*payload, error) {
 // Translate implements deck.Translator.
 func (h hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	p, err := parsePayload(hook.Payload)
-	if err != nil || h.link.speaksFor(p.Session, hook.ParentPID) {
+	// The link reads back what deckd has missed, but only of the threads that are still loaded.
+	if err != nil || h.link.speaksFor(p.Session, hook.ParentPID) && (hook.Live || !h.link.home.hasUnloaded(p.Session)) {
 		return deck.Report{}, err
 	}
 	holds := safefile.Exists(h.optIn)

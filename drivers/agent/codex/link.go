@@ -69,13 +69,12 @@ func (l *link) serve(ctx context.Context) error {
 		}
 		began := time.Now()
 		err := l.join(ctx, socket)
-		if err != nil && !errors.Is(err, appserver.ErrAbsent) && ctx.Err() == nil {
-			if appserver.Listener(socket) != 0 {
-				l.refused.Store(true)
-				l.Problems.Report(linkRefused, "error", err)
-				return err
-			}
+		if err != nil && !errors.Is(err, appserver.ErrAbsent) && ctx.Err() == nil && appserver.Listener(socket) != 0 {
+			l.refused.Store(true)
+			l.Problems.Report(linkRefused, "error", err)
+			return err
 		}
+		l.recovered()
 		if time.Since(began) > lastRedial {
 			pause = firstRedial
 		}
@@ -90,6 +89,11 @@ func (l *link) serve(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (l *link) recovered() {
+	l.refused.Store(false)
+	l.Problems.Clear(linkRefused)
 }
 
 func awaitChange(ctx context.Context, files *lookout, redial <-chan time.Time) (changed bool, err error) {
@@ -125,8 +129,7 @@ func (l *link) join(ctx context.Context, socket string) error {
 	if err := s.adoptAll(); err != nil {
 		return err
 	}
-	l.refused.Store(false)
-	l.Problems.Clear(linkRefused)
+	l.recovered()
 	l.Log.Info("joined Codex's shared server", "version", conn.Version, "pid", conn.PID)
 	return s.follow()
 }

@@ -12,6 +12,9 @@ import (
 	"time"
 
 	gopsutil "github.com/shirou/gopsutil/v4/process"
+
+	"deckd/actors/deck"
+	"deckd/drivers/safefile"
 )
 
 // holder returns the Codex process that has a lock file open, or 0. Trying the lock itself could make Codex's own try fail.
@@ -39,6 +42,11 @@ func holder(ctx context.Context, lock string) int {
 		}
 	}
 	return 0
+}
+
+// hasUnloaded reports whether the locks show that no process has a thread.
+func (h home) hasUnloaded(thread string) bool {
+	return deck.ValidID(thread) && safefile.Exists(h.locks()) && !safefile.Exists(h.lock(thread))
 }
 
 // rolloutFolders lists where a thread's rollout can lie. Its id begins with the time of

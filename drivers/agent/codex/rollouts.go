@@ -12,7 +12,6 @@ import (
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
 	"deckd/drivers/agent/codex/appserver"
-	"deckd/drivers/safefile"
 	"deckd/drivers/watch"
 )
 
@@ -204,16 +203,11 @@ func (w *rolloutWatch) look(ctx context.Context, id string) {
 	case !t.shown:
 		delete(w.threads, id)
 		w.moved = true
-	case !w.link.has(id) && (t.locked || w.keepsLocksFor(id, t)):
+	case !w.link.has(id) && (t.locked || w.home.hasUnloaded(id) && w.home.findRollout(id) != ""):
 		w.reports = append(w.reports, watch.Report(Name, id, deck.Event{
 			Kind: deck.KindEnd, Source: deck.FromStatus, Text: "closed", Seat: deck.Seat{PID: t.seat.PID},
 		}))
 	}
-}
-
-// keepsLocksFor reports whether a thread would have a lock here if it were loaded.
-func (w *rolloutWatch) keepsLocksFor(id string, t *rollout) bool {
-	return t.seat.Transcript != "" && t.seat.Transcript == w.home.findRollout(id) && safefile.Exists(w.home.locks())
 }
 
 // announce puts a thread on the board that neither the link nor a hook has, once its first prompt has made its rollout.

@@ -28,6 +28,8 @@ type server struct {
 	agenda  *watch.Agenda[string]
 	errands chan func()
 	gone    chan struct{}
+	// caughtUp means that every loaded thread is known, and so every subagent.
+	caughtUp bool
 
 	reports []deck.Report
 	// failure is the first error of a commit, after which only a new connection can catch up.
@@ -51,6 +53,12 @@ func (s *server) adoptAll() error {
 	}
 	if s.lost() {
 		return errors.New("the connection ended while deckd caught up")
+	}
+	s.caughtUp = true
+	for _, t := range s.threads {
+		if t.isSession() {
+			t.confirmRest()
+		}
 	}
 	for id, placement := range s.placements.Live() {
 		if placement.Agent == Name && placement.Seat.PID == s.conn.PID && s.conn.PID != 0 && !s.has(id) {
@@ -196,8 +204,7 @@ func (s *server) adopt(about appserver.Thread, fresh bool) *thread {
 	if t.root == nil {
 		return t
 	}
-	known, live := s.Sessions.Live(t.root.id)
-	t.since = t.firstNews(known)
+	t.since = t.firstNews()
 	if t.isSession() {
 		t.tell("", deck.Event{
 			Kind: deck.KindStart, At: t.since, Offer: linkOffer,
@@ -205,6 +212,10 @@ func (s *server) adopt(about appserver.Thread, fresh bool) *thread {
 			Seat:  deck.Seat{PID: s.conn.PID, AliveAt: time.Now(), Dir: localPath(about.Cwd), Transcript: localPath(about.Path)},
 		})
 	}
-	t.catchUp(fresh, known, live)
+	if fresh && !t.status.Active() {
+		t.confirmRest()
+	} else {
+		t.catchUp()
+	}
 	return t
 }

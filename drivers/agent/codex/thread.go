@@ -13,6 +13,8 @@ import (
 const (
 	// missedTurns is how many turns deckd reads back after it was away.
 	missedTurns = 20
+	// shortestTurn is how old a status may be for its turn to be still the newest.
+	shortestTurn = 50 * time.Millisecond
 	// requestLead is how long a thread may say that it waits before deckd stops expecting the request.
 	requestLead = 250 * time.Millisecond
 	// A thread cannot be joined until its first prompt is on disk.
@@ -66,7 +68,8 @@ func (t *thread) report(name string, event deck.Event) deck.Report {
 }
 
 // firstNews is when the server loaded the thread or, if that is later, when deckd last heard of it.
-func (t *thread) firstNews(known deck.SessionDetail) time.Time {
+func (t *thread) firstNews() time.Time {
+	known, _ := t.Sessions.Live(t.id) // Nothing for a subagent.
 	since := time.Now()
 	if lock, err := os.Stat(t.home.lock(t.id)); err == nil {
 		since = lock.ModTime()
@@ -79,20 +82,37 @@ func (t *thread) firstNews(known deck.SessionDetail) time.Time {
 	return since
 }
 
-// catchUp brings the session up to a thread that deckd has just found.
-func (t *thread) catchUp(fresh bool, known deck.SessionDetail, live bool) {
+// catchUp reads what deckd may have missed of a thread that it has not joined.
+func (t *thread) catchUp() {
 	if t.status.Active() {
 		t.join(missedTurns)
 		return
 	}
 	var page appserver.TurnPage
-	if !fresh && t.call("thread/turns/list", object{"threadId": t.id, "limit": missedTurns, "itemsView": "full"}, &page) == nil {
-		t.replay(page)
+	if t.call("thread/turns/list", object{"threadId": t.id, "limit": missedTurns, "itemsView": "full"}, &page) == nil {
+		t.replay(page) // It fails before the first prompt.
 	}
-	// With subagents at work, the session rests only when the last of them does.
-	if t.isSession() && t.turn == nil && (!live || len(known.Subagents) == 0) {
-		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Idle})
+	t.failedJoins = 0
+	t.settle()
+}
+
+// refresh is for a status that may be old. Joining a thread that has been unloaded since would load it again.
+func (t *thread) refresh() {
+	var read struct{ Thread appserver.Thread }
+	if t.call("thread/read", object{"threadId": t.id}, &read) == nil {
+		t.status = read.Thread.Status
+		t.catchUp()
 	}
+}
+
+// confirmRest repairs a session in which nothing runs any more, whatever endings deckd has missed.
+func (t *thread) confirmRest() {
+	for _, other := range t.threads {
+		if other.root == t.root && (other.status.Active() || other.turn != nil) {
+			return
+		}
+	}
+	t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Idle})
 }
 
 func (t *thread) join(turns int) {
@@ -132,7 +152,7 @@ func (t *thread) showStatus() {
 
 func (t *thread) notified(message appserver.Message, n *appserver.Notice) {
 	if message.Method == "thread/status/changed" {
-		t.statusChanged(n.Status, time.Since(time.UnixMilli(message.EmittedAt)) > time.Second)
+		t.statusChanged(n.Status, time.Since(time.UnixMilli(message.EmittedAt)) > shortestTurn)
 		return
 	}
 	if t.root == nil || slices.Contains(t.ended, cmp.Or(n.TurnID, n.Turn.ID)) {
@@ -168,8 +188,8 @@ func (t *thread) statusChanged(status appserver.Status, late bool) {
 	switch {
 	case t.root == nil || t.joined || !status.Active() && t.failedJoins == 0:
 		t.settle()
-	case late:
-		t.join(missedTurns)
+	case late || !status.Active():
+		t.refresh()
 	default:
 		t.join(1)
 	}
@@ -185,6 +205,9 @@ func (t *thread) settle() {
 		t.dialog = false
 	}
 	if !t.status.Active() && t.turn == nil {
+		if t.root != nil && t.caughtUp {
+			t.confirmRest()
+		}
 		// Also if deckd never joined: the server subscribes every client to a new subagent.
 		_ = t.call("thread/unsubscribe", object{"threadId": t.id}, nil) // It fails only where there is no subscription left.
 		t.joined, t.dialog = false, false
@@ -196,7 +219,7 @@ func (t *thread) review() {
 	switch {
 	case t.root == nil:
 	case t.failedJoins > 0:
-		t.join(missedTurns)
+		t.refresh()
 	case t.status.WaitsFor() != "" && !t.blocked():
 		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: t.status.WaitsFor()})
 	}
@@ -210,5 +233,6 @@ func (t *thread) close() {
 		t.sessions.Delete(t.id)
 	} else if t.turn != nil {
 		t.conclude(&appserver.Turn{ID: t.turn.id, Status: "interrupted"}, time.Time{})
+		t.confirmRest()
 	}
 }

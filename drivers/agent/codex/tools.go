@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
@@ -67,20 +68,37 @@ func ended(call deck.Call, status string, millis int) *deck.Call {
 	return &call
 }
 
-// unwrap takes a command out of the shell call that Codex puts around it.
+// unwrap takes a command out of the shell call that Codex puts around it. Anything but plain words stays as it is.
 func unwrap(command string) string {
-	expands := len(command) > 4*deck.DetailLimit
-	if expands {
+	if len(command) > 4*deck.DetailLimit || !strings.HasPrefix(command, "/") {
 		return command
 	}
-	words, err := shell.Fields(command, func(variable string) string {
-		expands = expands || variable != "IFS"
-		return ""
-	})
-	if script, ok := shellScript(words); ok && err == nil && !expands {
+	var words []string
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(command)) {
+		if err != nil || !isPlain(word.Parts) {
+			return command
+		}
+		fields, err := expand.Fields(new(expand.Config), word)
+		if words = append(words, fields...); err != nil {
+			return command
+		}
+	}
+	if script, ok := shellScript(words); ok {
 		return script
 	}
 	return command
+}
+
+func isPlain(parts []syntax.WordPart) bool {
+	return !slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
+		switch part := part.(type) {
+		case *syntax.Lit, *syntax.SglQuoted:
+			return false
+		case *syntax.DblQuoted:
+			return !isPlain(part.Parts)
+		}
+		return true
+	})
 }
 
 // shellScript knows only the system's shells. The model may name any program as its shell, and that must stay in sight.
