@@ -86,6 +86,8 @@ func (c *Console) Draft() string { return c.draft(c.Screen()) }
 // Type puts a line into the input box.
 func (c *Console) Type(text string) {
 	c.lab.T.Helper()
+	// A paste is lost while a dialog is still being taken down.
+	c.lab.Eventually(func() error { return Unless(c.Draft() != "", "the screen has no input box") })
 	c.Paste(text)
 	c.lab.Eventually(func() error { return Unless(strings.Contains(c.Draft(), text), "the input box does not hold %q", text) })
 }

@@ -123,8 +123,10 @@ func (o *answerOptions) choose(question deck.Question, text string) ([]string, e
 		case found && !slices.Contains(labels, label):
 			labels = append(labels, label)
 		case found:
-		case numbered(question) && len(part) == 1 && isNumber(part):
+		case !question.Closed && numbered(question) && len(part) == 1 && isNumber(part):
 			stray = part // More likely a slip than an answer, unlike 8080.
+		case question.Closed:
+			return nil, errors.New("it takes only its options")
 		default:
 			return []string{text}, nil
 		}

@@ -50,3 +50,12 @@ func TestMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestAClosedQuestionTakesOnlyItsOptions(t *testing.T) {
+	question := deck.Question{Closed: true, Options: []deck.Option{{Label: "Red"}, {Label: "Blue"}}}
+	for text, fits := range map[string]bool{"blue": true, "2": true, "3": false, "Green": false} {
+		if choices, err := new(answerOptions).choose(question, text); (err == nil) != fits {
+			t.Errorf("%q gives %q, %v", text, choices, err)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package requests
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"deckd/actors/deck"
@@ -84,6 +85,11 @@ func printQuestion(out *screen.Printer, questions []deck.Question, index int) {
 	if question.Multiple {
 		lines[0] += " (one or more)"
 	}
+	if question.Closed {
+		lines[0] += " (options only)"
+	} else if question.Number {
+		lines[0] += " (a number)"
+	}
 	for i, option := range question.Options {
 		line := "  - " + screen.Line(option.Label)
 		if numbered(question) {
@@ -107,7 +113,11 @@ func printCommands(out *screen.Printer, r deck.Request) {
 		}
 	}
 	if r.Kind == deck.QuestionRequest {
-		offer("answer", strings.Repeat("ANSWER ", len(r.Questions)), "an option or your own words")
+		hint := "an option or your own words"
+		if slices.ContainsFunc(r.Questions, func(q deck.Question) bool { return q.Closed || q.Number }) {
+			hint = "as each question says"
+		}
+		offer("answer", strings.Repeat("ANSWER ", len(r.Questions)), hint)
 	} else {
 		offer("approve", "", "")
 	}

@@ -168,3 +168,18 @@ test("a command that its agent cannot run edited offers no editing", async ({ pa
   await armed(card(page, "Fixed"));
   await expect(button(page, "Edit command")).toHaveCount(0);
 });
+
+test("a closed question takes no free text, and one for a number says so", async ({ page, signIn, startAgent }) => {
+  await (await startAgent("Form")).ask("AskUserQuestion", { questions });
+  await page.route("**/v1/requests/*", async (route) => {
+    const request = await (await route.fetch()).json();
+    const form = [
+      { ...request.questions[0], closed: true },
+      { text: "How many?", number: true },
+    ];
+    await route.fulfill({ json: { ...request, questions: form } });
+  });
+  await signIn();
+  await expect(card(page, "Form").getByRole("radio")).toHaveCount(2);
+  await expect(card(page, "Form").getByRole("textbox")).toHaveAccessibleName("A number");
+});

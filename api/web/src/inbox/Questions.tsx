@@ -22,7 +22,8 @@ export function Questions({ questions, entry, disabled }: Props) {
   const { choices, others } = entry.draft.value;
   return (
     <div class="questions">
-      {questions.map(({ text, header, multiple, options = [] }, i) => {
+      {questions.map(({ text, header, multiple, closed, number, options = [] }, i) => {
+        const own = number ? "A number" : "Your own answer";
         const ticked = choices[i] ?? [];
         const tick = (label: string) => {
           const toggled = ticked.includes(label) ? ticked.filter((other) => other !== label) : [...ticked, label];
@@ -59,15 +60,17 @@ export function Questions({ questions, entry, disabled }: Props) {
                 </span>
               </label>
             ))}
-            <input
-              type="text"
-              aria-label="Your own answer"
-              placeholder="Your own answer"
-              autocomplete="off"
-              value={others[i] ?? ""}
-              onInput={(event) => type(event.currentTarget.value)}
-              onKeyDown={submitOnEnter}
-            />
+            {!closed && (
+              <input
+                type="text"
+                aria-label={own}
+                placeholder={own}
+                autocomplete="off"
+                value={others[i] ?? ""}
+                onInput={(event) => type(event.currentTarget.value)}
+                onKeyDown={submitOnEnter}
+              />
+            )}
           </fieldset>
         );
       })}
