@@ -47,6 +47,7 @@ cross:
 	GOOS=windows GOARCH=amd64 $(GOBUILD) $(PROGRAMS)
 
 bench: build
+	bench/lab/install-agents
 	go run ./bench/speed $(BENCHFLAGS)
 
 dist: $(WEB_PAGE)

@@ -58,7 +58,7 @@ func (s *step) fromOtherProcess() bool {
 
 func (s *step) start() Effect {
 	e := &s.event
-	if s.asks() && s.fromOtherProcess() {
+	if s.asks() && s.fromOtherProcess() && e.Source != deck.FromLink {
 		s.aside = true // Opened in a second terminal, while the first still waits for its answer.
 		return Logged
 	}
