@@ -14,7 +14,7 @@ import (
 
 func (d *desk) awaitLoaded(count int) {
 	d.T.Helper()
-	client := d.Codex.Client()
+	client := d.JoinServer()
 	defer client.Close()
 	d.Eventually(func() error {
 		var loaded struct{ Data []string }

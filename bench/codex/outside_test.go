@@ -191,6 +191,13 @@ func TestExec(t *testing.T) {
 		d.AwaitState(id, deck.Ended)
 		d.AwaitEvents(id, deck.KindReply, len(want)-2)
 		d.wantStory(id, want...)
+
+		thinking = make(model.Gate)
+		d.Exec(d.Script(model.Together{thinking, model.Fail(http.StatusTooManyRequests)}), args...)
+		id = d.awaitSessions(1)[0]
+		close(thinking)
+		d.AwaitState(id, deck.Ended)
+		d.AwaitEvents(id, deck.KindError, 1)
 	}
 	d.wantNoProblems()
 }

@@ -107,8 +107,24 @@ func TestAQuestionThatDoesNotBlock(t *testing.T) {
 	close(unanswered)
 	d.AwaitStatus(request.ID, deck.Withdrawn)
 
-	script := console.Prompt(ask, make(model.Gate))
+	d.awaitTurns(console, 1)
+	answered := make(model.Gate)
+	script := console.Prompt(ask, answered)
+	request = d.AwaitRequest()
+	d.AwaitAsked(script, 2)
+	console.AwaitScreen("to answer")
+	console.PressUntil("S-Left", func() bool { return console.Shows("1. Small") })
+	console.PressUntil("Enter", func() bool { return !console.Shows("1. Small") })
+	console.AwaitScreen("↳")
+	close(answered) // Codex takes an answer between two of the model's responses.
+	d.AwaitHeard(script, `"answer":"Small"`)
+	d.AwaitStatus(request.ID, deck.AtTerminal)
+	d.AwaitDone(request.Session, model.Finished)
+
+	declined := make(model.Gate)
+	script = console.Prompt(ask, declined)
 	d.answer(d.AwaitRequest(), deck.Answer{Decision: deck.Deny, Reason: "You choose"})
+	close(declined)
 	d.AwaitHeard(script, "You choose")
 }
 
@@ -134,6 +150,10 @@ func TestMCP(t *testing.T) {
 	d.grant(d.awaitRequest("mcp__shop__order"), "for this session")
 	if request = d.awaitRequest("mcp__shop__form"); request.Kind != deck.QuestionRequest || request.Summary != "Your order" || len(request.Questions) != 4 {
 		t.Fatalf("the request is %+v", request)
+	}
+	d.WantRefused("a number", "answer", request.ID, "three", "Yes", "None", "Large")
+	if !request.Questions[3].Closed || request.Questions[2].Closed {
+		t.Errorf("the questions are %+v", request.Questions)
 	}
 	d.answer(request, deck.Answer{Decision: deck.Allow, Answers: [][]string{{"3"}, {"Yes"}, {"(leave empty)"}, {"Large"}}})
 	if got := strings.ReplaceAll(d.AwaitResults(script, 2)[1].Text, `\`, ""); !strings.Contains(got, `{"count":3,"gift":true,"size":"l"}`) {

@@ -16,7 +16,7 @@ func (d *desk) trustOf(text string) (statuses string) {
 			Hooks []struct{ Command, TrustStatus string }
 		}
 	}
-	d.Must(d.Codex.Client().Call(d.T.Context(), "hooks/list", object{"cwds": []string{d.Work}}, &list))
+	d.Must(d.JoinServer().Call(d.T.Context(), "hooks/list", object{"cwds": []string{d.Work}}, &list))
 	for _, hook := range list.Data[0].Hooks {
 		if strings.Contains(hook.Command, text) {
 			statuses += hook.TrustStatus + " "

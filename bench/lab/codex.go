@@ -89,7 +89,9 @@ func (c *Codex) Serve() *Process {
 	c.lab.T.Helper()
 	socket := appserver.Socket(c.Home)
 	server := c.lab.Start(c.lab.Command(c.Program, "app-server", "--listen", "unix://"))
-	c.lab.Eventually(func() error { return Unless(appserver.Listener(socket) == server.PID, "Codex's server does not listen") })
+	c.lab.Eventually(func() error {
+		return Unless(appserver.Listener(socket) == server.PID, "Codex's server does not listen")
+	})
 	target, err := os.Readlink(socket)
 	c.lab.Must(err)
 	c.lab.T.Cleanup(func() {
@@ -99,8 +101,8 @@ func (c *Codex) Serve() *Process {
 	return server
 }
 
-// Client joins the shared server, as an editor would.
-func (c *Codex) Client() *appserver.Conn {
+// JoinServer joins the shared server, as an editor would.
+func (c *Codex) JoinServer() *appserver.Conn {
 	c.lab.T.Helper()
 	conn, err := appserver.Dial(c.lab.T.Context(), appserver.Socket(c.Home))
 	c.lab.Must(err)

@@ -114,7 +114,7 @@ func TestAnswersBecomeDecisions(t *testing.T) {
 func TestAnAnswerThatDoesNotFitItsFormIsNotPassedOn(t *testing.T) {
 	for _, c := range []struct{ field, given, want string }{
 		{`{"type":"number"}`, "1.5", "1.5"}, {`{"type":"number"}`, "NaN", ""}, {`{"type":"integer"}`, "1.5", ""}, {`{"type":"integer"}`, "null", ""},
-		{`{"type":"boolean"}`, "no", "false"}, {`{"type":"boolean"}`, "perhaps", ""}, {`{"type":"string"}`, "12", `"12"`},
+		{`{"type":"boolean"}`, "No", "false"}, {`{"type":"boolean"}`, "perhaps", ""}, {`{"type":"string"}`, "12", `"12"`},
 		{`{"type":"string","enum":["a","A"]}`, "A", `"A"`}, {`{"type":"string","enum":["a"]}`, "b", ""},
 		{`{"type":"array","items":{"anyOf":[{"const":"s","title":"Small"}]}}`, "Small", `["s"]`},
 	} {
@@ -193,5 +193,18 @@ func TestRecordsBecomeEvents(t *testing.T) {
 		if events, known := reader.read(&r); err != nil || !known || describe(events) != c[1] {
 			t.Errorf("%s gives %q, %v; want %q", c[0], describe(events), err, c[1])
 		}
+	}
+}
+
+func TestReplayTellsOnlyOfNewTurnsThatReallyEnded(t *testing.T) {
+	th := &thread{server: &server{link: &link{receipts: new(receipts)}}, id: "t", since: time.Unix(1000, 0)}
+	th.root = th
+	th.replay(appserver.TurnPage{Data: []appserver.Turn{
+		{ID: "starting", Status: "interrupted", StartedAt: 1002},
+		{ID: "missed", Status: "completed", StartedAt: 1001, CompletedAt: 1001, Items: []appserver.Item{{Type: "agentMessage", Text: "New"}}},
+		{ID: "old", Status: "failed", StartedAt: 900, CompletedAt: 999},
+	}})
+	if len(th.reports) != 1 || describe(th.reports[0].Events) != "reply working New" || !slices.Equal(th.ended, []string{"missed"}) {
+		t.Errorf("the replay reports %+v, and takes %q for ended", th.reports, th.ended)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
@@ -67,7 +66,9 @@ func proposeForm(r *appserver.Request) *proposal {
 		for _, choice := range choices(field) {
 			questions[i].Options = append(questions[i].Options, deck.Option{Label: choice.label})
 		}
-		if !slices.Contains(r.RequestedSchema.Required, name) {
+		if questions[i].Closed = len(questions[i].Options) > 0; slices.Contains(r.RequestedSchema.Required, name) {
+			questions[i].Number = field.Type == "integer" || field.Type == "number"
+		} else {
 			questions[i].Options = append(questions[i].Options, deck.Option{Label: leaveEmpty})
 		}
 	}
@@ -115,9 +116,6 @@ func fieldValue(field appserver.Field, given []string) (value any, fits bool) {
 	var values []any
 	for _, text := range given {
 		i := slices.IndexFunc(allowed, func(c choice) bool { return c.label == text })
-		if i < 0 {
-			i = slices.IndexFunc(allowed, func(c choice) bool { return strings.EqualFold(c.label, text) })
-		}
 		switch {
 		case i >= 0:
 			values = append(values, allowed[i].value)

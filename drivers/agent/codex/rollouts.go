@@ -126,6 +126,7 @@ func (w *rolloutWatch) place() {
 		}
 		t := w.thread(id)
 		if t.seat != placement.Seat || t.shown == placement.Ended {
+			w.moved = true
 			w.agenda.Add(id, rolloutSettle)
 		}
 		t.seat, t.shown = placement.Seat, !placement.Ended

@@ -25,7 +25,8 @@ type turn struct {
 func (t *thread) replay(page appserver.TurnPage) {
 	for i, past := range slices.Backward(page.Data) {
 		running := past.Status == appserver.InProgress && i == 0
-		if slices.Contains(t.ended, past.ID) || !running && cmp.Or(past.CompletedAt, past.StartedAt) < t.since.Unix() {
+		// Just before its thread turns active, a new turn is listed as interrupted, but without a time of completion.
+		if slices.Contains(t.ended, past.ID) || !running && past.CompletedAt < t.since.Unix() {
 			continue
 		}
 		t.begin(past.ID, time.Unix(past.StartedAt, 0))
