@@ -139,7 +139,9 @@ type Evidence struct {
 type Seat struct {
 	PID int `json:"pid,omitempty"`
 	// AliveAt is a moment at which PID was the agent, which tells it from a later owner of the number.
-	AliveAt    time.Time `json:"alive_at,omitzero"`
-	Dir        string    `json:"dir,omitempty"`
-	Transcript string    `json:"transcript,omitempty"`
+	AliveAt time.Time `json:"alive_at,omitzero"`
+	// Respawns means that the process is a server, whose successor may take the session over within a moment.
+	Respawns   bool   `json:"respawns,omitempty"`
+	Dir        string `json:"dir,omitempty"`
+	Transcript string `json:"transcript,omitempty"`
 }

@@ -12,8 +12,8 @@ import (
 
 const (
 	sendTimeout = 30 * time.Second
-	// retryAfter spaces the attempts at an agent that has a route but cannot be reached.
-	retryAfter = 3 * time.Second
+	// An agent that has a route but cannot take a message yet is tried again at doubling distances.
+	firstRetry, lastRetry = 50 * time.Millisecond, 3 * time.Second
 )
 
 // couriers tracks the sessions that have a message due. Each gets one goroutine, so a slow agent delays only itself.
@@ -23,10 +23,11 @@ type couriers struct {
 	mu      *sync.Mutex
 	wanted  map[string]bool
 	running map[string]bool
+	pauses  map[string]time.Duration // of the sessions that are waiting to be tried again
 }
 
 func newCouriers() couriers {
-	return couriers{make(chan struct{}, 1), new(sync.Mutex), map[string]bool{}, map[string]bool{}}
+	return couriers{make(chan struct{}, 1), new(sync.Mutex), map[string]bool{}, map[string]bool{}, map[string]time.Duration{}}
 }
 
 func (c couriers) summon(id string) {
@@ -43,10 +44,22 @@ func (c couriers) signal() {
 	}
 }
 
+// busy reports whether a delivery is under way that has not been put off for long.
 func (c couriers) busy(id string) bool {
+	const brief = 8 * firstRetry
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.wanted[id] || c.running[id]
+	return (c.wanted[id] || c.running[id]) && c.pauses[id] <= brief
+}
+
+// pause returns how long to wait before the next try, and forgets earlier tries unless this one was put off.
+func (c couriers) pause(id string, putOff bool) time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pauses[id] = min(max(2*c.pauses[id], firstRetry), lastRetry); !putOff {
+		delete(c.pauses, id)
+	}
+	return c.pauses[id]
 }
 
 func (c couriers) take() (ids []string) {
@@ -77,7 +90,10 @@ func (s *Sessions) Deliver(ctx context.Context) error {
 			running.Go(func() {
 				defer s.couriers.done(id)
 				defer s.Problems.Contain("a message to " + id)
-				s.deliver(ctx, id)
+				select {
+				case <-time.After(s.couriers.pause(id, s.deliver(ctx, id))):
+				case <-ctx.Done():
+				}
 			})
 		}
 		select {
@@ -89,20 +105,20 @@ func (s *Sessions) Deliver(ctx context.Context) error {
 }
 
 // deliver commits that a message is being sent before it sends it, so that a crash cannot make it go twice.
-func (s *Sessions) deliver(ctx context.Context, id string) {
+func (s *Sessions) deliver(ctx context.Context, id string) (putOff bool) {
 	next, err := s.ask(ctx, id, dispatch{})
 	session, live := s.Board.Session(id)
 	control := s.controls[session.Agent]
 	if err != nil || next.message.ID == "" || !live || control == nil {
-		return
+		return false
 	}
 	message := next.message
 	if message.Route = control.Route(session, message); message.Route.Name == "" {
 		_, _ = s.ask(ctx, id, dispatch{message}) // If deckd is stopping, the message simply stays queued.
-		return
+		return false
 	}
 	if claimed, err := s.ask(ctx, id, dispatch{message}); err != nil || claimed.message.ID != message.ID {
-		return
+		return false
 	}
 
 	attempt, cancel := context.WithTimeout(ctx, sendTimeout)
@@ -122,12 +138,7 @@ func (s *Sessions) deliver(ctx context.Context, id string) {
 	if s.send(context.WithoutCancel(ctx), id, marked{message}, func(r result) { recorded <- r }) == nil {
 		_, _ = await(ctx, recorded)
 	}
-	if message.Status == deck.MessageQueued {
-		select {
-		case <-time.After(retryAfter):
-		case <-ctx.Done():
-		}
-	}
+	return message.Status == deck.MessageQueued
 }
 
 // dispatch returns the message that is due. Given that message again, it takes it by its route, or notes why it has none.

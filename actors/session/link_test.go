@@ -145,6 +145,8 @@ func TestHowADeliveryFails(t *testing.T) {
 	r.take("retried", deck.Errorf(deck.Unavailable, "not connected"))
 	r.take("retried", nil)
 	r.await("failed unconfirmed delivered")
+	r.send(r.linked("s", deck.Event{Kind: deck.KindPrompt, Text: "lost"}))
+	r.await("failed delivered delivered")
 
 	r.say("unreachable", deck.KindStart, deck.KindReply)
 	if got := must(r.Send(t.Context(), by("phone", ""), "unreachable", "hi", false)); got.Status != deck.MessageQueued || got.Reason != "no way in" {
@@ -160,8 +162,8 @@ func TestAFailedTurnHoldsTheQueueUntilAPersonGoesOn(t *testing.T) {
 	if got := must(r.Find(t.Context(), "s")).Messages[0]; !strings.Contains(got.Reason, "failed") {
 		t.Fatalf("got %+v", got)
 	}
-	go r.take("first", nil)
 	r.queue("second", false)
+	r.take("first", nil)
 	r.await("delivered queued")
 }
 

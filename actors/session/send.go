@@ -28,7 +28,8 @@ func (s *Sessions) Send(ctx context.Context, command deck.Command, name, text st
 		underWay := s.couriers.busy(found.ID) // First, since a courier leaves only after its last commit.
 		if found, err = s.Find(ctx, found.ID); err == nil {
 			message = find(found.Messages, message)
-			if message.Status.Settled() || !underWay || time.Now().After(deadline) {
+			behind := message.Status == deck.MessageQueued && found.Queued > 1 && !steer
+			if message.Status.Settled() || behind || !underWay || time.Now().After(deadline) {
 				break
 			}
 		}

@@ -18,15 +18,26 @@ type Exits struct {
 	IsAgent func(pid int) bool
 }
 
-// pollEvery is for the processes whose exit the system cannot announce.
-const pollEvery = time.Second
+const (
+	// pollEvery is for the processes whose exit the system cannot announce.
+	pollEvery = time.Second
+	// respawnGrace lets a restarted server take its sessions over, with their queues and unseen replies.
+	respawnGrace = 1500 * time.Millisecond
+)
+
+// orphan is a session whose process has gone.
+type orphan struct {
+	session string
+	pid     int
+}
 
 type exitWatch struct {
 	*Exits
 	alarms    *alarms
 	polls     *watch.Agenda[int]
+	orphans   *watch.Agenda[orphan]
 	bySession map[string]int
-	byPID     map[int]map[string]bool
+	byPID     map[int]map[string]bool // each process's sessions, and whether their seat respawns
 	reports   []deck.Report
 }
 
@@ -37,7 +48,7 @@ func (e *Exits) Serve(ctx context.Context) error {
 		return fmt.Errorf("watch processes: %w", err)
 	}
 	defer alarms.close()
-	w := exitWatch{e, alarms, watch.NewAgenda[int](), map[string]int{}, map[int]map[string]bool{}, nil}
+	w := exitWatch{e, alarms, watch.NewAgenda[int](), watch.NewAgenda[orphan](), map[string]int{}, map[int]map[string]bool{}, nil}
 	e.Placements.Replay()
 	for {
 		select {
@@ -49,6 +60,10 @@ func (e *Exits) Serve(ctx context.Context) error {
 			}
 		case pid := <-alarms.rang:
 			w.exited(pid)
+		case <-w.orphans.Ready():
+			for _, o := range w.orphans.Take() {
+				w.end(o.session, o.pid) // A session that has moved on ignores it.
+			}
 		case <-w.polls.Ready():
 			for _, pid := range w.polls.Take() {
 				w.poll(pid)
@@ -63,7 +78,7 @@ func (e *Exits) Serve(ctx context.Context) error {
 
 func (w *exitWatch) place(placement deck.Placement) {
 	id, seat := placement.Session, placement.Seat
-	if w.bySession[id] == seat.PID && !placement.Ended {
+	if w.bySession[id] == seat.PID && w.byPID[seat.PID][id] == seat.Respawns && !placement.Ended {
 		return
 	}
 	w.forget(id)
@@ -72,9 +87,9 @@ func (w *exitWatch) place(placement deck.Placement) {
 	case StartedAfter(seat.PID, seat.AliveAt) && !w.IsAgent(seat.PID):
 		w.end(id, seat.PID)
 	case w.byPID[seat.PID] != nil:
-		w.bySession[id], w.byPID[seat.PID][id] = seat.PID, true
+		w.bySession[id], w.byPID[seat.PID][id] = seat.PID, seat.Respawns
 	default:
-		w.bySession[id], w.byPID[seat.PID] = seat.PID, map[string]bool{id: true}
+		w.bySession[id], w.byPID[seat.PID] = seat.PID, map[string]bool{id: seat.Respawns}
 		if !w.alarms.set(seat.PID) {
 			w.poll(seat.PID)
 		}
@@ -100,9 +115,12 @@ func (w *exitWatch) poll(pid int) {
 }
 
 func (w *exitWatch) exited(pid int) {
-	for id := range w.byPID[pid] {
-		w.forget(id)
-		w.end(id, pid)
+	for id, respawns := range w.byPID[pid] {
+		if w.forget(id); respawns {
+			w.orphans.Add(orphan{id, pid}, respawnGrace)
+		} else {
+			w.end(id, pid)
+		}
 	}
 }
 

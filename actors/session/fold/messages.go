@@ -3,6 +3,7 @@ package fold
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"deckd/actors/deck"
@@ -127,6 +128,18 @@ func (s *step) confirmCarried() {
 		}
 		s.tidyOutbox()
 		return
+	}
+}
+
+// confirmLate recognises a message that was given up on, when the agent takes it as a prompt after all.
+func (s *step) confirmLate() {
+	for i := range s.Outbox {
+		outgoing := &s.Outbox[i]
+		opening := strings.TrimSpace(strings.TrimSuffix(outgoing.Text, "…"))
+		if outgoing.Status == deck.MessageUnconfirmed && s.event.At.After(outgoing.SentAt) && strings.HasPrefix(strings.TrimSpace(s.event.Text), opening) {
+			s.settleMessage(outgoing, deck.MessageDelivered, "")
+			return
+		}
 	}
 }
 

@@ -95,6 +95,9 @@ func (s *step) prompt() Effect {
 	if e.Kind == deck.KindPrompt && s.FirstPrompt == "" {
 		s.FirstPrompt = deck.Line(e.Text, deck.NameLimit/2)
 	}
+	if e.Kind == deck.KindPrompt {
+		s.confirmLate()
+	}
 	atRest := s.Phase != deck.Working && len(s.Subagents) == 0
 	if !s.work() {
 		return Logged

@@ -177,7 +177,10 @@ func describe(e deck.Event) string {
 	if e.Answer != nil {
 		parts = append(parts, string(e.Answer.Decision), e.Answer.Reason, strings.Join(slices.Concat(e.Answer.Answers...), ", "))
 	}
-	parts = append(parts, string(e.Status), e.Text)
+	if e.Kind == deck.KindStatus { // On other kinds it is only a hint for the fold.
+		parts = append(parts, string(e.Status))
+	}
+	parts = append(parts, e.Text)
 	if e.By != "" {
 		parts = append(parts, "by "+e.By)
 	}

@@ -332,6 +332,7 @@ export type Scope = "view" | "answer" | "act" | "admin" | "ingest" | "relay";
 export interface Seat {
   pid?: number;
   alive_at?: string;
+  respawns?: boolean;
   dir?: string;
   transcript?: string;
 }
