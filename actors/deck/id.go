@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 )
 
@@ -44,6 +46,19 @@ func Digest(parts ...string) string {
 
 // RequestID names the request that a report opens. It is short enough to type.
 func RequestID(reportID string) string { return "r" + Digest(reportID)[:10] }
+
+// StartupID names a process that has no session yet, because it sits on a start-up dialog.
+func StartupID(agent string, pid int, began time.Time) string {
+	return fmt.Sprintf("%s%s%d-%d", agent, startupMark, pid, began.Unix())
+}
+
+// IsStartup reports whether a session only stands in for such a process.
+func IsStartup(id string) bool {
+	_, numbers, marked := strings.Cut(id, startupMark)
+	return marked && strings.Count(numbers, "-") == 1 && strings.Trim(numbers, "0123456789-") == ""
+}
+
+const startupMark = "-start-"
 
 // ValidID reports whether an id from outside is safe to use in a URL, a file name and a terminal.
 func ValidID(id string) bool {

@@ -25,7 +25,7 @@ func (s *Sessions) List(ctx context.Context, all bool) ([]deck.Session, error) {
 	for _, state := range ended {
 		if i, justEnded := listed[state.ID]; justEnded {
 			sessions[i] = state.View(s.Machine).Session
-		} else {
+		} else if !deck.IsStartup(state.ID) {
 			sessions = append(sessions, state.View(s.Machine).Session)
 		}
 	}

@@ -3,7 +3,6 @@ package acceptance
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"deckd/actors/deck"
@@ -60,7 +59,7 @@ func (d *desk) find(terminal *lab.Console) *agent {
 	lab.Await(d.Lab, fmt.Sprint("a session of process ", terminal.PID), ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool {
 		return slices.ContainsFunc(live, func(s deck.Session) bool {
 			a.id = s.ID
-			return !strings.HasPrefix(s.ID, "claude-start-") && lab.Call(d.Lab, ops.GetSession, ops.SessionRef{ID: s.ID}).PID == terminal.PID
+			return !deck.IsStartup(s.ID) && lab.Call(d.Lab, ops.GetSession, ops.SessionRef{ID: s.ID}).PID == terminal.PID
 		})
 	})
 	return a

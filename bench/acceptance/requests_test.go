@@ -91,7 +91,7 @@ func TestAScriptIsHeldOnlyForAWatcher(t *testing.T) {
 	finish(watched)
 	d.WantNoFile("released")
 	lab.Await(d.Lab, "two ended sessions", ops.ListSessions, ops.SessionFilter{All: true}, func(all []deck.Session) bool {
-		return len(slices.DeleteFunc(all, func(s deck.Session) bool { return s.State != deck.Ended || strings.HasPrefix(s.ID, "claude-start-") })) == 2
+		return len(slices.DeleteFunc(all, func(s deck.Session) bool { return s.State != deck.Ended })) == 2
 	})
 }
 

@@ -47,7 +47,7 @@ func (d *desk) setup(args ...string) string {
 // awaitSessions waits until so many sessions are live, and returns their ids in the order of their start.
 func (d *desk) awaitSessions(count int) (ids []string) {
 	d.T.Helper()
-	for _, session := range lab.Await(d.Lab, deck.Count(count, "session"), ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool { return len(live) == count }) {
+	for _, session := range lab.Await(d.Lab, deck.Count(count, "session"), ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool { return len(live) == count && lab.AllBegun(live) }) {
 		ids = append(ids, session.ID)
 	}
 	slices.Sort(ids)

@@ -145,3 +145,8 @@ func (w *Watcher) Shows(request string) bool {
 	_, ok := w.board.Requests[request]
 	return ok
 }
+
+// AllBegun reports whether none of the sessions only stands in for an agent that is still starting.
+func AllBegun(sessions []deck.Session) bool {
+	return !slices.ContainsFunc(sessions, func(s deck.Session) bool { return deck.IsStartup(s.ID) })
+}

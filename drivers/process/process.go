@@ -4,6 +4,7 @@ package process
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -52,6 +53,18 @@ func Lineage(pid int) []int {
 func Command(pid int) []string {
 	command, _ := handle(pid).CmdlineSlice()
 	return command
+}
+
+// Subcommand returns the first of a command's arguments that is neither an option nor the value of one of those named.
+func Subcommand(command, valueOptions []string) string {
+	for i := 1; i < len(command) && command[i] != "--"; i++ {
+		if slices.Contains(valueOptions, command[i]) {
+			i++
+		} else if !strings.HasPrefix(command[i], "-") {
+			return command[i]
+		}
+	}
+	return ""
 }
 
 // Dir returns a process's working folder, or nothing if it cannot be read.

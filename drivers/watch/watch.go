@@ -20,6 +20,17 @@ func Report(agent, session string, events ...deck.Event) deck.Report {
 	return deck.Report{ID: deck.NewID(time.Now()), Agent: agent, Session: session, Events: events}
 }
 
+// Startup reports a process that sits on a dialog before it has a session. Its driver ends it once there is one.
+func Startup(agent string, pid int, began time.Time, dir string) deck.Report {
+	return Report(agent, deck.StartupID(agent, pid, began),
+		deck.Event{
+			Kind: deck.KindStart, Source: deck.FromStatus, At: began, Text: "found starting",
+			Seat: deck.Seat{PID: pid, AliveAt: began, Dir: dir}, Facts: deck.Facts{Cwd: dir, AutoTitle: "Starting"},
+		},
+		deck.Event{Kind: deck.KindStatus, Source: deck.FromStatus, Status: deck.Waiting, Text: "a start-up dialog, such as whether to trust the folder"},
+	)
+}
+
 // Placements hands the sessions' placements to one service. It keeps only the latest of each,
 // so it never blocks and never outgrows the board.
 type Placements struct {

@@ -232,15 +232,13 @@ func (f sessionFile) title() deck.Facts {
 func (w *statusWatch) leave(pid int, file sessionFile) (reports []deck.Report) {
 	for id, placement := range w.Placements.Live() {
 		// A hook can announce the next session just ahead of the file.
-		justBegun := time.Since(placement.Seat.AliveAt) < statusSettle && !strings.HasPrefix(id, startupPrefix)
+		justBegun := time.Since(placement.Seat.AliveAt) < statusSettle
 		if placement.Agent == Name && placement.Seat.PID == pid && id != file.Session && !justBegun {
 			reports = append(reports, statusReport(id, deck.Event{Kind: deck.KindEnd, Text: "went on as " + file.Session, Seat: deck.Seat{PID: pid}}))
 		}
 	}
 	return reports
 }
-
-const startupPrefix = "claude-start-"
 
 // lookAtStartup shows a process that has no session yet, as on the dialog that asks to trust a folder.
 func (w *statusWatch) lookAtStartup(pid int) []deck.Report {
@@ -255,14 +253,7 @@ func (w *statusWatch) lookAtStartup(pid int) []deck.Report {
 		return nil
 	}
 	delete(w.keys, pid)
-	dir := process.Dir(pid)
-	return []deck.Report{statusReport(fmt.Sprintf("%s%d-%d", startupPrefix, pid, key.ModTime().Unix()),
-		deck.Event{
-			Kind: deck.KindStart, At: key.ModTime(), Text: "found starting",
-			Seat: deck.Seat{PID: pid, AliveAt: time.Now(), Dir: dir}, Facts: deck.Facts{Cwd: dir, AutoTitle: "Starting"},
-		},
-		deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: "a start-up dialog, such as whether to trust the folder"},
-	)}
+	return []deck.Report{watch.Startup(Name, pid, key.ModTime(), process.Dir(pid))}
 }
 
 func statusReport(session string, events ...deck.Event) deck.Report {

@@ -118,11 +118,6 @@ func (p *payload) carrier(pid int) deck.Carrier {
 	return deck.Carrier{}
 }
 
-// isExec reports whether the process ends with its turn, and so never looks at its queue.
-func isExec(pid int) bool {
-	return slices.ContainsFunc(process.Command(pid), func(word string) bool { return word == "exec" || word == "e" || word == "review" })
-}
-
 func (p *payload) events(hook deck.Hook, holds bool) (events []deck.Event, known bool) {
 	var event deck.Event
 	switch p.Event {

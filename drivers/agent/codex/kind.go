@@ -35,7 +35,7 @@ func open(host agent.Host) agent.Driver {
 		Hooks:     hooks{link: link, receipts: receipts, optIn: approvalsFile(host.Paths)},
 		Control:   control{link: link, receipts: receipts, home: home},
 		IsProcess: isProcess,
-		Services:  map[string]func(context.Context) error{"link": link.serve, "rollouts": rollouts.serve},
+		Services:  map[string]func(context.Context) error{"link": link.serve, "rollouts": rollouts.serve, "startups": (&startups{host, home, placements}).serve},
 	}
 }
 

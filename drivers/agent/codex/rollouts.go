@@ -121,7 +121,7 @@ func (w *rolloutWatch) touched(event fsnotify.Event) {
 
 func (w *rolloutWatch) place() {
 	for id, placement := range w.placements.Take() {
-		if placement.Agent != Name {
+		if placement.Agent != Name || deck.IsStartup(id) {
 			continue
 		}
 		t := w.thread(id)

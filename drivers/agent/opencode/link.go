@@ -106,7 +106,7 @@ func (l *link) serve(ctx context.Context, earlier *link) {
 
 // offerOf leaves messages out for `opencode run`, which exits with its turn.
 func offerOf(arguments []string) deck.Offer {
-	if len(arguments) > 1 && arguments[1] == "run" {
+	if process.Subcommand(arguments, []string{"--log-level", "-m", "--model", "--agent", "-s", "--session", "--prompt"}) == "run" {
 		return deck.Offering(deck.CanAnswer, deck.CanStop)
 	}
 	return deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer)
