@@ -4,7 +4,9 @@ package model
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -86,6 +88,26 @@ func (m *Model) Respond(ctx context.Context, conversation []Message) (Response, 
 		response.Actions = []Action{Say(Finished)}
 	}
 	return response, nil
+}
+
+// Request is what an agent asks, in any provider's format.
+type Request interface {
+	// Chore answers a request that is no part of a script, such as for a title.
+	Chore() (text string, ok bool)
+	Conversation() []Message
+}
+
+// Answer reads a request into asked and responds to it. It reports false if the request was refused or the agent has hung up.
+func (m *Model) Answer(w http.ResponseWriter, r *http.Request, asked Request) (Response, bool) {
+	if err := json.NewDecoder(r.Body).Decode(asked); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return Response{}, false
+	}
+	if text, ok := asked.Chore(); ok {
+		return Response{Actions: []Action{Say(text)}, Context: DefaultContext}, true
+	}
+	response, err := m.Respond(r.Context(), asked.Conversation())
+	return response, err == nil
 }
 
 // find returns the script that was cued last, and the messages since.

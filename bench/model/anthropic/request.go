@@ -50,7 +50,7 @@ func (c content) text() string {
 	return strings.Join(texts, "\n")
 }
 
-func (r request) conversation() (conversation []model.Message) {
+func (r request) Conversation() (conversation []model.Message) {
 	for _, m := range r.Messages {
 		message := model.Message{FromModel: m.Role == "assistant", Text: m.Content.text()}
 		for _, b := range m.Content {
@@ -63,8 +63,8 @@ func (r request) conversation() (conversation []model.Message) {
 	return conversation
 }
 
-// chore answers the calls that Claude Code makes for itself, which may quote a cue.
-func (r request) chore() (text string, ok bool) {
+// Chore answers the calls that Claude Code makes for itself, which may quote a cue.
+func (r request) Chore() (text string, ok bool) {
 	if _, titled := r.OutputConfig.Format.Schema.Properties["title"]; titled {
 		return encode(object{"title": model.Title}), true
 	}

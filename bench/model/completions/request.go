@@ -38,7 +38,7 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-func (r request) conversation() (conversation []model.Message) {
+func (r request) Conversation() (conversation []model.Message) {
 	for _, m := range r.Messages {
 		switch text := string(m.Content); m.Role {
 		case "system":
@@ -53,8 +53,8 @@ func (r request) conversation() (conversation []model.Message) {
 	return conversation
 }
 
-// chore answers the calls that opencode makes for itself, which offer no tools and may quote a cue.
-func (r request) chore() (text string, ok bool) {
+// Chore answers the calls that opencode makes for itself, which offer no tools and may quote a cue.
+func (r request) Chore() (text string, ok bool) {
 	if len(r.Messages) > 0 && strings.Contains(string(r.Messages[0].Content), "title generator") {
 		return model.Title, true
 	}

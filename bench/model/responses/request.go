@@ -71,8 +71,8 @@ func (r request) offers(name string) (namespace string, ok bool) {
 	return "", ok
 }
 
-// conversation joins the items of one response, which the API lists one by one.
-func (r request) conversation() (conversation []model.Message) {
+// Conversation joins the items of one response, which the API lists one by one.
+func (r request) Conversation() (conversation []model.Message) {
 	for _, item := range r.Input {
 		switch {
 		case item.Role == "assistant" || strings.HasSuffix(item.Type, "_call"):
@@ -90,8 +90,8 @@ func (r request) conversation() (conversation []model.Message) {
 	return conversation
 }
 
-// chore answers the calls that Codex makes for itself, which may quote a cue.
-func (r request) chore() (text string, ok bool) {
+// Chore answers the calls that Codex makes for itself, which may quote a cue.
+func (r request) Chore() (text string, ok bool) {
 	if wanted := r.Text.Format.Schema.Properties; len(wanted) > 0 {
 		answer := object{}
 		for name := range wanted {

@@ -21,17 +21,9 @@ func Handler(scripted *model.Model) http.Handler {
 
 func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	var asked request
-	if err := json.NewDecoder(r.Body).Decode(&asked); err != nil {
-		refuse(w, http.StatusBadRequest, err.Error())
+	response, ok := scripted.Answer(w, r, &asked)
+	if !ok {
 		return
-	}
-	response := model.Response{Context: model.DefaultContext}
-	if text, ok := asked.chore(); ok {
-		response.Actions = []model.Action{model.Say(text)}
-	} else if next, err := scripted.Respond(r.Context(), asked.conversation()); err == nil {
-		response = next
-	} else {
-		return // The agent has hung up.
 	}
 	if response.Status != 0 {
 		refuse(w, response.Status, model.Failure)
