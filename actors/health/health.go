@@ -41,7 +41,7 @@ func (p *Problems) Report(problem deck.Problem, details ...any) {
 	log(problem.Message, append(details, "code", problem.Code, "count", problem.Count)...)
 }
 
-// Contain, deferred in a goroutine that no supervisor watches, turns its panic into a problem instead of deckd's end.
+// Contain turns a panic into a problem instead of deckd's end. It is deferred in goroutines that no supervisor watches.
 func (p *Problems) Contain(what string) {
 	if cause := recover(); cause != nil {
 		p.Report(deck.Problem{Code: "panic", Message: "part of deckd panicked", Fix: "report a bug with the stack from the log"},

@@ -11,8 +11,8 @@ import (
 
 func TestAStartUpDialogShowsAsWaitingAndIsSentNoText(t *testing.T) {
 	d := newDesk(t)
-	trusted := d.Read(d.Config())
-	d.Write(d.Config(), trusted[:strings.Index(trusted, "[projects.")])
+	untrusting, _, _ := strings.Cut(d.Read(d.Config()), "[projects.")
+	d.Write(d.Config(), untrusting)
 	d.Serve()
 	console := d.Launch()
 	console.AwaitScreen("Trust this folder?")

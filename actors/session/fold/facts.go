@@ -55,11 +55,12 @@ func (s *step) learn() {
 	}
 	merge(&e.Seat.Dir, &s.Seat.Dir, fillOnly)
 	merge(&e.Seat.Transcript, &s.Seat.Transcript, fillOnly)
-	if e.Seat.PID != 0 && e.Seat.PID != s.Seat.PID && (s.Seat.PID == 0 || e.At.After(s.Seat.AliveAt)) {
+	switch {
+	case e.Seat.PID != 0 && e.Seat.PID != s.Seat.PID && (s.Seat.PID == 0 || e.At.After(s.Seat.AliveAt)):
 		s.Seat.PID, s.Seat.AliveAt, s.Seat.Respawns = e.Seat.PID, e.Seat.AliveAt, e.Seat.Respawns
-	} else if e.Kind != deck.KindStart && e.Kind != deck.KindEnd {
+	case e.Kind != deck.KindStart && e.Kind != deck.KindEnd:
 		e.Seat = deck.Seat{Dir: e.Seat.Dir, Transcript: e.Seat.Transcript}
-	} else if e.Seat.PID == s.Seat.PID && e.Seat.Respawns {
+	case e.Seat.PID == s.Seat.PID && e.Seat.Respawns:
 		s.Seat.Respawns = true
 	}
 }
