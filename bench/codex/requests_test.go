@@ -122,10 +122,22 @@ func TestAQuestionThatDoesNotBlock(t *testing.T) {
 	d.AwaitDone(request.Session, model.Finished)
 
 	declined := make(model.Gate)
-	script = console.Prompt(ask, declined)
-	d.answer(d.AwaitRequest(), deck.Answer{Decision: deck.Deny, Reason: "You choose"})
+	script = console.Prompt(ask, model.Together{declined, model.Shell("touch next")})
+	request = d.AwaitRequest()
+	d.AwaitAsked(script, 2)
+	d.Deckctl("deny", request.ID, "--reason", "You choose")
 	close(declined)
+	d.answer(d.awaitRequest("Bash"), deck.Answer{Decision: deck.Allow}) // The turn cannot end before this.
 	d.AwaitHeard(script, "You choose")
+	d.AwaitStatus(request.ID, deck.Delivered)
+	d.awaitTurns(console, 3)
+
+	script = console.Prompt(ask, make(model.Gate))
+	request = d.AwaitRequest()
+	d.AwaitAsked(script, 2)
+	d.Deckctl("answer", request.ID, "Large")
+	console.Press("Escape")
+	d.AwaitStatus(request.ID, deck.Unconfirmed)
 }
 
 func TestMCP(t *testing.T) {

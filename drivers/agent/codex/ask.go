@@ -32,6 +32,8 @@ type ask struct {
 	item   string
 	answer *deck.Answer // once it is on its way
 	sentAt time.Time
+	// overtaken means that the model got an answer from the terminal first.
+	overtaken bool
 }
 
 // blocked reports whether deckd shows a request that holds the turn up.
@@ -98,8 +100,7 @@ func (t *thread) pass(key string, a *ask, answer *deck.Answer) error {
 		if err := t.aside(a, asyncReply(a.item, a.request.Questions, *answer)); err != nil {
 			return err
 		}
-		a.answer = answer
-		t.resolved(key, time.Time{})
+		a.answer = answer // It is settled when Codex takes it, which a stopped turn never does.
 		return nil
 	}
 	result, err := a.result(*answer)
@@ -133,7 +134,7 @@ func (t *thread) resolved(key string, at time.Time) {
 	event := deck.Event{Kind: deck.KindResolved, RequestID: a.id, Answer: a.answer}
 	switch {
 	case a.answer == nil:
-	case at.Unix() > 0 && at.Before(a.sentAt):
+	case a.overtaken, at.Unix() > 0 && at.Before(a.sentAt):
 		event.By = deck.Terminal
 	case a.answer.Decision == deck.Deny && (a.request.Command != "" || a.request.Diff != ""):
 		return // Only the end of the call shows that it did not run.

@@ -15,6 +15,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/config/paths"
+	"deckd/drivers/agent"
 	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/agent/connect"
 )
@@ -142,7 +143,7 @@ func describe(events []deck.Event) string {
 }
 
 func TestHooksBecomeEvents(t *testing.T) {
-	h := hooks{link: new(link), receipts: new(receipts), optIn: filepath.Join(t.TempDir(), "on")}
+	h := hooks{link: new(link), receipts: new(receipts), prompts: newPrompts(agent.Host{}), optIn: filepath.Join(t.TempDir(), "on")}
 	translate := func(fields string) (deck.Report, error) {
 		return h.Translate(deck.Hook{At: time.Unix(1000, 0), Payload: []byte(`{"session_id":"s","cwd":"/app","hook_event_name":` + fields + `}`)})
 	}
@@ -192,6 +193,28 @@ func TestRecordsBecomeEvents(t *testing.T) {
 		err := appserver.Decode([]byte(`{"type":"event_msg","payload":`+c[0]+`}`), &r)
 		if events, known := reader.read(&r); err != nil || !known || describe(events) != c[1] {
 			t.Errorf("%s gives %q, %v; want %q", c[0], describe(events), err, c[1])
+		}
+	}
+}
+
+func TestRetainedContextIsKnown(t *testing.T) {
+	if events, known := new(rolloutReader).read(&record{Type: "retained_context"}); !known || len(events) > 0 {
+		t.Errorf("it gives %q, and known is %v", describe(events), known)
+	}
+}
+
+func TestOnlyItsOwnProcessShowsThatACommandRuns(t *testing.T) {
+	for _, c := range []struct {
+		script, process string
+		want            bool
+	}{
+		{"sleep 6; touch x", "/bin/bash|-c|sleep 6; touch x", true}, {"cd app && make 'a b'", "make|a b", true},
+		{"CI=1 npm test", "node|/usr/bin/npm|test", true}, {"./run", "/bin/sh|./run", true},
+		{"npm test", "node|/usr/bin/npm|start", false}, {"rm x", "/bin/bash|-c|echo rm x", false},
+		{"ls $X", "ls|", false}, {"ls", "/bin/sh|-c|deckhook codex", false}, {"ls '", "ls", false},
+	} {
+		if got := belongsTo(strings.Split(c.process, "|"), c.script); got != c.want {
+			t.Errorf("%q for %q gives %v", c.process, c.script, got)
 		}
 	}
 }

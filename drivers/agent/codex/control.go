@@ -4,27 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"strings"
-	"time"
-
-	gopsutil "github.com/shirou/gopsutil/v4/process"
+	"sync"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
 )
 
-var (
-	linkRoute  = deck.Route{Name: "app-server"}
-	queueRoute = deck.Route{Name: "queue", Note: "Codex takes it from its own queue within about ten seconds"}
-)
+var linkRoute = deck.Route{Name: "app-server"}
 
 // control reaches threads on the shared server through the link, and others through Codex's queue.
 type control struct {
 	link     *link
 	receipts *receipts
 	home     home
+	// clogged has, for a session whose queue held a message, the time of the state in which it did.
+	clogged *sync.Map
 }
 
 func (c control) Route(session deck.SessionDetail, _ deck.Message) deck.Route {
@@ -36,30 +30,26 @@ func (c control) Route(session deck.SessionDetail, _ deck.Message) deck.Route {
 	case session.PID == 0 || isExec(session.PID):
 		return deck.Route{Note: "it goes with the end of Codex's next turn"}
 	}
-	return queueRoute
+	return c.routeByQueue(session)
 }
 
 func (c control) Send(ctx context.Context, session deck.SessionDetail, message deck.Message) error {
-	outcome := make(chan error, 1)
 	if message.Route != linkRoute {
-		defer c.receipts.expect(session.ID, strings.TrimSpace(message.Text), outcome)()
-		if err := c.enqueue(ctx, session, message); err != nil {
-			return err
-		}
-		return awaitReceipt(ctx, outcome)
+		return c.sendByQueue(ctx, session, message)
 	}
+	outcome := make(chan error, 1)
 	defer c.receipts.expect(session.ID, message.ID, outcome)()
 	forgetTurn := func() {}
 	err := c.onThread(ctx, session.ID, func(t *thread) error {
-		params := object{"threadId": t.id, "input": appserver.Text(message.Text), "clientUserMessageId": message.ID}
+		params := userMessage(t.id, message)
 		if t.turn != nil && message.Steer {
-			// Codex shows it only after the running tool, which can take hours. Its acceptance has to do.
+			// Codex may take it only later, and drops it if the turn is stopped first.
 			params["expectedTurnId"] = t.turn.id
 			err := t.call("turn/steer", params, nil)
 			if refusal, refused := errors.AsType[*appserver.Refusal](err); refused {
 				return deck.Errorf(deck.Unavailable, "%s", refusal)
 			}
-			t.receipts.confirm(t.id, message.ID, err)
+			forgetTurn = t.receipts.expect(t.id, t.turn.id, outcome)
 			return err
 		}
 		if t.status.Active() { // Starting a turn would steer this one.
@@ -67,6 +57,9 @@ func (c control) Send(ctx context.Context, session deck.SessionDetail, message d
 		}
 		var started struct{ Turn appserver.Turn }
 		err := t.call("turn/start", params, &started)
+		if refusal, refused := errors.AsType[*appserver.Refusal](err); refused && refusal.Busy() {
+			return deck.Errorf(deck.Unavailable, "a turn has just begun")
+		}
 		forgetTurn = t.receipts.expect(t.id, started.Turn.ID, outcome)
 		return err
 	})
@@ -77,19 +70,8 @@ func (c control) Send(ctx context.Context, session deck.SessionDetail, message d
 	return awaitReceipt(ctx, outcome)
 }
 
-// enqueue uses the session's own program, which is sure to agree with it on the queue's format.
-func (c control) enqueue(ctx context.Context, session deck.SessionDetail, message deck.Message) error {
-	program, err := (&gopsutil.Process{Pid: int32(session.PID)}).Exe() //nolint:gosec // A process id fits.
-	if err != nil || !isProcess(session.PID) {
-		return deck.Errorf(deck.Unavailable, "deckd cannot find the session's process")
-	}
-	command := exec.CommandContext(ctx, program, "queue", "--thread="+session.ID, "--message="+message.Text)
-	command.Env, command.WaitDelay = append(os.Environ(), "CODEX_HOME="+string(c.home)), time.Second
-	output, err := command.CombinedOutput()
-	if err != nil && ctx.Err() == nil {
-		return deck.Errorf(deck.Conflict, "codex queue: %v: %s", err, deck.LastLine(string(output), deck.SummaryLimit))
-	}
-	return err
+func userMessage(thread string, message deck.Message) object {
+	return object{"threadId": thread, "input": appserver.Text(message.Text), "clientUserMessageId": message.ID}
 }
 
 // Stop interrupts the subagents too, which would otherwise go on.
@@ -106,9 +88,29 @@ func (c control) Stop(ctx context.Context, session deck.SessionDetail) error {
 			for _, a := range t.asks {
 				t.tell("", deck.Event{Kind: deck.KindWithdrawn, RequestID: a.id, Text: "the turn was stopped"})
 			}
+			if err := t.endCommands(); err != nil {
+				failures = errors.Join(failures, fmt.Errorf("end the turn's commands: %w", err))
+			}
 		}
 		return failures
 	})
+}
+
+// endCommands ends what the turn still runs, which an interrupt leaves alive. What earlier turns started goes on.
+func (t *thread) endCommands() error {
+	if len(t.turn.commands) == 0 {
+		return nil
+	}
+	var running struct {
+		Data []struct{ ItemID, ProcessID string }
+	}
+	err := t.call("thread/backgroundTerminals/list", object{"threadId": t.id}, &running)
+	for _, command := range running.Data {
+		if t.turn.commands[command.ItemID] {
+			err = errors.Join(err, t.call("thread/backgroundTerminals/terminate", object{"threadId": t.id, "processId": command.ProcessID}, nil))
+		}
+	}
+	return err
 }
 
 func (c control) onThread(ctx context.Context, id string, errand func(*thread) error) error {
@@ -122,6 +124,10 @@ func (c control) onThread(ctx context.Context, id string, errand func(*thread) e
 		}
 		return errand(s.threads[id])
 	})
+	return asConflict(err)
+}
+
+func asConflict(err error) error {
 	if refusal, refused := errors.AsType[*appserver.Refusal](err); refused {
 		return deck.Errorf(deck.Conflict, "%s", deck.Line(refusal.Error(), 2*deck.SummaryLimit))
 	}

@@ -26,6 +26,7 @@ var (
 type hooks struct {
 	link     *link
 	receipts *receipts
+	prompts  *prompts
 	optIn    string // the file that turns held approvals on
 }
 
@@ -66,6 +67,11 @@ func (h hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	if err != nil || h.link.speaksFor(p.Session, hook.ParentPID) && (hook.Live || !h.link.home.hasUnloaded(p.Session)) {
 		return deck.Report{}, err
 	}
+	if p.Event == "SessionEnd" {
+		if seat := h.link.placements.Live()[p.Session].Seat; h.link.ends(seat) && seat.PID == hook.ParentPID {
+			return deck.Report{}, nil
+		}
+	}
 	holds := safefile.Exists(h.optIn)
 	events, known := p.events(hook, holds)
 	if !known {
@@ -76,6 +82,7 @@ func (h hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	if hook.ParentPID != 0 && (isProcess(hook.ParentPID) || !process.Exists(hook.ParentPID)) {
 		seat.PID = hook.ParentPID
 	}
+	h.prompts.hear(p, hook, seat.PID)
 	var who *deck.Subagent
 	if p.AgentID != "" {
 		who = subagent(p.AgentID, strings.TrimPrefix(p.AgentType, "default"))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"deckd/actors/deck"
 	"deckd/config/paths"
@@ -31,11 +32,12 @@ func open(host agent.Host) agent.Driver {
 	home, placements, receipts := findHome(), host.Placements(), new(receipts)
 	link := &link{Host: host, home: home, placements: placements, receipts: receipts}
 	rollouts := &rollouts{Host: host, home: home, placements: placements, receipts: receipts, link: link}
+	prompts := newPrompts(host)
 	return agent.Driver{
-		Hooks:     hooks{link: link, receipts: receipts, optIn: approvalsFile(host.Paths)},
-		Control:   control{link: link, receipts: receipts, home: home},
+		Hooks:     hooks{link: link, receipts: receipts, prompts: prompts, optIn: approvalsFile(host.Paths)},
+		Control:   control{link: link, receipts: receipts, home: home, clogged: new(sync.Map)},
 		IsProcess: isProcess,
-		Services:  map[string]func(context.Context) error{"link": link.serve, "rollouts": rollouts.serve, "startups": (&startups{host, home, placements}).serve},
+		Services:  map[string]func(context.Context) error{"link": link.serve, "rollouts": rollouts.serve, "prompts": prompts.serve, "startups": (&startups{host, home, placements}).serve},
 	}
 }
 

@@ -56,6 +56,10 @@ func (l *link) speaksFor(session string, pid int) bool {
 		pid == appserver.Listener(appserver.Socket(string(l.home)))
 }
 
+// ends reports whether a session's end is left to the link, or to the exit of its server.
+// A server that restarts fires SessionEnd and drops its locks, but its successor takes the threads over.
+func (l *link) ends(seat deck.Seat) bool { return seat.Respawns && !l.refused.Load() }
+
 func (l *link) serve(ctx context.Context) error {
 	files, err := newLookout(l.home)
 	if err != nil {

@@ -63,6 +63,7 @@ func (p *recordPayload) millis() int { return int(min(p.CompletedAt-p.StartedAt,
 // quietRecords say nothing that deckd shows.
 var quietRecords = []string{
 	"response_item", "token_usage_record", "world_state", "compacted", "inter_agent_communication", "inter_agent_communication_metadata",
+	"retained_context",
 }
 
 // readHead returns a rollout's first record, which describes its thread.
@@ -87,6 +88,21 @@ func findItem(rollout, id string) (found *recordPayload) {
 		}
 	})
 	return found
+}
+
+// The records that begin and end a turn.
+const turnStarted, turnComplete, turnAborted = "task_started", "task_complete", "turn_aborted"
+
+// lastTurn returns the newest of those near a rollout's end.
+func lastTurn(rollout string) (last string) {
+	_, _ = (&watch.Tail{Path: rollout}).Read(func(line []byte) { // Unread is the same as not found.
+		var r record
+		if bytes.Contains(line, []byte(`"event_msg"`)) && appserver.Decode(line, &r) == nil &&
+			slices.Contains([]string{turnStarted, turnComplete, turnAborted}, r.Payload.Type) {
+			last = r.Payload.Type
+		}
+	})
+	return last
 }
 
 // rolloutReader turns one rollout's records into events, and gathers the facts on the way.
@@ -120,7 +136,7 @@ func (reader *rolloutReader) read(r *record) (events []deck.Event, known bool) {
 
 func (reader *rolloutReader) happened(p *recordPayload) []deck.Event {
 	switch p.Type {
-	case "task_started":
+	case turnStarted:
 		reader.plans, reader.prompts = p.Collaboration == "plan", false
 	case "token_count":
 		if p.Info.Window > 0 {
@@ -128,9 +144,9 @@ func (reader *rolloutReader) happened(p *recordPayload) []deck.Event {
 		}
 	case "item_completed":
 		return reader.completed(p)
-	case "turn_aborted":
+	case turnAborted:
 		return []deck.Event{{Kind: deck.KindInterrupt}}
-	case "task_complete":
+	case turnComplete:
 		if p.Error.Message != "" {
 			return []deck.Event{{Kind: deck.KindError, Text: p.Error.Message}}
 		}

@@ -204,7 +204,7 @@ func (w *rolloutWatch) look(ctx context.Context, id string) {
 	case !t.shown:
 		delete(w.threads, id)
 		w.moved = true
-	case !w.link.has(id) && (t.locked || w.home.hasUnloaded(id) && w.home.findRollout(id) != ""):
+	case !w.link.has(id) && !w.link.ends(t.seat) && (t.locked || w.home.hasUnloaded(id) && w.home.findRollout(id) != ""):
 		w.reports = append(w.reports, watch.Report(Name, id, deck.Event{
 			Kind: deck.KindEnd, Source: deck.FromStatus, Text: "closed", Seat: deck.Seat{PID: t.seat.PID},
 		}))

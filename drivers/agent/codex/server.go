@@ -14,6 +14,9 @@ import (
 
 type object = appserver.Object
 
+// reloadGrace is how long an unloaded thread stays on the board. A terminal that reconnects unloads its thread and loads it again.
+const reloadGrace = time.Second
+
 var (
 	linkOffer = deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer)
 	linkLost  = deck.Errorf(deck.Unavailable, "deckd has lost Codex's shared server")
@@ -26,8 +29,10 @@ type server struct {
 	conn    *appserver.Conn
 	threads map[string]*thread
 	agenda  *watch.Agenda[string]
-	errands chan func()
-	gone    chan struct{}
+	// unloaded holds the sessions that end unless their thread comes back.
+	unloaded *watch.Agenda[string]
+	errands  chan func()
+	gone     chan struct{}
 	// caughtUp means that every loaded thread is known, and so every subagent.
 	caughtUp bool
 
@@ -39,7 +44,7 @@ type server struct {
 func newServer(ctx context.Context, l *link, conn *appserver.Conn) *server {
 	return &server{
 		link: l, ctx: ctx, conn: conn, threads: map[string]*thread{},
-		agenda: watch.NewAgenda[string](), errands: make(chan func()), gone: make(chan struct{}),
+		agenda: watch.NewAgenda[string](), unloaded: watch.NewAgenda[string](), errands: make(chan func()), gone: make(chan struct{}),
 	}
 }
 
@@ -62,14 +67,21 @@ func (s *server) adoptAll() error {
 	}
 	for id, placement := range s.placements.Live() {
 		if placement.Agent == Name && placement.Seat.PID == s.conn.PID && s.conn.PID != 0 && !s.has(id) {
-			s.reports = append(s.reports, watch.Report(Name, id, closed(s.conn.PID)))
+			s.unloaded.Add(id, reloadGrace)
 		}
 	}
 	return nil
 }
 
-func closed(pid int) deck.Event {
-	return deck.Event{Kind: deck.KindEnd, Source: deck.FromLink, Text: "closed", Seat: deck.Seat{PID: pid}}
+func (s *server) endUnlessLoaded(id string) {
+	if s.thread(id) != nil || s.lost() {
+		return
+	}
+	s.reports = append(s.reports, watch.Report(Name, id, deck.Event{
+		Kind: deck.KindEnd, Source: deck.FromLink, Text: "closed", Seat: deck.Seat{PID: s.conn.PID},
+	}))
+	s.commit()
+	s.sessions.Delete(id)
 }
 
 func (s *server) lost() bool {
@@ -93,6 +105,10 @@ func (s *server) follow() error {
 				if t := s.threads[id]; t != nil {
 					t.review()
 				}
+			}
+		case <-s.unloaded.Ready():
+			for _, id := range s.unloaded.Take() {
+				s.endUnlessLoaded(id)
 			}
 		case <-s.conn.Lost():
 			if len(s.conn.Inbox()) == 0 {
@@ -209,7 +225,7 @@ func (s *server) adopt(about appserver.Thread, fresh bool) *thread {
 		t.tell("", deck.Event{
 			Kind: deck.KindStart, At: t.since, Offer: linkOffer,
 			Facts: deck.Facts{Cwd: about.Cwd, Title: about.Name, Model: about.Model, Effort: about.ReasoningEffort, Version: s.conn.Version},
-			Seat:  deck.Seat{PID: s.conn.PID, AliveAt: time.Now(), Dir: localPath(about.Cwd), Transcript: localPath(about.Path)},
+			Seat:  deck.Seat{PID: s.conn.PID, AliveAt: time.Now(), Respawns: true, Dir: localPath(about.Cwd), Transcript: localPath(about.Path)},
 		})
 	}
 	if fresh && !t.status.Active() {

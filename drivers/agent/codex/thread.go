@@ -228,9 +228,7 @@ func (t *thread) review() {
 func (t *thread) close() {
 	delete(t.threads, t.id)
 	if t.isSession() {
-		t.tell("", closed(t.conn.PID))
-		t.commit()
-		t.sessions.Delete(t.id)
+		t.unloaded.Add(t.id, reloadGrace)
 	} else if t.turn != nil {
 		t.conclude(&appserver.Turn{ID: t.turn.id, Status: "interrupted"}, time.Time{})
 		t.confirmRest()

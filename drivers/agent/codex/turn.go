@@ -19,6 +19,8 @@ type turn struct {
 	prompted  bool
 	// patches are the file changes in progress, since the request for one does not repeat it.
 	patches map[string][]appserver.Change
+	// commands are those that it has started, by item.
+	commands map[string]bool
 }
 
 // replay tells of the turns that deckd may have missed. What it had heard already counts once, by name.
@@ -44,7 +46,7 @@ func (t *thread) begin(id string, at time.Time) {
 	if t.turn != nil && t.turn.id == id {
 		return
 	}
-	t.turn = &turn{id: id, patches: map[string][]appserver.Change{}}
+	t.turn = &turn{id: id, patches: map[string][]appserver.Change{}, commands: map[string]bool{}}
 	if t.subagent != nil {
 		t.tell(id+" began", deck.Event{Kind: deck.KindSubagentStart, At: at})
 	} else if at.IsZero() || t.status.Active() {
@@ -79,6 +81,9 @@ func (t *thread) item(item *appserver.Item, done, running bool) {
 			return
 		}
 		t.tell(name, deck.Event{Kind: deck.KindToolStart, Call: call, At: started})
+		if item.Type == "commandExecution" {
+			t.turn.commands[item.ID] = true
+		}
 		if delete(t.turn.patches, item.ID); done {
 			t.tell(name+" done", deck.Event{Kind: deck.KindToolEnd, Call: ended(*call, item.Status, item.DurationMs), At: completed})
 		} else if item.Changes != nil {
@@ -93,6 +98,9 @@ func (t *thread) prompted(name string, item *appserver.Item) {
 	t.receipts.confirm(t.id, item.ClientID, nil)
 	if answered := answeredQuestions(text); len(answered) > 0 {
 		for _, question := range answered {
+			if a := t.asks[question]; a != nil && item.ClientID != asidePrefix+a.id {
+				a.overtaken = true
+			}
 			t.resolved(question, time.Time{})
 		}
 	} else if t.isSession() && !strings.HasPrefix(item.ClientID, asidePrefix) {
@@ -120,7 +128,11 @@ func (t *thread) conclude(past *appserver.Turn, at time.Time) {
 	}
 	event.At = at
 	t.tell(past.ID+" ended", event)
-	t.receipts.confirm(t.id, past.ID, deck.Errorf(deck.Conflict, "Codex ended the turn without taking the message; one of your hooks may have blocked it"))
+	untaken := "Codex ended the turn without taking the message; one of your hooks may have blocked it"
+	if past.Status != "completed" {
+		untaken = "the turn was stopped or failed before Codex took the message"
+	}
+	t.receipts.confirm(t.id, past.ID, deck.Errorf(deck.Conflict, "%s", untaken))
 	t.turn, t.ended = nil, append(t.ended[max(0, len(t.ended)+1-endedTurns):], past.ID)
 	clear(t.asks)
 }

@@ -1,4 +1,4 @@
-// Package appserver is a client of Codex's shared app-server: JSON-RPC in WebSocket frames on a Unix socket.
+// Package appserver is a client of Codex's app-server: JSON-RPC in WebSocket frames on the shared one's socket, or in lines to a private one.
 package appserver
 
 import (
@@ -51,14 +51,29 @@ type Message struct {
 }
 
 // Refusal is the server's error reply to a call.
-type Refusal struct{ Message string }
+type Refusal struct {
+	Message string
+	Data    json.RawMessage
+}
 
 func (r *Refusal) Error() string { return "Codex refused: " + r.Message }
+
+// Busy reports whether a turn that takes no input, such as a compaction, was in the way.
+func (r *Refusal) Busy() bool {
+	return strings.Contains(r.Message, "ActiveTurnNotSteerable") || strings.Contains(string(r.Data), "activeTurnNotSteerable")
+}
 
 type frame struct {
 	Message
 	Result json.RawMessage `json:"result"`
 	Error  *Refusal        `json:"error"`
+}
+
+// wire carries whole messages.
+type wire struct {
+	read  func(context.Context) ([]byte, error)
+	write func(context.Context, []byte) error
+	close func()
 }
 
 // Conn is one connection. Its calls belong to one goroutine.
@@ -67,7 +82,7 @@ type Conn struct {
 	PID     int // the server's, where the system tells
 	Version string
 
-	socket  *websocket.Conn
+	wire    wire
 	inbox   chan Message
 	replies chan frame
 	lost    chan struct{}
@@ -111,14 +126,26 @@ func Dial(ctx context.Context, socket string) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{PID: pid, inbox: make(chan Message, maxBacklog), replies: make(chan frame, 1), lost: make(chan struct{})}
 	transport := &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return raw, nil }}
 	//nolint:bodyclose // The library owns the body.
-	if c.socket, _, err = websocket.Dial(opening, "ws://localhost/", &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}}); err != nil {
+	frames, _, err := websocket.Dial(opening, "ws://localhost/", &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}})
+	if err != nil {
 		_ = raw.Close()
 		return nil, err
 	}
-	c.socket.SetReadLimit(maxMessageBytes)
+	frames.SetReadLimit(maxMessageBytes)
+	return open(ctx, pid, wire{
+		read: func(ctx context.Context) ([]byte, error) {
+			_, text, err := frames.Read(ctx)
+			return text, err
+		},
+		write: func(ctx context.Context, text []byte) error { return frames.Write(ctx, websocket.MessageText, text) },
+		close: func() { _ = frames.CloseNow() },
+	})
+}
+
+func open(ctx context.Context, pid int, w wire) (*Conn, error) {
+	c := &Conn{PID: pid, wire: w, inbox: make(chan Message, maxBacklog), replies: make(chan frame, 1), lost: make(chan struct{})}
 	go func() {
 		c.cause = c.read(ctx)
 		c.Close()
@@ -126,7 +153,7 @@ func Dial(ctx context.Context, socket string) (*Conn, error) {
 	}()
 
 	var hello struct{ UserAgent string }
-	err = c.Call(ctx, "initialize", Object{
+	err := c.Call(ctx, "initialize", Object{
 		"clientInfo":   Object{"name": clientName, "title": "deckd", "version": build.Version},
 		"capabilities": Object{"experimentalApi": true, "optOutNotificationMethods": unwanted},
 	}, &hello)
@@ -144,7 +171,7 @@ func Dial(ctx context.Context, socket string) (*Conn, error) {
 
 func (c *Conn) read(ctx context.Context) error {
 	for {
-		_, text, err := c.socket.Read(ctx)
+		text, err := c.wire.read(ctx)
 		if err != nil {
 			return err
 		}
@@ -174,7 +201,7 @@ func (c *Conn) Inbox() <-chan Message { return c.inbox }
 func (c *Conn) Lost() <-chan struct{} { return c.lost }
 
 // Close ends the connection.
-func (c *Conn) Close() { _ = c.socket.CloseNow() }
+func (c *Conn) Close() { c.wire.close() }
 
 // Call performs a method. Any error but a Refusal ends the connection, and leaves open whether the server acted.
 func (c *Conn) Call(ctx context.Context, method string, params Object, result any) error {
@@ -216,5 +243,5 @@ func (c *Conn) write(ctx context.Context, message Object) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return c.socket.Write(ctx, websocket.MessageText, text)
+	return c.wire.write(ctx, text)
 }
