@@ -62,7 +62,7 @@ func TestQuestion(t *testing.T) {
 		script := d.prompt(model.Ask{
 			{Text: "Which colour?", Options: []string{"Crimson", "Indigo"}},
 			{Text: "Which name?", Options: []string{"Ant", "Bee"}},
-		}, answered)
+		}, model.Together{answered, model.Shell("touch next")})
 		request := d.AwaitRequest()
 		d.AwaitState(d.id, deck.Waiting)
 		if request.Kind != deck.QuestionRequest || len(request.Questions) != 2 || request.Questions[1].Text != "Which name?" ||
@@ -70,8 +70,9 @@ func TestQuestion(t *testing.T) {
 			t.Fatalf("the request is %+v", request)
 		}
 		d.Deckctl("answer", request.ID, "Indigo", freeText)
-		d.AwaitStatus(request.ID, deck.Delivered)
 		close(answered)
+		d.Deckctl("approve", d.awaitCommand("touch next").ID) // The turn cannot end before this.
+		d.AwaitStatus(request.ID, deck.Delivered)
 		_, heard, _ := strings.Cut(d.AwaitHeard(script, freeText), script.Cue) // The agent's instructions come before.
 		if !strings.Contains(heard, "Indigo") || strings.Contains(heard, "Crimson") {
 			t.Errorf("the model heard %q", heard)

@@ -3,7 +3,18 @@ package watch
 import (
 	"io"
 	"os"
+	"path/filepath"
+
+	"deckd/actors/deck"
 )
+
+// LocalPath returns a path that an agent named, or "" if it is not one that deckd could open.
+func LocalPath(path string) string {
+	if !filepath.IsAbs(path) || len(path) > deck.PathLimit {
+		return ""
+	}
+	return filepath.Clean(path)
+}
 
 // ReadFile reads a regular file of at most limit bytes. Anything else could block or never end.
 func ReadFile(path string, limit int64) ([]byte, error) {

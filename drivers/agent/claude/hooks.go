@@ -11,6 +11,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/process"
+	"deckd/drivers/watch"
 )
 
 // wakePrefix opens the prompt with which Claude Code tells itself that background work has finished.
@@ -98,7 +99,7 @@ func (h Hooks) Translate(hook deck.Hook) (deck.Report, error) {
 		Cwd: p.Cwd, Mode: p.Mode, Model: cmp.Or(p.ToModel, p.Model), Effort: p.Effort.Level, Title: p.Title,
 		ContextWindow: max(p.ContextWindow.Size, 0), ContextUsed: max(p.ContextTokens, 0),
 	}
-	seat := deck.Seat{PID: max(hook.PID, 0), AliveAt: hook.At, Dir: localPath(p.Cwd), Transcript: localPath(p.Transcript)}
+	seat := deck.Seat{PID: max(hook.PID, 0), AliveAt: hook.At, Dir: watch.LocalPath(p.Cwd), Transcript: watch.LocalPath(p.Transcript)}
 	if seat.PID == 0 && hook.ParentPID != 0 && IsProcess(hook.ParentPID) {
 		seat.PID = hook.ParentPID // Older versions set no CLAUDE_PID.
 	}
@@ -113,13 +114,6 @@ func (h Hooks) Translate(hook deck.Hook) (deck.Report, error) {
 		h.inbox.prompted(p.Session, p.Prompt)
 	}
 	return deck.Report{Session: p.Session, Events: events, Carrier: h.inbox.carrier(p, seat.PID)}, nil
-}
-
-func localPath(path string) string {
-	if !filepath.IsAbs(path) || len(path) > deck.PathLimit {
-		return ""
-	}
-	return path
 }
 
 func (p *payload) subagent() *deck.Subagent {

@@ -52,7 +52,7 @@ func (i *inbox) socket(session string, pid int) string {
 	if decode(text, &file) != nil || file.Session != session || file.Entrypoint != "cli" {
 		return ""
 	}
-	return localPath(file.Socket)
+	return watch.LocalPath(file.Socket)
 }
 
 // Route implements deck.Control. While a turn runs, hooks carry the messages.

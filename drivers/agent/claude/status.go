@@ -192,7 +192,7 @@ func (w *statusWatch) look(pid int) []deck.Report {
 		reports = w.leave(pid, file)
 		events = append(events, deck.Event{
 			Kind: deck.KindStart, At: moment(file.StartedAt), Text: "found running",
-			Seat: deck.Seat{PID: pid, AliveAt: time.Now(), Dir: localPath(file.Cwd)}, Facts: deck.Facts{Cwd: file.Cwd, Version: file.Version},
+			Seat: deck.Seat{PID: pid, AliveAt: time.Now(), Dir: watch.LocalPath(file.Cwd)}, Facts: deck.Facts{Cwd: file.Cwd, Version: file.Version},
 		})
 	}
 	events = append(events, deck.Event{Kind: deck.KindFacts, Facts: file.title(), Offer: file.offer()})

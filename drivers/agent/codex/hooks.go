@@ -12,6 +12,7 @@ import (
 	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/process"
 	"deckd/drivers/safefile"
+	"deckd/drivers/watch"
 )
 
 // approvalHold bounds the time for which a held hook hides the terminal's prompt.
@@ -77,7 +78,7 @@ func (h hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	if !known {
 		return deck.Report{}, deck.Errorf(deck.NotFound, "unknown hook event %q", deck.Line(p.Event, deck.NameLimit))
 	}
-	seat := deck.Seat{AliveAt: hook.At, Dir: localPath(p.Cwd)}
+	seat := deck.Seat{AliveAt: hook.At, Dir: watch.LocalPath(p.Cwd)}
 	// A spooled hook's parent may be gone by now, and its exit is what ends the session.
 	if hook.ParentPID != 0 && (isProcess(hook.ParentPID) || !process.Exists(hook.ParentPID)) {
 		seat.PID = hook.ParentPID
@@ -88,7 +89,7 @@ func (h hooks) Translate(hook deck.Hook) (deck.Report, error) {
 		who = subagent(p.AgentID, strings.TrimPrefix(p.AgentType, "default"))
 		events = slices.DeleteFunc(events, func(e deck.Event) bool { return !slices.Contains(subagentKinds, e.Kind) })
 	} else {
-		seat.Transcript = localPath(p.Transcript)
+		seat.Transcript = watch.LocalPath(p.Transcript)
 	}
 	offer := deck.Offering(deck.CanStop, deck.CanSend, deck.CanSteer)
 	if holds {
@@ -198,7 +199,7 @@ func (p *payload) finishedCall(local bool) *deck.Call {
 		return ended(*call, "", 0)
 	}
 	if local {
-		if item := findItem(localPath(p.Transcript), p.Call); item != nil {
+		if item := findItem(watch.LocalPath(p.Transcript), p.Call); item != nil {
 			return ended(*call, item.Item.Status, item.millis())
 		}
 	}

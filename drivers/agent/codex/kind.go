@@ -64,10 +64,3 @@ func isProcess(pid int) bool {
 	command := process.Command(pid)
 	return len(command) > 0 && strings.HasPrefix(filepath.Base(command[0]), Name)
 }
-
-func localPath(path string) string {
-	if !filepath.IsAbs(path) || len(path) > deck.PathLimit {
-		return ""
-	}
-	return filepath.Clean(path)
-}

@@ -232,7 +232,7 @@ func (w *rolloutWatch) announce(ctx context.Context, id string, t *rollout, load
 	}
 	start := deck.Event{
 		Kind: deck.KindStart, Source: deck.FromStatus, At: loaded, Facts: deck.Facts{Cwd: head.Cwd},
-		Seat: deck.Seat{PID: t.holder, AliveAt: time.Now(), Dir: localPath(head.Cwd), Transcript: path},
+		Seat: deck.Seat{PID: t.holder, AliveAt: time.Now(), Dir: watch.LocalPath(head.Cwd), Transcript: path},
 	}
 	if !isExec(t.holder) {
 		start.Offer = deck.Offering(deck.CanSend)

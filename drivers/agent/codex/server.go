@@ -225,7 +225,7 @@ func (s *server) adopt(about appserver.Thread, fresh bool) *thread {
 		t.tell("", deck.Event{
 			Kind: deck.KindStart, At: t.since, Offer: linkOffer,
 			Facts: deck.Facts{Cwd: about.Cwd, Title: about.Name, Model: about.Model, Effort: about.ReasoningEffort, Version: s.conn.Version},
-			Seat:  deck.Seat{PID: s.conn.PID, AliveAt: time.Now(), Respawns: true, Dir: localPath(about.Cwd), Transcript: localPath(about.Path)},
+			Seat:  deck.Seat{PID: s.conn.PID, AliveAt: time.Now(), Respawns: true, Dir: watch.LocalPath(about.Cwd), Transcript: watch.LocalPath(about.Path)},
 		})
 	}
 	if fresh && !t.status.Active() {
