@@ -122,3 +122,28 @@ func TestSteer(t *testing.T) {
 		wantOnceInOrder(t, script, script.Cue, steer)
 	})
 }
+
+func TestASteerBehindARequestGoesIntoThatTurnAheadOfTheQueue(t *testing.T) {
+	eachAgent(t, func(t *testing.T, d *desk) {
+		const steer = "Use tabs, not spaces."
+		script := d.prompt(d.Blocker("long"), model.Shell("touch next"))
+		request := d.AwaitRequest()
+		later := d.Script(model.Say("Later."))
+		d.Deckctl("send", d.id, later.Cue)
+		d.Deckctl("send", d.id, "--steer", steer)
+		d.Deckctl("approve", request.ID)
+		d.AwaitFile("long.started")
+		d.AwaitSession(d.id, "with its steer handed over, or waiting for the tool", func(s deck.SessionDetail) bool {
+			// Only Codex keeps it under way until the tool ends; elsewhere that is an attempt, which may be put off.
+			m := s.Messages[1]
+			return m.Status == deck.MessageDelivered || m.Status == deck.MessageSending && d.agent == "codex" || strings.Contains(m.Reason, "next tool")
+		})
+		d.Write("long.release", "")
+
+		request = d.awaitCommand("touch next")
+		d.AwaitHeard(script, steer)
+		d.Deckctl("approve", request.ID)
+		d.AwaitDone(d.id, "Later.")
+		d.awaitDelivered(2)
+	})
+}
