@@ -124,7 +124,7 @@ func TestSteer(t *testing.T) {
 }
 
 func TestASteerBehindARequestGoesIntoThatTurnAheadOfTheQueue(t *testing.T) {
-	eachAgent(t, func(t *testing.T, d *desk) {
+	eachAgent(t, func(_ *testing.T, d *desk) {
 		const steer = "Use tabs, not spaces."
 		script := d.prompt(d.Blocker("long"), model.Shell("touch next"))
 		request := d.AwaitRequest()
