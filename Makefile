@@ -36,6 +36,8 @@ test: build
 	go test $(GOTESTFLAGS) ./...
 	cd $(WEB) && npm test
 
+# golangci-lint caches findings with their paths, so another checkout's cache would point at its files.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 lint: $(WEB_MODULES) cross
 	go vet ./...
 	golangci-lint run
