@@ -130,6 +130,8 @@ type Facts struct {
 	Reply         string `json:"reply,omitempty"`
 	ContextUsed   int    `json:"context_used,omitempty"`
 	ContextWindow int    `json:"context_window,omitempty"`
+	Spend         Spend  `json:"spend,omitzero"`
+	AgentCost     Money  `json:"agent_cost,omitempty" doc:"The agent's own running total, in billionths of a dollar."`
 }
 
 // Report is what a driver learned about one session at one time. It counts once under its ID.

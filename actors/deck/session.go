@@ -102,6 +102,8 @@ type Session struct {
 	Queued        int        `json:"queued,omitempty" doc:"How many messages are yet to be delivered."`
 	ContextUsed   int        `json:"context_used,omitempty" doc:"Tokens; absent when unknown."`
 	ContextWindow int        `json:"context_window,omitempty" doc:"Tokens; absent when unknown."`
+	CostUSD       float64    `json:"cost_usd,omitempty" doc:"Of its responses that have a price, subagents included; absent when unknown."`
+	Unpriced      []string   `json:"unpriced_models,omitempty" doc:"Models that it has used and whose cost is unknown."`
 	Unseen        bool       `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
 	Stopping      bool       `json:"stopping,omitempty" doc:"The turn has been told to stop."`
 	StartedAt     time.Time  `json:"started_at"`
@@ -122,6 +124,7 @@ type SessionDetail struct {
 	PID          int        `json:"pid,omitempty"`
 	Transcript   string     `json:"transcript,omitempty"`
 	AgentVersion string     `json:"agent_version,omitempty"`
+	AgentCostUSD float64    `json:"agent_cost_usd,omitempty" doc:"By the agent's own running total, where it gives one."`
 	OpenRequests []Request  `json:"open_requests"`
 	Messages     []Message  `json:"messages" doc:"Those yet to be delivered, and the last few that are settled, oldest first."`
 	Evidence     []Evidence `json:"evidence" doc:"The newest signal from each source."`

@@ -22,6 +22,7 @@ type Spec struct {
 	Agent     bool // a process inside an agent's session may call it
 	Hub       bool // a hub may call it on a worker
 	Audited   bool
+	Patient   bool // it may take as long as its caller waits
 	WebSocket bool
 
 	Method, Path string

@@ -82,7 +82,11 @@ func definition(typ reflect.Type) object {
 	}
 	properties, required := object{}, []string{}
 	for _, m := range members(typ) {
-		properties[m.name] = documented(reference(m.typ), m.doc)
+		described := reference(m.typ)
+		if m.nullable() {
+			described = object{"oneOf": []object{described, {"type": "null"}}}
+		}
+		properties[m.name] = documented(described, m.doc)
 		if !m.optional {
 			required = append(required, m.name)
 		}
@@ -106,6 +110,8 @@ func reference(typ reflect.Type) object {
 		return object{"type": "boolean"}
 	case typ.Kind() == reflect.String:
 		return object{"type": "string"}
+	case typ.Kind() == reflect.Float64:
+		return object{"type": "number"}
 	}
 	return object{"type": "integer"}
 }

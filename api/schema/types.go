@@ -25,6 +25,8 @@ type member struct {
 	typ       reflect.Type
 }
 
+func (m member) nullable() bool { return !m.optional && m.typ.Kind() == reflect.Pointer }
+
 func members(object reflect.Type) []member {
 	var found []member
 	for _, field := range reflect.VisibleFields(object) {

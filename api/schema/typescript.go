@@ -46,7 +46,11 @@ func declaration(typ reflect.Type) string {
 		if m.doc != "" {
 			lines = append(lines, "  /** "+m.doc+" */")
 		}
-		lines = append(lines, "  "+property(m.name, m.optional, m.typ)+";")
+		line := "  " + property(m.name, m.optional, m.typ)
+		if m.nullable() {
+			line += " | null"
+		}
+		lines = append(lines, line+";")
 	}
 	if lines == nil {
 		return fmt.Sprintf("export type %s = Record<string, never>;", typ.Name())

@@ -46,7 +46,7 @@ func (r *run) register(op *ops.Spec, serve func(*fiber.Ctx, access.Grant) error)
 // handle adds an operation that takes and returns JSON.
 func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out, error)) {
 	r.register(op.Spec, func(c *fiber.Ctx, grant access.Grant) error {
-		ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
+		ctx, cancel := r.lifetime(c, op.Spec)
 		defer cancel()
 		call := &call{ctx: ctx, conn: connOf(c), target: c.Params("id")}
 		call.By, call.Key = grant.Principal, deck.Clip(c.Get(ops.IdempotencyHeader), deck.NameLimit)
@@ -56,11 +56,32 @@ func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out,
 		if err == nil {
 			out, err = serve(call, in)
 		}
+		if op.Patient && err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
 		if r.audit(op.Spec, call, err); err != nil {
 			return err
 		}
 		return c.JSON(out)
 	})
+}
+
+// lifetime bounds a call by the command timeout, or a patient one by its caller's and the server's stay.
+func (r *run) lifetime(c *fiber.Ctx, op *ops.Spec) (context.Context, context.CancelFunc) {
+	if !op.Patient {
+		return context.WithTimeout(context.Background(), commandTimeout)
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	gone, stop := connOf(c).watchDeparture()
+	go func() {
+		select {
+		case <-gone:
+		case <-r.closing:
+		case <-ctx.Done():
+		}
+		cancel(deck.Errorf(deck.Unavailable, "deckd is stopping"))
+	}()
+	return ctx, func() { cancel(nil); stop() }
 }
 
 // audit records an action of a known caller. Strangers are left out, or they could fill the disk.

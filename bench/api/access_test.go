@@ -58,6 +58,7 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"health": anyone, "redeemLogin": anyone, "hook": "ingest admin",
 		"openapi": view, "status": view, "tree": view, "listSessions": view, "getSession": view, "listEvents": view, "inbox": view,
 		"listRequests": view, "getRequest": view, "stream": view, "me": view, "signOut": view, "createTicket": view,
+		"usage": view, "index": view, "searchHistory": view, "readConversation": view,
 		"stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
 		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,
 	}

@@ -26,6 +26,7 @@ type Kind struct {
 type Driver struct {
 	Hooks   deck.Translator
 	Control deck.Control
+	Archive deck.Archive
 	// Services are supervised by name, each with its own backoff, once the spool is drained.
 	Services map[string]func(context.Context) error
 	// IsProcess recognises the agent's process by sight.

@@ -96,7 +96,7 @@ func (w *branchWatch) look() (reports []deck.Report) {
 		}
 		found, ok := find(known.dir)
 		if w.move(id, checkout{known.dir, found}); ok {
-			facts := deck.Facts{Project: found.name, Branch: found.branch()}
+			facts := deck.Facts{Project: found.name(), Branch: found.branch()}
 			reports = append(reports, watch.Report("", id, deck.Event{Kind: deck.KindFacts, Facts: facts}))
 		}
 	}

@@ -14,7 +14,7 @@ const maxPointerBytes = 4 << 10
 
 // repository is a checkout, as gitrepository-layout(5) describes it.
 type repository struct {
-	name   string // for a linked worktree, that of its main checkout
+	root   string // for a linked worktree, that of its main checkout
 	gitDir string
 }
 
@@ -25,7 +25,7 @@ func find(dir string) (repository, bool) {
 			gitDir = resolve(dir, target)
 		}
 		if _, err := os.Stat(filepath.Join(gitDir, "HEAD")); err == nil {
-			return repository{name: name(dir, gitDir), gitDir: gitDir}, true
+			return repository{root: mainRoot(dir, gitDir), gitDir: gitDir}, true
 		}
 		if dir == filepath.Dir(dir) {
 			break
@@ -34,16 +34,26 @@ func find(dir string) (repository, bool) {
 	return repository{}, false
 }
 
-func name(root, gitDir string) string {
+// Project returns the root of the folder's repository, which all its worktrees share, or else the folder.
+func Project(dir string) string {
+	if found, ok := find(dir); ok {
+		return found.root
+	}
+	return dir
+}
+
+func (r repository) name() string { return strings.TrimSuffix(filepath.Base(r.root), ".git") }
+
+func mainRoot(root, gitDir string) string {
 	common := readPointer(filepath.Join(gitDir, "commondir"))
 	if common == "" {
-		return filepath.Base(root)
+		return root
 	}
 	common = resolve(gitDir, common)
 	if strings.HasPrefix(filepath.Base(common), ".") {
 		common = filepath.Dir(common)
 	}
-	return strings.TrimSuffix(filepath.Base(common), ".git")
+	return common
 }
 
 // branch returns the branch's name, or the short commit of a detached HEAD.

@@ -34,8 +34,8 @@ func TestProjectAndBranchAgreeWithGit(t *testing.T) {
 		"app/deep/down": "app feature/x", "linked": "app other", "of-bare": "bare third",
 		"detached": "app " + git("-C", "app", "rev-parse", "--short=7", "HEAD"),
 	} {
-		if found, _ := find(filepath.Join(root, dir)); found.name+" "+found.branch() != want {
-			t.Errorf("%s: got %s %s, want %s", dir, found.name, found.branch(), want)
+		if found, _ := find(filepath.Join(root, dir)); found.name()+" "+found.branch() != want {
+			t.Errorf("%s: got %s %s, want %s", dir, found.name(), found.branch(), want)
 		}
 	}
 	if found, ok := find("relative"); ok {

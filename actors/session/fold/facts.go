@@ -35,6 +35,8 @@ func (s *step) learn() {
 	merge(&told.Cwd, &known.Cwd, fillOnly)
 	merge(&told.ContextUsed, &known.ContextUsed, fillOnly)
 	merge(&told.ContextWindow, &known.ContextWindow, fillOnly)
+	merge(&told.Spend, &known.Spend, false)
+	merge(&told.AgentCost, &known.AgentCost, fillOnly)
 	if merge(&told.Reply, &known.Reply, true); told.Reply != "" {
 		s.setReply(told.Reply)
 	}

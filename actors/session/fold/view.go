@@ -3,6 +3,7 @@ package fold
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"deckd/actors/deck"
@@ -30,9 +31,12 @@ func (s *State) View(machine string) deck.SessionDetail {
 		Cwd: facts.Cwd, Project: cmp.Or(facts.Project, s.Folder), Branch: facts.Branch,
 		Title: cmp.Or(facts.Title, facts.AutoTitle, s.FirstPrompt),
 		Model: facts.Model, Effort: facts.Effort, Mode: facts.Mode,
-		ContextUsed: facts.ContextUsed, ContextWindow: facts.ContextWindow,
+		ContextUsed: facts.ContextUsed, ContextWindow: facts.ContextWindow, CostUSD: facts.Spend.Cost.USD(),
 		Can: []deck.Ability{}, LastReply: s.ReplyLine, Requests: len(open),
 		StartedAt: display(s.StartedAt), Since: display(s.Since), UpdatedAt: display(s.UpdatedAt),
+	}
+	if facts.Spend.Unpriced != "" {
+		view.Unpriced = strings.Split(facts.Spend.Unpriced, "\n")
 	}
 	if len(s.Subagents) > 0 {
 		view.Subagents = s.Subagents
@@ -72,7 +76,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 	}
 	return deck.SessionDetail{
 		Session: view, Reply: facts.Reply, PID: s.Seat.PID, Transcript: s.Seat.Transcript, AgentVersion: facts.Version,
-		OpenRequests: open, Messages: messages, Evidence: append([]deck.Evidence{}, s.Evidence...),
+		AgentCostUSD: facts.AgentCost.USD(), OpenRequests: open, Messages: messages, Evidence: append([]deck.Evidence{}, s.Evidence...),
 	}
 }
 

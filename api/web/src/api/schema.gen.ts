@@ -42,6 +42,27 @@ export interface Call {
 
 export type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "internal";
 
+export interface ConversationPage {
+  /** The session's id. */
+  id: string;
+  agent: string;
+  title: string;
+  cwd: string;
+  /** The path of the repository, or else of the first folder. */
+  project: string;
+  branch?: string;
+  started_at: string;
+  updated_at: string;
+  entries: number;
+  /** By the agent's own running total. */
+  agent_cost_usd?: number;
+  usage: Totals;
+  /** How many entries come before these. */
+  offset: number;
+  /** At most the limit, and fewer once they hold 4 MiB. */
+  page: Entry[];
+}
+
 export interface Credential {
   id: string;
   name: string;
@@ -62,6 +83,15 @@ export interface Device {
 }
 
 export type DeviceKind = "browser" | "token";
+
+export interface Entry {
+  at: string;
+  role: Role;
+  tool?: string;
+  text: string;
+  /** It is from a subagent's thread. */
+  subagent?: boolean;
+}
 
 export interface Error {
   code: Code;
@@ -122,6 +152,26 @@ export interface Facts {
   reply?: string;
   context_used?: number;
   context_window?: number;
+  spend?: Spend;
+  /** The agent's own running total, in billionths of a dollar. */
+  agent_cost?: number;
+}
+
+export interface Faults {
+  /** Files whose last line is half written. */
+  torn: number;
+  /** Records that could not be read. */
+  malformed: number;
+  /** Records of a type that deckd does not know. */
+  unknown: number;
+  /** Lines over 16 MiB. Their usage counts, and their text is clipped. */
+  oversized: number;
+  /** Lines that are not UTF-8. They count, with the bad bytes replaced. */
+  invalid_text: number;
+  /** Times that a file was truncated or rewritten, and so read again. */
+  rewritten: number;
+  /** Files and folders that could not be opened. */
+  unreadable: number;
 }
 
 export interface Grant {
@@ -130,13 +180,47 @@ export interface Grant {
   label: string;
 }
 
+export type Grouping = "day" | "week" | "month" | "project" | "model" | "agent" | "session";
+
 export interface Health {
   status: string;
+}
+
+export interface Hit {
+  /** The session's id. */
+  id: string;
+  agent: string;
+  title: string;
+  cwd: string;
+  /** The path of the repository, or else of the first folder. */
+  project: string;
+  branch?: string;
+  started_at: string;
+  updated_at: string;
+  entries: number;
+  /** By the agent's own running total. */
+  agent_cost_usd?: number;
+  /** One line around the words; absent if only the id, title, folder or branch holds them. */
+  snippet?: string;
+  /** The parts of the snippet to mark, as they are written there. */
+  matches?: string[];
+  /** Whom the snippet is from. */
+  role?: Role;
+  /** How many entries come before the snippet's. */
+  entry?: number;
 }
 
 export interface Inbox {
   requests: Request[];
   notices: Notice[];
+}
+
+export interface IndexStatus {
+  usage: Progress;
+  text: Progress;
+  transcripts: number;
+  conversations: number;
+  faults: Faults;
 }
 
 export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "seen" | "gap" | "set_aside" | "end";
@@ -246,6 +330,14 @@ export interface Problem {
   last_at: string;
 }
 
+export interface Progress {
+  running: boolean;
+  /** Bytes. */
+  done: number;
+  /** Bytes. */
+  total: number;
+}
+
 export interface Question {
   text: string;
   header?: string;
@@ -321,6 +413,8 @@ export type RequestStatus = "open" | "sent" | "delivered" | "superseded" | "unco
 
 export type Result = "succeeded" | "failed" | "not_run";
 
+export type Role = "user" | "agent" | "tool";
+
 export interface Route {
   name: string;
   /** How the agent takes it, where that is not as a typed prompt. */
@@ -376,6 +470,10 @@ export interface Session {
   context_used?: number;
   /** Tokens; absent when unknown. */
   context_window?: number;
+  /** Of its responses that have a price, subagents included; absent when unknown. */
+  cost_usd?: number;
+  /** Models that it has used and whose cost is unknown. */
+  unpriced_models?: string[];
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -420,6 +518,10 @@ export interface SessionDetail {
   context_used?: number;
   /** Tokens; absent when unknown. */
   context_window?: number;
+  /** Of its responses that have a price, subagents included; absent when unknown. */
+  cost_usd?: number;
+  /** Models that it has used and whose cost is unknown. */
+  unpriced_models?: string[];
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -433,6 +535,8 @@ export interface SessionDetail {
   pid?: number;
   transcript?: string;
   agent_version?: string;
+  /** By the agent's own running total, where it gives one. */
+  agent_cost_usd?: number;
   open_requests: Request[];
   /** Those yet to be delivered, and the last few that are settled, oldest first. */
   messages: Message[];
@@ -454,6 +558,12 @@ export interface Snapshot {
 }
 
 export type Source = "hook" | "link" | "status" | "transcript" | "process" | "deckd";
+
+export interface Spend {
+  responses?: number;
+  cost?: number;
+  unpriced?: string;
+}
 
 export type State = "starting" | "idle" | "working" | "waiting" | "error" | "ended";
 
@@ -482,6 +592,56 @@ export interface Subagent {
 
 export interface Ticket {
   ticket: string;
+}
+
+export interface Totals {
+  /** Neither read from the cache nor written to it. */
+  input_tokens: number;
+  /** Includes reasoning. */
+  output_tokens: number;
+  cache_write_tokens: number;
+  cache_read_tokens: number;
+  /** Of the responses that have a price; null if none of them has. */
+  cost_usd: number | null;
+  responses: number;
+  /** Models whose tokens are counted here but whose cost is not. */
+  unpriced_models?: string[];
+}
+
+export interface UsageReport {
+  by: Grouping;
+  tz: string;
+  rows: UsageRow[];
+  total: Totals;
+  unpriced_models: string[];
+  /** Files and folders that could not be opened, and whose usage may be missing. */
+  unreadable?: number;
+}
+
+export interface UsageRow {
+  /** A day or a week's Monday as YYYY-MM-DD, a month as YYYY-MM, a project's path, a model, an agent or a session's id. */
+  key: string;
+  /** The second key, if one was asked for. */
+  split?: string;
+  /** Neither read from the cache nor written to it. */
+  input_tokens: number;
+  /** Includes reasoning. */
+  output_tokens: number;
+  cache_write_tokens: number;
+  cache_read_tokens: number;
+  /** Of the responses that have a price; null if none of them has. */
+  cost_usd: number | null;
+  responses: number;
+  /** Models whose tokens are counted here but whose cost is not. */
+  unpriced_models?: string[];
+  /** Of a session. */
+  title?: string;
+  /** Of a session. */
+  agent?: string;
+  /** Of a session. */
+  project?: string;
+  /** A session's cost by its agent's own running total. It is in no sum. */
+  agent_cost_usd?: number;
 }
 
 export interface Operations {
@@ -543,6 +703,14 @@ export interface Operations {
   revokeDevice: { params: { id: string }; body: undefined; result: Device };
   /** List the newest actions, oldest first. */
   listAudit: { params: { before?: string; limit?: number }; body: undefined; result: AuditEntry[] };
+  /** Sum tokens and cost. It first waits until all that the agents have written is counted. */
+  usage: { params: { by?: Grouping; split?: Grouping; since?: string; until?: string; tz?: string; agent?: string; project?: string; session?: string }; body: undefined; result: UsageReport };
+  /** Say how far the reading of the agents' stores has come, and what was wrong with them. */
+  index: { params: { wait?: boolean }; body: undefined; result: IndexStatus };
+  /** Find conversations, the most recent first. It first waits until all that the agents have written is indexed. */
+  searchHistory: { params: { q?: string; agent?: string; project?: string; offset?: number; limit?: number }; body: undefined; result: Hit[] };
+  /** Read a conversation. */
+  readConversation: { params: { id: string; offset?: number; limit?: number }; body: undefined; result: ConversationPage };
 }
 
 export const routes = {
@@ -575,4 +743,8 @@ export const routes = {
   listDevices: { method: "GET", path: "/v1/devices", scope: "admin" },
   revokeDevice: { method: "DELETE", path: "/v1/devices/{id}", scope: "admin" },
   listAudit: { method: "GET", path: "/v1/audit", scope: "admin" },
+  usage: { method: "GET", path: "/v1/usage", scope: "view" },
+  index: { method: "GET", path: "/v1/index", scope: "view" },
+  searchHistory: { method: "GET", path: "/v1/history", scope: "view" },
+  readConversation: { method: "GET", path: "/v1/history/{id}", scope: "view" },
 } as const;

@@ -1,0 +1,100 @@
+package jsonl
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"hash/crc32"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"github.com/djherbis/times"
+
+	"deckd/actors/deck"
+	"deckd/drivers/watch"
+)
+
+// ErrUnknown is what a reader returns for a record of a type that it does not know. Any other error means a malformed one.
+var ErrUnknown = errors.New("unknown record")
+
+// sealBytes is how much of what was read last must still be there for a file to count as only appended to.
+const sealBytes = 64
+
+type cursor[State any] struct {
+	Offset int64  `json:"offset"`
+	Size   int64  `json:"size"`
+	Seal   uint32 `json:"seal"`
+	State  State  `json:"state"`
+}
+
+// Read gives use each line after the scan's cursor. The state travels in the cursor as JSON, and starts
+// afresh with a file that was rewritten. A line is valid only during the call, and has its longest strings cut short.
+func Read[State any](ctx context.Context, scan *deck.Scan, use func(state *State, line []byte) error) error {
+	file, info, err := watch.Open(scan.Name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if stamps, err := times.StatFile(file); err == nil && stamps.HasBirthTime() {
+		scan.Created = stamps.BirthTime()
+	}
+	var at cursor[State]
+	faults := &scan.Faults
+	if scan.Cursor != "" && (json.Unmarshal([]byte(scan.Cursor), &at) != nil || info.Size() <= at.Size || seal(file, at.Offset) != at.Seal) {
+		// A file that has not grown was only touched, or was changed in place: there is no telling which.
+		if info.Size() < at.Size || seal(file, at.Offset) != at.Seal {
+			faults.Rewritten++
+		}
+		at, *faults = cursor[State]{}, deck.Faults{Rewritten: faults.Rewritten}
+	}
+	scan.Advance(at.Offset)
+
+	lines := newLines(ctx, io.NewSectionReader(file, at.Offset, info.Size()-at.Offset), scan.Advance)
+	defer lines.close()
+	for lines.next() {
+		at.Offset += lines.length
+		if line := trim(lines.line); len(line) > 0 {
+			count(scan, lines, use(&at.State, line))
+		}
+	}
+	if lines.err != nil {
+		return lines.err
+	}
+	at.Size, at.Seal = info.Size(), seal(file, at.Offset)
+	saved, err := json.Marshal(at)
+	scan.Cursor, faults.Torn = string(saved), 0
+	// A last line without its newline may be whole, but is read again with what follows it.
+	if last := trim(lines.line); len(last) > 0 && json.Valid(last) {
+		_ = use(&at.State, last)
+	} else if len(last) > 0 {
+		faults.Torn = 1
+	}
+	return err
+}
+
+func trim(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))) }
+
+func count(scan *deck.Scan, read *lines, err error) {
+	if scan.Pass != deck.TextPass {
+		return
+	}
+	switch faults := &scan.Faults; {
+	case errors.Is(err, ErrUnknown):
+		faults.Unknown++
+	case err != nil:
+		faults.Malformed++
+	case read.length > watch.MaxLineBytes:
+		faults.Oversized++
+	case !utf8.Valid(read.line):
+		faults.InvalidText++
+	}
+}
+
+func seal(file *os.File, offset int64) uint32 {
+	var tail [sealBytes]byte
+	size := min(offset, sealBytes)
+	n, _ := file.ReadAt(tail[:size], offset-size) // A short read gives another seal, as it should.
+	return crc32.ChecksumIEEE(tail[:n])
+}
