@@ -59,6 +59,7 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"openapi": view, "status": view, "tree": view, "listSessions": view, "getSession": view, "listEvents": view, "inbox": view,
 		"listRequests": view, "getRequest": view, "stream": view, "me": view, "signOut": view, "createTicket": view,
 		"usage": view, "index": view, "searchHistory": view, "readConversation": view,
+		"listPrices": view, "listLimits": view,
 		"stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
 		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,
 	}

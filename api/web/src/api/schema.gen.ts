@@ -225,6 +225,27 @@ export interface IndexStatus {
 
 export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "seen" | "gap" | "set_aside" | "end";
 
+export interface Limit {
+  agent: string;
+  /** Names an allowance apart from the plan's main one, such as one model's. */
+  pool?: string;
+  /** 300 for five hours, 10080 for a week. */
+  window_minutes: number;
+  used_percent: number;
+  /** Left out if unknown, and once the window has reset. */
+  resets_at?: string;
+  /** When the agent learned this. Work done elsewhere since then is not in it. */
+  read_at: string;
+  /** Its length in words: 5-hour, weekly and so on. */
+  window: string;
+  /** With reset, the window has reset since it was read, and used_percent is 0. */
+  outlook: Outlook;
+  /** The current rate; null if unknown. */
+  percent_per_hour: number | null;
+  /** At the current rate; only if that is before the reset. */
+  runs_out_at?: string;
+}
+
 export interface Login {
   url: string;
   expires_at: string;
@@ -300,6 +321,8 @@ export interface Option {
   description?: string;
 }
 
+export type Outlook = "unknown" | "runs_out" | "resets_first" | "full" | "reset";
+
 export interface Patch {
   seq: number;
   type: PatchType;
@@ -311,6 +334,31 @@ export type PatchType = "snapshot" | "session" | "request" | "request_closed" | 
 export interface Presence {
   /** A person is looking, so requests that block an agent are worth holding. */
   watching: boolean;
+}
+
+export interface Price {
+  model: string;
+  /** fast, priority, flex or batch; left out for the standard price. */
+  tier?: string;
+  /** The first day, as YYYY-MM-DD in UTC; left out for the model's first price. */
+  from?: string;
+  /** These rates hold for the whole response once its input, cache writes and cache reads together exceed this. */
+  above?: number;
+  /** US dollars for a million tokens, as are the next four. */
+  input: number;
+  output: number;
+  /** Null if unknown. */
+  cache_write: number | null;
+  /** For a cache that is kept for an hour; null if unknown. */
+  cache_write_1h: number | null;
+  /** Null if unknown. */
+  cache_read: number | null;
+  /** US dollars for a thousand searches; null if unknown. */
+  web_search: number | null;
+  /** Where the figures are from; config for the user's own. */
+  source: string;
+  /** The day on which they were taken from there. */
+  checked?: string;
 }
 
 export interface Principal {
@@ -645,6 +693,10 @@ export interface UsageRow {
 }
 
 export interface Operations {
+  /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
+  listPrices: { params: { model?: string }; body: undefined; result: Price[] };
+  /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
+  listLimits: { params: None; body: undefined; result: Limit[] };
   /** Say that deckd is serving. */
   health: { params: None; body: undefined; result: Health };
   /** Describe this API. */
@@ -714,6 +766,8 @@ export interface Operations {
 }
 
 export const routes = {
+  listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
+  listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   health: { method: "GET", path: "/v1/health", scope: "" },
   openapi: { method: "GET", path: "/v1/openapi.json", scope: "view" },
   status: { method: "GET", path: "/v1/status", scope: "view" },
