@@ -68,11 +68,12 @@ type Response struct {
 
 // About describes a conversation. An empty field says nothing; otherwise the later one holds, except for Cwd.
 type About struct {
-	Cwd       string
-	Branch    string
-	Title     string
-	AutoTitle string
-	AgentCost Money // the agent's own running total
+	Cwd         string
+	SubagentCwd string // stands in for Cwd until that is known
+	Branch      string
+	Title       string
+	AutoTitle   string
+	AgentCost   Money // the agent's own running total
 }
 
 // Faults count what was wrong with transcripts.

@@ -168,7 +168,7 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 	}
 	a.state = d.state
 	replies := a.settleHolds(d)
-	requests, outcome := d.entry.Requests, d.result
+	requests, outcome, place := d.entry.Requests, d.result, placement(&d.state)
 	d.entry.Committed = func() {
 		defer s.leave(a.home)
 		defer committed(outcome)
@@ -181,6 +181,9 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 		}
 		if moved {
 			s.notify(state)
+		}
+		for _, listener := range s.listeners {
+			listener(place)
 		}
 		if due {
 			s.couriers.summon(a.id)

@@ -61,6 +61,7 @@ type Sessions struct {
 	credits   chan struct{}
 	reports   *claims
 	observers []Observer
+	listeners []Observer
 	commits   atomic.Int64
 	controls  map[string]deck.Control
 	couriers  couriers
@@ -83,6 +84,9 @@ func New(options Options) *Sessions {
 
 // Observe adds an observer. It comes before Restore.
 func (s *Sessions) Observe(observer Observer) { s.observers = append(s.observers, observer) }
+
+// Listen adds an observer that hears of every report and command, even one that changed nothing. It comes before Restore.
+func (s *Sessions) Listen(listener Observer) { s.listeners = append(s.listeners, listener) }
 
 // Drive adds the control of an agent. It comes before Restore.
 func (s *Sessions) Drive(agent string, control deck.Control) { s.controls[agent] = control }
@@ -136,8 +140,12 @@ func (s *Sessions) replay(state fold.State, event deck.Event) (after fold.State)
 
 func (s *Sessions) notify(state *fold.State) {
 	for _, observer := range s.observers {
-		observer(deck.Placement{Session: state.ID, Agent: state.Agent, Seat: state.Seat, State: state.Shown(), Ended: !state.Live()})
+		observer(placement(state))
 	}
+}
+
+func placement(state *fold.State) deck.Placement {
+	return deck.Placement{Session: state.ID, Agent: state.Agent, Seat: state.Seat, State: state.Shown(), Ended: !state.Live()}
 }
 
 // Serve gives the actors their lifetime: when ctx ends, each finishes its mailbox and stops.

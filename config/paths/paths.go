@@ -57,6 +57,9 @@ func (p Paths) PIDFile() string { return filepath.Join(p.State, "deckd.pid") }
 // Database is the SQLite store.
 func (p Paths) Database() string { return filepath.Join(p.State, "deckd.db") }
 
+// History is the SQLite store of usage and conversations.
+func (p Paths) History() string { return filepath.Join(p.State, "history.db") }
+
 // Log is the current log file; rotated ones lie beside it.
 func (p Paths) Log() string { return filepath.Join(p.State, "logs", "deckd.log") }
 

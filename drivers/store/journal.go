@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"strings"
 
-	"github.com/pressly/goose/v3"
-
 	"deckd/actors/deck"
 	"deckd/actors/journal"
 )
@@ -41,10 +39,7 @@ type write struct {
 
 // Write commits a batch.
 func (s *Store) Write(ctx context.Context, batch *journal.Batch) error {
-	if s.dialect == goose.DialectSQLite3 {
-		// The driver watches a context with a goroutine for each statement, and busy_timeout already bounds the wait.
-		ctx = context.WithoutCancel(ctx)
-	}
+	ctx = s.unwatched(ctx)
 	defer s.wrote()
 	writes, err := s.plan(batch)
 	// Preparing needs the one connection, so it comes before the transaction.

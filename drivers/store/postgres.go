@@ -16,6 +16,15 @@ const lockNotAvailable = "55P03"
 
 // OpenPostgres connects to a database, which only one deckd at a time may use.
 func OpenPostgres(ctx context.Context, url string) (*Store, error) {
+	return openPostgres(ctx, url, open, stdlib.OptionAfterConnect(claim))
+}
+
+// OpenPostgresHistory connects to the history in a database that OpenPostgres has claimed.
+func OpenPostgresHistory(ctx context.Context, url string) (*History, error) {
+	return openPostgres(ctx, url, openHistory)
+}
+
+func openPostgres[T any](ctx context.Context, url string, open func(context.Context, database) (*T, error), forWriter ...stdlib.OptionOpenDB) (*T, error) {
 	config, err := pgx.ParseConfig(url)
 	if err != nil {
 		// The parser's error can repeat the password.
@@ -24,8 +33,7 @@ func OpenPostgres(ctx context.Context, url string) (*Store, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
-	writer := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(claim))
-	store, err := open(ctx, "postgres", goose.DialectPostgres, writer, stdlib.OpenDB(*config))
+	store, err := open(ctx, newDatabase("postgres", goose.DialectPostgres, stdlib.OpenDB(*config, forWriter...), stdlib.OpenDB(*config)))
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the PostgreSQL store: %w; check DECKD_DATABASE_URL or database.url", err)
 	}

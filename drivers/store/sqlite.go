@@ -14,14 +14,20 @@ import (
 
 // OpenSQLite opens or creates a database file.
 func OpenSQLite(ctx context.Context, path string) (*Store, error) {
-	store, err := openSQLite(ctx, path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the store %s: %w", path, err)
-	}
-	return store, nil
+	return openSQLite(ctx, path, open)
 }
 
-func openSQLite(ctx context.Context, path string) (*Store, error) {
+// OpenSQLiteHistory opens or creates the history's file. It has its own, so that a scan never holds up a hook.
+func OpenSQLiteHistory(ctx context.Context, path string) (*History, error) {
+	return openSQLite(ctx, path, openHistory)
+}
+
+func openSQLite[T any](ctx context.Context, path string, open func(context.Context, database) (*T, error)) (_ *T, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot open the store %s: %w", path, err)
+		}
+	}()
 	// SQLite gives its other files this one's mode.
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
@@ -41,7 +47,7 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, "sqlite", goose.DialectSQLite3, writer, reader)
+	return open(ctx, newDatabase("sqlite", goose.DialectSQLite3, writer, reader))
 }
 
 // writesPerCheckpoint is a fraction of those that fill the log to wal_autocheckpoint.
@@ -72,12 +78,12 @@ func (s *Store) Checkpoint(ctx context.Context) error {
 }
 
 // Shrink gives back the memory that the store holds for speed.
-func (s *Store) Shrink(ctx context.Context) error {
-	if s.dialect != goose.DialectSQLite3 {
+func (d *database) Shrink(ctx context.Context) error {
+	if d.dialect != goose.DialectSQLite3 {
 		return nil
 	}
-	s.reader.SetMaxIdleConns(0)
-	s.reader.SetMaxIdleConns(2)
-	_, err := s.writer.ExecContext(ctx, `PRAGMA shrink_memory`)
+	d.reader.SetMaxIdleConns(0)
+	d.reader.SetMaxIdleConns(2)
+	_, err := d.writer.ExecContext(ctx, `PRAGMA shrink_memory`)
 	return err
 }

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// database is a set of tables with a writer of its own.
+type database struct {
+	dialect goose.Dialect
+	name    string
+	writer  *pool // one connection
+	reader  *pool
+}
+
+func newDatabase(name string, dialect goose.Dialect, writer, reader *sql.DB) database {
+	numbered := dialect == goose.DialectPostgres
+	writer.SetMaxOpenConns(1)
+	reader.SetMaxOpenConns(4)
+	return database{dialect, name, &pool{DB: writer, numbered: numbered}, &pool{DB: reader, numbered: numbered}}
+}
+
+// Name is "sqlite" or "postgres".
+func (d *database) Name() string { return d.name }
+
+// Close closes the database.
+func (d *database) Close() error { return errors.Join(d.reader.Close(), d.writer.Close()) }
+
+func (d *database) migrate(ctx context.Context, folder, versionTable string) error {
+	files, err := fs.Sub(migrations, folder+"/"+d.name)
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(d.dialect, d.writer.DB, files, goose.WithTableName(versionTable))
+	if err != nil {
+		return err
+	}
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("it has format %d and this deckd knows only up to %d; update deckd", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// unwatched spares SQLite's driver a goroutine for each statement; busy_timeout already bounds the wait.
+func (d *database) unwatched(ctx context.Context) context.Context {
+	if d.dialect == goose.DialectSQLite3 {
+		return context.WithoutCancel(ctx)
+	}
+	return ctx
+}
