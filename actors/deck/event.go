@@ -30,6 +30,7 @@ const (
 	KindStatus        Kind = "status"
 	KindFacts         Kind = "facts"
 	KindStop          Kind = "stop"
+	KindBudget        Kind = "budget" // a budget warns, is exceeded, or frees the session
 	KindSeen          Kind = "seen"
 	KindGap           Kind = "gap"
 	KindSetAside      Kind = "set_aside"
@@ -41,7 +42,7 @@ func (Kind) Values() []Kind {
 	return []Kind{
 		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRequest, KindAnswer,
 		KindWithdrawn, KindExpired, KindReleased, KindResolved, KindMessage, KindReply, KindError, KindInterrupt, KindSubagentStart,
-		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindSeen,
+		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindSeen,
 		KindGap, KindSetAside, KindEnd,
 	}
 }
@@ -76,20 +77,22 @@ type Event struct {
 	At      time.Time `json:"at"`
 	Source  Source    `json:"source"`
 
-	Text      string     `json:"text,omitempty" doc:"The prompt, reply, error or reason."`
-	Call      *Call      `json:"call,omitempty"`
-	Subagent  *Subagent  `json:"subagent,omitempty" doc:"The subagent that the event concerns."`
-	Remaining []Subagent `json:"remaining,omitempty" doc:"On a reply: the subagents that still work."`
-	Request   *Request   `json:"request,omitempty"`
-	RequestID string     `json:"request_id,omitempty"`
-	Answer    *Answer    `json:"answer,omitempty"`
-	Message   *Message   `json:"message,omitempty" doc:"Whole when it is queued; later its id, status, route and reason."`
-	Offer     Offer      `json:"offer,omitempty" doc:"What the event's source can do for the session."`
-	Status    State      `json:"status,omitempty" doc:"On a status event: the state that the agent reports."`
-	By        string     `json:"by,omitempty" doc:"Who did it."`
-	Key       string     `json:"key,omitempty" doc:"The agent's id for a prompt, or a command's idempotency key."`
-	Facts     Facts      `json:"facts,omitzero"`
-	Seat      Seat       `json:"seat,omitzero"`
+	Text        string       `json:"text,omitempty" doc:"The prompt, reply, error or reason."`
+	Call        *Call        `json:"call,omitempty"`
+	Subagent    *Subagent    `json:"subagent,omitempty" doc:"The subagent that the event concerns."`
+	Remaining   []Subagent   `json:"remaining,omitempty" doc:"On a reply: the subagents that still work."`
+	Request     *Request     `json:"request,omitempty"`
+	RequestID   string       `json:"request_id,omitempty"`
+	Answer      *Answer      `json:"answer,omitempty"`
+	Message     *Message     `json:"message,omitempty" doc:"Whole when it is queued; later its id, status, route and reason."`
+	Budget      *BudgetAlert `json:"budget,omitempty" doc:"On a budget event, and on a stop by a budget."`
+	Offer       Offer        `json:"offer,omitempty" doc:"What the event's source can do for the session."`
+	Status      State        `json:"status,omitempty" doc:"On a status event: the state that the agent reports."`
+	By          string       `json:"by,omitempty" doc:"Who did it."`
+	Key         string       `json:"key,omitempty" doc:"The agent's id for a prompt, or a command's idempotency key."`
+	Facts       Facts        `json:"facts,omitzero"`
+	Seat        Seat         `json:"seat,omitzero"`
+	BodyExpired bool         `json:"body_expired,omitempty" doc:"Its text, command and other details are gone with age."`
 }
 
 // Call is one use of a tool.
@@ -164,7 +167,9 @@ func (r Report) Check() error {
 
 // Directive is what deckd tells an agent in reply to a report. The zero value says nothing.
 type Directive struct {
-	Stop   bool
+	Stop bool
+	// Reason is why a budget stops the agent; it is empty where a person does.
+	Reason string
 	Answer *Answer
 	// Message is a person's text for the agent.
 	Message string

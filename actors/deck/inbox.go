@@ -10,17 +10,20 @@ const (
 	DoneNotice    NoticeKind = "done"
 	ErrorNotice   NoticeKind = "error"
 	WaitingNotice NoticeKind = "waiting" // on a dialog that only its terminal can answer
+	BudgetNotice  NoticeKind = "budget"
 )
 
 // Values lists every kind of notice.
-func (NoticeKind) Values() []NoticeKind { return []NoticeKind{DoneNotice, ErrorNotice, WaitingNotice} }
+func (NoticeKind) Values() []NoticeKind {
+	return []NoticeKind{DoneNotice, ErrorNotice, WaitingNotice, BudgetNotice}
+}
 
-// Notice is a finished turn or an error that nobody has seen, or a dialog in a terminal.
+// Notice is a finished turn, an error or a budget's alert that nobody has seen, or a dialog in a terminal.
 type Notice struct {
 	ID      string     `json:"id" doc:"The session's id: a session has at most one notice."`
 	Session string     `json:"session"`
 	Kind    NoticeKind `json:"kind"`
-	Summary string     `json:"summary" doc:"The last reply, the error, or what the terminal waits for."`
+	Summary string     `json:"summary" doc:"The last reply, the error, the budget's note, or what the terminal waits for."`
 	At      time.Time  `json:"at"`
 }
 
@@ -36,6 +39,8 @@ func (d SessionDetail) Notice() (Notice, bool) {
 	switch {
 	case d.State == Waiting && d.Requests == 0:
 		notice.Kind = WaitingNotice
+	case d.BudgetUnseen:
+		notice.Kind, notice.Summary = BudgetNotice, d.BudgetNote
 	case d.State == Errored && d.Unseen:
 		notice.Kind = ErrorNotice
 	case d.State == Idle && d.Unseen:

@@ -63,6 +63,8 @@ type Request struct {
 	Answer *Answer `json:"answer,omitempty"`
 	By     string  `json:"by,omitempty" doc:"Who settled it."`
 	Key    string  `json:"key,omitempty" doc:"The idempotency key of the answer that won."`
+
+	BodyExpired bool `json:"body_expired,omitempty" doc:"Its summary and details are gone with age."`
 }
 
 // RequestDetail is what a person needs in order to decide. The stream leaves it out.

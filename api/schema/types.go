@@ -15,6 +15,7 @@ import (
 
 var (
 	timeType = reflect.TypeFor[time.Time]()
+	fileType = reflect.TypeFor[ops.Download]()
 	rawType  = reflect.TypeFor[json.RawMessage]()
 )
 

@@ -69,6 +69,8 @@ func typeName(typ reflect.Type) string {
 	switch {
 	case typ == rawType:
 		return "unknown"
+	case typ == fileType:
+		return "Blob"
 	case isNamed(typ):
 		return typ.Name()
 	case typ.Kind() == reflect.Pointer:

@@ -61,6 +61,7 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"usage": view, "index": view, "searchHistory": view, "readConversation": view,
 		"listPrices": view, "listLimits": view,
 		"stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
+		"listBudgets": view, "setBudget": admin, "removeBudget": admin, "prune": admin, "backup": admin,
 		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,
 	}
 	l := lab.New(t)

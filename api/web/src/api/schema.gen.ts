@@ -29,6 +29,45 @@ export interface AuditEntry {
   outcome: string;
 }
 
+export interface Budget {
+  id: string;
+  kind: BudgetKind;
+  /** A session's id, or a project's path as usage reports give it. A session can also be set by prefix or title. */
+  target?: string;
+  /** Only a project has a choice; month by default. */
+  period?: Period;
+  cap_usd: number;
+  /** 1 to 100; 80 by default. 100 gives no warning. */
+  warn_percent?: number;
+  /** As alerts and the audit log call it. */
+  name: string;
+  /** Empty below the warning. */
+  state: BudgetState;
+  /** In this period, of the responses that have a price. For each_session: by the dearest live session. */
+  spent_usd: number;
+  /** Models that were used under it and that it cannot cap. */
+  unpriced_models?: string[];
+  resets_at?: string;
+  /** Who set it. */
+  by: string;
+  set_at: string;
+}
+
+export interface BudgetAlert {
+  /** The budget's. */
+  id?: string;
+  /** Empty when the session is freed. */
+  state: BudgetState;
+  /** The same while the cap, its period and its state are. */
+  key?: string;
+  /** It puts the session in the inbox, once for each key. */
+  inbox?: boolean;
+}
+
+export type BudgetKind = "session" | "each_session" | "project" | "day";
+
+export type BudgetState = "" | "warning" | "exceeded";
+
 export interface Call {
   id?: string;
   tool?: string;
@@ -38,6 +77,17 @@ export interface Call {
   action?: string;
   result?: Result;
   millis?: number;
+}
+
+export interface Cap {
+  kind: BudgetKind;
+  /** A session's id, or a project's path as usage reports give it. A session can also be set by prefix or title. */
+  target?: string;
+  /** Only a project has a choice; month by default. */
+  period?: Period;
+  cap_usd: number;
+  /** 1 to 100; 80 by default. 100 gives no warning. */
+  warn_percent?: number;
 }
 
 export type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "internal";
@@ -120,6 +170,8 @@ export interface Event {
   answer?: Answer;
   /** Whole when it is queued; later its id, status, route and reason. */
   message?: Message;
+  /** On a budget event, and on a stop by a budget. */
+  budget?: BudgetAlert;
   /** What the event's source can do for the session. */
   offer?: string;
   /** On a status event: the state that the agent reports. */
@@ -130,6 +182,8 @@ export interface Event {
   key?: string;
   facts?: Facts;
   seat?: Seat;
+  /** Its text, command and other details are gone with age. */
+  body_expired?: boolean;
 }
 
 export interface Evidence {
@@ -223,7 +277,7 @@ export interface IndexStatus {
   faults: Faults;
 }
 
-export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "seen" | "gap" | "set_aside" | "end";
+export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "seen" | "gap" | "set_aside" | "end";
 
 export interface Limit {
   agent: string;
@@ -309,12 +363,12 @@ export interface Notice {
   id: string;
   session: string;
   kind: NoticeKind;
-  /** The last reply, the error, or what the terminal waits for. */
+  /** The last reply, the error, the budget's note, or what the terminal waits for. */
   summary: string;
   at: string;
 }
 
-export type NoticeKind = "done" | "error" | "waiting";
+export type NoticeKind = "done" | "error" | "waiting" | "budget";
 
 export interface Option {
   label: string;
@@ -330,6 +384,8 @@ export interface Patch {
 }
 
 export type PatchType = "snapshot" | "session" | "request" | "request_closed" | "heartbeat";
+
+export type Period = "day" | "week" | "month" | "total";
 
 export interface Presence {
   /** A person is looking, so requests that block an agent are worth holding. */
@@ -386,6 +442,29 @@ export interface Progress {
   total: number;
 }
 
+export interface PruneOptions {
+  /** Such as 30d or 12h. By default the retention setting, or 30d if that is off. */
+  older_than?: string;
+  /** Without it, nothing changes. */
+  apply?: boolean;
+}
+
+export interface Pruning {
+  applied: boolean;
+  /** Bodies from before this time go. */
+  before: string;
+  events: number;
+  requests: number;
+  /** Ended sessions that lose their last reply. */
+  sessions: number;
+  /** Of the bodies. */
+  bytes: number;
+  /** The size of the store beforehand, without the history. */
+  store_bytes: number;
+  /** Given back to the file system; 0 in a dry run. */
+  freed_bytes: number;
+}
+
 export interface Question {
   text: string;
   header?: string;
@@ -439,6 +518,8 @@ export interface Request {
   by?: string;
   /** The idempotency key of the answer that won. */
   key?: string;
+  /** Its summary and details are gone with age. */
+  body_expired?: boolean;
 }
 
 export interface RequestAnswer {
@@ -522,6 +603,12 @@ export interface Session {
   cost_usd?: number;
   /** Models that it has used and whose cost is unknown. */
   unpriced_models?: string[];
+  /** Of the budget that is worst off. While it is exceeded, every turn is stopped. */
+  budget?: BudgetState;
+  /** Names that budget, the amounts and how to lift it. */
+  budget_note?: string;
+  /** The note is in the inbox, until markSeen. */
+  budget_unseen?: boolean;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -570,6 +657,12 @@ export interface SessionDetail {
   cost_usd?: number;
   /** Models that it has used and whose cost is unknown. */
   unpriced_models?: string[];
+  /** Of the budget that is worst off. While it is exceeded, every turn is stopped. */
+  budget?: BudgetState;
+  /** Names that budget, the amounts and how to lift it. */
+  budget_note?: string;
+  /** The note is in the inbox, until markSeen. */
+  budget_unseen?: boolean;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -693,6 +786,12 @@ export interface UsageRow {
 }
 
 export interface Operations {
+  /** List the budgets with what has been spent under each. */
+  listBudgets: { params: None; body: undefined; result: Budget[] };
+  /** Set a budget, or change the one with the same kind, target and period. It holds at once. */
+  setBudget: { params: None; body: Cap; result: Budget };
+  /** Remove a budget, which frees the sessions that it stops. */
+  removeBudget: { params: { id: string }; body: undefined; result: Budget };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
@@ -755,6 +854,10 @@ export interface Operations {
   revokeDevice: { params: { id: string }; body: undefined; result: Device };
   /** List the newest actions, oldest first. */
   listAudit: { params: { before?: string; limit?: number }; body: undefined; result: AuditEntry[] };
+  /** Say which old event bodies would expire, or expire them and give their space back. */
+  prune: { params: None; body: PruneOptions; result: Pruning };
+  /** Download a consistent copy of the whole store, as a .tar.gz file. */
+  backup: { params: None; body: undefined; result: Blob };
   /** Sum tokens and cost. It first waits until all that the agents have written is counted. */
   usage: { params: { by?: Grouping; split?: Grouping; since?: string; until?: string; tz?: string; agent?: string; project?: string; session?: string }; body: undefined; result: UsageReport };
   /** Say how far the reading of the agents' stores has come, and what was wrong with them. */
@@ -766,6 +869,9 @@ export interface Operations {
 }
 
 export const routes = {
+  listBudgets: { method: "GET", path: "/v1/budgets", scope: "view" },
+  setBudget: { method: "POST", path: "/v1/budgets", scope: "admin" },
+  removeBudget: { method: "DELETE", path: "/v1/budgets/{id}", scope: "admin" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   health: { method: "GET", path: "/v1/health", scope: "" },
@@ -797,6 +903,8 @@ export const routes = {
   listDevices: { method: "GET", path: "/v1/devices", scope: "admin" },
   revokeDevice: { method: "DELETE", path: "/v1/devices/{id}", scope: "admin" },
   listAudit: { method: "GET", path: "/v1/audit", scope: "admin" },
+  prune: { method: "POST", path: "/v1/prune", scope: "admin" },
+  backup: { method: "POST", path: "/v1/backups", scope: "admin" },
   usage: { method: "GET", path: "/v1/usage", scope: "view" },
   index: { method: "GET", path: "/v1/index", scope: "view" },
   searchHistory: { method: "GET", path: "/v1/history", scope: "view" },
