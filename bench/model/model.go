@@ -27,8 +27,9 @@ const DefaultContext = 1300
 
 // Model holds scripts. The zero value is ready.
 type Model struct {
-	mu      sync.Mutex
-	scripts []*Script
+	mu            sync.Mutex
+	scripts       []*Script
+	turns, chores Bill
 }
 
 // Script is a run of responses, one for each step.
@@ -61,6 +62,7 @@ type Response struct {
 	Actions []Action // text and tools only
 	Context int
 	Status  int // not zero for a failure
+	Chore   bool
 }
 
 var cue = regexp.MustCompile(`Follow script (\d+)\.`)
@@ -104,7 +106,7 @@ func (m *Model) Answer(w http.ResponseWriter, r *http.Request, asked Request) (R
 		return Response{}, false
 	}
 	if text, ok := asked.Chore(); ok {
-		return Response{Actions: []Action{Say(text)}, Context: DefaultContext}, true
+		return Response{Actions: []Action{Say(text)}, Context: DefaultContext, Chore: true}, true
 	}
 	response, err := m.Respond(r.Context(), asked.Conversation())
 	return response, err == nil

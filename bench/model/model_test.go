@@ -17,11 +17,11 @@ func TestTheConversationPicksTheStep(t *testing.T) {
 		conversation []Message
 		want         Response
 	}{
-		"no cue":       {[]Message{{Text: "Follow script 7."}}, Response{finished, DefaultContext, 0}},
-		"first step":   {listed[:1], Response{[]Action{Shell("ls")}, DefaultContext, 0}},
-		"second step":  {listed, Response{[]Action{Say("Listed.")}, 9, 0}},
-		"past the end": {append(listed, Message{FromModel: true}, Message{Text: "And?"}), Response{finished, DefaultContext, 0}},
-		"newer cue":    {append(listed, Message{Text: second.Cue}), Response{finished, DefaultContext, 429}},
+		"no cue":       {[]Message{{Text: "Follow script 7."}}, Response{finished, DefaultContext, 0, false}},
+		"first step":   {listed[:1], Response{[]Action{Shell("ls")}, DefaultContext, 0, false}},
+		"second step":  {listed, Response{[]Action{Say("Listed.")}, 9, 0, false}},
+		"past the end": {append(listed, Message{FromModel: true}, Message{Text: "And?"}), Response{finished, DefaultContext, 0, false}},
+		"newer cue":    {append(listed, Message{Text: second.Cue}), Response{finished, DefaultContext, 429, false}},
 	} {
 		if got, err := m.Respond(t.Context(), test.conversation); err != nil || !reflect.DeepEqual(got, test.want) {
 			t.Errorf("%s: got %+v, %v, want %+v", name, got, err, test.want)

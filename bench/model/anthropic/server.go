@@ -32,11 +32,12 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 		refuse(w, response.Status, model.Failure)
 		return
 	}
+	// Split, so that a reader who misses one of the three counts gets the context wrong.
+	used := scripted.Charge(response, response.Context-300, 200)
 	reply := message{
 		ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: asked.Model, StopReason: "end_turn",
-		// Split, so that a reader who misses one of the three counts gets the context wrong.
 		Usage: object{
-			"input_tokens": 100, "cache_creation_input_tokens": 200, "cache_read_input_tokens": response.Context - 300, "output_tokens": 50,
+			"input_tokens": used.Input, "cache_creation_input_tokens": used.CacheWrite, "cache_read_input_tokens": used.CacheRead, "output_tokens": used.Output,
 		},
 	}
 	for _, action := range response.Actions {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"deckd/actors/deck"
 	"deckd/bench/model"
 )
 
@@ -26,7 +27,8 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	}
 	switch response.Status {
 	case 0:
-		asked.stream(w, response)
+		// Part of the input is cached, so that a reader who misses one count gets the context wrong.
+		asked.stream(w, response, scripted.Charge(response, response.Context/2, 0))
 	case http.StatusUnauthorized:
 		// As some gateways do, so that a test can see whether the key travels on.
 		w.Header().Set("X-Rejected-Authorization", r.Header.Get("Authorization"))
@@ -37,7 +39,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (r request) stream(w http.ResponseWriter, response model.Response) {
+func (r request) stream(w http.ResponseWriter, response model.Response, used deck.Tokens) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	chunk := func(choice, usage object) {
 		fmt.Fprintf(w, "data: %s\n\n", encode(object{
@@ -55,10 +57,9 @@ func (r request) stream(w http.ResponseWriter, response model.Response) {
 		}
 		chunk(object{"index": 0, "delta": delta}, nil)
 	}
-	// Part of the input is cached, so that a reader who misses one count gets the context wrong.
 	chunk(object{"index": 0, "delta": object{}, "finish_reason": finish}, object{
-		"prompt_tokens": response.Context, "completion_tokens": 50, "total_tokens": response.Context + 50,
-		"prompt_tokens_details": object{"cached_tokens": response.Context / 2},
+		"prompt_tokens": response.Context, "completion_tokens": used.Output, "total_tokens": used.Sum(),
+		"prompt_tokens_details": object{"cached_tokens": used.CacheRead}, "completion_tokens_details": object{"reasoning_tokens": model.ReasoningTokens},
 	})
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }

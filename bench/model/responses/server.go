@@ -40,8 +40,11 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	for i, action := range response.Actions {
 		event("response.output_item.done", object{"output_index": i, "item": asked.output(action)})
 	}
-	const outputTokens = 50
-	head["usage"] = object{"input_tokens": response.Context, "output_tokens": outputTokens, "total_tokens": response.Context + outputTokens}
+	used := scripted.Charge(response, response.Context/2, 0)
+	head["usage"] = object{
+		"input_tokens": response.Context, "output_tokens": used.Output, "total_tokens": used.Sum(),
+		"input_tokens_details": object{"cached_tokens": used.CacheRead}, "output_tokens_details": object{"reasoning_tokens": model.ReasoningTokens},
+	}
 	event("response.completed", object{"response": head})
 }
 
