@@ -8,6 +8,7 @@ import (
 	"deckd/actors/board"
 	"deckd/actors/deck"
 	"deckd/actors/health"
+	"deckd/actors/ledger"
 	"deckd/api/server"
 	"deckd/config"
 	"deckd/config/build"
@@ -25,6 +26,8 @@ type daemon struct {
 	caughtUp   chan struct{} // closed once the spool has been drained
 
 	store     *store.Store
+	history   *store.History
+	ledger    *ledger.Ledger
 	board     *board.Board
 	problems  *health.Problems
 	tree      *tree

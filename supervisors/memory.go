@@ -5,8 +5,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"time"
-
-	"deckd/drivers/store"
 )
 
 const (
@@ -16,7 +14,7 @@ const (
 )
 
 // trimWhenIdle hands memory back once after each spell of work, which the runtime would take minutes to do.
-func trimWhenIdle(ctx context.Context, work func() int64, db *store.Store) error {
+func trimWhenIdle(ctx context.Context, work func() int64, shrinkers ...func(context.Context) error) error {
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	ticker := time.NewTicker(idleAfter)
 	defer ticker.Stop()
@@ -31,8 +29,10 @@ func trimWhenIdle(ctx context.Context, work func() int64, db *store.Store) error
 			seen = now
 		} else if now != trimmed {
 			trimmed = now
-			if err := db.Shrink(ctx); err != nil {
-				return err
+			for _, shrink := range shrinkers {
+				if err := shrink(ctx); err != nil {
+					return err
+				}
 			}
 			runtime.GC() // Pooled buffers last one collection.
 			debug.FreeOSMemory()

@@ -59,8 +59,13 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 		return err
 	}
 	defer db.Close()
+	history, err := openHistory(ctx, settings)
+	if err != nil {
+		return err
+	}
+	defer history.Close()
 	d := &daemon{
-		settings: settings, log: log, store: db, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(),
+		settings: settings, log: log, store: db, history: history, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(),
 		board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
 	}
 	if err := d.wire(ctx, listeners); err != nil {
@@ -104,24 +109,30 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	writer := journal.New(d.store, lastEvent, d.problems)
 	sessions := session.New(session.Options{
 		Store: d.store, Journal: writer, Board: d.board, Problems: d.problems, Log: d.log,
+		RestoredAt: d.store.RestoredAt(),
 		Machine: d.settings.Machine, Hold: d.settings.Hold, BlockingHold: d.settings.BlockingHold,
 	})
 	hooks := &ingest.Hooks{
 		Agents:   map[string]deck.Translator{sim.Name: claude.Hooks{}},
 		Sessions: sessions, Problems: d.problems,
 	}
+	d.ledger = d.newLedger(sessions)
 	d.simulator = sim.New(hooks, d.board)
 	d.api = &server.Server{
-		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate,
+		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger,
 		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log,
 	}
 
 	storage := d.tree.layer("store")
 	storage.add("journal", nil, writer.Serve)
 	storage.add("checkpoint", nil, d.store.Checkpoint)
-	storage.add("memory", nil, func(ctx context.Context) error { return trimWhenIdle(ctx, sessions.Commits, d.store) })
+	storage.add("memory", nil, func(ctx context.Context) error {
+		return trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() }, d.store.Shrink, d.history.Shrink)
+	})
+	d.wireUpkeep(storage)
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
 	d.wireSources(sessions, hooks)
+	d.wireLedger()
 	d.tree.layer("api").add("server", d.caughtUp, d.api.Serve)
 	return sessions.Restore(ctx)
 }
@@ -150,6 +161,9 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 		driver := kind.Open(host)
 		if driver.Hooks != nil {
 			hooks.Agents[kind.Name] = driver.Hooks
+		}
+		if driver.Archive != nil {
+			d.ledger.Archives[kind.Name] = driver.Archive
 		}
 		if driver.IsProcess != nil {
 			recognisers = append(recognisers, driver.IsProcess)

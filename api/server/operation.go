@@ -151,7 +151,7 @@ func parseInto(field reflect.Value, text string) error {
 
 func pageSize(limit int) (int, error) {
 	if limit > ops.MaxPage {
-		return 0, deck.Errorf(deck.Invalid, "limit is at most %d; page with before", ops.MaxPage)
+		return 0, deck.Errorf(deck.Invalid, "limit is at most %d; ask for several pages", ops.MaxPage)
 	}
 	return cmp.Or(limit, 200), nil
 }

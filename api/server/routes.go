@@ -19,6 +19,8 @@ func (r *run) route() {
 	r.routeSessions()
 	r.routeRequests()
 	r.routeAccess()
+	r.routeUpkeep()
+	r.routeUsage()
 }
 
 // read adds an operation that takes nothing and cannot fail.

@@ -21,7 +21,9 @@ import (
 	"deckd/actors/deck"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
+	"deckd/actors/ledger"
 	"deckd/actors/session"
+	"deckd/actors/upkeep"
 )
 
 const (
@@ -58,11 +60,13 @@ type Server struct {
 	Daemon    Daemon
 	Sessions  *session.Sessions
 	Board     *board.Board
+	Ledger    *ledger.Ledger
 	Hooks     *ingest.Hooks
 	Gate      *access.Gate
 	Journal   *journal.Journal
 	AuditLog  AuditLog
 	Simulator Simulator
+	Upkeep    *upkeep.Upkeep
 	Page      fs.FS
 	Log       *slog.Logger
 }

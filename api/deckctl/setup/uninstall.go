@@ -124,10 +124,11 @@ func planPurge(home *install.Home, plan *connect.Plan) {
 
 // ownFiles lists deckd's files by name, since DECKD_HOME may hold the user's too.
 func ownFiles(home *install.Home) []string {
-	database := home.Database()
 	files := []string{
 		home.ConfigFile(), home.Socket(), opencode.Socket(home.Paths), home.Lock(), home.PIDFile(), home.ErrorFile(), home.Log(),
-		database, database + "-wal", database + "-shm", database + "-journal",
+	}
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
+		files = append(files, home.Database()+suffix, home.History()+suffix)
 	}
 	matching := func(dir string, patterns ...string) {
 		entries, _ := os.ReadDir(dir)

@@ -2,11 +2,12 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent/jsonl"
 )
 
 // record is a line of a transcript.
@@ -64,9 +65,9 @@ type content []block
 func (c *content) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '"' {
 		*c = content{{Type: "text"}}
-		return json.Unmarshal(raw, &(*c)[0].Text)
+		return jsonl.Decode(raw, &(*c)[0].Text)
 	}
-	_ = json.Unmarshal(raw, (*[]block)(c)) // Blocks of a shape that deckd does not know stay empty.
+	_ = jsonl.Decode(raw, (*[]block)(c)) // Blocks of a shape that deckd does not know stay empty.
 	return nil
 }
 
@@ -101,7 +102,7 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 		return t.user(r)
 	case r.Type == "assistant" && r.APIError:
 		return []deck.Event{errorEvent(r.Error, r.Message.Content.text())}
-	case r.Type == "assistant" && r.Message.Model != "<synthetic>":
+	case r.Type == "assistant" && r.Message.Model != syntheticModel:
 		return t.assistant(r)
 	case r.Type == "call-started":
 		return []deck.Event{{Kind: deck.KindToolRun, Call: &deck.Call{ID: r.ToolUseID}}}
@@ -126,6 +127,12 @@ func unwrapPeer(text string) string {
 // Newer versions also mark them with a rowSource.
 var localOutput = []string{"<command-", "<local-command-", "<bash-", "<system-reminder>"}
 
+func isLocalOutput(text string) bool {
+	return slices.ContainsFunc(localOutput, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+const interruptPrefix = "[Request interrupted by user"
+
 func (t *transcriptReader) user(r *record) (events []deck.Event) {
 	for _, b := range r.Message.Content {
 		if b.Type != "tool_result" {
@@ -140,15 +147,10 @@ func (t *transcriptReader) user(r *record) (events []deck.Event) {
 		events = append(events, deck.Event{Kind: deck.KindToolEnd, Call: call})
 	}
 	text := r.Message.Content.text()
-	if strings.HasPrefix(text, "[Request interrupted by user") {
+	if strings.HasPrefix(text, interruptPrefix) {
 		return append(events, deck.Event{Kind: deck.KindInterrupt})
 	}
-	for _, prefix := range localOutput {
-		if strings.HasPrefix(text, prefix) {
-			return events
-		}
-	}
-	if len(events) > 0 || text == "" {
+	if len(events) > 0 || text == "" || isLocalOutput(text) {
 		return events
 	}
 	t.reply = ""

@@ -1,0 +1,27 @@
+package server
+
+import (
+	"cmp"
+
+	"deckd/actors/deck"
+	"deckd/actors/ledger"
+	"deckd/api/ops"
+)
+
+func (r *run) routeUsage() {
+	handle(r, ops.Usage, func(c *call, in ops.UsageQuery) (deck.UsageReport, error) { return r.Ledger.Usage(c.ctx, ledger.Query(in)) })
+	handle(r, ops.Index, func(c *call, in ops.IndexQuery) (deck.IndexStatus, error) { return r.Ledger.Status(c.ctx, in.Wait) })
+	handle(r, ops.SearchHistory, func(c *call, in ops.HistoryQuery) (_ []deck.Hit, err error) {
+		if in.Limit, err = pageSize(cmp.Or(in.Limit, 20)); err != nil {
+			return nil, err
+		}
+		return r.Ledger.Search(c.ctx, ledger.Search(in))
+	})
+	handle(r, ops.ReadConversation, func(c *call, in ops.EntryPage) (deck.ConversationPage, error) {
+		limit, err := pageSize(in.Limit)
+		if err != nil {
+			return deck.ConversationPage{}, err
+		}
+		return r.Ledger.Read(c.ctx, in.ID, in.Offset, limit)
+	})
+}

@@ -1,0 +1,176 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+	"time"
+
+	"deckd/actors/ledger"
+	"deckd/actors/ledger/words"
+)
+
+func scanConversation(rows *sql.Rows) (c ledger.Conversation, err error) {
+	err = rows.Scan(&c.Key, document{&c})
+	return c, err
+}
+
+func (h *History) conversations(ctx context.Context, p preparer, keys []ledger.Key) ([]ledger.Conversation, error) {
+	return collect(ctx, p, scanConversation, `SELECT key, data FROM conversations WHERE key`+h.inList, list(keys))
+}
+
+// Conversations implements ledger.Store.
+func (h *History) Conversations(ctx context.Context, keys []ledger.Key) ([]ledger.Conversation, error) {
+	return h.conversations(ctx, h.reader, keys)
+}
+
+func (t *historyTx) Conversations(keys []ledger.Key) ([]ledger.Conversation, error) {
+	return t.conversations(t.ctx, t, keys)
+}
+
+func (t *historyTx) SaveConversations(conversations []*ledger.Conversation) error {
+	return insert(t, `conversations (key, id, agent, project, updated_at, entries, label, data)`, `
+		(key) DO UPDATE SET project = excluded.project, updated_at = excluded.updated_at,
+		entries = excluded.entries, label = excluded.label, data = excluded.data`,
+		conversations, func(args []any, c *ledger.Conversation) []any {
+			return append(args, int64(c.Key), c.ID, c.Agent, c.Project, c.UpdatedAt.UnixMilli(), int64(c.Entries), c.Label(), asJSON{c})
+		})
+}
+
+// CountConversations counts those that have entries.
+func (h *History) CountConversations(ctx context.Context) (count int, err error) {
+	err = h.reader.row(ctx, `SELECT COUNT(*) FROM conversations WHERE entries > 0`, nil, &count)
+	return count, err
+}
+
+// Recent implements ledger.Store.
+func (h *History) Recent(ctx context.Context, filter ledger.Filter, among []ledger.Key, offset, limit int) ([]ledger.Conversation, error) {
+	where := conditions{text: "entries > 0"}
+	where.and("agent = ?", filter.Agent)
+	where.and("project = ?", filter.Project)
+	if among != nil {
+		where.and("key"+h.inList, list(among))
+	}
+	return collect(ctx, h.reader, scanConversation,
+		`SELECT key, data FROM conversations WHERE `+where.text+` ORDER BY updated_at DESC, key LIMIT ? OFFSET ?`, append(where.args, limit, offset)...)
+}
+
+var likeSyntax = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// Labelled implements ledger.Store.
+func (h *History) Labelled(ctx context.Context, part, idPrefix string) ([]ledger.Key, error) {
+	if idPrefix != "" {
+		idPrefix = likeSyntax.Replace(idPrefix) + "%"
+	}
+	return collect(ctx, h.reader, scanValue[ledger.Key],
+		`SELECT key FROM conversations WHERE label LIKE ? ESCAPE '\' OR id LIKE ? ESCAPE '\'`, "%"+likeSyntax.Replace(part)+"%", idPrefix)
+}
+
+func (t *historyTx) SaveEntries(entries []*ledger.Entry) error {
+	return insert(t, `entries (conversation, at, key, role, tool, subagent, text)`,
+		`(conversation, at, key) DO UPDATE SET text = excluded.text WHERE length(excluded.text) > length(entries.text)`,
+		entries, func(args []any, e *ledger.Entry) []any {
+			return append(args, int64(e.Conversation), e.At.UnixMilli(), int64(e.Key), string(e.Role), e.Tool, e.Subagent, e.Text)
+		})
+}
+
+func (t *historyTx) CountEntries(conversation ledger.Key) (count int, err error) {
+	err = each(t.ctx, t, `SELECT COUNT(*) FROM entries WHERE conversation = ?`, []any{int64(conversation)}, []any{&count}, func() bool { return true })
+	return count, err
+}
+
+func said(ctx context.Context, p preparer, passage ledger.Passage, use func(ledger.Entry) bool) error {
+	e := ledger.Entry{Conversation: passage.Conversation}
+	var at int64
+	return each(ctx, p, `SELECT id, at, role, text FROM entries WHERE conversation = ? AND at BETWEEN ? AND ? AND role <> 'tool' ORDER BY at`,
+		[]any{int64(passage.Conversation), passage.First, passage.Last}, []any{&e.Row, &at, (*string)(&e.Role), &e.Text}, func() bool {
+			e.At = time.UnixMilli(at).UTC()
+			return use(e)
+		})
+}
+
+// Said implements ledger.Store.
+func (h *History) Said(ctx context.Context, passage ledger.Passage, use func(ledger.Entry) bool) error {
+	return said(ctx, h.reader, passage, use)
+}
+
+func (t *historyTx) Said(passage ledger.Passage, use func(ledger.Entry) bool) error {
+	return said(t.ctx, t, passage, use)
+}
+
+// Position implements ledger.Store.
+func (h *History) Position(ctx context.Context, e ledger.Entry) (before int, err error) {
+	at := e.At.UnixMilli()
+	err = h.reader.row(ctx, `SELECT COUNT(*) FROM entries WHERE conversation = ? AND at <= ? AND (at < ? OR id < ?)`,
+		[]any{int64(e.Conversation), at, at, e.Row}, &before)
+	return before, err
+}
+
+// Entries implements ledger.Store.
+func (h *History) Entries(ctx context.Context, conversation ledger.Key, offset, limit int, use func(ledger.Entry) bool) error {
+	var e ledger.Entry
+	var at int64
+	// The page is chosen from the index alone, so that no text before it is read.
+	return each(ctx, h.reader, `
+		SELECT at, role, tool, subagent, text FROM entries WHERE id IN (
+			SELECT id FROM entries WHERE conversation = ? ORDER BY at, id LIMIT ? OFFSET ?
+		) ORDER BY at, id`, []any{int64(conversation), limit, offset}, []any{&at, (*string)(&e.Role), &e.Tool, &e.Subagent, &e.Text}, func() bool {
+		e.At = time.UnixMilli(at).UTC()
+		return use(e)
+	})
+}
+
+func (t *historyTx) TakePassages(span ledger.Passage, full int) (taken []ledger.Passage, err error) {
+	var id ledger.Key
+	var ids []ledger.Key
+	conversation := int64(span.Conversation)
+	err = each(t.ctx, t, `
+		DELETE FROM passages WHERE conversation = ? AND (
+			last_at >= ? AND first_at <= ? OR
+			bytes < ? AND last_at = (SELECT MAX(last_at) FROM passages WHERE conversation = ? AND last_at < ?)
+		) RETURNING id, first_at, last_at`,
+		[]any{conversation, span.First, span.Last, full, conversation, span.First}, []any{&id, &span.First, &span.Last}, func() bool {
+			ids, taken = append(ids, id), append(taken, span)
+			return true
+		})
+	for i := 0; err == nil && i < len(ids); i++ {
+		err = t.exec(`DELETE FROM passage_terms WHERE rowid = ?`, int64(ids[i]))
+	}
+	return taken, err
+}
+
+// SavePassages writes the terms last and together, since SQLite flushes its text index before most other statements.
+func (t *historyTx) SavePassages(passages []ledger.Indexed) error {
+	ids := make([]int64, len(passages))
+	for i, p := range passages {
+		err := each(t.ctx, t, `INSERT INTO passages (conversation, first_at, last_at, bytes) VALUES (?, ?, ?, ?) RETURNING id`,
+			[]any{int64(p.Conversation), p.First, p.Last, p.Bytes}, []any{&ids[i]}, func() bool { return true })
+		if err != nil {
+			return err
+		}
+	}
+	for i, p := range passages {
+		if err := t.exec(`INSERT INTO passage_terms (rowid, terms) VALUES (?, `+t.termsValue+`)`, ids[i], p.Terms); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Passages finds those that hold all of a word's terms. A term has no punctuation, so quotes around it make it plain text.
+func (h *History) Passages(ctx context.Context, word words.Word) (found []ledger.Passage, err error) {
+	var terms []string
+	for _, term := range word.Terms {
+		terms = append(terms, h.quote+term+h.quote)
+	}
+	if word.Prefix != "" {
+		terms = append(terms, h.quote+word.Prefix+h.quote+h.prefixMark)
+	}
+	var p ledger.Passage
+	err = each(ctx, h.reader, `SELECT conversation, first_at, last_at FROM passages WHERE id IN (SELECT rowid FROM passage_terms WHERE `+h.termsMatch+`)`,
+		[]any{strings.Join(terms, h.termsAnd)}, []any{(*int64)(&p.Conversation), &p.First, &p.Last}, func() bool {
+			found = append(found, p)
+			return true
+		})
+	return found, err
+}
