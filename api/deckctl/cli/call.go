@@ -19,15 +19,19 @@ var (
 	ErrFrozen     = errors.New("deckd does not answer and may be frozen; run `deckctl daemon restart`")
 )
 
-// Call performs an operation within the Env's patience.
+// Call performs an operation within the Env's patience, or a patient one for as long as deckd works on it.
 func Call[In, Out any](ctx context.Context, env *Env, op ops.Op[In, Out], in In) (out Out, err error) {
 	deckd, err := env.Client()
 	if err != nil {
 		return out, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, env.Patience)
-	defer cancel()
-	out, err = client.Call(ctx, deckd, op, in)
+	if op.Patient {
+		out, err = callPatiently(ctx, env, deckd, op, in)
+	} else {
+		ctx, cancel := context.WithTimeout(ctx, env.Patience)
+		defer cancel()
+		out, err = client.Call(ctx, deckd, op, in)
+	}
 	if op.Audited && errors.Is(err, context.DeadlineExceeded) {
 		return out, fmt.Errorf("%w, then see in `deckctl audit` whether this took effect", ErrFrozen)
 	}

@@ -31,7 +31,12 @@ func ShortIDs(sessions []deck.Session) map[string]string {
 	for i, session := range sessions {
 		ids[i] = session.ID
 	}
-	slices.Sort(ids)
+	return Prefixes(ids)
+}
+
+// Prefixes maps each id to a prefix that none of the others has.
+func Prefixes(ids []string) map[string]string {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	short := make(map[string]string, len(ids))
 	for i, id := range ids {
 		short[id] = ShortID(id, slices.Values(ids[max(i-1, 0):min(i+2, len(ids))]))
@@ -46,3 +51,6 @@ func Label(session deck.Session) string {
 	}
 	return screen.Line(cmp.Or(session.Title, session.Project, session.ID))
 }
+
+// ProjectName is the last part of a project's path.
+func ProjectName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }

@@ -28,17 +28,19 @@ const (
 // whatever comes from the machine goes into Private.
 type examination struct {
 	*install.Home
+	env      *cli.Env
 	findings []connect.Finding
 	serving  bool
 }
 
-func examine(ctx context.Context, home *install.Home) []connect.Finding {
-	e := examination{Home: home}
+func examine(ctx context.Context, env *cli.Env, home *install.Home) []connect.Finding {
+	e := examination{Home: home, env: env}
 	e.ok("deckctl", fmt.Sprintf("deckctl %s on %s/%s", build.Version, runtime.GOOS, runtime.GOARCH))
 	e.daemon(ctx)
 	e.config()
 	e.stateFolder()
 	e.spool()
+	e.index(ctx)
 	e.agents(ctx)
 	e.service(ctx)
 	return e.findings

@@ -41,7 +41,7 @@ func (o *options) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	findings := examine(ctx, home)
+	findings := examine(ctx, o.Env, home)
 	if o.json {
 		err = screen.List(o.Out, findings)
 	} else {

@@ -12,9 +12,12 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/daemon"
 	"deckd/api/deckctl/doctor"
+	"deckd/api/deckctl/history"
 	"deckd/api/deckctl/requests"
 	"deckd/api/deckctl/sessions"
 	"deckd/api/deckctl/setup"
+	"deckd/api/deckctl/upkeep"
+	"deckd/api/deckctl/usage"
 	"deckd/config/build"
 )
 
@@ -92,8 +95,9 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, sessions.NewWatch, access.NewWeb)
 	group("More on sessions", sessions.NewLog, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewSeen, requests.NewRelease, daemon.NewSim)
+	group("Cost and history", usage.New, history.New, history.NewRead)
 	group("Access", access.NewToken, access.NewDevices, access.NewAudit)
-	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, setup.NewUninstall, daemon.NewVersion)
+	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, upkeep.NewBackup, upkeep.NewPrune, setup.NewUninstall, daemon.NewVersion)
 	addBuiltins(root, "Setup and upkeep")
 	return root
 }

@@ -50,6 +50,8 @@ func TestBadUsageIsRefusedBeforeDeckdIsAsked(t *testing.T) {
 		"approve", "approve ''", "approve a b", "approve r --always --grant 1", "approve r --command ''", "approve r --grant ''", "answer r",
 		"token create", "token create n --scope root", "token create n --scope view,act", "web --scope ingest", "sim start -n 0",
 		"send", "send s", "send s ''", "send s hi --timeout 1s", "send s hi --wait --timeout -1s", "queue", "cancel s", "cancel s m --all",
+		"usage today", "usage --by year", "usage --by day,model", "usage --csv --json", "usage --agent nobody", "usage --session ''", "usage --project ''",
+		"history -n 0", "history -n -1", "history --force", "read", "read a b",
 		"setup --linger --no-service", "setup now", "uninstall all",
 	} {
 		var stdout strings.Builder
@@ -63,6 +65,7 @@ func TestBadUsageIsRefusedBeforeDeckdIsAsked(t *testing.T) {
 var needDeckd = []string{
 	"ls --json", "inbox", "show s", "log s", "log s -f", "watch", "wait s --state idle", "approve r", "deny r", "answer r yes", "release r",
 	"send s hi", "send s hi --wait", "queue s", "cancel s m", "cancel s --all",
+	"usage", "usage --csv", "history", "history show --json", "read s",
 	"stop s", "seen s", "web --print", "token create n", "devices", "devices revoke n", "audit", "tree", "sim start", "sim stop", "daemon status",
 }
 

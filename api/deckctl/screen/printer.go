@@ -44,6 +44,7 @@ type Printer struct {
 	Width  int
 	Colour bool
 	out    *bufio.Writer
+	drawn  int // the width of the progress bar on the screen
 }
 
 // New prints to w as to a pipe.

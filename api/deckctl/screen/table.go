@@ -15,6 +15,17 @@ type Column struct {
 	Min int
 	// Drop orders the columns that give way when clipping is not enough, highest first; 0 never does.
 	Drop int
+	// Right aligns numbers.
+	Right bool
+	// KeepEnd clips the start of a text, as suits a path.
+	KeepEnd bool
+}
+
+func (c Column) clip(text string, width int) string {
+	if c.KeepEnd {
+		return runewidth.TruncatePrefix(text, width, "…")
+	}
+	return runewidth.Truncate(text, width, "…")
 }
 
 // Table prints aligned rows. It fits them to a terminal, and leaves them whole in a pipe.
@@ -40,12 +51,16 @@ func (p *Printer) Table(columns []Column, rows [][]Styled) {
 			if widths[i] == 0 {
 				continue
 			}
-			text := runewidth.Truncate(cell.Text, widths[i], "…")
+			text := columns[i].clip(cell.Text, widths[i])
+			spare := widths[i] - runewidth.StringWidth(text)
+			if columns[i].Right {
+				pad, spare = pad+spare, 0
+			}
 			if text != "" {
 				_, _ = p.out.WriteString(strings.Repeat(" ", pad) + p.paint(cell.Style, text))
 				pad = 0
 			}
-			pad += widths[i] - runewidth.StringWidth(text) + gap
+			pad += spare + gap
 		}
 		_ = p.out.WriteByte('\n')
 	}

@@ -45,6 +45,7 @@ func (o *listOptions) run(ctx context.Context) error {
 	}
 	short, now := cli.ShortIDs(sessions), o.Now()
 	rows := make([][]screen.Styled, len(sessions))
+	var unpriced []string
 	for i, s := range sessions {
 		id := s.ID
 		if o.Out.Terminal() {
@@ -52,12 +53,15 @@ func (o *listOptions) run(ctx context.Context) error {
 		}
 		rows[i] = []screen.Styled{
 			{Text: id}, styledState(s), screen.Dim.Of(screen.Span(now.Sub(s.Since))), screen.Dim.Of(s.Agent),
-			{Text: s.Project}, {Text: s.Title}, screen.Dim.Of(contextUse(s)), {Text: doing(s)},
+			{Text: s.Project}, {Text: s.Title}, screen.Dim.Of(contextUse(s)), cost(s), {Text: doing(s)},
 		}
+		unpriced = append(unpriced, s.Unpriced...)
 	}
 	o.Out.Table([]screen.Column{
-		{Header: "ID"}, {Header: "STATE"}, {Header: "FOR", Drop: 3}, {Header: "AGENT", Drop: 5},
-		{Header: "PROJECT", Min: 10, Drop: 2}, {Header: "TITLE", Min: 16}, {Header: "CTX", Drop: 4}, {Header: "DOING", Min: 20, Drop: 1},
+		{Header: "ID"}, {Header: "STATE"}, {Header: "FOR", Drop: 5}, {Header: "AGENT", Drop: 6},
+		{Header: "PROJECT", Min: 8, Drop: 2}, {Header: "TITLE", Min: 14},
+		{Header: "CTX", Right: true, Drop: 4}, {Header: "COST", Right: true, Drop: 3}, {Header: "DOING", Min: 16, Drop: 1},
 	}, rows)
+	o.NoteUnpriced(unpriced)
 	return nil
 }

@@ -33,6 +33,8 @@ func styledState(s deck.Session) screen.Styled {
 	return style.Of(string(s.State))
 }
 
+var budgetWords = map[deck.BudgetState]string{deck.BudgetWarning: "near budget", deck.BudgetExceeded: "over budget"}
+
 // doing says in one line what a session does, or what it needs.
 func doing(s deck.Session) string {
 	head, detail := string(s.Activity), s.Reason
@@ -47,6 +49,7 @@ func doing(s deck.Session) string {
 	if s.Stopping {
 		head = "stopping"
 	}
+	head = joinSet(", ", budgetWords[s.Budget], head)
 	if len(s.Subagents) > 0 {
 		head = joinSet(", ", head, deck.Count(len(s.Subagents), "subagent"))
 	}
@@ -64,6 +67,14 @@ func contextUse(s deck.Session) string {
 		return fmt.Sprintf("%dk", (s.ContextUsed+999)/1000)
 	}
 	return fmt.Sprintf("%d%%", 100*s.ContextUsed/s.ContextWindow)
+}
+
+func cost(s deck.Session) screen.Styled {
+	totals := deck.Totals{Unpriced: s.Unpriced}
+	if s.CostUSD > 0 {
+		totals.CostUSD = &s.CostUSD
+	}
+	return cli.Cost(totals)
 }
 
 // joinSet joins the parts that are not empty.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +39,9 @@ func NewShow(env *cli.Env) *cobra.Command {
 
 func (o *showOptions) run(ctx context.Context, ref string) error {
 	detail, err := cli.Call(ctx, o.Env, ops.GetSession, ops.SessionRef{ID: ref})
-	if err != nil {
+	if deck.CodeOf(err) == deck.NotFound {
+		return o.pointToHistory(ctx, ref, err)
+	} else if err != nil {
 		return err
 	}
 	if o.json {
@@ -65,7 +68,19 @@ func (o *showOptions) run(ctx context.Context, ref string) error {
 		o.Out.Printf("\n")
 		requests.Print(o.Env, request, detail.Session)
 	}
+	o.NoteUnpriced(detail.Unpriced)
 	return nil
+}
+
+// pointToHistory adds to a refusal where the session may be read. A mere hint waits for no long scan.
+func (o *showOptions) pointToHistory(ctx context.Context, ref string, refusal error) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	past, err := cli.Call(ctx, o.Env, ops.ReadConversation, ops.EntryPage{SessionRef: ops.SessionRef{ID: ref}, Limit: 1})
+	if err != nil {
+		return fmt.Errorf("%w; `deckctl history` searches past conversations", refusal)
+	}
+	return fmt.Errorf("only history knows %q; print it with `deckctl read %s`", ref, past.ID)
 }
 
 func (o *showOptions) printFields(d deck.SessionDetail) {
@@ -98,6 +113,8 @@ func (o *showOptions) printFields(d deck.SessionDetail) {
 		{"Effort", d.Effort},
 		{"Mode", d.Mode},
 		{"Context", used},
+		{"Cost", cli.DescribeCost(cost(d.Session), d.Unpriced, d.AgentCostUSD)},
+		{"Budget", d.BudgetNote},
 		{"Can", cli.Join(d.Can, ", ")},
 		{"Process", pid},
 		{"Transcript", d.Transcript},
