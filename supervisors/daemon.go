@@ -31,6 +31,7 @@ type daemon struct {
 	board     *board.Board
 	problems  *health.Problems
 	tree      *tree
+	gc        collector
 	simulator *sim.Simulator
 	api       *server.Server
 }

@@ -24,7 +24,7 @@ func openHistory(ctx context.Context, settings config.Config) (*store.History, e
 func (d *daemon) newLedger(sessions *session.Sessions) *ledger.Ledger {
 	l := ledger.New(ledger.Options{
 		Store: d.history, Archives: map[string]deck.Archive{}, Prices: prices.New(d.settings.Prices), Problems: d.problems,
-		ProjectOf: git.Project, Report: sessions.ReportAll,
+		ProjectOf: git.Project, Bulk: d.gc.bulk, Report: sessions.ReportAll,
 	})
 	sessions.Observe(l.Stir) // for the sessions that a start restores
 	sessions.Listen(l.Stir)

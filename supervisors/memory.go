@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"time"
 )
 
@@ -11,11 +12,33 @@ const (
 	idleAfter = 2 * time.Second
 	// gcPercent trades memory for latency during work, since the heap is small and is trimmed afterwards.
 	gcPercent = 250
+	// bulkGCPercent is for a scan, whose garbage would otherwise double deckd's peak memory.
+	bulkGCPercent = 70
 )
+
+// collector tunes the runtime to the work at hand.
+type collector struct {
+	mu    sync.Mutex
+	scans int
+}
+
+func (c *collector) bulk() (done func()) {
+	c.tune(1)
+	return func() { c.tune(-1) }
+}
+
+func (c *collector) tune(moreScans int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.scans += moreScans; c.scans > 0 {
+		debug.SetGCPercent(bulkGCPercent)
+	} else {
+		debug.SetGCPercent(gcPercent)
+	}
+}
 
 // trimWhenIdle hands memory back once after each spell of work, which the runtime would take minutes to do.
 func trimWhenIdle(ctx context.Context, work func() int64, shrinkers ...func(context.Context) error) error {
-	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	ticker := time.NewTicker(idleAfter)
 	defer ticker.Stop()
 	seen, trimmed := work(), int64(-1)

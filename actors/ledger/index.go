@@ -6,7 +6,7 @@ import (
 )
 
 // passageBytes weighs the size of the index against the text that a search reads for each snippet.
-const passageBytes = 12 << 10
+const passageBytes = 24 << 10
 
 // index stores the batches' entries, and indexes anew the passages that they fall into.
 func index(tx Tx, batches []*batch, conversations map[Key]*Conversation) (err error) {

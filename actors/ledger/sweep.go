@@ -20,7 +20,8 @@ const (
 	maxReaders = 4 // each holds buffers, and one writer could not keep up with more
 	// A commit waits for commitBytes, and readers wait while pendingBytes are not yet committed.
 	commitBytes  = 1 << 20
-	pendingBytes = 5 << 20
+	pendingBytes = 4 << 20
+	bulkBytes    = 16 << 20
 )
 
 var unreadableTranscript = deck.Problem{
@@ -91,13 +92,18 @@ func (n *lane) read(ctx context.Context, jobs []job) (unread int64, err error) {
 	if len(jobs) == 0 {
 		return 0, nil
 	}
-	var total int64
+	var total, unseen int64
 	for _, job := range jobs {
-		total += job.Size
+		if total += job.Size; !job.known {
+			unseen += job.Size
+		}
 	}
 	n.done.Store(0)
 	n.total.Store(total)
 	n.running.Store(true)
+	if unseen >= bulkBytes && n.Bulk != nil {
+		defer n.Bulk()()
+	}
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -166,7 +172,7 @@ func (n *lane) write(ctx context.Context, found <-chan *batch, room *semaphore.W
 				bookmarks = append(bookmarks, b.bookmark)
 			}
 		}
-		if len(batches) == 0 || open && (bytes < commitBytes || len(found) > 0 && bytes < pendingBytes/2) {
+		if len(batches) == 0 || open && (bytes < commitBytes || len(found) > 0 && bytes < pendingBytes*3/4) {
 			continue
 		}
 		if err := n.commit(ctx, n.pass, batches, bookmarks); err != nil {

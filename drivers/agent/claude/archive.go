@@ -46,6 +46,9 @@ type archived struct {
 	session  string
 	subagent bool
 	placed   struct{ session, branch string } // as the sink was last told
+	// The record at hand; one for each line would be half of a scan's garbage.
+	billed billedRecord
+	spoken spokenRecord
 }
 
 // head is what the records of a conversation have in common.

@@ -50,15 +50,25 @@ type thread struct {
 }
 
 func (f *archived) keep(state *thread, line []byte) error {
-	var r spokenRecord
-	if err := jsonl.Decode(line, &r); err != nil {
+	r := &f.spoken
+	*r = spokenRecord{}
+	// Tool results are most of a transcript's bytes, and none of its history.
+	if jsonl.Holds(line, `"tool_use_id":`) && jsonl.Decode(line, &r.head) == nil && r.Type == "user" {
+		state.Leaf = r.UUID
+		return nil
+	}
+	if err := jsonl.Decode(line, r); err != nil {
 		return err
 	}
 	session, leaf := f.place(&r.head), state.Leaf
 	state.Leaf = cmp.Or(r.UUID, leaf)
 	keep := func(part int, role deck.Role, tool, text string) {
+		id := r.UUID
+		if id == "" {
+			id = deck.Digest(text)
+		}
 		f.Keep(session, deck.Entry{
-			ID: cmp.Or(r.UUID, deck.Digest(text)) + "/" + strconv.Itoa(part), At: state.read(r.At, f.Scan),
+			ID: id + "/" + strconv.Itoa(part), At: state.read(r.At, f.Scan),
 			Role: role, Tool: tool, Text: text, Subagent: f.subagent || r.Sidechain,
 		})
 	}

@@ -66,8 +66,9 @@ func (f *archived) count(now *clock, line []byte) error {
 	if !jsonl.Holds(line, `put_tokens"`) {
 		return nil
 	}
-	var r billedRecord
-	if err := jsonl.Decode(line, &r); err != nil || r.Type != "assistant" || r.Message.Model == syntheticModel {
+	r := &f.billed
+	*r = billedRecord{}
+	if err := jsonl.Decode(line, r); err != nil || r.Type != "assistant" || r.Message.Model == syntheticModel {
 		return err
 	}
 	usage := &r.Message.Usage

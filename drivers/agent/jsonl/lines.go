@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"unicode/utf8"
 
@@ -53,7 +54,7 @@ func (l *lines) next() bool {
 	piece, err := l.reader.ReadSlice('\n')
 	l.line, l.length = piece, int64(len(piece))
 	if errors.Is(err, bufio.ErrBufferFull) {
-		l.squeezed = squeezer{kept: l.squeezed.kept[:0]}
+		l.squeezed = squeezer{kept: slices.Grow(l.squeezed.kept[:0], 3*maxString)}
 		for l.squeezed.add(piece); errors.Is(err, bufio.ErrBufferFull); l.squeezed.add(piece) {
 			piece, err = l.reader.ReadSlice('\n')
 			l.length += int64(len(piece))

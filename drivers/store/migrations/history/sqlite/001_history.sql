@@ -68,3 +68,5 @@ CREATE TABLE passages (
 );
 CREATE INDEX passages_by_conversation ON passages (conversation, last_at);
 CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+-- Merging sixteen segments at once, not four, makes a first scan much cheaper and a search little dearer.
+INSERT INTO passage_terms (passage_terms, rank) VALUES ('automerge', 16), ('crisismerge', 32), ('hashsize', 2097152);
