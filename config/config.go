@@ -21,6 +21,7 @@ import (
 	"github.com/knadh/koanf/v2"
 	gotoml "github.com/pelletier/go-toml/v2"
 
+	"deckd/actors/deck"
 	"deckd/config/paths"
 )
 
@@ -39,6 +40,10 @@ type Config struct {
 	Hold time.Duration
 	// BlockingHold is the same for a request that hides the agent's dialog meanwhile.
 	BlockingHold time.Duration
+	// Retention is how long the bodies of events are kept; zero means for ever.
+	Retention time.Duration
+	// Prices override or add to the listed ones.
+	Prices []deck.Price
 }
 
 // A setting's variable is its key in capitals, after DECKD_, with underscores for dots.
@@ -54,6 +59,7 @@ func settings() []setting {
 		{"listen", "127.0.0.1:7420", setListen},
 		{"machine", hostname, setMachine},
 		{"database.url", "", setDatabaseURL},
+		{"retention", "30d", setRetention},
 		{"log.level", "info", setLogLevel},
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
@@ -65,7 +71,8 @@ func settings() []setting {
 // An error is one line that names the setting, where it was set and what would do.
 func Load(home paths.Paths, flags map[string]string) (Config, error) {
 	known := settings()
-	file, err := readFile(home.ConfigFile(), known)
+	config := Config{Paths: home}
+	file, err := readFile(home.ConfigFile(), known, &config)
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", home.ConfigFile(), err)
 	}
@@ -87,7 +94,6 @@ func Load(home paths.Paths, flags map[string]string) (Config, error) {
 			return Config{}, err
 		}
 	}
-	config := Config{Paths: home}
 	for _, s := range known {
 		if err := s.apply(&config, merged.String(s.key)); err != nil {
 			return Config{}, fmt.Errorf("%s %w", origins[s.key], err)
@@ -96,7 +102,8 @@ func Load(home paths.Paths, flags map[string]string) (Config, error) {
 	return config, nil
 }
 
-func readFile(path string, known []setting) (map[string]any, error) {
+// readFile returns the file's plain settings, and puts those that only a file can hold into config.
+func readFile(path string, known []setting, config *Config) (map[string]any, error) {
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; make it a readable file", errors.Unwrap(err))
@@ -109,6 +116,10 @@ func readFile(path string, known []setting) (map[string]any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; correct the file", err)
 	}
+	if config.Prices, err = readPrices(values[pricesKey]); err != nil {
+		return nil, err
+	}
+	delete(values, pricesKey)
 	file := koanf.New(".")
 	if err := file.Load(confmap.Provider(values, ""), nil); err != nil {
 		return nil, err
@@ -122,7 +133,7 @@ func readFile(path string, known []setting) (map[string]any, error) {
 		if _, emptyTable := all[key].(map[string]any); emptyTable {
 			delete(all, key)
 		} else if !slices.Contains(keys, key) {
-			return nil, fmt.Errorf("unknown setting %q; the settings are %s", key, strings.Join(keys, ", "))
+			return nil, fmt.Errorf("unknown setting %q; the settings are %s and [[prices]]", key, strings.Join(keys, ", "))
 		} else if _, list := all[key].([]any); list {
 			return nil, fmt.Errorf("%s is a list; give it one value", key)
 		}
@@ -169,6 +180,14 @@ func setLogLevel(c *Config, value string) error {
 func setLogSize(c *Config, value string) (err error) {
 	if c.LogMaxMB, err = strconv.Atoi(value); err != nil || c.LogMaxMB < 1 {
 		return fmt.Errorf("is %q; use a whole number of megabytes, at least 1", value)
+	}
+	return nil
+}
+
+func setRetention(c *Config, value string) error {
+	age, ok := deck.ParseAge(value)
+	if c.Retention = age; !ok && value != "off" {
+		return fmt.Errorf(`is %q; use an age such as "30d" or "12h", or "off"`, value)
 	}
 	return nil
 }

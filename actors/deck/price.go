@@ -4,7 +4,7 @@ package deck
 // Rates are in US dollars for a million tokens. A response that needs a missing rate is unpriced.
 type Price struct {
 	Model          string   `json:"model"`
-	Tier           string   `json:"tier,omitempty" doc:"fast, priority, flex or batch; left out for the standard price."`
+	Tier           string   `json:"tier,omitempty" doc:"fast, ultrafast, priority, flex or batch; left out for the standard price."`
 	From           string   `json:"from,omitempty" doc:"The first day, as YYYY-MM-DD in UTC; left out for the model's first price."`
 	Above          int64    `json:"above,omitempty" doc:"These rates hold for the whole response once its input, cache writes and cache reads together exceed this."`
 	Input          float64  `json:"input" doc:"US dollars for a million tokens, as are the next four."`
