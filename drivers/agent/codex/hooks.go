@@ -172,8 +172,8 @@ func (p *payload) events(hook deck.Hook, holds bool) (events []deck.Event, known
 
 var patchedFile = regexp.MustCompile(`(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$`)
 
-func (p *payload) patchedFiles() (files []string) {
-	for _, match := range patchedFile.FindAllStringSubmatch(p.arguments.Command, -1) {
+func patchedFiles(patch string) (files []string) {
+	for _, match := range patchedFile.FindAllStringSubmatch(patch, -1) {
 		files = append(files, strings.TrimSpace(match[1]))
 	}
 	return files
@@ -185,7 +185,7 @@ func (p *payload) call() *deck.Call {
 	case p.Tool == shellTool:
 		return newCall(p.Call, p.Tool, p.arguments.Command, deck.Running)
 	case p.Tool == patchTool:
-		return newCall(p.Call, p.Tool, listFiles(p.patchedFiles(), p.Cwd), deck.Editing)
+		return newCall(p.Call, p.Tool, listFiles(patchedFiles(p.arguments.Command), p.Cwd), deck.Editing)
 	case strings.HasPrefix(p.Tool, "collaboration"), strings.HasPrefix(p.Tool, questionTool):
 		return newCall(p.Call, strings.TrimPrefix(p.Tool, "collaboration"), "", deck.Thinking)
 	}
@@ -212,7 +212,7 @@ func (p *payload) request(hook deck.Hook) *deck.Request {
 	case p.Tool == shellTool && p.arguments.Command != "":
 		r = commandRequest(p.arguments.Command)
 	case p.Tool == patchTool && p.arguments.Command != "":
-		r = patchRequest(p.patchedFiles(), p.Cwd, p.arguments.Command)
+		r = patchRequest(patchedFiles(p.arguments.Command), p.Cwd, p.arguments.Command)
 	default:
 		r.Input = indented(p.Input)
 	}

@@ -37,12 +37,26 @@ type recordPayload struct {
 
 	Reply string `json:"last_agent_message"`
 	Error struct{ Message string }
-	Info  struct {
-		Last struct {
-			Total int `json:"total_tokens"`
-		} `json:"last_token_usage"`
-		Window int `json:"model_context_window"`
-	}
+	Info  counters
+
+	ID          string
+	Session     string `json:"session_id"`
+	ForkedFrom  string `json:"forked_from_id"`
+	HistoryMode string `json:"history_mode"`
+	Git         struct{ Branch string }
+	Base        struct {
+		Thread string `json:"thread_id"`
+	} `json:"history_base"`
+	Settings struct {
+		Model string
+		Tier  string `json:"service_tier"`
+	} `json:"thread_settings"`
+	Response    string `json:"response_id"`
+	Usage       tokenUsage
+	ThreadUsage tokenUsage `json:"thread_token_usage"`
+	legacyPayload
+
+	Limits *rateLimits `json:"rate_limits"`
 
 	StartedAt   int64 `json:"started_at_ms"`
 	CompletedAt int64 `json:"completed_at_ms"`
@@ -52,10 +66,18 @@ type recordPayload struct {
 		Command             []string
 		Changes             map[string]struct{}
 		Server, Tool, Query string
-		Kind                string
+		Kind, Text, Path    string
 		Agent               string `json:"agent_thread_id"`
 		AgentPath           string `json:"agent_path"`
 	}
+}
+
+// kind is an event's own type, or else the record's.
+func (r *record) kind() string {
+	if r.Type == "event_msg" {
+		return r.Payload.Type
+	}
+	return r.Type
 }
 
 func (p *recordPayload) millis() int { return int(min(p.CompletedAt-p.StartedAt, 1<<30)) }
@@ -156,7 +178,6 @@ func (reader *rolloutReader) happened(p *recordPayload) []deck.Event {
 }
 
 func (reader *rolloutReader) completed(p *recordPayload) []deck.Event {
-	var call *deck.Call
 	switch item := &p.Item; item.Type {
 	case "UserMessage":
 		text := promptText(item.Content)
@@ -172,15 +193,8 @@ func (reader *rolloutReader) completed(p *recordPayload) []deck.Event {
 		} else if item.Kind != "interacted" {
 			return []deck.Event{subagentEnded(who, "")}
 		}
-	case "CommandExecution":
-		call = newCall(item.ID, shellTool, joinWords(item.Command), deck.Running)
-	case "FileChange":
-		call = newCall(item.ID, patchTool, listFiles(slices.Sorted(maps.Keys(item.Changes)), reader.cwd), deck.Editing)
-	case "McpToolCall":
-		call = newCall(item.ID, mcpTool(item.Server, item.Tool), "", deck.Running)
-	case "WebSearch":
-		call = newCall(item.ID, "web_search", item.Query, deck.Reading)
 	}
+	call := p.completedCall(reader.cwd)
 	if call == nil {
 		return nil
 	}
@@ -188,4 +202,19 @@ func (reader *rolloutReader) completed(p *recordPayload) []deck.Event {
 		{Kind: deck.KindToolStart, Call: call, At: time.UnixMilli(p.StartedAt)},
 		{Kind: deck.KindToolEnd, Call: ended(*call, p.Item.Status, p.millis())},
 	}
+}
+
+// completedCall returns nil for an item that is no tool call.
+func (p *recordPayload) completedCall(cwd string) *deck.Call {
+	switch item := &p.Item; item.Type {
+	case "CommandExecution":
+		return newCall(item.ID, shellTool, joinWords(item.Command), deck.Running)
+	case "FileChange":
+		return newCall(item.ID, patchTool, listFiles(slices.Sorted(maps.Keys(item.Changes)), cwd), deck.Editing)
+	case "McpToolCall":
+		return newCall(item.ID, mcpTool(item.Server, item.Tool), "", deck.Running)
+	case "WebSearch":
+		return newCall(item.ID, "web_search", item.Query, deck.Reading)
+	}
+	return nil
 }

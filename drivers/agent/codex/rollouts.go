@@ -99,10 +99,9 @@ func (w *rolloutWatch) thread(id string) *rollout {
 }
 
 func (w *rolloutWatch) touched(event fsnotify.Event) {
-	const idLength = 36
 	name := filepath.Base(event.Name)
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
-	id := stem[max(0, len(stem)-idLength):]
+	id := stem[max(0, len(stem)-threadIDLength):]
 	switch {
 	case !deck.ValidID(id):
 	case event.Name == w.home.lock(id):
@@ -260,6 +259,7 @@ func (w *rolloutWatch) read(id string, t *rollout) {
 		var r record
 		err := appserver.Decode(line, &r)
 		events, known := t.reader.read(&r)
+		r.Payload.Limits.tell(w.Limits, r.At)
 		if err != nil || !known {
 			w.Problems.Report(unknownRecord, "session", id, "type", deck.Line(r.Type, deck.NameLimit))
 		}
@@ -290,10 +290,7 @@ func (w *rolloutWatch) readTitles() {
 	}
 	titles := map[string]string{}
 	_, _ = w.titles.Read(func(line []byte) { // The file comes with the first title.
-		var entry struct {
-			ID   string
-			Name string `json:"thread_name"`
-		}
+		var entry title
 		if appserver.Decode(line, &entry) == nil && w.threads[entry.ID] != nil && !w.link.has(entry.ID) {
 			titles[entry.ID] = entry.Name
 		}

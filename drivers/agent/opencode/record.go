@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"deckd/actors/deck"
@@ -173,12 +174,14 @@ func (s subagent) named() deck.Subagent {
 	return deck.Subagent{ID: deck.Clip(s.ID, deck.NameLimit), Name: deck.Line(name, deck.NameLimit)}
 }
 
+var placeholderTitle = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(New|Child) session - \d{4}-\S+Z$`) })
+
 func (f facts) told() deck.Facts {
 	told := deck.Facts{Cwd: f.Directory, Model: f.Model, Mode: f.Agent, ContextUsed: f.Used, ContextWindow: f.Window}
 	if f.Variant != "default" {
 		told.Effort = f.Variant
 	}
-	if placeholder, _ := regexp.MatchString(`^(New|Child) session - \d{4}-\S+Z$`, f.Title); !placeholder {
+	if !placeholderTitle().MatchString(f.Title) {
 		told.Title = f.Title
 	}
 	return told
