@@ -9,6 +9,8 @@ import (
 	"deckd/actors/deck"
 	"deckd/actors/health"
 	"deckd/actors/ledger"
+	"deckd/actors/limits"
+	"deckd/actors/prices"
 	"deckd/api/server"
 	"deckd/config"
 	"deckd/config/build"
@@ -28,6 +30,8 @@ type daemon struct {
 	store     *store.Store
 	history   *store.History
 	ledger    *ledger.Ledger
+	prices    *prices.Table
+	limits    *limits.Limits
 	board     *board.Board
 	problems  *health.Problems
 	tree      *tree

@@ -6,7 +6,6 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/actors/ledger"
-	"deckd/actors/prices"
 	"deckd/actors/session"
 	"deckd/config"
 	"deckd/drivers/git"
@@ -23,7 +22,7 @@ func openHistory(ctx context.Context, settings config.Config) (*store.History, e
 // newLedger makes a ledger with no archives; each agent's driver adds its own.
 func (d *daemon) newLedger(sessions *session.Sessions) *ledger.Ledger {
 	l := ledger.New(ledger.Options{
-		Store: d.history, Archives: map[string]deck.Archive{}, Prices: prices.New(d.settings.Prices), Problems: d.problems,
+		Store: d.history, Archives: map[string]deck.Archive{}, Prices: d.prices, Problems: d.problems,
 		ProjectOf: git.Project, Bulk: d.gc.bulk, Report: sessions.ReportAll,
 	})
 	sessions.Observe(l.Stir) // for the sessions that a start restores

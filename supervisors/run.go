@@ -18,6 +18,8 @@ import (
 	"deckd/actors/health"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
+	"deckd/actors/limits"
+	"deckd/actors/prices"
 	"deckd/actors/session"
 	"deckd/api/server"
 	"deckd/api/web"
@@ -68,6 +70,7 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 		settings: settings, log: log, store: db, history: history, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(),
 		board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
 	}
+	d.gc.tune(0)
 	if err := d.wire(ctx, listeners); err != nil {
 		return err
 	}
@@ -110,21 +113,23 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	sessions := session.New(session.Options{
 		Store: d.store, Journal: writer, Board: d.board, Problems: d.problems, Log: d.log,
 		RestoredAt: d.store.RestoredAt(),
-		Machine: d.settings.Machine, Hold: d.settings.Hold, BlockingHold: d.settings.BlockingHold,
+		Machine:    d.settings.Machine, Hold: d.settings.Hold, BlockingHold: d.settings.BlockingHold,
 	})
 	hooks := &ingest.Hooks{
 		Agents:   map[string]deck.Translator{sim.Name: claude.Hooks{}},
 		Sessions: sessions, Problems: d.problems,
 	}
+	d.prices, d.limits = prices.New(d.settings.Prices), limits.New(d.store)
 	d.ledger = d.newLedger(sessions)
 	d.simulator = sim.New(hooks, d.board)
 	d.api = &server.Server{
 		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger,
-		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log,
+		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log, Prices: d.prices, Limits: d.limits,
 	}
 
 	storage := d.tree.layer("store")
 	storage.add("journal", nil, writer.Serve)
+	storage.add("limits", nil, d.limits.Serve)
 	storage.add("checkpoint", nil, d.store.Checkpoint)
 	storage.add("memory", nil, func(ctx context.Context) error {
 		return trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() }, d.store.Shrink, d.history.Shrink)
@@ -133,6 +138,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
 	d.wireSources(sessions, hooks)
 	d.wireLedger()
+	if err := d.wireBudgets(ctx, sessions); err != nil {
+		return err
+	}
 	d.tree.layer("api").add("server", d.caughtUp, d.api.Serve)
 	return sessions.Restore(ctx)
 }
@@ -156,7 +164,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 	sources.add("processes", d.caughtUp, (&process.Exits{Placements: placements(), Reporter: sessions, IsAgent: isAgent}).Serve)
 	sources.add("branches", d.caughtUp, (&git.Branches{Placements: placements(), Reporter: sessions}).Serve)
 
-	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements}
+	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Limits: d.limits}
 	for _, kind := range registry.All {
 		driver := kind.Open(host)
 		if driver.Hooks != nil {

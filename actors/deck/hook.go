@@ -12,7 +12,8 @@ const (
 	AgentPIDHeader   = "Deck-Agent-Pid"
 	ParentPIDHeader  = "Deck-Parent-Pid"
 	EntrypointHeader = "Deck-Entrypoint"
-	ProcessingHeader = "Deck-Processing" // asks for a 102 response once a request is committed and held
+	ProcessingHeader = "Deck-Processing"  // asks for a 102 response once a request is committed and held
+	StatusLineHeader = "Deck-Status-Line" // the payload is a status line's input
 	HoldMillisHeader = "Deck-Hold-Millis"
 )
 
@@ -27,6 +28,8 @@ type Hook struct {
 	Payload    []byte
 	// Local means that it came over the Unix socket or from the spool, so its paths and PIDs can be trusted.
 	Local bool
+	// StatusLine means that the payload is what the agent gave its status line. It is never spooled.
+	StatusLine bool
 	// Live means that the agent is waiting for the reply.
 	Live bool
 }

@@ -59,8 +59,12 @@ func post(socket string, hook deck.Hook, held func(until time.Time)) ([]byte, er
 	defer conn.Close()
 	head := fmt.Appendf(nil, "POST /v1/hooks/%s HTTP/1.1\r\nHost: deckd\r\nConnection: close\r\nContent-Length: %d\r\n"+
 		deck.EventIDHeader+": %s\r\n"+deck.EventTimeHeader+": %d\r\n"+deck.AgentPIDHeader+": %d\r\n"+
-		deck.ParentPIDHeader+": %d\r\n"+deck.EntrypointHeader+": %s\r\n"+deck.ProcessingHeader+": 1\r\n\r\n",
+		deck.ParentPIDHeader+": %d\r\n"+deck.EntrypointHeader+": %s\r\n"+deck.ProcessingHeader+": 1\r\n",
 		hook.Agent, len(hook.Payload), hook.ID, hook.At.UnixMicro(), hook.PID, hook.ParentPID, hook.Entrypoint)
+	if hook.StatusLine {
+		head = append(head, deck.StatusLineHeader+": 1\r\n"...)
+	}
+	head = append(head, "\r\n"...)
 	if err := conn.SetDeadline(deadline); err != nil {
 		return nil, err
 	}

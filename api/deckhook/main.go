@@ -1,6 +1,6 @@
 // Command deckhook carries an agent's hook payload to deckd:
 //
-//	deckhook AGENT [--state DIR] < payload
+//	deckhook AGENT [--state DIR] [--status-line] < payload
 //
 // It runs on every tool call and must never harm the agent: whatever happens, it exits 0
 // and prints nothing but a decision. It links only the standard library.
@@ -36,7 +36,7 @@ func run(args []string, stdin io.Reader, stdout io.Writer) {
 	home, ok := parseArgs(args, &hook)
 	if len(payload) > deck.MaxHookBytes {
 		_, _ = io.Copy(io.Discard, stdin) // A closed pipe would be an error in the agent.
-		if ok {
+		if ok && !hook.StatusLine {
 			_ = spool.CountLost(home.Spool())
 		}
 		return
@@ -45,6 +45,10 @@ func run(args []string, stdin io.Reader, stdout io.Writer) {
 		return
 	}
 	hook.Payload = payload
+	if hook.StatusLine { // The next one replaces it, so it is neither spooled nor sent again.
+		_, _ = post(home.Socket(), hook, func(time.Time) {})
+		return
+	}
 	// An agent started from inside Claude Code inherits these, and they do not describe it.
 	if hook.Agent == "claude" {
 		hook.PID, _ = strconv.Atoi(os.Getenv("CLAUDE_PID"))
@@ -67,7 +71,7 @@ func parseArgs(args []string, hook *deck.Hook) (paths.Paths, bool) {
 	if len(args) == 0 || !deck.ValidID(args[0]) {
 		return paths.Paths{}, false
 	}
-	hook.Agent = args[0]
+	hook.Agent, hook.StatusLine = args[0], args[len(args)-1] == "--status-line"
 	if len(args) >= 3 && args[1] == "--state" {
 		return paths.Paths{State: args[2]}, true
 	}

@@ -20,7 +20,7 @@ func (r *run) hook(c *fiber.Ctx, _ access.Grant) error {
 	}
 	hook := deck.Hook{
 		Agent: c.Params("agent"), ID: c.Get(deck.EventIDHeader), At: time.UnixMicro(int64(number(deck.EventTimeHeader))),
-		Entrypoint: c.Get(deck.EntrypointHeader), Local: conn.unix != nil,
+		Entrypoint: c.Get(deck.EntrypointHeader), Local: conn.unix != nil, StatusLine: c.Get(deck.StatusLineHeader) != "",
 		Payload: c.Request().Body(), // Not copied: drivers keep none of it past this handler.
 	}
 	if hook.Local {

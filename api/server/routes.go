@@ -19,8 +19,10 @@ func (r *run) route() {
 	r.routeSessions()
 	r.routeRequests()
 	r.routeAccess()
+	r.routeBudgets()
 	r.routeUpkeep()
 	r.routeUsage()
+	r.routeLimits()
 }
 
 // read adds an operation that takes nothing and cannot fail.

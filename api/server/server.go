@@ -18,10 +18,13 @@ import (
 
 	"deckd/actors/access"
 	"deckd/actors/board"
+	"deckd/actors/budget"
 	"deckd/actors/deck"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
 	"deckd/actors/ledger"
+	"deckd/actors/limits"
+	"deckd/actors/prices"
 	"deckd/actors/session"
 	"deckd/actors/upkeep"
 )
@@ -61,11 +64,14 @@ type Server struct {
 	Sessions  *session.Sessions
 	Board     *board.Board
 	Ledger    *ledger.Ledger
+	Prices    *prices.Table
+	Limits    *limits.Limits
 	Hooks     *ingest.Hooks
 	Gate      *access.Gate
 	Journal   *journal.Journal
 	AuditLog  AuditLog
 	Simulator Simulator
+	Budgets   *budget.Budgets
 	Upkeep    *upkeep.Upkeep
 	Page      fs.FS
 	Log       *slog.Logger

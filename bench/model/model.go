@@ -30,6 +30,7 @@ type Model struct {
 	mu            sync.Mutex
 	scripts       []*Script
 	turns, chores Bill
+	headers       sync.Map
 }
 
 // Script is a run of responses, one for each step.
@@ -99,11 +100,17 @@ type Request interface {
 	Conversation() []Message
 }
 
+// SetHeader adds a header to every response from now on, as a provider does to report plan limits.
+func (m *Model) SetHeader(name, value string) { m.headers.Store(name, value) }
+
 // Answer reads a request into asked and responds to it. It reports false if the request was refused or the agent has hung up.
 func (m *Model) Answer(w http.ResponseWriter, r *http.Request, asked Request) (Response, bool) {
 	if err := json.NewDecoder(r.Body).Decode(asked); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return Response{}, false
+	}
+	for name, value := range m.headers.Range {
+		w.Header().Set(name.(string), value.(string))
 	}
 	if text, ok := asked.Chore(); ok {
 		return Response{Actions: []Action{Say(text)}, Context: DefaultContext, Chore: true}, true

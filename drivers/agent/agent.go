@@ -39,9 +39,13 @@ type Host struct {
 	Problems *health.Problems
 	Log      *slog.Logger
 	Paths    paths.Paths
+	Limits   Limits
 	// Placements makes a feed of all live sessions for one service. Only Open may call it.
 	Placements func() *watch.Placements
 }
+
+// Limits takes what an agent says of its plan. It never blocks, and readings may come in any order or twice.
+type Limits interface{ Record(deck.LimitReading) }
 
 // Sessions takes what a driver learns.
 type Sessions interface {

@@ -9,10 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"deckd/api/deckctl/access"
+	"deckd/api/deckctl/budget"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/daemon"
 	"deckd/api/deckctl/doctor"
 	"deckd/api/deckctl/history"
+	"deckd/api/deckctl/prices"
 	"deckd/api/deckctl/requests"
 	"deckd/api/deckctl/sessions"
 	"deckd/api/deckctl/setup"
@@ -95,7 +97,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, sessions.NewWatch, access.NewWeb)
 	group("More on sessions", sessions.NewLog, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewSeen, requests.NewRelease, daemon.NewSim)
-	group("Cost and history", usage.New, history.New, history.NewRead)
+	group("Cost and history", usage.New, prices.NewLimits, prices.New, history.New, history.NewRead, budget.New)
 	group("Access", access.NewToken, access.NewDevices, access.NewAudit)
 	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, upkeep.NewBackup, upkeep.NewPrune, setup.NewUninstall, daemon.NewVersion)
 	addBuiltins(root, "Setup and upkeep")

@@ -19,7 +19,9 @@ const wakePrefix = "<task-notification>"
 
 // Hooks translates Claude Code's hook payloads.
 type Hooks struct {
-	inbox *inbox // nil where the payloads only imitate Claude Code
+	// Both are nil where the payloads only imitate Claude Code.
+	inbox *inbox
+	lines *statusLines
 }
 
 var hookOffer = deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer)
@@ -87,6 +89,9 @@ func parsePayload(text []byte) (*payload, error) {
 
 // Translate implements deck.Translator.
 func (h Hooks) Translate(hook deck.Hook) (deck.Report, error) {
+	if hook.StatusLine {
+		return h.lines.translate(hook)
+	}
 	p, err := parsePayload(hook.Payload)
 	if err != nil {
 		return deck.Report{}, err

@@ -24,13 +24,12 @@ func newSetup(home connect.Home) connect.Agent {
 	return setup{hookfile.File{
 		Path:     filepath.Join(dir, "settings.json"),
 		Hook:     settings.Hook(home.Hook, home.State),
+		Relay:    settings.Relay(home.Hook, home.State),
 		Receipts: filepath.Join(home.Data, "claude-hooks.json"),
 	}}
 }
 
 func (setup) Name() string { return "Claude Code" }
-
-func (setup) Switches() []connect.Switch { return nil }
 
 func (c setup) Found() bool {
 	_, err := exec.LookPath("claude")
@@ -49,7 +48,17 @@ func (setup) version(ctx context.Context) (version settings.Version, unknown str
 	return version, ""
 }
 
-func (c setup) Connect(ctx context.Context, plan *connect.Plan, _ []string) error {
+func (c setup) Connect(ctx context.Context, plan *connect.Plan, chosen []string) error {
+	if err := c.planHooks(ctx, plan); err != nil {
+		return err
+	}
+	if err := c.planRelay(plan, chosen); err != nil {
+		return fmt.Errorf("%w; correct that and run setup again", err)
+	}
+	return nil
+}
+
+func (c setup) planHooks(ctx context.Context, plan *connect.Plan) error {
 	version, unknown := c.version(ctx)
 	events, name := version.Events(), "Claude Code "+version.String()
 	if len(events) == 0 {
@@ -123,7 +132,7 @@ func (c setup) Check(ctx context.Context) (findings []connect.Finding, hooked bo
 	default:
 		add("claude_hooks", connect.OK, name+" has "+deck.Count(len(state.Right), "hook"), "")
 	}
-	return findings, len(state.Present) > 0
+	return append(findings, relayFinding(state.Relay)), len(state.Present) > 0
 }
 
 func without(names, others []string) []string {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent"
 	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/agent/jsonl"
 )
@@ -24,7 +25,8 @@ const (
 
 // archive reads Codex's rollouts. It implements deck.Archive.
 type archive struct {
-	home home
+	home   home
+	limits agent.Limits
 
 	mu     sync.Mutex
 	recent map[string]string // the session of each rollout of the last days
@@ -67,7 +69,7 @@ func (a *archive) ListSession(_ context.Context, session string, seat deck.Seat,
 
 // Read implements deck.Archive.
 func (a *archive) Read(ctx context.Context, scan *deck.Scan) error {
-	file := &archived{Scan: scan, home: a.home}
+	file := &archived{Scan: scan, home: a.home, limits: a.limits}
 	switch titles := filepath.Base(scan.Name) == titlesKey; {
 	case titles && scan.Pass == deck.UsagePass:
 		scan.Advance(scan.Size)
@@ -83,7 +85,8 @@ func (a *archive) Read(ctx context.Context, scan *deck.Scan) error {
 // archived is one scan of one file.
 type archived struct {
 	*deck.Scan
-	home home
+	home   home
+	limits agent.Limits
 }
 
 // owner is whose a rollout is.

@@ -99,6 +99,9 @@ func (f *archived) count(ctx context.Context, b *billing, line []byte) error {
 		// Gateways and local servers make up response ids that repeat.
 		bill(fmt.Sprint(p.Turn, " ", p.Response, " ", p.ThreadUsage.Total), p.Usage)
 	case "token_count":
+		if !b.Inherits {
+			p.Limits.tell(f.limits, r.At)
+		}
 		if f.isNews(ctx, b, p.Info) {
 			bill(fmt.Sprint(cmp.Or(b.Scope, b.Thread), " ", p.Info.Sum, p.Info.Last), p.Info.Last)
 		}

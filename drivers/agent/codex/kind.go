@@ -36,7 +36,7 @@ func open(host agent.Host) agent.Driver {
 	return agent.Driver{
 		Hooks:     hooks{link: link, receipts: receipts, prompts: prompts, optIn: approvalsFile(host.Paths)},
 		Control:   control{link: link, receipts: receipts, home: home, clogged: new(sync.Map)},
-		Archive:   &archive{home: home},
+		Archive:   &archive{home: home, limits: host.Limits},
 		IsProcess: isProcess,
 		Services:  map[string]func(context.Context) error{"link": link.serve, "rollouts": rollouts.serve, "prompts": prompts.serve, "startups": (&startups{host, home, placements}).serve},
 	}

@@ -24,7 +24,7 @@ type rateWindow struct {
 
 // tell passes on the windows of a record that was written at the given time.
 func (l *rateLimits) tell(limits agent.Limits, at time.Time) {
-	if l == nil {
+	if l == nil || limits == nil {
 		return
 	}
 	pool := ""

@@ -18,8 +18,9 @@ const sizeLimit = 16 << 20
 
 // File is one file of hooks, as one deckd home edits it.
 type File struct {
-	Path string // absolute
-	Hook Hook
+	Path  string // absolute
+	Hook  Hook
+	Relay Relay // Claude Code's only
 	// Receipts is the file that remembers what an undo cannot tell from the settings alone.
 	Receipts string
 }
@@ -30,6 +31,7 @@ type State struct {
 	Present, Right []string
 	// Places has where each event's entry is.
 	Places   map[string]Place
+	Relay    RelayState
 	Disabled bool // Claude Code's disableAllHooks is set
 	Marked   bool // the file starts with a byte order mark
 }
@@ -45,6 +47,7 @@ func (f File) Inspect() (State, error) {
 	}
 	state := current.installed(f.Hook)
 	state.Disabled, state.Marked = literal(member(&current.root, "disableAllHooks")).Bool(), current.mark != ""
+	state.Relay = f.Relay.state(literal(current.statusCommand()).String())
 	return state, nil
 }
 
@@ -140,12 +143,21 @@ func (f File) prepare(events []string) (change, error) {
 	if next.content, err = current.setHooks(f.Hook, events, next.receipt.Vacancies); err != nil {
 		return change{}, fmt.Errorf("%s, %w", f.Path, err)
 	}
-	if next.needed = !bytes.Equal(next.content, current.content); next.needed && !safefile.Writable(current.target) {
-		where := f.Path
-		if current.target != f.Path {
-			where += " leads to " + current.target + ", which"
+	if next.needed = !bytes.Equal(next.content, current.content); next.needed {
+		if err := f.checkWritable(current.target); err != nil {
+			return change{}, err
 		}
-		return change{}, fmt.Errorf("%s is read-only, or its folder is", where)
 	}
 	return next, nil
+}
+
+func (f File) checkWritable(target string) error {
+	if safefile.Writable(target) {
+		return nil
+	}
+	where := f.Path
+	if target != f.Path {
+		where += " leads to " + target + ", which"
+	}
+	return fmt.Errorf("%s is read-only, or its folder is", where)
 }

@@ -1,6 +1,7 @@
 package hookfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 	"deckd/drivers/agent/connect"
 )
 
-// PlanRemoval adds the steps that take the hook out of this file, and of every other that has a receipt.
+// PlanRemoval adds the steps that take the hook and the relay out of this file, and of every other that has a receipt.
 // After an error it has still added all that can be undone.
 func (f File) PlanRemoval(plan *connect.Plan) error {
 	receipts, failures := loadReceipts(f.Receipts)
@@ -27,7 +28,9 @@ func (f File) PlanRemoval(plan *connect.Plan) error {
 		file := f
 		file.Path = path
 		undo := func(context.Context) error { return file.Set(nil) }
-		switch changes, err := file.Check(nil); {
+		relayErr := file.PlanRelayRemoval(plan)
+		changes, err := file.Check(nil)
+		switch err = cmp.Or(err, relayErr); {
 		case err != nil:
 			failures = errors.Join(failures, fmt.Errorf("%w; correct that and try again", err))
 		case changes:
@@ -37,4 +40,19 @@ func (f File) PlanRemoval(plan *connect.Plan) error {
 		}
 	}
 	return failures
+}
+
+// PlanRelayRemoval adds the step, if any, that gives the user their own status line back.
+func (f File) PlanRelayRemoval(plan *connect.Plan) error {
+	state, err := f.Inspect()
+	if state.Relay == RelayAltered {
+		plan.Notes = append(plan.Notes, "The statusLine command in "+f.Path+" stays, since deckd's part of it has been edited; remove that by hand.")
+	}
+	if state.Relay != RelayOn {
+		return err
+	}
+	if _, err = f.CheckRelay(false); err == nil {
+		plan.Add("Take deckd's relay out of the status line in "+f.Path, func(context.Context) error { return f.SetRelay(false) })
+	}
+	return err
 }

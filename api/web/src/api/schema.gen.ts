@@ -394,7 +394,7 @@ export interface Presence {
 
 export interface Price {
   model: string;
-  /** fast, priority, flex or batch; left out for the standard price. */
+  /** fast, ultrafast, priority, flex or batch; left out for the standard price. */
   tier?: string;
   /** The first day, as YYYY-MM-DD in UTC; left out for the model's first price. */
   from?: string;

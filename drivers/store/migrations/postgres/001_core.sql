@@ -1,10 +1,12 @@
 -- +goose Up
 -- Ids sort by time only in byte order, hence their collation.
--- One row: this machine, and the first event that a start after a crash must replay.
+-- One row: this machine, the first event that a start after a crash must replay, and the last whose body has expired.
 CREATE TABLE local_machine (
-    id          TEXT COLLATE "C" NOT NULL,
-    epoch       BIGINT NOT NULL,
-    replay_from BIGINT NOT NULL
+    id              TEXT COLLATE "C" NOT NULL,
+    epoch           BIGINT NOT NULL,
+    replay_from     BIGINT NOT NULL,
+    expired_through BIGINT NOT NULL DEFAULT 0,
+    restored_at     BIGINT NOT NULL DEFAULT 0
 );
 
 -- seq is the order in this store; (machine, epoch, n) is the order on the machine that wrote the event.
@@ -21,10 +23,12 @@ CREATE TABLE events (
 -- Leading with the block keeps a commit's index writes on a few pages, however many sessions there are.
 CREATE INDEX events_by_session ON events (block, session, seq);
 
+-- body_at, here and in requests, is set while the row has a body that may expire. Times are Unix milliseconds.
 CREATE TABLE sessions (
     machine     TEXT NOT NULL,
     id          TEXT COLLATE "C" NOT NULL,
     ended_at    BIGINT,
+    body_at     BIGINT,
     title       TEXT NOT NULL,
     first_seq   BIGINT NOT NULL,
     through_seq BIGINT NOT NULL,
@@ -32,12 +36,15 @@ CREATE TABLE sessions (
     PRIMARY KEY (machine, id)
 );
 CREATE INDEX sessions_by_end ON sessions (machine, ended_at);
+CREATE INDEX sessions_by_body ON sessions (body_at, id) WHERE body_at IS NOT NULL;
 
 CREATE TABLE requests (
     id      TEXT COLLATE "C" PRIMARY KEY,
     machine TEXT NOT NULL,
+    body_at BIGINT,
     data    TEXT NOT NULL
 );
+CREATE INDEX requests_by_body ON requests (body_at, id) WHERE body_at IS NOT NULL;
 
 CREATE TABLE devices (
     id         TEXT COLLATE "C" PRIMARY KEY,
@@ -48,4 +55,14 @@ CREATE TABLE devices (
 CREATE TABLE audit (
     id   TEXT COLLATE "C" PRIMARY KEY,
     data TEXT NOT NULL
+);
+
+CREATE TABLE budgets (
+    id   TEXT PRIMARY KEY,
+    data TEXT NOT NULL
+);
+
+CREATE TABLE limits (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
 );

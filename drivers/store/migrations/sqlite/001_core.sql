@@ -1,9 +1,11 @@
 -- +goose Up
--- One row: this machine, and the first event that a start after a crash must replay.
+-- One row: this machine, the first event that a start after a crash must replay, and the last whose body has expired.
 CREATE TABLE local_machine (
-    id          TEXT NOT NULL,
-    epoch       INTEGER NOT NULL,
-    replay_from INTEGER NOT NULL
+    id              TEXT NOT NULL,
+    epoch           INTEGER NOT NULL,
+    replay_from     INTEGER NOT NULL,
+    expired_through INTEGER NOT NULL DEFAULT 0,
+    restored_at     INTEGER NOT NULL DEFAULT 0
 );
 
 -- seq is the order in this store; (machine, epoch, n) is the order on the machine that wrote the event.
@@ -20,10 +22,12 @@ CREATE TABLE events (
 -- Leading with the block keeps a commit's index writes on a few pages, however many sessions there are.
 CREATE INDEX events_by_session ON events (block, session);
 
+-- body_at, here and in requests, is set while the row has a body that may expire. Times are Unix milliseconds.
 CREATE TABLE sessions (
     machine     TEXT NOT NULL,
     id          TEXT NOT NULL,
     ended_at    INTEGER,
+    body_at     INTEGER,
     title       TEXT NOT NULL,
     first_seq   INTEGER NOT NULL,
     through_seq INTEGER NOT NULL,
@@ -31,12 +35,15 @@ CREATE TABLE sessions (
     PRIMARY KEY (machine, id)
 );
 CREATE INDEX sessions_by_end ON sessions (machine, ended_at);
+CREATE INDEX sessions_by_body ON sessions (body_at, id) WHERE body_at IS NOT NULL;
 
 CREATE TABLE requests (
     id      TEXT PRIMARY KEY,
     machine TEXT NOT NULL,
+    body_at INTEGER,
     data    TEXT NOT NULL
 );
+CREATE INDEX requests_by_body ON requests (body_at, id) WHERE body_at IS NOT NULL;
 
 CREATE TABLE devices (
     id         TEXT PRIMARY KEY,
@@ -47,4 +54,14 @@ CREATE TABLE devices (
 CREATE TABLE audit (
     id   TEXT PRIMARY KEY,
     data TEXT NOT NULL
+);
+
+CREATE TABLE budgets (
+    id   TEXT PRIMARY KEY,
+    data TEXT NOT NULL
+);
+
+CREATE TABLE limits (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
 );
