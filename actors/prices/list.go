@@ -52,7 +52,7 @@ func anthropicSheets() []sheet {
 		claude("claude-opus-5-6 claude-opus-5-5", claudeCode, 4, 20, 0.2).tier(fast, 2, claudeCode),
 		claude("claude-opus-5 claude-opus-4-8", anthropic, 5, 25, 0.5).tier(fast, 2, claudeCode),
 		claude("claude-opus-4-7", anthropic, 5, 25, 0.5).tier(fast, 6, claudeCode),
-		claude("claude-opus-4-6", genaiPrices, 5, 25, 0.5).with(claudeLong).shortTier(fast, 6, oldClaudeCode),
+		claude("claude-opus-4-6", genaiPrices, 5, 25, 0.5).with(claudeLong).shortFast(6, oldClaudeCode),
 		claude("claude-opus-4-6", anthropic, 5, 25, 0.5).since("2026-03-13").tier(fast, 6, claudeCode),
 		claude("claude-opus-4-5", anthropic, 5, 25, 0.5),
 		claude("claude-opus-4-1 claude-opus-4 claude-opus-4-0", anthropic, 15, 75, 1.5),
@@ -79,8 +79,8 @@ func openAISheets() []sheet {
 	astra62 := newGPT("gpt-6.2-astra", openAI, 8, 40, 0.4).tier(fast, 2, openAI).tier(batch, 0.5, openAI)
 	sol62 := newGPT("gpt-6.2-sol", openAI, 2, 10, 0.1).tier(fast, 2, openAI).tier(batch, 0.5, openAI)
 	return []sheet{
-		astra62.tier(ultrafast, 3, openAI), astra62.since("2027-03-01").tier(ultrafast, 6, openAI),
-		sol62.tier(ultrafast, 3, openAI), sol62.since("2027-03-01").tier(ultrafast, 6, openAI),
+		astra62.tier(ultrafast, 3, openAI), astra62.tierSince("2027-03-01", ultrafast, 6),
+		sol62.tier(ultrafast, 3, openAI), sol62.tierSince("2027-03-01", ultrafast, 6),
 		newGPT("gpt-6.3-astra", liteLLM+"58200", 8, 40, 0.4),
 		newGPT("gpt-6.1-sol", modelsDev, 2, 10, 0.1).tier(fast, 2, modelsDev).tier(ultrafast, 6, modelsDev).tier(flex, 0.5, openAI),
 		newGPT("gpt-6.1-terra", modelsDev, 1, 5, 0.05).tier(fast, 2, modelsDev),
@@ -89,16 +89,16 @@ func openAISheets() []sheet {
 		newGPT("gpt-6-sol", modelsDev, 2, 10, 0.2).tier(fast, 2, modelsDev),
 		newGPT("gpt-6-luna", modelsDev, 0.1, 0.5, 0.01).tier(fast, 2, modelsDev),
 
-		newGPT("gpt-5.6-sol gpt-5.6", genaiPrices, 5, 30, 0.5).shortTier(fast, 2, openAIFast),
+		newGPT("gpt-5.6-sol gpt-5.6", genaiPrices, 5, 30, 0.5).shortFast(2, openAIFast),
 		newGPT("gpt-5.6-sol gpt-5.6", modelsDev, 4, 20, 0.4).since("2026-08-21").tier(fast, 2, openAIFast),
 		newGPT("gpt-5.6-terra", genaiPrices, 2.5, 15, 0.25),
 		newGPT("gpt-5.6-terra", genaiPrices, 2, 12, 0.2).since("2026-07-30").tier(fast, 2, openAIFast),
 		newGPT("gpt-5.6-luna", genaiPrices, 1, 6, 0.1),
 		newGPT("gpt-5.6-luna", genaiPrices, 0.2, 1.2, 0.02).since("2026-07-30").tier(fast, 2, openAIFast),
 
-		gpt("gpt-5.5", modelsDev, 5, 30, 0.5).with(gptLong).shortTier(fast, 2.5, openAIFast),
+		gpt("gpt-5.5", modelsDev, 5, 30, 0.5).with(gptLong).shortFast(2.5, openAIFast),
 		gpt("gpt-5.5-pro gpt-5.4-pro", modelsDev, 30, 180, unknown).with(gptLong),
-		gpt("gpt-5.4", modelsDev, 2.5, 15, 0.25).with(gptLong).shortTier(fast, 2, openAIFast),
+		gpt("gpt-5.4", modelsDev, 2.5, 15, 0.25).with(gptLong).shortFast(2, openAIFast),
 		gpt("gpt-5.4-mini", modelsDev, 0.75, 4.5, 0.075).tier(fast, 2, modelsDev).tier(flex, 0.5, modelsDev),
 		gpt("gpt-5.4-nano", modelsDev, 0.2, 1.25, 0.02).tier(flex, 0.5, modelsDev),
 		gpt("gpt-5.3-codex", modelsDev, 1.75, 14, 0.175).tier(fast, 2, modelsDev),

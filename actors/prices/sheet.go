@@ -39,6 +39,8 @@ type sheet struct {
 	rates
 	long  long
 	tiers []tier
+	// tiersOnly says that the standard price stays as an earlier sheet has it.
+	tiersOnly bool
 }
 
 type tier struct {
@@ -56,15 +58,24 @@ func (s sheet) tier(name string, factor float64, source string) sheet {
 	return s
 }
 
-// shortTier adds a tier that has no known price for long prompts.
-func (s sheet) shortTier(name string, factor float64, source string) sheet {
-	s.tiers = append(slices.Clip(s.tiers), tier{name, source, factor, false})
+// shortFast adds a fast tier that has no known price for long prompts.
+func (s sheet) shortFast(factor float64, source string) sheet {
+	s.tiers = append(slices.Clip(s.tiers), tier{fast, source, factor, false})
 	return s
+}
+
+// tierSince is a change to one tier alone.
+func (s sheet) tierSince(day, name string, factor float64) sheet {
+	s.from, s.tiers, s.tiersOnly = day, nil, true
+	return s.tier(name, factor, s.source)
 }
 
 // addTo spells the sheet out.
 func (s sheet) addTo(rows []row) []row {
-	for _, tier := range append([]tier{{standard, s.source, 1, true}}, s.tiers...) {
+	if !s.tiersOnly {
+		s = s.tier(standard, 1, s.source)
+	}
+	for _, tier := range s.tiers {
 		short := row{tier: tier.name, from: s.from, start: dayStart(s.from), source: tier.source, rates: s.times(tier.factor, tier.factor)}
 		if rows = append(rows, short); s.long.above > 0 && tier.long {
 			short.above, short.rates = s.long.above, short.times(s.long.input, s.long.output)

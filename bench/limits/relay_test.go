@@ -48,10 +48,10 @@ func TestTheRelayChangesNothingForTheUsersCommand(t *testing.T) {
 	}
 }
 
-func statusLine(session, transcript string, apiMillis int, used float64) []byte {
-	return fmt.Appendf(nil, `{"session_id":%q,"transcript_path":%q,"cost":{"total_cost_usd":1.5,"total_api_duration_ms":%d},`+
+func statusLine(session, transcript string, used float64) []byte {
+	return fmt.Appendf(nil, `{"session_id":%q,"transcript_path":%q,"cost":{"total_cost_usd":1.5,"total_api_duration_ms":66},`+
 		`"context_window":{"context_window_size":777000},"rate_limits":{"five_hour":{"used_percentage":%v,"resets_at":%d},`+
-		`"seven_day":{"used_percentage":41,"resets_at":%d}}}`, session, transcript, apiMillis, used, soon.Unix(), later.Unix())
+		`"seven_day":{"used_percentage":41,"resets_at":%d}}}`, session, transcript, used, soon.Unix(), later.Unix())
 }
 
 func relay(l *lab.Lab, payload []byte) {
@@ -66,7 +66,7 @@ func relay(l *lab.Lab, payload []byte) {
 func TestAStatusLineOnlyAddsFacts(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
-	relay(l, statusLine("down", "", 1, 99))
+	relay(l, statusLine("down", "", 99))
 	l.WantNoFile(filepath.Join(l.Paths.Spool(), spool.EventsFile))
 	l.Deckd()
 	hook := func(session, event string) {
@@ -78,17 +78,17 @@ func TestAStatusLineOnlyAddsFacts(t *testing.T) {
 	l.AwaitState("gone", deck.Ended)
 	before := l.AwaitState("busy", deck.Working)
 
-	relay(l, statusLine("gone", "", 1, 10))
+	relay(l, statusLine("gone", "", 10))
 	awaitUsed(l, "claude", 10, 41)
-	relay(l, statusLine("busy", "", 1, 20))
+	relay(l, statusLine("busy", "", 20))
 	awaitUsed(l, "claude", 20, 41)
 	after := l.AwaitSession("busy", "the status line's facts", func(s deck.SessionDetail) bool { return s.ContextWindow == 777_000 && s.AgentCostUSD == 1.5 })
 
 	// Neither a redrawn line nor one from a session that last worked an hour ago is news.
-	relay(l, statusLine("gone", "", 1, 10))
+	relay(l, statusLine("gone", "", 10))
 	l.Write("old.jsonl", "")
 	l.Must(os.Chtimes(l.Path("old.jsonl"), time.Time{}, time.Now().Add(-time.Hour)))
-	relay(l, statusLine("stranger", l.Path("old.jsonl"), 1, 5))
+	relay(l, statusLine("stranger", l.Path("old.jsonl"), 5))
 	relay(l, []byte("torn {"))
 	lab.Await(l, "the torn payload's problem", ops.Status, ops.None{}, func(s deck.Status) bool { return len(s.Problems) > 0 })
 	awaitUsed(l, "claude", 20, 41)
