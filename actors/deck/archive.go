@@ -62,6 +62,7 @@ type Response struct {
 	Tokens
 	CacheWriteHour int64  // the part of CacheWrite that is kept for an hour
 	Tier           string // fast, priority, flex or batch; empty for the standard price
+	USOnly         bool   // inference was kept within the United States, which costs more
 	WebSearches    int64
 	OwnCost        Money // the agent's own price; zero where it has none
 }

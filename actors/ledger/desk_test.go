@@ -30,6 +30,9 @@ func must[T any](value T, err error) T {
 type perToken deck.Money
 
 func (p perToken) Price(r *deck.Response) (deck.Money, bool) {
+	if r.USOnly {
+		p *= 2
+	}
 	return deck.Money(r.Sum()) * deck.Money(p), r.Model == "priced"
 }
 

@@ -74,14 +74,16 @@ func TestUnpricedIsNeverZeroAndNewPricesReachThePast(t *testing.T) {
 	onBoth(t, func(d *desk) {
 		own := response("own", "other", noon, 3)
 		own["costUSD"] = 0.5
-		d.add("s", response("a", "priced", noon, 9), response("b", "new\x00model", noon, 4), own, row{"type": "cost-state", "totalCostUSD": 7})
+		domestic := response("a", "priced", noon, 9)
+		domestic["message"].(row)["usage"].(row)["inference_geo"] = "us"
+		d.add("s", domestic, response("b", "new\x00model", noon, 4), own, row{"type": "cost-state", "totalCostUSD": 7})
 		report := d.wantRows(ledger.Query{By: deck.ByModel}, "other=3 priced=9 new\ufffdmodel=4")
-		if report.Rows[2].CostUSD != nil || !slices.Equal(report.Unpriced, []string{"new\ufffdmodel"}) || *report.Total.CostUSD != 0.50001 {
+		if report.Rows[2].CostUSD != nil || !slices.Equal(report.Unpriced, []string{"new\ufffdmodel"}) || *report.Total.CostUSD != 0.50002 {
 			d.t.Errorf("%+v", report)
 		}
 		d.remove("s")
 		d.start(2000)
-		if report = d.wantRows(ledger.Query{}, "2026-08-31=16"); *report.Total.CostUSD != 0.50002 {
+		if report = d.wantRows(ledger.Query{}, "2026-08-31=16"); *report.Total.CostUSD != 0.50004 {
 			d.t.Errorf("cost %v", *report.Total.CostUSD)
 		}
 	})

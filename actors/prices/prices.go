@@ -25,6 +25,8 @@ const (
 	// maxCost is a million dollars. Only damaged counts reach it, and they must not overflow a sum.
 	maxCost    = 1e15
 	fromConfig = "config"
+	// usOnlyFactor is Anthropic's surcharge on all tokens, as Claude Code 2.1.358 applies it.
+	usOnlyFactor = 1.1
 )
 
 // Table is a deck.Pricer. It is safe for concurrent use.
@@ -163,7 +165,11 @@ func (t *Table) Price(response *deck.Response) (deck.Money, bool) {
 		return 0, false
 	}
 	hour := min(response.CacheWriteHour, response.CacheWrite)
-	cost := 1e3*(charge(response.Input, r.input)+charge(response.Output, r.output)+charge(response.CacheRead, r.read)+
+	perToken := 1e3
+	if response.USOnly {
+		perToken *= usOnlyFactor
+	}
+	cost := perToken*(charge(response.Input, r.input)+charge(response.Output, r.output)+charge(response.CacheRead, r.read)+
 		charge(response.CacheWrite-hour, r.write)+charge(hour, r.writeHour)) + 1e6*charge(response.WebSearches, r.search)
 	if math.IsNaN(cost) || cost > maxCost {
 		return 0, false

@@ -65,6 +65,14 @@ func TestListedPrices(t *testing.T) {
 	want(t, table, &deck.Response{Model: "claude-opus-5-6", Tokens: deck.Tokens{CacheWrite: 3000}, CacheWriteHour: 1000, WebSearches: 2}, 0.038)
 }
 
+func TestUSOnlyInferenceCostsATenthMore(t *testing.T) {
+	r := response("claude-opus-5-6", "", "2027-01-01", 10_000)
+	r.USOnly = true
+	if cost, _ := New(nil).Price(r); cost != deck.Dollars(0.0088) {
+		t.Errorf("it costs %v", cost.USD())
+	}
+}
+
 func TestAnIDNeverBecomesThatOfAnotherModel(t *testing.T) {
 	table := New(nil)
 	for name, ids := range map[string][]string{

@@ -12,15 +12,19 @@ import (
 )
 
 // packed lists the numbers of a stored response in their order. Its model and tier follow, with a newline between them.
-func packed(r *ledger.Counted, at *int64) [9]*int64 {
+func packed(r *ledger.Counted, at, usOnly *int64) [10]*int64 {
 	return [...]*int64{
-		(*int64)(&r.Conversation), at, &r.Input, &r.Output, &r.CacheWrite, &r.CacheRead, &r.CacheWriteHour, &r.WebSearches, (*int64)(&r.OwnCost),
+		(*int64)(&r.Conversation), at, &r.Input, &r.Output, &r.CacheWrite, &r.CacheRead, &r.CacheWriteHour, &r.WebSearches, (*int64)(&r.OwnCost), usOnly,
 	}
 }
 
 func pack(r *ledger.Counted) []byte {
 	data := make([]byte, 0, 64)
-	for _, number := range packed(r, new(r.At.UnixMilli())) {
+	var usOnly int64
+	if r.USOnly {
+		usOnly = 1
+	}
+	for _, number := range packed(r, new(r.At.UnixMilli()), &usOnly) {
 		data = binary.AppendVarint(data, *number)
 	}
 	return append(append(append(data, r.Model...), '\n'), r.Tier...)
@@ -31,15 +35,15 @@ func scanResponse(rows *sql.Rows) (r ledger.Counted, err error) {
 	if err := rows.Scan(&r.Key, &data); err != nil {
 		return r, err
 	}
-	var at int64
-	for _, number := range packed(&r, &at) {
+	var at, usOnly int64
+	for _, number := range packed(&r, &at, &usOnly) {
 		var size int
 		if *number, size = binary.Varint(data); size <= 0 {
 			return r, errors.New("a stored response is damaged")
 		}
 		data = data[size:]
 	}
-	r.At = time.UnixMilli(at).UTC()
+	r.At, r.USOnly = time.UnixMilli(at).UTC(), usOnly == 1
 	r.Model, r.Tier, _ = strings.Cut(string(data), "\n")
 	return r, nil
 }

@@ -37,6 +37,7 @@ type billedTokens struct {
 type billedUsage struct {
 	billedTokens
 	Speed       string `json:"speed"`
+	Geography   string `json:"inference_geo"`
 	ServiceTier string `json:"service_tier"`
 	ServerTools struct {
 		WebSearches int64 `json:"web_search_requests"`
@@ -75,6 +76,7 @@ func (f *archived) count(now *clock, line []byte) error {
 	response := usage.response(r.identity(), r.Message.Model)
 	response.Session, response.At = f.place(&r.head), now.read(r.At, f.Scan)
 	response.WebSearches, response.OwnCost = usage.ServerTools.WebSearches, deck.Dollars(r.CostUSD)
+	response.USOnly = usage.Geography == "us"
 	if usage.Speed == "fast" {
 		response.Tier = usage.Speed
 	} else if usage.ServiceTier != "standard" {
@@ -85,7 +87,7 @@ func (f *archived) count(now *clock, line []byte) error {
 	for i, step := range usage.Iterations {
 		if step.Type == "advisor_message" || step.Type == "compaction" {
 			extra := step.response(response.ID+"/"+strconv.Itoa(i), cmp.Or(step.Model, response.Model))
-			extra.Session, extra.At = response.Session, response.At
+			extra.Session, extra.At, extra.USOnly = response.Session, response.At, response.USOnly
 			f.Count(extra)
 		}
 	}
