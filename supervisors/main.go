@@ -39,6 +39,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	})
 	flags.BoolVar(&options.Login, "login", false, "print a one-time login link")
 	flags.BoolVar(&options.Sim, "sim", false, "start simulated agents")
+	backup := flags.String("restore", "", "replace the store with this backup `file`, and exit")
 	version := flags.Bool("version", false, "print the version and exit")
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
@@ -58,7 +59,9 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		settings, err = config.Load(home, overrides)
 	}
-	if err == nil {
+	if err == nil && *backup != "" {
+		err = restore(ctx, settings, *backup, stdout)
+	} else if err == nil {
 		err = Run(ctx, settings, options)
 	}
 	if err != nil {

@@ -160,20 +160,32 @@ func (m dispatch) handle(d *draft) error {
 	return nil
 }
 
-type marked struct{ message deck.Message }
+type marked []deck.Message
 
 func (m marked) handle(d *draft) error {
-	d.mark(m.message)
+	for _, message := range m {
+		d.mark(message)
+	}
 	return nil
 }
 
-// resumeOutbox takes a restored session's messages up again. One that a crash caught under way is not sent twice.
+// resumeOutbox takes a restored session's messages up again. One that may have gone already is not sent twice.
 func (s *Sessions) resumeOutbox(state *fold.State) {
+	var doubtful marked
 	for _, outgoing := range state.Outbox {
-		if outgoing.Status == deck.MessageSending && !outgoing.Carried {
-			outgoing.Status, outgoing.Reason = deck.MessageUnconfirmed, "deckd stopped while sending it"
-			go s.tell(state.ID, marked{outgoing.Message})
+		switch {
+		case outgoing.Status == deck.MessageSending && !outgoing.Carried:
+			outgoing.Reason = "deckd stopped while sending it"
+		case outgoing.Status == deck.MessageQueued && outgoing.At.Before(s.RestoredAt):
+			outgoing.Reason = "it was queued in a backup, and may have been sent since"
+		default:
+			continue
 		}
+		outgoing.Status = deck.MessageUnconfirmed
+		doubtful = append(doubtful, outgoing.Message)
+	}
+	if len(doubtful) > 0 {
+		s.tell(state.ID, doubtful) // Ahead of any courier.
 	}
 	if _, due := state.Due(); due {
 		s.couriers.summon(state.ID)

@@ -69,13 +69,31 @@ func WithKey(ctx context.Context, key string) context.Context {
 // Call performs an operation.
 func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In) (Out, error) {
 	var out Out
-	target, body, err := encode(op.Spec, in)
+	reply, err := c.perform(ctx, op.Spec, in)
 	if err != nil {
 		return out, err
 	}
-	request, err := http.NewRequestWithContext(ctx, op.Method, c.base+target, bytes.NewReader(body))
+	defer reply.Close()
+	body, err := io.ReadAll(reply)
 	if err != nil {
 		return out, err
+	}
+	return out, json.Unmarshal(body, &out)
+}
+
+// Download performs an operation that gives a file. The caller closes it; one that breaks off fails to be read.
+func Download[In any](ctx context.Context, c *Client, op ops.Op[In, ops.Download], in In) (io.ReadCloser, error) {
+	return c.perform(ctx, op.Spec, in)
+}
+
+func (c *Client) perform(ctx context.Context, op *ops.Spec, in any) (io.ReadCloser, error) {
+	target, body, err := encode(op, in)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, op.Method, c.base+target, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
 	}
 	request.Header = c.header()
 	if op.Audited {
@@ -87,16 +105,13 @@ func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return out, withoutURL(err)
+		return nil, withoutURL(err)
 	}
-	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return out, refusal(response)
+		defer response.Body.Close()
+		return nil, refusal(response)
 	}
-	if body, err = io.ReadAll(response.Body); err != nil {
-		return out, err
-	}
-	return out, json.Unmarshal(body, &out)
+	return response.Body, nil
 }
 
 func (c *Client) header() http.Header {

@@ -14,6 +14,8 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+const versionTable, historyVersionTable = "deckd_version", "deckd_history_version"
+
 // database is a set of tables with a writer of its own.
 type database struct {
 	dialect goose.Dialect
@@ -35,12 +37,12 @@ func (d *database) Name() string { return d.name }
 // Close closes the database.
 func (d *database) Close() error { return errors.Join(d.reader.Close(), d.writer.Close()) }
 
-func (d *database) migrate(ctx context.Context, folder, versionTable string) error {
+func (d *database) migrate(ctx context.Context, folder, table string) error {
 	files, err := fs.Sub(migrations, folder+"/"+d.name)
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(d.dialect, d.writer.DB, files, goose.WithTableName(versionTable))
+	provider, err := goose.NewProvider(d.dialect, d.writer.DB, files, goose.WithTableName(table))
 	if err != nil {
 		return err
 	}

@@ -15,12 +15,13 @@ const (
 	eventsPerInsert = 8
 	eventColumns    = 8
 
-	upsertRequest = `INSERT INTO requests (id, machine, data) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET data = excluded.data`
+	upsertRequest = `INSERT INTO requests (id, machine, body_at, data) VALUES (?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET body_at = excluded.body_at, data = excluded.data`
 	insertAudit   = `INSERT INTO audit (id, data) VALUES (?, ?) ON CONFLICT DO NOTHING`
 	setReplayFrom = `UPDATE local_machine SET replay_from = ?`
-	upsertSession = `INSERT INTO sessions (machine, id, ended_at, title, first_seq, through_seq, state) VALUES (?, ?, ?, ?, ?, ?, ?)
+	upsertSession = `INSERT INTO sessions (machine, id, ended_at, body_at, title, first_seq, through_seq, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (machine, id) DO UPDATE
-		SET ended_at = excluded.ended_at, title = excluded.title, through_seq = excluded.through_seq, state = excluded.state`
+		SET ended_at = excluded.ended_at, body_at = excluded.body_at, title = excluded.title, through_seq = excluded.through_seq, state = excluded.state`
 )
 
 var insertEvent, insertEvents = eventInsert(1), eventInsert(eventsPerInsert)
@@ -39,9 +40,16 @@ type write struct {
 
 // Write commits a batch.
 func (s *Store) Write(ctx context.Context, batch *journal.Batch) error {
+	writes, err := s.plan(batch)
+	if err != nil {
+		return err
+	}
+	return s.commit(ctx, writes)
+}
+
+func (s *Store) commit(ctx context.Context, writes []write) (err error) {
 	ctx = s.unwatched(ctx)
 	defer s.wrote()
-	writes, err := s.plan(batch)
 	// Preparing needs the one connection, so it comes before the transaction.
 	for i := 0; err == nil && i < len(writes); i++ {
 		writes[i].statement, err = s.writer.statement(ctx, writes[i].query)
@@ -82,14 +90,10 @@ func (s *Store) plan(batch *journal.Batch) (writes []write, err error) {
 		event.N, event.ID, event.Session = 0, "", ""
 		rows = append(rows, n, n/blockSize, s.machine, s.epoch, n, id, session, data(&event))
 	}
-	for ; len(rows) >= eventsPerInsert*eventColumns; rows = rows[eventsPerInsert*eventColumns:] {
-		add(insertEvents, rows[:eventsPerInsert*eventColumns]...)
-	}
-	for ; len(rows) > 0; rows = rows[eventColumns:] {
-		add(insertEvent, rows[:eventColumns]...)
-	}
+	writes = appendEvents(writes, rows)
 	for _, request := range batch.Requests {
-		add(upsertRequest, request.ID, s.machine, data(request))
+		bodyAt := sql.NullInt64{Int64: request.OpenedAt.UnixMilli(), Valid: request.Status != deck.Open && request.Status != deck.Sent}
+		add(upsertRequest, request.ID, s.machine, bodyAt, data(request))
 	}
 	for _, entry := range batch.Audit {
 		add(insertAudit, entry.ID, data(entry))
@@ -97,12 +101,23 @@ func (s *Store) plan(batch *journal.Batch) (writes []write, err error) {
 	for _, snapshot := range batch.Snapshots {
 		view := snapshot.State.View("")
 		endedAt := sql.NullInt64{Int64: view.Since.UnixMilli(), Valid: view.State == deck.Ended}
-		add(upsertSession, s.machine, view.ID, endedAt, plain(view.Title), snapshot.First, snapshot.Through, data(snapshot.State))
+		bodyAt := sql.NullInt64{Int64: endedAt.Int64, Valid: endedAt.Valid && view.Reply != ""}
+		add(upsertSession, s.machine, view.ID, endedAt, bodyAt, plain(view.Title), snapshot.First, snapshot.Through, data(snapshot.State))
 	}
 	if len(batch.Snapshots) > 0 {
 		add(setReplayFrom, batch.ReplayFrom)
 	}
 	return writes, err
+}
+
+func appendEvents(writes []write, rows []any) []write {
+	for ; len(rows) >= eventsPerInsert*eventColumns; rows = rows[eventsPerInsert*eventColumns:] {
+		writes = append(writes, write{query: insertEvents, args: rows[:eventsPerInsert*eventColumns]})
+	}
+	for ; len(rows) > 0; rows = rows[eventColumns:] {
+		writes = append(writes, write{query: insertEvent, args: rows[:eventColumns]})
+	}
+	return writes
 }
 
 // LastEventNumber returns the number of the last event that was committed.

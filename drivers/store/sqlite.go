@@ -14,15 +14,20 @@ import (
 
 // OpenSQLite opens or creates a database file.
 func OpenSQLite(ctx context.Context, path string) (*Store, error) {
-	return openSQLite(ctx, path, open)
+	return openSQLite(ctx, path, "PRAGMA auto_vacuum = INCREMENTAL", open)
 }
 
 // OpenSQLiteHistory opens or creates the history's file. It has its own, so that a scan never holds up a hook.
 func OpenSQLiteHistory(ctx context.Context, path string) (*History, error) {
-	return openSQLite(ctx, path, openHistory)
+	return openSQLite(ctx, path, "", openHistory)
 }
 
-func openSQLite[T any](ctx context.Context, path string, open func(context.Context, database) (*T, error)) (_ *T, err error) {
+func sqliteURL(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+}
+
+// openSQLite runs the statement first on a file that is still empty.
+func openSQLite[T any](ctx context.Context, path, first string, open func(context.Context, database) (*T, error)) (_ *T, err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot open the store %s: %w", path, err)
@@ -36,8 +41,11 @@ func openSQLite[T any](ctx context.Context, path string, open func(context.Conte
 	if err := file.Close(); err != nil {
 		return nil, err
 	}
+	if err := initialise(ctx, path, first); err != nil {
+		return nil, err
+	}
 	// NORMAL survives a crash of deckd; a power cut can cost the last commits but never the file.
-	source := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
+	source := sqliteURL(path) +
 		"?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(33554432)"
 	writer, err := sql.Open("sqlite", source+"&_txlock=immediate&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(6000)")
 	if err != nil {
@@ -48,6 +56,19 @@ func openSQLite[T any](ctx context.Context, path string, open func(context.Conte
 		return nil, err
 	}
 	return open(ctx, newDatabase("sqlite", goose.DialectSQLite3, writer, reader))
+}
+
+func initialise(ctx context.Context, path, statement string) error {
+	if info, err := os.Stat(path); err != nil || info.Size() > 0 || statement == "" {
+		return err
+	}
+	db, err := sql.Open("sqlite", sqliteURL(path)+"?_pragma=synchronous(OFF)")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = db.ExecContext(ctx, statement)
+	return err
 }
 
 // writesPerCheckpoint is a fraction of those that fill the log to wal_autocheckpoint.

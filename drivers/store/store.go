@@ -13,8 +13,9 @@ import (
 // Store holds what deckd itself has seen and done. It is safe for concurrent use.
 type Store struct {
 	database
-	machine string
-	epoch   int64
+	machine    string
+	epoch      int64
+	restoredAt int64
 
 	writes        atomic.Int64
 	checkpointDue chan struct{}
@@ -22,7 +23,7 @@ type Store struct {
 
 func open(ctx context.Context, db database) (*Store, error) {
 	s := &Store{database: db, checkpointDue: make(chan struct{}, 1)}
-	err := s.migrate(ctx, "migrations", "deckd_version")
+	err := s.migrate(ctx, "migrations", versionTable)
 	if err == nil {
 		err = s.identify(ctx)
 	}
@@ -35,7 +36,7 @@ func open(ctx context.Context, db database) (*Store, error) {
 
 // identify reads this machine's random id, which the first start makes.
 func (s *Store) identify(ctx context.Context) error {
-	err := s.writer.row(ctx, `SELECT id, epoch FROM local_machine`, nil, &s.machine, &s.epoch)
+	err := s.writer.row(ctx, `SELECT id, epoch, restored_at FROM local_machine`, nil, &s.machine, &s.epoch, &s.restoredAt)
 	if !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}

@@ -142,7 +142,7 @@ func kindStyle(kind deck.Kind) screen.Style {
 		return screen.Bold
 	case deck.KindReply:
 		return screen.Green
-	case deck.KindRequest, deck.KindAnswer, deck.KindResolved:
+	case deck.KindRequest, deck.KindAnswer, deck.KindResolved, deck.KindBudget:
 		return screen.Yellow
 	case deck.KindError, deck.KindGap, deck.KindSetAside:
 		return screen.Red
@@ -153,6 +153,10 @@ func kindStyle(kind deck.Kind) screen.Style {
 }
 
 func describe(e deck.Event) string {
+	if e.BodyExpired {
+		e.BodyExpired = false
+		return joinSet(" ", describe(e), "(details expired)")
+	}
 	if m := e.Message; m != nil && m.Text != "" {
 		return m.ID + " from " + m.By + ": " + m.Text
 	} else if m != nil {

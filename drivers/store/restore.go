@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"time"
+)
+
+// CopySQLite writes a database as it is at one moment to a new file. The writer goes on meanwhile.
+func CopySQLite(ctx context.Context, from, to string) error {
+	db, err := sql.Open("sqlite", sqliteURL(from)+"?mode=rw&_pragma=busy_timeout(5000)&_pragma=synchronous(OFF)")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = db.ExecContext(ctx, `VACUUM INTO ?`, to)
+	return err
+}
+
+// CheckSQLite says what is wrong with a file that should be a database of deckd's.
+func CheckSQLite(ctx context.Context, path string) error {
+	db, err := sql.Open("sqlite", sqliteURL(path)+"?mode=rw")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	var verdict string
+	var ours bool
+	err = db.QueryRowContext(ctx, `SELECT quick_check, EXISTS (SELECT 1 FROM sqlite_schema WHERE name IN (?, ?)) FROM pragma_quick_check(1)`,
+		versionTable, historyVersionTable).Scan(&verdict, &ours)
+	if err == nil && !ours {
+		verdict = "it is another program's database"
+	}
+	if err == nil && verdict != "ok" {
+		err = fmt.Errorf("%s", verdict)
+	}
+	return err
+}
+
+// PostgresTables lists deckd's tables, which may share their schema with others.
+func PostgresTables() []string {
+	tables := []string{versionTable, historyVersionTable}
+	created := regexp.MustCompile(`CREATE TABLE (\w+)`)
+	for _, pattern := range []string{"migrations/postgres/*", "migrations/history/postgres/*"} {
+		files, _ := fs.Glob(migrations, pattern) // Embedded files cannot fail.
+		for _, file := range files {
+			text, _ := migrations.ReadFile(file)
+			for _, match := range created.FindAllSubmatch(text, -1) {
+				tables = append(tables, string(match[1]))
+			}
+		}
+	}
+	return tables
+}
+
+// Legacy is what a restored store takes over from the one that it replaces.
+type Legacy struct {
+	machine string
+	epoch   int64
+	devices map[string]bool
+}
+
+// Legacy reads what must outlive a restore.
+func (s *Store) Legacy(ctx context.Context) (Legacy, error) {
+	legacy := Legacy{s.machine, s.epoch, map[string]bool{}}
+	devices, err := s.Devices(ctx)
+	for _, device := range devices {
+		legacy.devices[device.ID] = true
+	}
+	return legacy, err
+}
+
+// BeginEpoch marks the store as restored, since it will give out event numbers that have been given out before.
+// The epoch is the time, so that it is new even if the last one is unknown. Devices that were revoked stay so.
+func (s *Store) BeginEpoch(ctx context.Context, replaced Legacy) error {
+	now := time.Now()
+	s.epoch, s.restoredAt = max(s.epoch+1, replaced.epoch+1, now.Unix()), now.UnixMilli()
+	writes := []write{{query: `UPDATE local_machine SET epoch = ?, restored_at = ?`, args: []any{s.epoch, s.restoredAt}}}
+	devices, err := s.Devices(ctx)
+	if err != nil {
+		return err
+	}
+	for _, device := range devices {
+		if replaced.machine == s.machine && !replaced.devices[device.ID] {
+			writes = append(writes, write{query: `DELETE FROM devices WHERE id = ?`, args: []any{device.ID}})
+		}
+	}
+	return s.commit(ctx, writes)
+}
+
+// RestoredAt is when the store last came back from a backup, or 1970.
+func (s *Store) RestoredAt() time.Time { return time.UnixMilli(s.restoredAt) }
