@@ -75,7 +75,6 @@ type BudgetAlert struct {
 	State BudgetState `json:"state" doc:"Empty when the session is freed."`
 	Key   string      `json:"key,omitempty" doc:"The same while the cap, its period and its state are."`
 	Inbox bool        `json:"inbox,omitempty" doc:"It puts the session in the inbox, once for each key."`
-	Name  string      `json:"-"`
 	Text  string      `json:"-"`
 	Until time.Time   `json:"-"` // the end of the period, if it has one
 }

@@ -58,6 +58,8 @@ type draft struct {
 	entry  journal.Entry
 	result result
 	attach *Hold
+	// interrupt asks for the turn to be ended over the link, after the commit.
+	interrupt bool
 }
 
 // sessionActor has no state of its own, since a restart would lose it. Its Receive never blocks.
@@ -169,6 +171,7 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 	a.state = d.state
 	replies := a.settleHolds(d)
 	requests, outcome, place := d.entry.Requests, d.result, placement(&d.state)
+	interrupt := d.interrupt
 	d.entry.Committed = func() {
 		defer s.leave(a.home)
 		defer committed(outcome)
@@ -184,6 +187,9 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 		}
 		for _, listener := range s.listeners {
 			listener(place)
+		}
+		if interrupt {
+			go s.interrupt(a.id)
 		}
 		if due {
 			s.couriers.summon(a.id)

@@ -105,7 +105,7 @@ func (m stopped) handle(d *draft) error {
 	return nil
 }
 
-// MarkSeen takes a session's finished turn or error out of the inbox, unless it is newer than since.
+// MarkSeen takes a session's finished turn, error or budget alert out of the inbox, unless it is newer than since.
 func (s *Sessions) MarkSeen(ctx context.Context, command deck.Command, name string, since time.Time) (deck.Session, error) {
 	found, _, err := s.command(ctx, name, seen{command, since})
 	return found.Session, err
@@ -117,7 +117,7 @@ type seen struct {
 }
 
 func (m seen) handle(d *draft) error {
-	if view := d.state.View(""); view.Unseen && (m.since.IsZero() || !view.Since.After(m.since)) {
+	if view := d.state.View(""); (view.Unseen || view.BudgetUnseen) && (m.since.IsZero() || !view.Since.After(m.since)) {
 		d.apply(deck.Event{Kind: deck.KindSeen, By: m.command.By.Name})
 	}
 	return nil

@@ -46,6 +46,7 @@ func (s *Sessions) Report(ctx context.Context, report deck.Report) (Receipt, err
 	if report.Live && slices.ContainsFunc(report.Events, func(e deck.Event) bool { return e.Kind == deck.KindRequest }) {
 		hold = &Hold{sessions: s, session: report.Session, request: deck.RequestID(report.ID), done: make(chan deck.Directive, 1)}
 	}
+	s.checkBudgets(ctx, report)
 	done := make(chan result, 1)
 	if err := s.submit(ctx, report, hold, func(r result) { done <- r }); err != nil {
 		return Receipt{}, err
@@ -119,6 +120,7 @@ func (m *reported) handle(d *draft) error {
 		d.adopt(m.Report)
 		for _, event := range m.Events {
 			m.take(d, event)
+			d.mindBudget(&event, m.Live && event.Source == deck.FromHook && !d.result.directive.Stop)
 		}
 		d.name(m.ID)
 		m.carry(d)

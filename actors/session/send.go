@@ -107,7 +107,7 @@ func progress(m deck.Message) *deck.Message {
 
 // carry lets the reply to a hook take the next message along.
 func (m *reported) carry(d *draft) {
-	if !m.Live || m.Carrier.Route.Name == "" || d.state.Shown() == deck.Waiting || !d.state.Live() {
+	if !m.Live || m.Carrier.Route.Name == "" || d.state.Shown() == deck.Waiting || !d.state.Live() || d.state.Budget.State == deck.BudgetExceeded {
 		return
 	}
 	if message, ok := d.state.Queued(m.Carrier.SteerOnly); ok {

@@ -49,6 +49,10 @@ type Options struct {
 	Machine  string
 	// Hold and BlockingHold are as in the config.
 	Hold, BlockingHold time.Duration
+	// Budgets may be nil, or be set at any time before Restore.
+	Budgets Budgets
+	// RestoredAt is when the store last came back from a backup.
+	RestoredAt time.Time
 	// Fold is fold.Apply, except in tests of what a panic does.
 	Fold func(fold.State, deck.Event) (fold.State, fold.Outcome)
 }

@@ -44,6 +44,9 @@ func Apply(before State, event deck.Event) (State, Outcome) {
 	if effect == Ignored {
 		return before, Outcome{}
 	}
+	if s.Budget.Halted && s.beginsTurn(before.Shown()) {
+		s.Budget.Halted = false
+	}
 	s.confirmCarried()
 	s.learn()
 	s.witness()
@@ -103,14 +106,19 @@ func (s *step) apply() Effect {
 		return s.resolved()
 	case deck.KindMessage:
 		return s.message()
+	case deck.KindBudget:
+		return s.budget()
 	case deck.KindStop:
+		if e.Budget != nil {
+			return s.budget()
+		}
 		s.dropQueue(deck.MessageCancelled, "the turn was stopped")
 		s.Stop = Stop{By: e.By, Key: e.Key, Main: true}
 		for _, subagent := range s.Subagents {
 			s.Stop.Subagents = append(s.Stop.Subagents, subagent.ID)
 		}
 	case deck.KindSeen:
-		s.Unseen = false
+		s.Unseen, s.Budget.Unseen = false, false
 	case deck.KindFacts:
 		return s.facts()
 	case deck.KindGap, deck.KindSetAside:

@@ -56,6 +56,8 @@ func (s *State) Due() (deck.Message, bool) {
 // obstacle says what keeps a message from being sent, if anything does.
 func (s *State) obstacle(steer bool) string {
 	switch state := s.Shown(); {
+	case s.Budget.State == deck.BudgetExceeded:
+		return "the session is over its budget"
 	case state == deck.Waiting:
 		return "the session is waiting for an answer"
 	case state == deck.Working && (!steer || s.Stop.Main):

@@ -54,6 +54,7 @@ type State struct {
 	AfterCompaction deck.State `json:"after_compaction,omitempty"`
 	Dialog          Dialog     `json:"dialog,omitzero"`
 	Stop            Stop       `json:"stop,omitzero"`
+	Budget          Budget     `json:"budget,omitzero"`
 
 	Offers Offers `json:"offers,omitzero"`
 	// Hooked means that hooks or a link write the timeline, and the transcript only repairs what they miss.

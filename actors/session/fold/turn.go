@@ -87,6 +87,7 @@ func (s *step) end() Effect {
 	s.Phase, s.Reason, s.Unseen = deck.Ended, deck.Line(e.Text, deck.SummaryLimit), false
 	s.dropQueue(deck.MessageFailed, "the session ended")
 	s.Dialog, s.Always, s.Stop, s.Ending = Dialog{}, nil, Stop{}, ""
+	s.Budget = Budget{Alerted: s.Budget.Alerted}
 	return Logged
 }
 

@@ -32,6 +32,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 		Title: cmp.Or(facts.Title, facts.AutoTitle, s.FirstPrompt),
 		Model: facts.Model, Effort: facts.Effort, Mode: facts.Mode,
 		ContextUsed: facts.ContextUsed, ContextWindow: facts.ContextWindow, CostUSD: facts.Spend.Cost.USD(),
+		Budget: s.Budget.State, BudgetNote: s.Budget.Note, BudgetUnseen: s.Budget.Unseen,
 		Can: []deck.Ability{}, LastReply: s.ReplyLine, Requests: len(open),
 		StartedAt: display(s.StartedAt), Since: display(s.Since), UpdatedAt: display(s.UpdatedAt),
 	}
@@ -53,7 +54,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 			view.Queued++
 		}
 	}
-	view.Stopping = s.Stop.Main && (view.State == deck.Working || view.State == deck.Waiting)
+	view.Stopping = (s.Stop.Main || s.Budget.Halted) && (view.State == deck.Working || view.State == deck.Waiting)
 	switch view.State {
 	case deck.Working:
 		s.describeWork(&view)

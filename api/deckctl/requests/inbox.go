@@ -22,13 +22,13 @@ func NewInbox(env *cli.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inbox",
 		Short: "Show what needs you",
-		Long:  "Show each open request in full, then the finished turns and errors that nobody has seen.",
+		Long:  "Show each open request in full, then the finished turns, errors and budget alerts that nobody has seen.",
 		Example: `  deckctl inbox
   deckctl inbox --json | jq -r '.[] | select(.danger) | .id'`,
 		Args: cli.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
 	}
-	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "with --json, add the notices (kind done, error or waiting) to the requests")
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "with --json, add the notices (kind done, error, budget or waiting) to the requests")
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
 }
@@ -88,6 +88,8 @@ func (o *inboxOptions) printNotice(notice deck.Notice, session deck.Session, id 
 		style = screen.Red
 	case deck.WaitingNotice:
 		style, next = screen.Yellow, screen.Dim.Of("Only its own terminal can answer this.")
+	case deck.BudgetNotice:
+		style = screen.Yellow
 	case deck.DoneNotice:
 	}
 	o.Out.Printf("%s  %s  %s  %s\n", style.Of(id), screen.Bold.Of(string(notice.Kind)), cli.Label(session), screen.Dim.Of(o.Ago(notice.At)))

@@ -9,9 +9,14 @@ import (
 	"deckd/actors/deck"
 )
 
-// stopReply needs both parts: with continue alone, the tool still runs.
-const stopReply = `{"continue":false,"stopReason":"Stopped from deckd",` +
-	`"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"Stopped from deckd"}}`
+// stopReply ends the turn at a prompt or a tool. A tool needs both parts: with continue alone, it still runs.
+func stopReply(event, reason string) ([]byte, error) {
+	reply := map[string]any{"continue": false, "stopReason": reason}
+	if event == "PreToolUse" {
+		reply["hookSpecificOutput"] = map[string]string{"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason}
+	}
+	return json.Marshal(reply)
+}
 
 // decision has no interrupt field on purpose: sent late, that aborts a tool which the user has just approved.
 type decision struct {
@@ -23,15 +28,14 @@ type decision struct {
 
 // Reply implements deck.Translator.
 func (Hooks) Reply(text []byte, directive deck.Directive) ([]byte, error) {
-	if directive.Stop {
-		return []byte(stopReply), nil
-	}
 	p, err := parsePayload(text)
 	if err != nil {
 		return nil, err
 	}
 	note := "The user sent this message through deckd:\n" + directive.Message
 	switch {
+	case directive.Stop:
+		return stopReply(p.Event, cmp.Or(directive.Reason, "Stopped from deckd"))
 	case directive.Message != "" && p.Event == "Stop":
 		return json.Marshal(map[string]string{"decision": "block", "reason": note})
 	case directive.Message != "":

@@ -229,9 +229,11 @@ func (hooks) Reply(text []byte, directive deck.Directive) ([]byte, error) {
 	output := object{"hookEventName": p.Event}
 	note := "The user sent this message through deckd:\n" + directive.Message
 	switch {
+	case directive.Stop && p.Event == "UserPromptSubmit":
+		return json.Marshal(object{"decision": "block", "reason": directive.Reason})
 	case directive.Stop:
 		output["permissionDecision"] = "deny"
-		output["permissionDecisionReason"] = "The user stopped this turn from deckd. Call no more tools, and end the turn now."
+		output["permissionDecisionReason"] = cmp.Or(directive.Reason, "The user stopped this turn from deckd.") + " Call no more tools, and end the turn now."
 	case directive.Message != "" && p.Event == "Stop":
 		return json.Marshal(object{"decision": "block", "reason": note})
 	case directive.Message != "":
