@@ -85,6 +85,7 @@ func (a *archive) Read(ctx context.Context, scan *deck.Scan) error {
 // archived is one scan of one file.
 type archived struct {
 	*deck.Scan
+	record record // the current line, which is too large to allocate for each
 	home   home
 	limits agent.Limits
 }
@@ -100,7 +101,7 @@ type owner struct {
 
 // parse decodes a line, and follows whose it is. first reports the thread's own session_meta, as against an ancestor's.
 func (f *archived) parse(o *owner, line []byte) (r *record, first bool, err error) {
-	if r = new(record); jsonl.Decode(line, r) != nil {
+	if r, f.record = &f.record, (record{}); jsonl.Decode(line, r) != nil {
 		// Types of payload share field names, and only the slow decoder reads on past one of another shape.
 		if *r = (record{}); appserver.Decode(line, r) != nil {
 			return nil, false, errMalformed

@@ -216,7 +216,9 @@ func TestEqualCountersOfDifferentThreadsEachCount(t *testing.T) {
 
 func TestAForkThatRepeatsItsParentsCounterPaysNothingForIt(t *testing.T) {
 	m := newMade(t)
-	base := func(id string) string { return fmt.Sprintf(`,"forked_from_id":%q,"history_base":{"thread_id":%[1]q}`, id) }
+	base := func(id string) string {
+		return fmt.Sprintf(`,"forked_from_id":%q,"history_base":{"thread_id":%[1]q}`, id)
+	}
 	parent := m.thread("", m.turn(), counter(5, 5), counter(12, 7), counter(20, 8))
 	idle := m.thread(base(parent))
 	fork := m.thread(base(idle), m.turn(), counter(12, 7), counter(112, 100))

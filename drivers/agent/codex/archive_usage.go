@@ -51,7 +51,7 @@ type billing struct {
 
 var (
 	billingWords = []string{"token_count", "token_usage_record", "turn_context", turnStarted, "thread_settings_applied", "session_meta"}
-	bulkWords    = []string{`"type":"response_item"`, `"type":"item_completed"`}
+	bulkWords    = []string{`"type":"response_item"`, `"type":"item_completed"`, `"type":"world_state"`}
 )
 
 func mayBill(line []byte) bool {

@@ -23,6 +23,7 @@ const messageBytes = 4 << 10
 type archive struct {
 	dir   string
 	named string // OPENCODE_DB
+	open  connections
 
 	mu     sync.Mutex
 	listed map[database]listing
@@ -81,7 +82,7 @@ func (a *archive) List(ctx context.Context, found func(deck.Transcript)) (unread
 		now := listing{of: db.state()}
 		if last, ok := a.listed[db]; ok && last.of == now.of {
 			now = last
-		} else if now.transcripts, err = db.list(ctx, stamps); err != nil {
+		} else if now.transcripts, err = a.list(ctx, db, stamps); err != nil {
 			unreadable++
 			continue
 		}
@@ -99,21 +100,21 @@ func (a *archive) List(ctx context.Context, found func(deck.Transcript)) (unread
 func (a *archive) ListSession(ctx context.Context, session string, _ deck.Seat, found func(deck.Transcript)) {
 	databases, _ := a.databases() // List counts what cannot be read.
 	for _, db := range databases {
-		transcripts, _ := db.list(ctx, stamps+inFamily, session)
+		transcripts, _ := a.list(ctx, db, stamps+inFamily, session)
 		for _, transcript := range transcripts {
 			found(transcript)
 		}
 	}
 }
 
-func (db database) list(ctx context.Context, query string, args ...any) (transcripts []deck.Transcript, err error) {
-	err = db.view(ctx, func(tx *sql.Tx) error {
-		var id, stamp string
+func (a *archive) list(ctx context.Context, db database, query string, args ...any) (transcripts []deck.Transcript, err error) {
+	err = a.open.view(ctx, db, func(tx *sql.Tx) error {
+		var id, marks string
 		var messages int64
 		transcripts = nil
-		return each(ctx, tx, query, args, []any{&id, &messages, &stamp}, func() {
+		return each(ctx, tx, query, args, []any{&id, &messages, &marks}, func() {
 			hash := fnv.New64a()
-			fmt.Fprint(hash, messages, stamp)
+			fmt.Fprint(hash, messages, marks)
 			transcripts = append(transcripts, deck.Transcript{
 				Name: id + "@" + string(db), Size: messages * messageBytes, Stamp: int64(hash.Sum64()), //nolint:gosec // Any bits will do.
 			})
@@ -123,11 +124,11 @@ func (db database) list(ctx context.Context, query string, args ...any) (transcr
 }
 
 // Read implements deck.Archive.
-func (*archive) Read(ctx context.Context, scan *deck.Scan) error {
+func (a *archive) Read(ctx context.Context, scan *deck.Scan) error {
 	defer scan.Advance(scan.Size)
 	id, path, _ := strings.Cut(scan.Name, "@")
 	before := *scan
-	return database(path).view(ctx, func(tx *sql.Tx) error {
+	return a.open.view(ctx, database(path), func(tx *sql.Tx) error {
 		scan.Cursor, scan.Faults = before.Cursor, before.Faults
 		return (&storedSession{Scan: scan, tx: tx, id: id}).read(ctx)
 	})

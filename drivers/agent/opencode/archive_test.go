@@ -231,6 +231,7 @@ func TestAClosedDatabaseIsReadOnceAndLeftAsItWas(t *testing.T) {
 	s.must(err)
 	s.same("files", len(files), 3)
 
+	s.open.close()
 	// Only a listing that opens the file could see this.
 	s.must(os.WriteFile(path, make([]byte, len(content)), 0o600))
 	s.must(os.Chtimes(path, then, then))

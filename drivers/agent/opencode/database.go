@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 )
 
@@ -14,7 +15,9 @@ import (
 type database string
 
 // fileState is the size and time of a database and of its write-ahead log. A missing file has zeros.
-type fileState struct{ main, log struct{ size, changed int64 } }
+type fileState struct{ main, log stamp }
+
+type stamp struct{ size, changed int64 }
 
 func (db database) state() (s fileState) {
 	path, _ := filepath.EvalSymlinks(string(db)) // The log lies beside the file itself.
@@ -35,20 +38,21 @@ func (s fileState) settled() bool {
 
 var errRestless = errors.New("opencode kept opening and closing its database")
 
-// view reads from one snapshot, and leaves no connection open. It may call read again.
-func (db database) view(ctx context.Context, read func(*sql.Tx) error) error {
+// view reads from one snapshot. It may call read again.
+func (c *connections) view(ctx context.Context, db database, read func(*sql.Tx) error) error {
 	const tries = 4
+	readOnly := db.url() + "?mode=ro&_pragma=busy_timeout(2000)&_pragma=cache_size(-512)"
 	for range tries {
 		if _, err := os.Stat(string(db)); err != nil {
 			return err
 		}
 		before := db.state()
 		if before.log.changed != 0 {
-			return db.transact(ctx, "", read)
+			return c.transact(ctx, source{readOnly, before.main}, read)
 		}
 		// No opencode has it open. Even a reader would make a log and leave it behind, unless it takes no
 		// locks; so it is for this to notice an opencode that has started and written meanwhile.
-		if err := db.transact(ctx, "&immutable=1", read); db.state().main == before.main {
+		if err := c.transact(ctx, source{readOnly + "&immutable=1", before.main}, read); db.state().main == before.main {
 			return err
 		}
 	}
@@ -59,12 +63,57 @@ func (db database) url() string {
 	return "file:" + (&url.URL{Path: filepath.ToSlash(string(db))}).EscapedPath()
 }
 
-func (db database) transact(ctx context.Context, options string, read func(*sql.Tx) error) error {
-	pool, err := sql.Open("sqlite", db.url()+"?mode=ro&_pragma=busy_timeout(2000)&_pragma=cache_size(-512)"+options)
+// connections keeps databases open for a moment, since opening one costs more than reading a session. The zero value is ready.
+type connections struct {
+	mu    sync.Mutex
+	spare map[source][]*sql.DB
+}
+
+// source is a way to open a database while its file is as it was.
+type source struct {
+	url  string
+	file stamp
+}
+
+const keepOpen = 100 * time.Millisecond
+
+func (c *connections) take(from source) (*sql.DB, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if spare := c.spare[from]; len(spare) > 0 {
+		c.spare[from] = spare[1:]
+		return spare[0], nil
+	}
+	return sql.Open("sqlite", from.url)
+}
+
+func (c *connections) put(from source, pool *sql.DB) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.spare == nil {
+		c.spare = map[source][]*sql.DB{}
+		time.AfterFunc(keepOpen, c.close)
+	}
+	c.spare[from] = append(c.spare[from], pool)
+}
+
+func (c *connections) close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, spare := range c.spare {
+		for _, pool := range spare {
+			pool.Close()
+		}
+	}
+	c.spare = nil
+}
+
+func (c *connections) transact(ctx context.Context, from source, read func(*sql.Tx) error) error {
+	pool, err := c.take(from)
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
+	defer c.put(from, pool)
 	tx, err := pool.BeginTx(ctx, nil)
 	if err != nil {
 		return err
