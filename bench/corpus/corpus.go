@@ -82,7 +82,7 @@ func Write(dir string, size int64, seed uint64) (*Truth, error) {
 		return nil, fmt.Errorf("the totals hold only for a new folder: %w", err)
 	}
 	g := generator{
-		writer: newWriter(rand.New(rand.NewPCG(seed, 0))), dir: dir, size: size, openings: map[string]*opening{}, //nolint:gosec // Seeded on purpose.
+		writer: newWriter(rand.New(rand.NewPCG(seed, 0))), dir: dir, size: size, openings: map[string]*opening{},
 		truth: &Truth{ByModel: map[string]Sum{}, ByDay: map[string]Sum{}, BySession: map[string]Sum{}, ByProject: map[string]Sum{}, Marks: map[string]string{}},
 	}
 	for g.truth.Bytes < size {

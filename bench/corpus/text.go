@@ -16,7 +16,7 @@ func Word(rank int) string { return vocabulary()[rank] }
 
 // vocabulary is made of syllables, the same for every seed. As in a language, rarer words are longer.
 var vocabulary = sync.OnceValue(func() []string {
-	w := writer{Rand: rand.New(rand.NewPCG(1, 1))} //nolint:gosec // Seeded on purpose.
+	w := writer{Rand: rand.New(rand.NewPCG(1, 1))}
 	onsets := strings.Fields("b c d f g h j k l m n p r s t v w br ch cl cr fl gr pl pr sh sp st th tr")
 	rhymes := strings.Fields("a e i o u y a e i o an ar at ed el en er es in is it ol on or un ack ent ing ion")
 	words, seen := make([]string, 0, vocabularySize), map[string]bool{}
@@ -32,8 +32,10 @@ var vocabulary = sync.OnceValue(func() []string {
 	return words
 })
 
-// Oddities are in about one place in a hundred of all text.
-var Oddities = []string{"배포", "索引", "キャッシュ", "façade", "🔥", "\u2028", `"as said"`, `D:\work\a`, "\x1b[1m"}
+// Chinese is a common word of two characters.
+const Chinese = "索引"
+
+var oddities = []string{"배포", Chinese, "キャッシュ", "façade", "🔥", "\u2028", `"as said"`, `D:\work\a`, "\x1b[1m"}
 
 var escape = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`, "\x1b", `\u001b`).Replace
 
@@ -67,13 +69,13 @@ func (w *writer) chance(share float64) bool { return w.Float64() < share }
 
 func (w *writer) between(least, most int64) int64 { return least + w.Int64N(most-least+1) }
 
-func (w *writer) word() string { return Word(int(w.ranks.Uint64())) } //nolint:gosec // Below vocabularySize.
+func (w *writer) word() string { return Word(int(w.ranks.Uint64())) }
 
 // term is mostly a word, and now and then something that no vocabulary holds.
 func (w *writer) term() string {
 	switch roll := w.IntN(1000); {
 	case roll < 10:
-		return escape(pick(w, Oddities...))
+		return escape(pick(w, oddities...))
 	case roll < 20:
 		return w.word() + pick(w, "_", ".", "/", "-") + w.word()
 	case roll < 26:
@@ -83,7 +85,7 @@ func (w *writer) term() string {
 	case roll < 30:
 		clause := make([]rune, w.between(4, 16))
 		for i := range clause {
-			clause[i] = '一' + rune(w.ranks.Uint64()%3500) //nolint:gosec // It fits.
+			clause[i] = '一' + rune(w.ranks.Uint64()%3500)
 		}
 		return string(clause)
 	}

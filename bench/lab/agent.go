@@ -28,24 +28,30 @@ type Agent struct {
 // Call it before Deckd, so that both see the same environment.
 func (l *Lab) Agent(program, version string, wire func(*model.Model) http.Handler) *Agent {
 	l.T.Helper()
-	if errOnline != nil {
-		need.Missing(l.T, fmt.Sprintf("a network namespace to keep the agent offline (%v)", errOnline))
-	}
-	agents := cmp.Or(os.Getenv("DECKD_TEST_AGENTS"), filepath.Join(Root(), ".cache", "agents"))
-	bin := filepath.Join(agents, program+"-"+version, "node_modules", ".bin")
-	a := &Agent{Model: new(model.Model), Program: filepath.Join(bin, program), lab: l}
-	if !l.Exists(a.Program) {
-		need.Missing(l.T, fmt.Sprintf("%s %s (run bench/lab/install-agents)", program, version))
-	}
+	a := &Agent{Model: new(model.Model), Program: l.installed(program, version), lab: l}
 	server := httptest.NewServer(wire(a.Model))
 	l.T.Cleanup(func() {
 		server.CloseClientConnections() // Frees a response that waits at a gate.
 		server.Close()
 	})
 	a.ModelURL = server.URL
-	l.Setenv("PATH", strings.Join([]string{bin, l.Getenv("PATH"), l.nodeFolder()}, ":"))
+	l.Setenv("PATH", strings.Join([]string{filepath.Dir(a.Program), l.Getenv("PATH"), l.nodeFolder()}, ":"))
 	l.Setenv("SHELL", "/bin/bash")
 	return a
+}
+
+// installed returns a program from install-agents, provided that it can be kept offline.
+func (l *Lab) installed(program, version string) string {
+	l.T.Helper()
+	if errOnline != nil {
+		need.Missing(l.T, fmt.Sprintf("a network namespace to keep the agent offline (%v)", errOnline))
+	}
+	agents := cmp.Or(os.Getenv("DECKD_TEST_AGENTS"), filepath.Join(Root(), ".cache", "agents"))
+	path := filepath.Join(agents, program+"-"+version, "node_modules", ".bin", program)
+	if !l.Exists(path) {
+		need.Missing(l.T, fmt.Sprintf("%s %s (run bench/lab/install-agents)", program, version))
+	}
+	return path
 }
 
 // nodeFolder holds node alone: its own folder may also hold the machine's agents, which setup would find.

@@ -38,6 +38,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 		ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: asked.Model, StopReason: "end_turn",
 		Usage: object{
 			"input_tokens": used.Input, "cache_creation_input_tokens": used.CacheWrite, "cache_read_input_tokens": used.CacheRead, "output_tokens": used.Output,
+			"cache_creation": object{"ephemeral_5m_input_tokens": used.CacheWrite, "ephemeral_1h_input_tokens": 0},
 		},
 	}
 	for _, action := range response.Actions {
@@ -46,6 +47,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 			reply.StopReason = "tool_use"
 		}
 	}
+	w.Header().Set("Request-Id", "req_"+rand.Text())
 	if asked.Stream {
 		stream(w, reply)
 	} else {

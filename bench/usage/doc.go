@@ -1,0 +1,2 @@
+// Package usage holds what deckd counts against known totals, the real agents' bills and ccusage.
+package usage
