@@ -35,14 +35,9 @@ func usageOf(pid int) (u usage, err error) {
 		}
 		u.cpu += time.Duration(ticks) * tick
 	}
-	status, err := os.ReadFile(dir + "/status")
-	if err != nil {
-		return u, err
-	}
 	for name, size := range map[string]*float64{"VmRSS:": &u.resident, "RssAnon:": &u.anonymous} {
-		_, rest, _ := strings.Cut(string(status), name)
-		if _, err := fmt.Sscan(rest, size); err != nil {
-			return u, fmt.Errorf("%s/status: %s %w", dir, name, err)
+		if *size, err = procField(pid, "status", name); err != nil {
+			return u, err
 		}
 		*size /= 1024
 	}
@@ -56,6 +51,19 @@ func usageOf(pid int) (u usage, err error) {
 		}
 	}
 	return u, nil
+}
+
+func procField(pid int, file, name string) (value float64, err error) {
+	path := fmt.Sprint("/proc/", pid, "/", file)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return 0, err
+	}
+	_, rest, _ := strings.Cut(string(text), name)
+	if _, err := fmt.Sscan(rest, &value); err != nil {
+		return 0, fmt.Errorf("%s: %s %w", path, name, err)
+	}
+	return value, nil
 }
 
 // usageAfter waits, then reads deckd's usage and the relay's.
@@ -118,7 +126,6 @@ func measureIdle(b *bench) error {
 }
 
 func (b *bench) judgeMemory(when string, usages [2]usage) {
-	mib := func(size float64) string { return fmt.Sprintf("%.1f MiB", size) }
 	own, relay := usages[0], usages[1]
 	b.judge(own.resident < 40, row{"  resident" + when, mib(own.resident), "under 40 MiB", "relay " + mib(relay.resident)})
 	b.judge(own.anonymous < 20, row{"  anonymous" + when, mib(own.anonymous), "under 20 MiB", "relay " + mib(relay.anonymous)})

@@ -1,5 +1,5 @@
 // Command speed measures the programs in bin/ against deckd's speed targets, each beside a baseline
-// from the same run. It exits 1 on a miss. It needs Linux, curl, tmux, the agents from
+// from the same run. It exits 1 on a miss. It needs Linux, curl, tmux, the agents and ccusage from
 // bench/lab/install-agents and an otherwise quiet machine.
 //
 //	go run ./bench/speed -only load -load 10s
@@ -25,6 +25,8 @@ import (
 type options struct {
 	bin                string
 	runs, rate         int
+	rounds, megabytes  int
+	seed               uint64
 	idle, settle, load time.Duration
 }
 
@@ -41,6 +43,9 @@ var measures = []measure{
 	{"idle", measureIdle},
 	{"load", measureLoad},
 	{"status", measureStatus},
+	{"usage", measureUsage},
+	{"search", measureSearch},
+	{"scale", measureScale},
 }
 
 func main() {
@@ -71,6 +76,9 @@ func run() error {
 	flag.DurationVar(&o.load, "load", 30*time.Second, "how long to keep up the load")
 	flag.DurationVar(&o.idle, "idle", time.Minute, "how long to watch an idle deckd")
 	flag.DurationVar(&o.settle, "settle", 15*time.Second, "how long deckd rests before it counts as idle")
+	flag.IntVar(&o.megabytes, "mb", 500, "the size of the transcripts; scale also writes ten times as much")
+	flag.IntVar(&o.rounds, "rounds", 7, "how often to read them from an empty store")
+	flag.Uint64Var(&o.seed, "seed", 1, "their seed")
 	flag.Parse()
 	if *relay != "" {
 		return serveRelay(*relay)
@@ -81,8 +89,8 @@ func run() error {
 			return fmt.Errorf("there is no measure %q; choose from %s", name, strings.Join(names, ", "))
 		}
 	}
-	if o.runs < 1 || o.idle <= 0 || float64(o.rate)*o.load.Seconds() < loadSessions {
-		return fmt.Errorf("-runs and -idle must be positive, and -rate and -load must give each of %d sessions an event", loadSessions)
+	if min(o.runs, o.rounds, o.megabytes) < 1 || o.idle <= 0 || float64(o.rate)*o.load.Seconds() < loadSessions {
+		return fmt.Errorf("-runs, -rounds, -mb and -idle must be positive, and -rate and -load must give each of %d sessions an event", loadSessions)
 	}
 	var err error
 	if o.bin, err = filepath.Abs(o.bin); err != nil {
