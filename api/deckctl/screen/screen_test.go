@@ -38,6 +38,8 @@ func TestNothingSteersTheTerminal(t *testing.T) {
 		out := printed(rapid.IntRange(0, 60).Draw(t, "width"), false, func(p *Printer) {
 			p.Printf("%s%s%s", text, Red.Of(text), errors.New(text))
 			p.Quote(text, nil)
+			p.Snippet(text, []string{"日", "word", text})
+			_ = p.CSV([][]string{{text}})
 			p.Field("label", Bold.Of(text))
 			p.Table([]Column{{Min: 3}}, [][]Styled{{{Text: text}}})
 			_, _ = p.Write([]byte(text))

@@ -47,13 +47,14 @@ func (p *Printer) Table(columns []Column, rows [][]Styled) {
 	}
 	for _, row := range rows {
 		pad := 0
-		for i, cell := range row {
+		for i, column := range columns {
 			if widths[i] == 0 {
 				continue
 			}
-			text := columns[i].clip(cell.Text, widths[i])
+			cell := row[i]
+			text := column.clip(cell.Text, widths[i])
 			spare := widths[i] - runewidth.StringWidth(text)
-			if columns[i].Right {
+			if column.Right {
 				pad, spare = pad+spare, 0
 			}
 			if text != "" {

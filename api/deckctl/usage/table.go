@@ -50,11 +50,15 @@ func (o *options) columns(report deck.UsageReport) []column {
 			column{screen.Column{Header: "TITLE", Min: 24}, func(row deck.UsageRow) screen.Styled { return screen.Plain.Of(row.Title) }},
 		)
 	}
+	written, read := "CACHE WRITE", "CACHE READ"
+	if o.Out.Terminal() && len(columns) > 1 { // Shorter headers keep both in 80 columns.
+		written, read = "CACHE W", "CACHE R"
+	}
 	columns = append(columns,
 		o.tokenColumn("INPUT", 3, func(t deck.Tokens) int64 { return t.Input }),
 		o.tokenColumn("OUTPUT", 2, func(t deck.Tokens) int64 { return t.Output }),
-		o.tokenColumn("CACHE WRITE", 5, func(t deck.Tokens) int64 { return t.CacheWrite }),
-		o.tokenColumn("CACHE READ", 4, func(t deck.Tokens) int64 { return t.CacheRead }),
+		o.tokenColumn(written, 5, func(t deck.Tokens) int64 { return t.CacheWrite }),
+		o.tokenColumn(read, 4, func(t deck.Tokens) int64 { return t.CacheRead }),
 		column{screen.Column{Header: "COST", Right: true}, func(row deck.UsageRow) screen.Styled { return cli.Cost(row.Totals) }},
 	)
 	if slices.ContainsFunc(report.Rows, func(row deck.UsageRow) bool { return row.AgentCostUSD > 0 }) {
@@ -73,7 +77,7 @@ func (o *options) keyColumn(report deck.UsageReport, by deck.Grouping, key func(
 	shorten := func(key string) string { return key }
 	switch {
 	case by == deck.ByModel:
-		header.Min = 28
+		header.Min = 26
 	case by == deck.ByProject && o.Out.Terminal():
 		header.Min, header.KeepEnd, shorten = 24, true, fromHome
 	case by == deck.BySession && o.Out.Terminal():

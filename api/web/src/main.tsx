@@ -5,6 +5,8 @@ import "./styles/inbox.css";
 import "./styles/sessions.css";
 import "./styles/send.css";
 import "./styles/system.css";
+import "./styles/usage.css";
+import "./styles/history.css";
 
 import { render } from "preact";
 import { App } from "./shell/App";

@@ -1,6 +1,7 @@
 import axe from "axe-core";
 import { armed, button, card, expect, sessionCard, test } from "./support/fixtures.js";
 import { fillBoard } from "./support/fleet.js";
+import { fillHistory, priced, Transcript, unpriced, usePlan } from "./support/transcripts.js";
 
 const screens = { desktop: { width: 1280, height: 900 }, phone: { width: 360, height: 740 } };
 
@@ -45,6 +46,17 @@ for (const [screen, viewport] of Object.entries(screens)) {
         await daemon.call("DELETE", `/v1/sessions/${id}/messages/${(await send("Skip the test instead.")).id}`);
         await send("Then look at the cart tests:\n- cleanup\n- totals");
         await send("Use -count=20, not 50.", true);
+        fillHistory(daemon);
+        usePlan(daemon);
+        const spender = await startAgent("Rewrite the invoice importer", "billing");
+        new Transcript(daemon, spender)
+          .reply("a", unpriced, 10)
+          .reply("b", priced, 150_000, { output_tokens: 800_000 });
+        await spender.startTool("Bash", { command: "go test ./importer" });
+        await expect(sessionCard(page, "Rewrite the invoice")).toContainText("$12.45");
+        await daemon.call("POST", "/v1/budgets", { kind: "session", target: spender.id, cap_usd: 15 });
+        await daemon.call("POST", "/v1/budgets", { kind: "day", cap_usd: 50 });
+        await expect(sessionCard(page, "Rewrite the invoice")).toContainText("Near its budget");
         await page.getByLabel("Show ended").check();
         await button(card(page, "Write the release"), "Reply").click();
         await button(card(page, "Retry failed"), "Give a reason").click();
@@ -59,7 +71,22 @@ for (const [screen, viewport] of Object.entries(screens)) {
         await page.getByLabel("Message", { exact: true }).fill("And update the changelog.");
         await check("session");
 
+        await page.getByRole("link", { name: "Usage" }).click();
+        await button(page, "Add a budget").click();
+        await expect(page.locator("canvas")).toBeVisible();
+        await check("usage");
+        await page.getByRole("link", { name: "History" }).click();
+        await page.getByLabel("Search conversations").fill("retry counter");
+        await expect(page.getByText("1 conversation", { exact: true })).toBeVisible();
+        await check("history");
+        await page.getByRole("link", { name: "Why does the importer" }).click();
+        await page.getByLabel("Show subagents").check();
+        await check("conversation");
+
         await page.getByRole("link", { name: "System" }).click();
+        await button(page, "Show prices").click();
+        await page.getByLabel("Filter models").fill("opus-4-6");
+        await page.keyboard.press("Tab");
         await expect(page.getByText("createLogin")).toBeVisible();
         await check("system");
         await page.keyboard.press("?");

@@ -21,7 +21,12 @@ interface Input<Op extends Operation> {
   /** Makes a repeat of the command return the first outcome. */
   key?: string;
   bearer?: string | null;
+  /** Takes the place of the usual deadline, for a call that lasts as long as a scan. */
+  signal?: AbortSignal;
 }
+
+/** The signal of a long command that nothing cancels. */
+export const noDeadline = new AbortController().signal;
 
 export function urlOf<Op extends Operation>(op: Op, params?: Operations[Op]["params"]): URL {
   let path: string = routes[op].path;
@@ -39,7 +44,7 @@ export function urlOf<Op extends Operation>(op: Op, params?: Operations[Op]["par
 }
 
 export async function call<Op extends Operation>(op: Op, input: Input<Op> = {}): Promise<Operations[Op]["result"]> {
-  const { params, body, key, bearer = token.peek() } = input;
+  const { params, body, key, bearer = token.peek(), signal = AbortSignal.timeout(deadline) } = input;
   const headers = new Headers({ "Content-Type": "application/json" });
   if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
   if (key) headers.set("Idempotency-Key", key);
@@ -49,9 +54,10 @@ export async function call<Op extends Operation>(op: Op, input: Input<Op> = {}):
     body: body && JSON.stringify(body),
     credentials: "omit",
     cache: "no-store",
-    signal: AbortSignal.timeout(deadline),
+    signal,
   });
-  const result: unknown = await response.json();
+  const isFile = response.ok && op === "backup";
+  const result: unknown = await (isFile ? response.blob() : response.json());
   if (response.ok) return result;
   if (response.status === 401 && bearer) dropToken(bearer);
   throw new Refusal(result as ErrorBody);

@@ -5,9 +5,11 @@ import { useQuery } from "../api/useQuery";
 import { poseOf } from "../critter/Critter";
 import { Composer, takesMessages } from "../send/Composer";
 import { progressOf, statuses } from "../send/describe";
+import { budgetOf } from "../sessions/describe";
 import { may } from "../state/access";
 import { sessions } from "../state/board";
 import { say } from "../state/messages";
+import { usageLink } from "../state/route";
 import { Clamp } from "../text/Clamp";
 import { Markdown } from "../text/Markdown";
 import { Words } from "../text/Text";
@@ -15,31 +17,33 @@ import { CardHead } from "./CardHead";
 import { closeReply, markSeen, noticeOf, openReply, replying } from "./notices";
 import { useSteady } from "./useSteady";
 
-const headlines = { done: "Finished", error: "Failed", waiting: "Waiting in its terminal" };
+const headlines = { done: "Finished", error: "Failed", waiting: "Waiting in its terminal", budget: "Budget" };
 
 export function NoticeCard({ session }: { session: Session }) {
   const card = useRef<HTMLElement>(null);
   const steady = useSteady(card);
   const kind = noticeOf(session) ?? "done";
+  const budget = kind === "budget" ? budgetOf(session.budget) : undefined;
   const heading = `notice-${session.id}`;
   const replies = replying.value.includes(session);
   return (
-    <article ref={card} class={`card notice ${kind}`} aria-labelledby={heading} tabIndex={-1} data-item>
+    <article ref={card} class={`card notice ${budget?.tone ?? kind}`} aria-labelledby={heading} tabIndex={-1} data-item>
       <CardHead id={heading} session={session} pose={poseOf(session)} at={session.since}>
-        <span class="state">{headlines[kind]}</span>
+        <span class="state">{budget?.words ?? headlines[kind]}</span>
       </CardHead>
       {kind === "done" ? (
         <Reply session={session} />
       ) : (
         <p>
-          <Words text={session.reason || "No reason was given."} />
+          <Words text={(budget ? session.budget_note : session.reason) || "No reason was given."} />
         </p>
       )}
       {kind === "waiting" && <p class="quiet">Only its terminal can answer this.</p>}
       {replies && <ReplyForm session={session} />}
       {kind !== "waiting" && may("markSeen") && !replies && (
         <div class="actions">
-          {takesMessages(session) && (
+          {budget && <a href={usageLink}>Budgets</a>}
+          {!budget && takesMessages(session) && (
             <button type="button" aria-disabled={!steady} aria-keyshortcuts="r" onClick={() => openReply(session)}>
               Reply
             </button>

@@ -5,7 +5,8 @@ import { sessionLink } from "../state/route";
 import { Age } from "../text/Age";
 import { plural } from "../text/format";
 import { Words } from "../text/Text";
-import { contextOf, ending, nameOf, stateOf, toneOf } from "./describe";
+import { Cost } from "../usage/Cost";
+import { budgetOf, contextOf, ending, nameOf, stateOf, toneOf } from "./describe";
 import { Doing } from "./Doing";
 
 const charactersPerLine = 44;
@@ -13,6 +14,9 @@ const charactersPerLine = 44;
 export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
   const session = live.value;
   const { subagents, context_used, context_window } = session;
+  const budget = budgetOf(session.budget);
+  const unpriced = session.unpriced_models?.length ? `no price for ${session.unpriced_models.join(", ")}` : "";
+  const model = session.unpriced_models?.includes(session.model) ? "" : session.model || "model unknown";
   return (
     <li>
       <a class={`card session ${toneOf(session)}`} href={sessionLink(session.id)} data-item>
@@ -24,11 +28,22 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
             </h3>
             <Age at={session.since} />
           </div>
-          <p class="quiet">
-            <Words text={[session.project || "project unknown", session.branch].filter(Boolean).join(" · ")} />
-          </p>
+          <div class="title">
+            <p class="quiet">
+              <Words text={[session.project || "project unknown", session.branch].filter(Boolean).join(" · ")} />
+            </p>
+            {session.cost_usd || unpriced ? (
+              <Cost usd={session.cost_usd || null} unpriced={session.unpriced_models} />
+            ) : null}
+          </div>
           <p>
             <span class="state">{stateOf(session)}</span>
+            {budget && (
+              <span class={budget.tone} title={session.budget_note}>
+                {" · "}
+                <span class="state">{budget.words}</span>
+              </span>
+            )}
             {session.queued ? <span class="quiet"> · {session.queued} queued</span> : null}
             {subagents?.length ? (
               <span class="quiet">
@@ -46,9 +61,7 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
         <p class="settings quiet">
           <span>
             <span class="tag">{session.agent}</span>{" "}
-            <Words
-              text={[session.model || "model unknown", session.effort, session.mode].filter(Boolean).join(" · ")}
-            />
+            <Words text={[unpriced, model, session.effort, session.mode].filter(Boolean).join(" · ")} />
           </span>
           <span title={`Context used: ${contextOf(session)}`}>
             {context_used && context_window ? (

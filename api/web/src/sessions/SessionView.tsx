@@ -12,12 +12,13 @@ import { may } from "../state/access";
 import { sessions } from "../state/board";
 import { visible } from "../state/clock";
 import { attempt } from "../state/messages";
-import { boardLink } from "../state/route";
+import { boardLink, conversationLink, usageLink } from "../state/route";
 import { Age } from "../text/Age";
 import { Clamp } from "../text/Clamp";
-import { formatMoment, formatTime } from "../text/format";
+import { formatDollars, formatMoment, formatTime } from "../text/format";
 import { Markdown } from "../text/Markdown";
 import { Exact, Words } from "../text/Text";
+import { Cost, Unpriced } from "../usage/Cost";
 import { contextOf, nameOf, stateOf, toneOf } from "./describe";
 import { Doing } from "./Doing";
 import { Timeline } from "./Timeline";
@@ -36,7 +37,17 @@ export function SessionView({ id }: { id: string }) {
         ← Board
       </a>
       {!session && <h1>{failure ? <Words text={failure} /> : "Loading…"}</h1>}
+      {!session && failure && (
+        <p>
+          Its conversation may still be <a href={conversationLink(id)}>in the history</a>.
+        </p>
+      )}
       {session && <Head session={session} />}
+      {session?.budget && (
+        <p class={session.budget === "exceeded" ? "failure" : "caution"}>
+          <Words text={session.budget_note ?? ""} /> <a href={usageLink}>Budgets</a>
+        </p>
+      )}
       {asked.length > 0 && (
         <section
           class="inbox"
@@ -59,6 +70,8 @@ export function SessionView({ id }: { id: string }) {
             <section class="card" aria-labelledby="facts-title">
               <h2 id="facts-title">Facts</h2>
               <SessionFacts session={session} detail={detail} />
+              <Unpriced models={session.unpriced_models} />
+              {session.agent !== "sim" && <a href={conversationLink(session.id)}>Read the whole conversation</a>}
             </section>
             {detail && <Evidence detail={detail} />}
           </div>
@@ -87,7 +100,7 @@ function useSeenOnOpening(session: Session | undefined) {
   useEffect(() => {
     if (opened.current || !session || !looking) return;
     opened.current = true;
-    if (session.unseen && may("markSeen")) markSeen(session);
+    if ((session.unseen || session.budget_unseen) && may("markSeen")) markSeen(session);
   }, [session, looking]);
 }
 
@@ -106,7 +119,7 @@ function Head({ session }: { session: Session }) {
         </p>
         <Doing session={session} />
       </div>
-      {session.unseen && may("markSeen") && (
+      {(session.unseen || session.budget_unseen) && may("markSeen") && (
         <button type="button" aria-keyshortcuts="s" data-global onClick={() => markSeen(session)}>
           Mark seen
         </button>
@@ -135,6 +148,10 @@ function SessionFacts({ session, detail }: { session: Session; detail?: SessionD
         Effort: session.effort,
         Mode: session.mode,
         Context: session.context_used ? contextOf(session) : undefined,
+        Cost: (session.cost_usd || session.unpriced_models?.length) && (
+          <Cost usd={session.cost_usd || null} unpriced={session.unpriced_models} />
+        ),
+        ...(detail?.agent_cost_usd ? { "Agent says": formatDollars(detail.agent_cost_usd) } : {}),
         Subagents: session.subagents?.map(({ name }) => name).join(", ") || "none",
         Agent: `${session.agent} ${detail?.agent_version ?? ""}`,
         Origin: session.origin,

@@ -30,6 +30,7 @@ const labels: Record<Kind, string> = {
   status: "Status",
   facts: "Facts",
   stop: "Stop",
+  budget: "Budget",
   seen: "Seen",
   gap: "Events lost",
   set_aside: "Set aside",
@@ -59,6 +60,7 @@ export function TimelineRow({ event, end, about, running, day }: Row & { day?: s
     answer?.reason,
     answer?.answers?.map((given) => given.join(", ")).join("; "),
     request?.danger && "dangerous",
+    event.body_expired && "details expired",
   ].filter(Boolean);
   return (
     <li class="event" data-kind={kind}>

@@ -1,4 +1,4 @@
-import type { Session } from "../api/schema.gen";
+import type { BudgetState, Session } from "../api/schema.gen";
 import { formatCount } from "../text/format";
 
 export function nameOf({ id, title, project }: Pick<Session, "id" | "title" | "project">): string {
@@ -15,6 +15,11 @@ export function stateOf(session: Session): string {
   if (session.state === "waiting") return "Needs you";
   const word = session.state === "working" ? session.activity || "working" : toneOf(session);
   return word.charAt(0).toUpperCase() + word.slice(1);
+}
+
+export function budgetOf(state: BudgetState | undefined): { words: string; tone: string } | undefined {
+  if (!state) return undefined;
+  return state === "exceeded" ? { words: "Over budget", tone: "error" } : { words: "Near its budget", tone: "waiting" };
 }
 
 export function contextOf({ context_used, context_window }: Session): string {

@@ -1,5 +1,7 @@
 import { useRef } from "preact/hooks";
 import { token } from "../api/token";
+import { HistoryView } from "../history/HistoryView";
+import { Reader } from "../history/Reader";
 import { Inbox } from "../inbox/Inbox";
 import { Sessions } from "../sessions/Sessions";
 import { SessionView } from "../sessions/SessionView";
@@ -8,6 +10,7 @@ import { loaded } from "../state/board";
 import { link } from "../state/connection";
 import { type Route, route } from "../state/route";
 import { SystemView } from "../system/SystemView";
+import { UsageView } from "../usage/UsageView";
 import { Header } from "./Header";
 import { Messages } from "./Messages";
 import { SignedOut } from "./SignedOut";
@@ -34,6 +37,12 @@ function View({ route }: { route: Route }) {
   switch (route.view) {
     case "session":
       return <SessionView key={route.id} id={route.id} />;
+    case "usage":
+      return <UsageView />;
+    case "history":
+      return <HistoryView />;
+    case "conversation":
+      return <Reader key={route.id} id={route.id} />;
     case "system":
       return <SystemView />;
     case "board":

@@ -4,7 +4,7 @@ import { useQuery } from "../api/useQuery";
 import { stillUrl } from "../critter/sprites";
 import { inboxCount } from "../inbox/notices";
 import { lastHeard, link, retryNow } from "../state/connection";
-import { boardLink, route, systemLink } from "../state/route";
+import { boardLink, historyLink, route, systemLink, usageLink } from "../state/route";
 import { theme, toggleTheme } from "../state/theme";
 import { formatTime, plural } from "../text/format";
 import { Help } from "./Help";
@@ -45,6 +45,12 @@ function Navigation() {
     <nav aria-label="Views">
       <a href={boardLink} aria-current={view === "board" && "page"} aria-keyshortcuts="b" data-global>
         Board {inboxCount.value > 0 && <Count label={`${inboxCount.value} in the inbox`} count={inboxCount.value} />}
+      </a>
+      <a href={usageLink} aria-current={view === "usage" && "page"} aria-keyshortcuts="u" data-global>
+        Usage
+      </a>
+      <a href={historyLink} aria-current={view === "history" && "page"} aria-keyshortcuts="h" data-global>
+        History
       </a>
       <a href={systemLink} aria-current={view === "system" && "page"}>
         System {problems ? <Count label={plural(problems, "problem")} count={problems} /> : null}

@@ -12,9 +12,9 @@ const keys: [string[], string][] = [
   [["s"], "Mark seen"],
   [["m"], "Show all of a long text"],
   [["o", "Enter"], "Open the session"],
-  [["/"], "Filter sessions"],
-  [["b"], "Go to the board"],
-  [["Esc"], "Cancel, or leave a session"],
+  [["/"], "Filter sessions, or search history"],
+  [["b", "u", "h"], "Go to the board, usage or history"],
+  [["Esc"], "Cancel, or leave a session or conversation"],
   [["?"], "Show this list"],
 ];
 

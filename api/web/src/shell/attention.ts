@@ -9,7 +9,7 @@ import { link } from "../state/connection";
 /** What a screen reader is told of arrivals in the inbox. */
 export const announcement = signal("");
 
-const news = { done: "finished", error: "failed", waiting: "waits in its terminal" };
+const news = { done: "finished", error: "failed", waiting: "waits in its terminal", budget: "has a budget alert" };
 
 function asks({ session, danger, summary }: Request): string {
   const asker = sessions.peek().get(session)?.peek();

@@ -4,7 +4,7 @@ import type { Route } from "../state/route";
 
 history.scrollRestoration = "manual";
 
-/** The session card through which the board was left, and how far down the window it stood. */
+/** The card through which a list was left, and how far down the window it stood. */
 let exit: { link: string | null; top: number } | undefined;
 
 addEventListener("click", ({ target }) => {
@@ -16,10 +16,10 @@ addEventListener("click", ({ target }) => {
   }
 });
 
-/** Starts each view at its top, except that going back to the board returns to the card that was opened. */
+/** Starts each view at its top, except that going back to a list returns to the card that was opened. */
 export function useViewChange(route: Route, main: RefObject<HTMLElement>) {
   useLayoutEffect(() => {
-    const back = route.view === "board" ? exit : undefined;
+    const back = route.view === "board" || route.view === "history" ? exit : undefined;
     const card = back && document.querySelector<HTMLElement>(`[data-item][href="${CSS.escape(back.link ?? "")}"]`);
     (card ?? main.current)?.focus({ preventScroll: true });
     scrollTo(0, card ? scrollY + card.getBoundingClientRect().top - back.top : 0);

@@ -12,8 +12,11 @@ import { formatMoment, plural } from "../text/format";
 import { Exact } from "../text/Text";
 import { Audit } from "./Audit";
 import { Devices } from "./Devices";
+import { Index } from "./Index";
+import { Prices } from "./Prices";
 import { scopes } from "./scopes";
 import { Tree } from "./Tree";
+import { Upkeep } from "./Upkeep";
 
 const loadSystem = () => Promise.all([call("status"), call("tree")]);
 
@@ -26,6 +29,7 @@ async function signOut() {
 export function SystemView() {
   const { data, failure } = useQuery(loadSystem, now.value);
   const [changes, setChanges] = useState(0);
+  const changed = () => setChanges((count) => count + 1);
   const [status, tree] = data ?? [];
   return (
     <>
@@ -34,12 +38,13 @@ export function SystemView() {
       <div class="columns">
         <div class="side">
           {status && <Daemon status={status} />}
+          <Index />
           <section class="card" aria-labelledby="browser-title">
             <h2 id="browser-title">This browser</h2>
             {me.value && (
               <Facts rows={{ Name: me.value.name, Scope: `${me.value.scope}: ${scopes[me.value.scope]}` }} />
             )}
-            {!may("listDevices") && <p class="quiet">Devices and the audit log need the admin scope.</p>}
+            {!may("listDevices") && <p class="quiet">Devices, backups and the audit log need the admin scope.</p>}
             <button type="button" onClick={() => attempt(signOut())}>
               Sign out
             </button>
@@ -48,7 +53,9 @@ export function SystemView() {
         <div class="wide">
           {status && <Problems problems={status.problems} />}
           {tree && <Tree root={tree} />}
-          {may("listDevices") && <Devices onChange={() => setChanges((count) => count + 1)} />}
+          <Prices />
+          {may("backup") && <Upkeep onChange={changed} />}
+          {may("listDevices") && <Devices onChange={changed} />}
           {may("listAudit") && <Audit version={changes + now.value} />}
         </div>
       </div>

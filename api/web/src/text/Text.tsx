@@ -24,7 +24,10 @@ export function Exact({ text }: { text: string }) {
   return <span class="exact">{reveal(text, hiddenInCode)}</span>;
 }
 
+/** A piece of Words, for use inside one bdi element. */
+export const prose = (text: string) => reveal(text, hiddenInProse);
+
 /** Words of an agent or a user, which cannot reorder what stands around them. */
 export function Words({ text }: { text: string }) {
-  return <bdi>{reveal(text, hiddenInProse)}</bdi>;
+  return <bdi>{prose(text)}</bdi>;
 }
