@@ -22,7 +22,7 @@ test("usage is charted, grouped and downloaded, and an unknown cost is never $0"
   await expect(page.getByText("No usage yet")).toBeVisible();
   expect(scripts.join()).not.toContain("plot");
 
-  new Transcript(daemon, { title: '=SUM(A1), "x"', at: Date.parse("2026-08-30T23:30:00Z") }).reply("a").reply("b");
+  new Transcript(daemon, { title: '=SUM(A1), "x"', at: Date.parse("2024-08-30T23:30:00Z") }).reply("a").reply("b");
   new Transcript(daemon, { cwd: "/src/local", at: daysAgo(2) }).reply("c", unpriced, 7);
   await page.getByLabel("Range").selectOption("7d");
   await expect(region(page, "Total")).toContainText(`No price for ${unpriced}`);
@@ -37,11 +37,11 @@ test("usage is charted, grouped and downloaded, and an unknown cost is never $0"
   expect(csv[1]).toContain(`,200000,0,0,0,2,0.6,,,"claude","/src/shop","'=SUM(A1), ""x"""`);
   expect(csv[2]).toContain(`,7,0,0,0,1,,"${unpriced}",`);
 
-  await page.getByLabel("From").fill("2026-08-29");
-  await page.getByLabel("To", { exact: true }).fill("2026-08-31");
+  await page.getByLabel("From").fill("2024-08-29");
+  await page.getByLabel("To", { exact: true }).fill("2024-08-31");
   await page.getByLabel("Group by").selectOption("day");
   await page.reload();
-  await expect(row(page, "2026-08-31")).toContainText("$0.60");
+  await expect(row(page, "2024-08-31")).toContainText("$0.60");
   await expect(row(page, "Total")).not.toContainText(">");
 
   // The right third of the canvas holds the one bar, in the colour of its legend.
@@ -56,9 +56,9 @@ test("usage is charted, grouped and downloaded, and an unknown cost is never $0"
     )
     .toEqual([false, true]);
   await page.getByRole("img", { name: "Bars of cost" }).press("ArrowLeft");
-  await expect(page.locator("figcaption")).toHaveText(`2026-08-31$0.60${priced}$0.60`);
+  await expect(page.locator("figcaption")).toHaveText(`2024-08-31$0.60${priced}$0.60`);
   await page.keyboard.press("ArrowLeft");
-  await expect(page.locator("figcaption")).toHaveText(`2026-08-30–${priced}–`);
+  await expect(page.locator("figcaption")).toHaveText(`2024-08-30–${priced}–`);
   await expect(button(page, "Add a budget")).toHaveCount(0);
 });
 

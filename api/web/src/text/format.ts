@@ -10,7 +10,7 @@ export const formatTime = (at: string | number) => timeOfDay.format(new Date(at)
 export const formatDay = (at: string | number) => day.format(new Date(at));
 export const formatMoment = (at: string | number) => `${formatDay(at)}, ${formatTime(at)}`;
 
-export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const plural = (count: number, noun: string) => `${formatWhole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Less than a cent keeps two digits, so that no cost passes for nothing. */
 export const formatDollars = (usd: number) => (usd > 0 && usd < 0.01 ? crumbs : cents).format(usd);

@@ -64,9 +64,9 @@ function Key({ by, row }: { by: Grouping; row: UsageRow }) {
       <a href={conversationLink(row.key)}>
         <Words text={row.title || row.key} />
       </a>{" "}
-      <span class="quiet">
+      <small class="quiet">
         <Words text={[projectName(row.project ?? ""), row.agent].filter(Boolean).join(" · ")} />
-      </span>
+      </small>
     </>
   );
 }
