@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
+	"errors"
 	"io/fs"
 	"regexp"
 	"time"
@@ -29,13 +29,13 @@ func CheckSQLite(ctx context.Context, path string) error {
 	defer db.Close()
 	var verdict string
 	var ours bool
-	err = db.QueryRowContext(ctx, `SELECT quick_check, EXISTS (SELECT 1 FROM sqlite_schema WHERE name IN (?, ?)) FROM pragma_quick_check(1)`,
+	err = db.QueryRowContext(ctx, `SELECT quick_check, EXISTS (SELECT 1 FROM sqlite_schema WHERE name IN (?, ?)) FROM pragma_quick_check LIMIT 1`,
 		versionTable, historyVersionTable).Scan(&verdict, &ours)
 	if err == nil && !ours {
 		verdict = "it is another program's database"
 	}
 	if err == nil && verdict != "ok" {
-		err = fmt.Errorf("%s", verdict)
+		err = errors.New(verdict)
 	}
 	return err
 }

@@ -36,6 +36,8 @@ func anyEvents(t *rapid.T) (events []ev) {
 			transcript(prompt), transcript(reply), transcript(interrupt), transcript(tool(id)), transcript(toolEnd(id, deck.Failed)),
 			message(fmt.Sprint("m", i), deck.MessageQueued, "text"), message(earlierMessage, deck.MessageSending, ""),
 			message(earlierMessage, deck.MessageDelivered, ""), carried(earlierMessage), from(deck.FromDeckd, ev{Kind: deck.KindStop, By: "phone"}),
+			from(deck.FromDeckd, ev{Kind: deck.KindStop, Text: "used up", Budget: &deck.BudgetAlert{State: deck.BudgetExceeded, Key: id, Inbox: true}}),
+			from(deck.FromDeckd, ev{Kind: deck.KindBudget, Budget: &deck.BudgetAlert{}}),
 			from(deck.FromLink, start), from(deck.FromLink, ev{Kind: deck.KindResolved, RequestID: earlier}),
 			from(deck.FromLink, ev{Kind: deck.KindResolved, RequestID: earlier, Answer: &deck.Answer{Decision: deck.Allow}}),
 			from(deck.FromLink, ev{Kind: deck.KindStatus, Status: deck.Idle, Offer: deck.Offering(deck.CanSend)}),
@@ -93,7 +95,7 @@ func TestTheViewIsAlwaysCoherent(t *testing.T) {
 				t.Fatalf("state %q", view.State)
 			case view.Requests > 0 && view.State != deck.Waiting:
 				t.Fatalf("%s with an open request", view.State)
-			case view.State == deck.Ended && (len(state.Requests)+len(view.Subagents)+len(view.Can)+view.Queued > 0 || view.Unseen || view.Stopping):
+			case view.State == deck.Ended && (len(state.Requests)+len(view.Subagents)+len(view.Can)+view.Queued > 0 || view.Unseen || view.BudgetUnseen || view.Stopping):
 				t.Fatalf("ended with something left: %+v", view)
 			case (view.State == deck.Working) != (view.Activity != deck.NoActivity && view.Activity != deck.Done):
 				t.Fatalf("%s and %q", view.State, view.Activity)

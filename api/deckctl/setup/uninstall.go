@@ -143,5 +143,12 @@ func ownFiles(home *install.Home) []string {
 	}
 	matching(filepath.Dir(home.Log()), "deckd-????-??-??T*.log")
 	matching(home.Spool(), spool.EventsFile, spool.LostFile, spool.EventsFile+".taken", spool.LostFile+".taken")
+	// The stores that a restore replaced, and the copies that a crash left of a backup.
+	first := len(files)
+	matching(home.State, "replaced-????????-??????-*", "backup-scratch-*")
+	for _, folder := range slices.Clone(files[first:]) {
+		matching(folder, "*.db", "*.db-*", "postgres.dump", "deckd-backup.json")
+	}
+	slices.Reverse(files[first:]) // Each folder after its files.
 	return slices.DeleteFunc(files, func(file string) bool { return !safefile.Exists(file) })
 }

@@ -1,0 +1,2 @@
+// Package upkeep tests retention, pruning, backups and restores through the real programs.
+package upkeep
