@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -70,7 +71,7 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 		settings: settings, log: log, store: db, history: history, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(),
 		board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
 	}
-	d.gc.tune(0)
+	debug.SetGCPercent(gcPercent)
 	if err := d.wire(ctx, listeners); err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func (s *sink) Count(r deck.Response) {
 	// The rows of one response follow one another, so most repeats end here.
 	if last := len(s.responses) - 1; last < 0 || s.responses[last].Key != counted.Key || s.responses[last].Conversation != counted.Conversation {
 		s.responses = append(s.responses, counted)
-	} else if counted.outranks(&s.responses[last], nil) {
+	} else if s.bytes -= rowBytes; counted.outranks(&s.responses[last], nil) {
 		s.responses[last] = counted
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -131,11 +130,11 @@ func (l *Ledger) reprice(ctx context.Context) error {
 	return l.Store.Update(ctx, func(tx Tx) error {
 		more, err := tx.ResetRollups(l.Prices.Fingerprint())
 		sums := tally{}
-		for first := Key(math.MinInt64); more && err == nil; {
-			responses, failed := tx.ResponsesFrom(first, page)
+		for after := int64(0); more && err == nil; {
+			responses, failed := tx.ResponsesAfter(after, page)
 			for i := range responses {
 				sums.add(l, &responses[i], 1)
-				first = responses[i].Key + 1
+				after = responses[i].Row
 			}
 			more, err = len(responses) == page, cmp.Or(failed, ctx.Err())
 			if err == nil && (!more || len(sums) >= maxCells) {

@@ -27,7 +27,7 @@ type Options struct {
 	// ProjectOf turns a folder into its project's path.
 	ProjectOf func(dir string) string
 	// Bulk is called before a long read, and what it returns afterwards.
-	Bulk func() (done func())
+	Bulk func(deck.Pass) (done func())
 	// Report tells live sessions what they have spent.
 	Report func(ctx context.Context, reports ...deck.Report) error
 }

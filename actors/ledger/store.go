@@ -60,8 +60,8 @@ type Tx interface {
 	SaveConversations([]*Conversation) error
 
 	Responses(keys []Key) ([]Counted, error)
-	// ResponsesFrom pages through all responses in the order of their keys.
-	ResponsesFrom(first Key, limit int) ([]Counted, error)
+	// ResponsesAfter pages through all responses by their rows.
+	ResponsesAfter(row int64, limit int) ([]Counted, error)
 	SaveResponses([]*Counted) error
 	AddRollups([]*Rollup) error
 	// ResetRollups empties the rollups and reports true, unless they are at these prices already.
@@ -93,6 +93,7 @@ type Bookmark struct {
 // Counted is a response as it is stored, which is without its own and its session's ids.
 type Counted struct {
 	Key, Conversation Key
+	Row               int64 // once it is stored
 	deck.Response
 }
 

@@ -102,7 +102,7 @@ func (n *lane) read(ctx context.Context, jobs []job) (unread int64, err error) {
 	n.total.Store(total)
 	n.running.Store(true)
 	if unseen >= bulkBytes && n.Bulk != nil {
-		defer n.Bulk()()
+		defer n.Bulk(n.pass)()
 	}
 
 	ctx, stop := context.WithCancelCause(ctx)

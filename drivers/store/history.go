@@ -64,6 +64,7 @@ type historyTx struct {
 	ctx      context.Context
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
+	stale    []int64 // passages that are taken, and whose terms SavePassages is to remove
 }
 
 // Update commits a change, whole or not at all.
@@ -74,7 +75,7 @@ func (h *History) Update(ctx context.Context, change func(ledger.Tx) error) erro
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := change(&historyTx{h, ctx, tx, map[string]*sql.Stmt{}}); err != nil {
+	if err := change(&historyTx{h, ctx, tx, map[string]*sql.Stmt{}, nil}); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 	"time"
 
@@ -121,8 +122,7 @@ func (h *History) Entries(ctx context.Context, conversation ledger.Key, offset, 
 }
 
 func (t *historyTx) TakePassages(span ledger.Passage, full int) (taken []ledger.Passage, err error) {
-	var id ledger.Key
-	var ids []ledger.Key
+	var id int64
 	conversation := int64(span.Conversation)
 	err = each(t.ctx, t, `
 		DELETE FROM passages WHERE conversation = ? AND (
@@ -130,22 +130,24 @@ func (t *historyTx) TakePassages(span ledger.Passage, full int) (taken []ledger.
 			bytes < ? AND last_at = (SELECT MAX(last_at) FROM passages WHERE conversation = ? AND last_at < ?)
 		) RETURNING id, first_at, last_at`,
 		[]any{conversation, span.First, span.Last, full, conversation, span.First}, []any{&id, &span.First, &span.Last}, func() bool {
-			ids, taken = append(ids, id), append(taken, span)
+			t.stale, taken = append(t.stale, id), append(taken, span)
 			return true
 		})
-	for i := 0; err == nil && i < len(ids); i++ {
-		err = t.exec(`DELETE FROM passage_terms WHERE rowid = ?`, int64(ids[i]))
-	}
 	return taken, err
 }
 
-// SavePassages writes the terms last and together, since SQLite flushes its text index before most other statements.
+// SavePassages changes the terms last and in order, since SQLite flushes its text index at a lower row and at most other statements.
 func (t *historyTx) SavePassages(passages []ledger.Indexed) error {
 	ids := make([]int64, len(passages))
 	for i, p := range passages {
 		err := each(t.ctx, t, `INSERT INTO passages (conversation, first_at, last_at, bytes) VALUES (?, ?, ?, ?) RETURNING id`,
 			[]any{int64(p.Conversation), p.First, p.Last, p.Bytes}, []any{&ids[i]}, func() bool { return true })
 		if err != nil {
+			return err
+		}
+	}
+	for _, id := range slices.Sorted(slices.Values(t.stale)) {
+		if err := t.exec(`DELETE FROM passage_terms WHERE rowid = ?`, id); err != nil {
 			return err
 		}
 	}

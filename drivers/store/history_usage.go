@@ -32,7 +32,7 @@ func pack(r *ledger.Counted) []byte {
 
 func scanResponse(rows *sql.Rows) (r ledger.Counted, err error) {
 	var data sql.RawBytes
-	if err := rows.Scan(&r.Key, &data); err != nil {
+	if err := rows.Scan(&r.Row, &r.Key, &data); err != nil {
 		return r, err
 	}
 	var at, usOnly int64
@@ -49,11 +49,11 @@ func scanResponse(rows *sql.Rows) (r ledger.Counted, err error) {
 }
 
 func (t *historyTx) Responses(keys []ledger.Key) ([]ledger.Counted, error) {
-	return collect(t.ctx, t, scanResponse, `SELECT key, data FROM responses WHERE key`+t.inList, list(keys))
+	return collect(t.ctx, t, scanResponse, `SELECT id, key, data FROM responses WHERE key`+t.inList, list(keys))
 }
 
-func (t *historyTx) ResponsesFrom(first ledger.Key, limit int) ([]ledger.Counted, error) {
-	return collect(t.ctx, t, scanResponse, `SELECT key, data FROM responses WHERE key >= ? ORDER BY key LIMIT ?`, int64(first), limit)
+func (t *historyTx) ResponsesAfter(row int64, limit int) ([]ledger.Counted, error) {
+	return collect(t.ctx, t, scanResponse, `SELECT id, key, data FROM responses WHERE id > ? ORDER BY id LIMIT ?`, row, limit)
 }
 
 func (t *historyTx) SaveResponses(responses []*ledger.Counted) error {

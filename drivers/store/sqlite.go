@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -99,12 +100,24 @@ func (s *Store) Checkpoint(ctx context.Context) error {
 }
 
 // Shrink gives back the memory that the store holds for speed.
-func (d *database) Shrink(ctx context.Context) error {
-	if d.dialect != goose.DialectSQLite3 {
+func (s *Store) Shrink(ctx context.Context) error {
+	if s.dialect != goose.DialectSQLite3 {
 		return nil
 	}
-	d.reader.SetMaxIdleConns(0)
-	d.reader.SetMaxIdleConns(2)
-	_, err := d.writer.ExecContext(ctx, `PRAGMA shrink_memory`)
-	return err
+	s.reader.SetMaxIdleConns(0)
+	s.reader.SetMaxIdleConns(2)
+	_, err := s.writer.ExecContext(ctx, `PRAGMA shrink_memory`)
+	return errors.Join(err, trimAllocator())
+}
+
+// Shrink also closes the writer, whose text index holds memory that nothing else frees. No hook waits for it to open again.
+func (h *History) Shrink(context.Context) error {
+	if h.dialect != goose.DialectSQLite3 {
+		return nil
+	}
+	h.reader.SetMaxIdleConns(0)
+	h.reader.SetMaxIdleConns(2)
+	h.writer.SetMaxIdleConns(0)
+	h.writer.SetMaxIdleConns(1)
+	return trimAllocator()
 }

@@ -5,17 +5,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Terms gathers the distinct terms of some texts. Characters of unspaced scripts count alone and in pairs.
+// Terms gathers the terms of some texts. Characters of unspaced scripts count alone and in pairs.
 type Terms struct {
-	seen map[uint64]struct{}
-	list []byte
+	// recent leaves out nearly all repeats, several times as fast as a map would all. The index ignores the rest.
+	recent [1 << 13]uint64
+	list   []byte
 }
 
 // Add takes in a text.
 func (t *Terms) Add(text string) {
-	if t.seen == nil {
-		t.seen = map[uint64]struct{}{}
-	}
 	var pair []byte
 	for s := (splitter{text: norm.NFC.String(text)}); s.next(); {
 		t.add(s.term)
@@ -29,16 +27,16 @@ func (t *Terms) Add(text string) {
 }
 
 func (t *Terms) add(term []byte) {
-	known := len(t.seen)
-	if t.seen[xxhash.Sum64(term)] = struct{}{}; len(t.seen) > known {
-		t.list = append(append(t.list, ' '), term...)
+	hash := xxhash.Sum64(term)
+	if slot := &t.recent[hash%uint64(len(t.recent))]; *slot != hash {
+		*slot, t.list = hash, append(append(t.list, ' '), term...)
 	}
 }
 
 // Take returns the terms with spaces between them, and starts afresh. A term holds no ASCII but small letters and digits.
 func (t *Terms) Take() string {
 	list := string(t.list[min(1, len(t.list)):])
-	clear(t.seen)
+	clear(t.recent[:])
 	t.list = t.list[:0]
 	return list
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
 
 	"deckd/actors/deck"
@@ -71,6 +72,16 @@ func TestEachStateOfAFile(t *testing.T) {
 	} {
 		if lines := strings.Join(f.read(step.text), " "); lines != step.lines || f.scan.Faults != step.faults {
 			t.Errorf("%q gave %q and %+v", step.text, lines, f.scan.Faults)
+		}
+	}
+}
+
+func TestACompressedFileIsReadWhole(t *testing.T) {
+	f := newFile(t, t.TempDir())
+	f.scan.Name += compressed
+	for _, text := range []string{"[1]\n", "[1]\n[2]\n"} {
+		if lines := f.read(string(zstd.EncodeTo(nil, []byte(text)))); !slices.Equal(lines, strings.Fields(text)) || f.scan.Faults != (deck.Faults{}) {
+			t.Errorf("%q gave %q and %+v", text, lines, f.scan.Faults)
 		}
 	}
 }

@@ -12,10 +12,12 @@ import (
 	"deckd/actors/deck"
 )
 
+const compressed = ".zst"
+
 // maxDepth ends a loop of links, and is twice what any agent uses.
 const maxDepth = 8
 
-// List finds the .jsonl files under a folder, following links, and counts what it could not read. A missing folder is empty.
+// List finds the .jsonl files, compressed ones too, under a folder, following links, and counts what it could not read. A missing folder is empty.
 func List(ctx context.Context, dir string, found func(deck.Transcript)) (unreadable int) {
 	return list(ctx, dir, 0, map[string]bool{}, found)
 }
@@ -28,7 +30,7 @@ func list(ctx context.Context, dir string, depth int, followed map[string]bool, 
 	for _, entry := range entries {
 		path := dir + string(os.PathSeparator) + entry.Name()
 		switch {
-		case strings.HasSuffix(path, ".jsonl") && !entry.IsDir():
+		case strings.HasSuffix(strings.TrimSuffix(path, compressed), ".jsonl") && !entry.IsDir():
 			unreadable += Find(path, found)
 		case depth == maxDepth || ctx.Err() != nil:
 		case entry.IsDir(), entry.Type() == fs.ModeSymlink && leadsToNewFolder(path, followed):

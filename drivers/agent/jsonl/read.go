@@ -8,9 +8,11 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/djherbis/times"
+	"github.com/klauspost/compress/zstd"
 
 	"deckd/actors/deck"
 	"deckd/drivers/watch"
@@ -49,9 +51,20 @@ func Read[State any](ctx context.Context, scan *deck.Scan, use func(state *State
 		}
 		at, *faults = cursor[State]{}, deck.Faults{Rewritten: faults.Rewritten}
 	}
-	scan.Advance(at.Offset)
+	var text io.Reader = io.NewSectionReader(file, at.Offset, info.Size()-at.Offset)
+	advance := scan.Advance
+	if strings.HasSuffix(scan.Name, compressed) {
+		decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true))
+		if err != nil {
+			return err
+		}
+		defer decoder.Close()
+		defer scan.Advance(info.Size())
+		at, *faults, text, advance = cursor[State]{}, deck.Faults{}, decoder, func(int64) {}
+	}
+	advance(at.Offset)
 
-	lines := newLines(ctx, io.NewSectionReader(file, at.Offset, info.Size()-at.Offset), scan.Advance)
+	lines := newLines(ctx, text, advance)
 	defer lines.close()
 	for lines.next() {
 		at.Offset += lines.length

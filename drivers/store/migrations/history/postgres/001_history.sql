@@ -26,7 +26,8 @@ CREATE TABLE conversations (
 
 -- Each response once. data is packed, since a column for each figure would double the time of a first scan.
 CREATE TABLE responses (
-    key  BIGINT PRIMARY KEY,
+    id   BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    key  BIGINT NOT NULL UNIQUE,
     data BYTEA NOT NULL
 );
 

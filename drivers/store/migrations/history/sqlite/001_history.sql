@@ -25,8 +25,10 @@ CREATE TABLE conversations (
 );
 
 -- Each response once. data is packed, since a column for each figure would double the time of a first scan.
+-- Keys are random, so they stay in an index of their own, of which a commit rewrites far less than of the table.
 CREATE TABLE responses (
-    key  INTEGER PRIMARY KEY,
+    id   INTEGER PRIMARY KEY,
+    key  INTEGER NOT NULL UNIQUE,
     data BLOB NOT NULL
 );
 
@@ -69,4 +71,4 @@ CREATE TABLE passages (
 CREATE INDEX passages_by_conversation ON passages (conversation, last_at);
 CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
 -- Merging sixteen segments at once, not four, makes a first scan much cheaper and a search little dearer.
-INSERT INTO passage_terms (passage_terms, rank) VALUES ('automerge', 16), ('crisismerge', 32), ('hashsize', 2097152);
+INSERT INTO passage_terms (passage_terms, rank) VALUES ('automerge', 16), ('crisismerge', 32), ('deletemerge', 40), ('hashsize', 2097152);
