@@ -21,7 +21,7 @@ type Archive interface {
 type Transcript struct {
 	Name  string // unique in its archive
 	Size  int64  // in bytes, roughly; for progress
-	Stamp int64  // differs after any change
+	Stamp int64  // differs after any change; a scan may set it to that of what it has read
 }
 
 // Pass says what a scan is for. Usage goes first and alone, since it needs only a few of the lines.

@@ -151,7 +151,7 @@ func (n *lane) scan(ctx context.Context, job job, hand func(*batch), stop func(e
 	scan.Sink = sink
 	err := n.Archives[job.agent].Read(ctx, scan)
 	if err == nil {
-		sink.bookmark = &Bookmark{job.key, job.Stamp, scan.Cursor, scan.Faults}
+		sink.bookmark = &Bookmark{job.key, scan.Stamp, scan.Cursor, scan.Faults}
 	}
 	hand(sink.batch)
 	if ok = err == nil || errors.Is(err, fs.ErrNotExist) || ctx.Err() != nil; !ok {

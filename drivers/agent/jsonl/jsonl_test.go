@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
@@ -73,6 +74,71 @@ func TestEachStateOfAFile(t *testing.T) {
 		if lines := strings.Join(f.read(step.text), " "); lines != step.lines || f.scan.Faults != step.faults {
 			t.Errorf("%q gave %q and %+v", step.text, lines, f.scan.Faults)
 		}
+	}
+}
+
+func TestARewriteIsNoticedThoughTheFileGrewAndItsLinesEndAlike(t *testing.T) {
+	line := func(id string) string { return `["` + id + strings.Repeat("=", 600) + `"]` + "\n" }
+	file := func(ids string) (text string) {
+		for id := range strings.SplitSeq(ids, "") {
+			text += line(id)
+		}
+		return text
+	}
+	f := newFile(t, t.TempDir())
+	for _, step := range []struct {
+		ids             string
+		read, rewritten int
+	}{{"abcde", 5, 0}, {"abcdef", 1, 0}, {"abcdeFg", 7, 1}, {"AbcdeFgh", 8, 2}} {
+		if lines := f.read(file(step.ids)); len(lines) != step.read || f.scan.Faults.Rewritten != step.rewritten {
+			t.Errorf("%s gave %d lines and %+v", step.ids, len(lines), f.scan.Faults)
+		}
+	}
+	if f.scan.Created.IsZero() {
+		return // This file system does not date files.
+	}
+	time.Sleep(20 * time.Millisecond) // File times are coarse.
+	if err := os.Remove(f.scan.Name); err != nil {
+		t.Fatal(err)
+	}
+	if lines := f.read(file("AbcDeFghi")); len(lines) != 9 {
+		t.Errorf("a new file of the same name gave %d lines", len(lines))
+	}
+}
+
+func TestAScanIsStampedWithWhatItRead(t *testing.T) {
+	f := newFile(t, t.TempDir())
+	f.read("[1]\n")
+	var listed deck.Transcript
+	if Find(f.scan.Name, func(found deck.Transcript) { listed = found }); listed.Stamp == 0 || f.scan.Stamp != listed.Stamp {
+		t.Errorf("the scan has %d and the file %d, so it would be read again from its start", f.scan.Stamp, listed.Stamp)
+	}
+}
+
+func TestRecordsAppendedToATornLineAreKept(t *testing.T) {
+	dir := t.TempDir()
+	text := rapid.StringOf(rapid.SampledFrom([]rune(`a"\{}:`)))
+	record := rapid.Custom(func(t *rapid.T) string {
+		line, _ := json.Marshal(map[string]any{"inner": map[string]string{"text": text.Draw(t, "inner")}, "text": text.Draw(t, "text")})
+		return string(line)
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		first, want := record.Draw(t, "first"), rapid.SliceOfN(record, 1, 2).Draw(t, "appended")
+		torn := first[:rapid.IntRange(1, len(first)).Draw(t, "cut")] + rapid.SampledFrom([]string{"", "\x00\x00"}).Draw(t, "zeros")
+		line := torn + strings.Join(want, "")
+		if torn == first {
+			want = append([]string{first}, want...)
+		} else if strings.ContainsAny(torn[len(torn)-1:], ":,") {
+			want = want[1:]
+		}
+		f := newFile(t, dir)
+		got := f.read(line + "\n")[1:]
+		if len(got) < len(want) || !slices.Equal(got[len(got)-len(want):], want) || f.scan.Faults != (deck.Faults{Malformed: 1}) {
+			t.Fatalf("%q gave %q and %+v", line, got, f.scan.Faults)
+		}
+	})
+	if got := salvage([]byte(`{"type":"progress","data":{"type":"assistant"}`)); got != nil {
+		t.Errorf("part of a record was taken for one: %q", got)
 	}
 }
 

@@ -55,9 +55,11 @@ func Find(path string, found func(deck.Transcript)) (unreadable int) {
 	info, err := os.Stat(path)
 	switch {
 	case err == nil && info.Mode().IsRegular():
-		found(deck.Transcript{Name: path, Size: info.Size(), Stamp: info.ModTime().UnixNano() + info.Size()})
+		found(deck.Transcript{Name: path, Size: info.Size(), Stamp: stamp(info)})
 	case !errors.Is(err, fs.ErrNotExist):
 		return 1
 	}
 	return 0
 }
+
+func stamp(info fs.FileInfo) int64 { return info.ModTime().UnixNano() + info.Size() }

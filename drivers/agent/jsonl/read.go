@@ -21,13 +21,15 @@ import (
 // ErrUnknown is what a reader returns for a record of a type that it does not know. Any other error means a malformed one.
 var ErrUnknown = errors.New("unknown record")
 
-// sealBytes is how much of what was read last must still be there for a file to count as only appended to.
-const sealBytes = 64
+// sealBytes is how much of each end of what was read must still be there for a file to count as only appended to.
+// It has to reach a record's own id, since the last few hundred bytes are the same on every line of a session.
+const sealBytes = 1 << 10
 
 type cursor[State any] struct {
 	Offset int64  `json:"offset"`
 	Size   int64  `json:"size"`
 	Seal   uint32 `json:"seal"`
+	Born   int64  `json:"born,omitempty"` // tells a file from one that was renamed over it
 	State  State  `json:"state"`
 }
 
@@ -39,12 +41,14 @@ func Read[State any](ctx context.Context, scan *deck.Scan, use func(state *State
 		return err
 	}
 	defer file.Close()
+	scan.Stamp = stamp(info) // It may have grown since it was listed.
+	var born int64
 	if stamps, err := times.StatFile(file); err == nil && stamps.HasBirthTime() {
-		scan.Created = stamps.BirthTime()
+		scan.Created, born = stamps.BirthTime(), stamps.BirthTime().UnixNano()
 	}
 	var at cursor[State]
 	faults := &scan.Faults
-	if scan.Cursor != "" && (json.Unmarshal([]byte(scan.Cursor), &at) != nil || info.Size() <= at.Size || seal(file, at.Offset) != at.Seal) {
+	if scan.Cursor != "" && (json.Unmarshal([]byte(scan.Cursor), &at) != nil || info.Size() <= at.Size || born != at.Born || seal(file, at.Offset) != at.Seal) {
 		// A file that has not grown was only touched, or was changed in place: there is no telling which.
 		if info.Size() < at.Size || seal(file, at.Offset) != at.Seal {
 			faults.Rewritten++
@@ -69,13 +73,18 @@ func Read[State any](ctx context.Context, scan *deck.Scan, use func(state *State
 	for lines.next() {
 		at.Offset += lines.length
 		if line := trim(lines.line); len(line) > 0 {
-			count(scan, lines, use(&at.State, line))
+			err := use(&at.State, line)
+			if count(scan, lines, err); err != nil && !errors.Is(err, ErrUnknown) {
+				for _, record := range salvage(line) {
+					_ = use(&at.State, record) // The line has counted as malformed.
+				}
+			}
 		}
 	}
 	if lines.err != nil {
 		return lines.err
 	}
-	at.Size, at.Seal = info.Size(), seal(file, at.Offset)
+	at.Size, at.Seal, at.Born = info.Size(), seal(file, at.Offset), born
 	saved, err := json.Marshal(at)
 	scan.Cursor, faults.Torn = string(saved), 0
 	// A last line without its newline may be whole, but is read again with what follows it.
@@ -105,9 +114,12 @@ func count(scan *deck.Scan, read *lines, err error) {
 	}
 }
 
-func seal(file *os.File, offset int64) uint32 {
-	var tail [sealBytes]byte
+func seal(file *os.File, offset int64) (sum uint32) {
+	var end [sealBytes]byte
 	size := min(offset, sealBytes)
-	n, _ := file.ReadAt(tail[:size], offset-size) // A short read gives another seal, as it should.
-	return crc32.ChecksumIEEE(tail[:n])
+	for _, from := range []int64{0, offset - size} {
+		n, _ := file.ReadAt(end[:size], from) // A short read gives another seal, as it should.
+		sum = crc32.Update(sum, crc32.IEEETable, end[:n])
+	}
+	return sum
 }
