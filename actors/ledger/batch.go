@@ -14,6 +14,8 @@ const (
 	rowBytes   = 200
 	// maxTokens is beyond any response, and keeps the sums of a damaged record within range.
 	maxTokens = 1 << 32
+	// maxCost, $10,000, does the same for a response's cost. One beyond it is not believed.
+	maxCost = deck.Money(1e13)
 )
 
 // batch is part of what a scan of one transcript has found. The last one holds the bookmark.
@@ -64,7 +66,9 @@ func (s *sink) Count(r deck.Response) {
 	for _, count := range []*int64{&r.Input, &r.Output, &r.CacheWrite, &r.CacheRead, &r.WebSearches} {
 		*count = min(max(*count, 0), maxTokens)
 	}
-	r.CacheWriteHour, r.OwnCost = min(max(r.CacheWriteHour, 0), r.CacheWrite), max(r.OwnCost, 0)
+	if r.CacheWriteHour = min(max(r.CacheWriteHour, 0), r.CacheWrite); !believable(r.OwnCost) {
+		r.OwnCost = 0
+	}
 	if r.Sum() == 0 && r.OwnCost == 0 {
 		return
 	}
@@ -82,6 +86,8 @@ func (s *sink) Count(r deck.Response) {
 		s.responses[last] = counted
 	}
 }
+
+func believable(cost deck.Money) bool { return 0 <= cost && cost <= maxCost }
 
 func (s *sink) Keep(session string, e deck.Entry) {
 	if strings.TrimSpace(e.Text) == "" && e.Tool == "" {

@@ -99,7 +99,7 @@ func (t tally) add(l *Ledger, r *Counted, sign int64) {
 	}
 	one := Rollup{Tokens: r.Tokens, Responses: 1, Cost: r.OwnCost}
 	if one.Cost == 0 {
-		if cost, known := l.Prices.Price(&r.Response); known {
+		if cost, known := l.Prices.Price(&r.Response); known && believable(cost) {
 			one.Cost = cost
 		} else {
 			one.Unpriced = 1

@@ -148,8 +148,10 @@ var unavailable = deck.Errorf(deck.Unavailable, "deckd could not store what the 
 
 // fail tells those who wait, since the lane's restart may fail as well.
 func (n *lane) fail(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done(): // deckd is stopping, which is the error's cause.
 		return nil
+	default:
 	}
 	n.Problems.Report(storeFailed, "error", err)
 	n.markSwept()

@@ -89,6 +89,43 @@ func TestUnpricedIsNeverZeroAndNewPricesReachThePast(t *testing.T) {
 	})
 }
 
+func TestAnAbsurdCostBreaksNoTotal(t *testing.T) {
+	onBoth(t, func(d *desk) {
+		for i, cost := range []float64{9e9, 9e9, 1e300, -1} {
+			r := response(fmt.Sprint(i), "priced", noon.Add(time.Duration(i)*time.Hour), 1)
+			r["costUSD"] = cost
+			d.add("s", r)
+		}
+		if total := d.wantRows(bySession, "s=4").Total; *total.CostUSD != 8e-6 {
+			d.t.Errorf("the cost is %v, want the list price", *total.CostUSD)
+		}
+		d.add("s", response("endless", "priced", noon, 1<<32))
+		d.start(1e9)
+		if total := d.wantRows(bySession, "s=4294967300").Total; *total.CostUSD != 8 || len(total.Unpriced) != 1 {
+			d.t.Errorf("the cost is %v, without %q", *total.CostUSD, total.Unpriced)
+		}
+	})
+}
+
+func TestNoResponseIsSkippedWithoutAFault(t *testing.T) {
+	t.Parallel()
+	d := onSQLite(t)
+	spoilers := []func(r, message, usage row){
+		func(r, _, _ row) { r["costUSD"] = "free" }, func(r, _, _ row) { r["requestId"] = 1 },
+		func(_, message, _ row) { message["id"] = 1 }, func(_, message, _ row) { message["model"] = row{} },
+		func(_, _, usage row) { usage["iterations"] = 1 }, func(_, _, usage row) { usage["speed"] = 1 },
+	}
+	for i, spoil := range spoilers {
+		r := response(fmt.Sprint(i), "priced", noon, 1)
+		spoil(r, r["message"].(row), r["message"].(row)["usage"].(row))
+		d.add("s", r)
+	}
+	counted, faults := must(d.Usage(t.Context(), bySession)).Total.Responses, must(d.Status(t.Context(), true)).Faults
+	if int(counted)+faults.Malformed != len(spoilers) {
+		t.Errorf("%d counted, and %+v", counted, faults)
+	}
+}
+
 func TestPeriodsFollowTheTimeZone(t *testing.T) {
 	onBoth(t, func(d *desk) {
 		// In Kathmandu, 31 August ends at 18:15 UTC.

@@ -11,8 +11,10 @@ import (
 	"deckd/drivers/agent/jsonl"
 )
 
+// spokenRecord has the billed fields too, so that a response which cannot be counted shows as a fault.
 type spokenRecord struct {
 	head
+	billedRequest
 	Meta        bool    `json:"isMeta"`
 	Compacted   bool    `json:"isCompactSummary"`
 	CustomTitle string  `json:"customTitle"`
@@ -28,8 +30,8 @@ type spokenRecord struct {
 		Prompt content `json:"prompt"`
 	} `json:"attachment"`
 	Message struct {
-		Content content      `json:"content"`
-		Usage   billedTokens `json:"usage"` // so that usage which cannot be read counts as a fault
+		billedMessage
+		Content content `json:"content"`
 	} `json:"message"`
 }
 

@@ -14,13 +14,19 @@ const syntheticModel = "<synthetic>"
 
 type billedRecord struct {
 	head
+	billedRequest
+	Message billedMessage `json:"message"`
+}
+
+type billedRequest struct {
 	RequestID string  `json:"requestId"`
 	CostUSD   float64 `json:"costUSD"` // Only early versions priced their records.
-	Message   struct {
-		ID    string      `json:"id"`
-		Model string      `json:"model"`
-		Usage billedUsage `json:"usage"`
-	} `json:"message"`
+}
+
+type billedMessage struct {
+	ID    string      `json:"id"`
+	Model string      `json:"model"`
+	Usage billedUsage `json:"usage"`
 }
 
 type billedTokens struct {
