@@ -88,12 +88,12 @@ func (l *Ledger) candidates(ctx context.Context, query []words.Word) (map[Key]*c
 			c.possible |= bit
 			return c
 		}
-		var idPrefix string
-		if len(word.Text) >= minIDPrefix {
-			idPrefix = word.Text
+		name, idPrefix := word.Bare(), ""
+		if len(name) >= minIDPrefix {
+			idPrefix = name
 		}
-		labelled, err := l.Store.Labelled(ctx, cmp.Or(words.Fold(word.Text), word.Text), idPrefix)
-		for _, key := range append(labelled, conversationKey(word.Text)) {
+		labelled, err := l.Store.Labelled(ctx, cmp.Or(words.Fold(name), name), idPrefix)
+		for _, key := range append(labelled, conversationKey(name)) {
 			offer(key).labelled |= bit
 		}
 		var passages []Passage

@@ -43,6 +43,9 @@ func TestSearchFindsTextAndLabels(t *testing.T) {
 		for _, words := range []string{"consumer kafka", "4f2a", "4f2a-old", "QUEUE", "retry drops", "数据库", "100%", "kafka - drops"} {
 			d.wantHits(words, "4f2a-old")
 		}
+		for _, words := range []string{`"Queue trouble"`, "trouble,", "(4f2a)", "4F2A", "fix/retry/"} {
+			d.wantHits(words, "4f2a-old")
+		}
 		for _, words := range []string{"private", "toolword", "noise", "%", "_", `\`, "'; --", "kafka absent", "库数", "\x00", "\xff", "a:*&!"} {
 			d.wantHits(words)
 		}

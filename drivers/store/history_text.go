@@ -64,7 +64,7 @@ func (h *History) Labelled(ctx context.Context, part, idPrefix string) ([]ledger
 		idPrefix = likeSyntax.Replace(idPrefix) + "%"
 	}
 	return collect(ctx, h.reader, scanValue[ledger.Key],
-		`SELECT key FROM conversations WHERE label LIKE ? ESCAPE '\' OR id LIKE ? ESCAPE '\'`, "%"+likeSyntax.Replace(part)+"%", idPrefix)
+		`SELECT key FROM conversations WHERE label LIKE ? ESCAPE '\' OR lower(id) LIKE lower(?) ESCAPE '\'`, "%"+likeSyntax.Replace(part)+"%", idPrefix)
 }
 
 func (t *historyTx) SaveEntries(entries []*ledger.Entry) error {

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -45,6 +46,12 @@ func Parse(query string) (parsed []Word) {
 
 // Searchable reports whether the word is more than punctuation.
 func (w *Word) Searchable() bool { return len(w.tokens) > 0 }
+
+// Bare returns the word without the quotes, brackets and stops around it, or the slash that a shell completes a folder with.
+func (w *Word) Bare() string {
+	const around = "\"'`“”‘’„«»「」『』()[],;:!?*，。"
+	return cmp.Or(strings.TrimRight(strings.TrimLeft(w.Text, around), around+`./\`), w.Text)
+}
 
 // matchAt returns where the word ends, if it starts with the splitter's token.
 func (w *Word) matchAt(s *splitter) (end int, ok bool) {
