@@ -33,16 +33,16 @@ type Inbox struct {
 	Notices  []Notice  `json:"notices"`
 }
 
-// Notice returns the session's notice, if it has one.
+// Notice returns the session's notice, if it has one. Marking it seen brings up the next.
 func (d SessionDetail) Notice() (Notice, bool) {
 	notice := Notice{ID: d.ID, Session: d.ID, Summary: d.Reason, At: d.Since}
 	switch {
 	case d.State == Waiting && d.Requests == 0:
 		notice.Kind = WaitingNotice
-	case d.BudgetUnseen:
-		notice.Kind, notice.Summary = BudgetNotice, d.BudgetNote
 	case d.State == Errored && d.Unseen:
 		notice.Kind = ErrorNotice
+	case d.BudgetUnseen:
+		notice.Kind, notice.Summary = BudgetNotice, d.BudgetNote
 	case d.State == Idle && d.Unseen:
 		notice.Kind, notice.Summary = DoneNotice, d.Reply
 	default:

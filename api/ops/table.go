@@ -55,7 +55,7 @@ var (
 	})
 	MarkSeen = declare[Seen, deck.Session](Spec{
 		Name: "markSeen", Route: "POST /v1/sessions/{id}/seen", Scope: deck.ScopeAnswer, Hub: true, Audited: true,
-		Doc: "Take a finished turn or an error out of every device's inbox.",
+		Doc: "Take a session's error, or else its budget alert, or else its finished turn out of every device's inbox.",
 	})
 
 	Inbox = declare[None, deck.Inbox](Spec{

@@ -2,6 +2,7 @@ package budget
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -89,6 +90,34 @@ func TestAProjectsBudgetWarnsOnceThroughCrashesAndHoldsItsQueue(t *testing.T) {
 	l.Deckctl("budget", "rm", id)
 	if reply := l.Hook(one.Shell("ls").Pre()); reply != "" || len(notices(l)) > 0 || len(lab.JSON[[]deck.Budget](l, "budget", "ls", "--json")) > 0 {
 		t.Errorf("after rm the reply is %s, and the inbox has %q", reply, notices(l))
+	}
+}
+
+func TestABudgetAlertHidesNoOtherNotice(t *testing.T) {
+	l := newLab(t)
+	l.Deckd()
+	failed, done := payload.NewSession(l.Work, l.ClaudeDir), payload.NewSession(l.Work, l.ClaudeDir)
+	l.Deckctl("budget", "set", "1", "--each-session")
+	for _, s := range []*payload.Session{failed, done} {
+		spend(l, s, "claude-opus-5-6", 90)
+		l.Hook(s.Prompt("go"))
+		l.AwaitSession(s.ID, "a warning", func(s deck.SessionDetail) bool { return s.BudgetUnseen })
+	}
+	l.Hook(failed.Event("StopFailure", payload.Fields{"error": "server_error"}))
+	l.Hook(done.Stop("Done."))
+	l.AwaitState(failed.ID, deck.Errored)
+	l.AwaitState(done.ID, deck.Idle)
+	for _, want := range []map[string]deck.NoticeKind{
+		{failed.ID: deck.ErrorNotice, done.ID: deck.BudgetNotice}, {failed.ID: deck.BudgetNotice, done.ID: deck.DoneNotice}, {},
+	} {
+		got := map[string]deck.NoticeKind{}
+		for _, notice := range lab.Call(l, ops.Inbox, ops.None{}).Notices {
+			got[notice.Session] = notice.Kind
+		}
+		if !maps.Equal(got, want) {
+			t.Errorf("the inbox has %v, want %v", got, want)
+		}
+		l.Deckctl("seen", "--all")
 	}
 }
 

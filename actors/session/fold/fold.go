@@ -118,7 +118,12 @@ func (s *step) apply() Effect {
 			s.Stop.Subagents = append(s.Stop.Subagents, subagent.ID)
 		}
 	case deck.KindSeen:
-		s.Unseen, s.Budget.Unseen = false, false
+		// One notice goes at a time, in the inbox's order, so that none goes unread.
+		if s.Budget.Unseen && (!s.Unseen || s.Shown() != deck.Errored) {
+			s.Budget.Unseen = false
+		} else {
+			s.Unseen = false
+		}
 	case deck.KindFacts:
 		return s.facts()
 	case deck.KindGap, deck.KindSetAside:

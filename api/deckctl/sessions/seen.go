@@ -21,7 +21,7 @@ func NewSeen(env *cli.Env) *cobra.Command {
 	o := seenOptions{Env: env}
 	cmd := &cobra.Command{
 		Use:   "seen {SESSION | --all}",
-		Short: "Take a finished turn or an error out of every device's inbox",
+		Short: "Take a finished turn, an error or a budget alert out of every device's inbox",
 		Example: `  deckctl seen 3f2a
   deckctl seen --all`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -38,7 +38,7 @@ func NewSeen(env *cli.Env) *cobra.Command {
 			return o.run(cmd.Context(), args[0])
 		},
 	}
-	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "every finished turn and error in the inbox")
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "each one that the inbox shows")
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
 }
@@ -80,6 +80,9 @@ func (o *seenOptions) mark(ctx context.Context, seen ops.Seen) (deck.Session, er
 	session, err := cli.Call(ctx, o.Env, ops.MarkSeen, seen)
 	if err == nil && !o.json {
 		o.Out.Printf("Seen: %s\n", cli.Label(session))
+		if session.Unseen || session.BudgetUnseen {
+			o.Note("It has one more notice; `deckctl inbox` shows it.")
+		}
 	}
 	return session, err
 }

@@ -818,7 +818,7 @@ export interface Operations {
   sendMessage: { params: { id: string }; body: NewMessage; result: Message };
   /** Take a message out of the queue. */
   cancelMessage: { params: { id: string; message: string }; body: undefined; result: Message };
-  /** Take a finished turn or an error out of every device's inbox. */
+  /** Take a session's error, or else its budget alert, or else its finished turn out of every device's inbox. */
   markSeen: { params: { id: string }; body: Seen; result: Session };
   /** List open requests, and the turns and errors that nobody has seen. */
   inbox: { params: None; body: undefined; result: Inbox };

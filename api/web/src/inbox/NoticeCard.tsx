@@ -58,12 +58,12 @@ export function NoticeCard({ session }: { session: Session }) {
 }
 
 function ReplyForm({ session }: { session: Session }) {
-  const live = sessions.value.get(session.id)?.value ?? { ...session, state: "ended" };
+  const live: Session = sessions.value.get(session.id)?.value ?? { ...session, state: "ended" };
   const onSent = (message: Message) => {
     closeReply(session);
     say([statuses[message.status], progressOf(message)].filter(Boolean).join(" · "));
     // A delivered message starts a turn, which clears the notice by itself.
-    if (message.status === "queued") markSeen(session);
+    if (message.status === "queued" && noticeOf(live) === noticeOf(session)) markSeen(session);
   };
   return <Composer session={live} onSent={onSent} onCancel={() => closeReply(session)} />;
 }

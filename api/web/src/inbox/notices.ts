@@ -8,8 +8,8 @@ import { attempt } from "../state/messages";
 /** Follows deck.SessionDetail.Notice. */
 export function noticeOf(session: Session): NoticeKind | undefined {
   if (session.state === "waiting" && !session.requests) return "waiting";
-  if (session.budget_unseen) return "budget";
   if (session.state === "error" && session.unseen) return "error";
+  if (session.budget_unseen) return "budget";
   if (session.state === "idle" && session.unseen) return "done";
   return undefined;
 }
