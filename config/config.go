@@ -42,6 +42,10 @@ type Config struct {
 	BlockingHold time.Duration
 	// Retention is how long the bodies of events are kept; zero means for ever.
 	Retention time.Duration
+	// AutoRestore brings lost agents back when deckd starts.
+	AutoRestore bool
+	// TmuxMouse gives the mouse in deckd's terminals to tmux, and not to the terminal that shows them.
+	TmuxMouse bool
 	// Prices override or add to the listed ones.
 	Prices []deck.Price
 }
@@ -60,6 +64,8 @@ func settings() []setting {
 		{"machine", hostname, setMachine},
 		{"database.url", "", setDatabaseURL},
 		{"retention", "30d", setRetention},
+		{"terminal.restore", "ask", choose(func(c *Config, value string) { c.AutoRestore = value == "auto" }, "ask", "auto")},
+		{"terminal.mouse", "tmux", choose(func(c *Config, value string) { c.TmuxMouse = value == "tmux" }, "tmux", "native")},
 		{"log.level", "info", setLogLevel},
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
@@ -139,6 +145,17 @@ func readFile(path string, known []setting, config *Config) (map[string]any, err
 		}
 	}
 	return all, nil
+}
+
+// choose checks a setting that is one of a few words.
+func choose(set func(c *Config, value string), words ...string) func(*Config, string) error {
+	return func(c *Config, value string) error {
+		if !slices.Contains(words, value) {
+			return fmt.Errorf("is %q; use one of %s", value, strings.Join(words, ", "))
+		}
+		set(c, value)
+		return nil
+	}
 }
 
 func setListen(c *Config, value string) error {

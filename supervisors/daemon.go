@@ -11,6 +11,7 @@ import (
 	"deckd/actors/ledger"
 	"deckd/actors/limits"
 	"deckd/actors/prices"
+	"deckd/actors/terminal"
 	"deckd/api/server"
 	"deckd/config"
 	"deckd/config/build"
@@ -29,6 +30,7 @@ type daemon struct {
 
 	store     *store.Store
 	history   *store.History
+	terminals *terminal.Terminals
 	ledger    *ledger.Ledger
 	prices    *prices.Table
 	limits    *limits.Limits

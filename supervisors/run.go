@@ -122,9 +122,10 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	}
 	d.prices, d.limits = prices.New(d.settings.Prices), limits.New(d.store)
 	d.ledger = d.newLedger(sessions)
+	d.newTerminals(sessions)
 	d.simulator = sim.New(hooks, d.board)
 	d.api = &server.Server{
-		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger,
+		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger, Terminals: d.terminals, Panes: d.terminals.Host,
 		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log, Prices: d.prices, Limits: d.limits,
 	}
 
@@ -165,7 +166,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 	sources.add("processes", d.caughtUp, (&process.Exits{Placements: placements(), Reporter: sessions, IsAgent: isAgent}).Serve)
 	sources.add("branches", d.caughtUp, (&git.Branches{Placements: placements(), Reporter: sessions}).Serve)
 
-	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Limits: d.limits}
+	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Panes: d.terminals.Host, Limits: d.limits}
 	for _, kind := range registry.All {
 		driver := kind.Open(host)
 		if driver.Hooks != nil {
@@ -173,6 +174,9 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 		}
 		if driver.Archive != nil {
 			d.ledger.Archives[kind.Name] = driver.Archive
+		}
+		if driver.Launcher != nil {
+			d.terminals.Launchers[kind.Name] = driver.Launcher
 		}
 		if driver.IsProcess != nil {
 			recognisers = append(recognisers, driver.IsProcess)
@@ -183,6 +187,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 		}
 	}
 	sessions.Drive(sim.Name, d.simulator.Control())
+	sources.add("terminals", d.caughtUp, d.terminals.Serve)
 	sources.add("simulator", d.caughtUp, d.simulator.Serve)
 	d.tree.layer("outbox").add("couriers", d.caughtUp, sessions.Deliver)
 }

@@ -88,9 +88,9 @@ func (g *Gate) CreateToken(ctx context.Context, name string, scope deck.Scope) (
 		return deck.Credential{}, err
 	}
 	plain := deck.ValidID(strings.ReplaceAll(name, " ", "-")) && name == strings.TrimSpace(name)
-	if !plain || name == deck.Owner || name == deck.Terminal {
+	if !plain || name == deck.Owner || name == deck.TerminalUser {
 		return deck.Credential{}, deck.Errorf(deck.Invalid,
-			"a token's name takes letters, digits, spaces and -_.: and cannot be %q or %q", deck.Owner, deck.Terminal)
+			"a token's name takes letters, digits, spaces and -_.: and cannot be %q or %q", deck.Owner, deck.TerminalUser)
 	}
 	return g.admit(ctx, deck.Device{Name: name, Kind: deck.TokenDevice, Scope: scope})
 }

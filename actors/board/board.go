@@ -64,7 +64,7 @@ func (b *Board) Update(session *deck.SessionDetail, changed []deck.Request) {
 	}
 }
 
-// Sessions lists the live sessions in the order in which they started.
+// Sessions lists the live sessions in the order that every surface shows.
 func (b *Board) Sessions() []deck.Session {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
@@ -77,7 +77,7 @@ func (b *Board) listSessions() []deck.Session {
 		ordered = append(ordered, session)
 	}
 	slices.SortFunc(ordered, func(x, y *deck.SessionDetail) int {
-		return cmp.Or(x.StartedAt.Compare(y.StartedAt), strings.Compare(x.ID, y.ID))
+		return deck.CompareSessions(&x.Session, &y.Session)
 	})
 	sessions := make([]deck.Session, len(ordered))
 	for i, session := range ordered {
@@ -114,7 +114,7 @@ func (b *Board) HasProcess(pids []int) bool {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
 	for _, session := range b.sessions {
-		if session.PID != 0 && slices.Contains(pids, session.PID) {
+		if slices.Contains(pids, session.PID) || slices.Contains(pids, session.Pane.PID) {
 			return true
 		}
 	}

@@ -33,8 +33,8 @@ func (s Scope) Includes(need Scope) bool {
 
 // Names that no device can have.
 const (
-	Owner    = "owner"    // a caller on the Unix socket
-	Terminal = "terminal" // a person at the agent's own dialog
+	Owner        = "owner"    // a caller on the Unix socket
+	TerminalUser = "terminal" // a person at the agent's own dialog
 )
 
 // Principal is who makes a call.

@@ -31,6 +31,8 @@ const (
 	KindFacts         Kind = "facts"
 	KindStop          Kind = "stop"
 	KindBudget        Kind = "budget" // a budget warns, is exceeded, or frees the session
+	KindRename        Kind = "rename" // a person names the session; no text takes the name away
+	KindForget        Kind = "forget"
 	KindSeen          Kind = "seen"
 	KindGap           Kind = "gap"
 	KindSetAside      Kind = "set_aside"
@@ -42,7 +44,7 @@ func (Kind) Values() []Kind {
 	return []Kind{
 		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRequest, KindAnswer,
 		KindWithdrawn, KindExpired, KindReleased, KindResolved, KindMessage, KindReply, KindError, KindInterrupt, KindSubagentStart,
-		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindSeen,
+		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindRename, KindForget, KindSeen,
 		KindGap, KindSetAside, KindEnd,
 	}
 }
@@ -57,12 +59,13 @@ const (
 	FromStatus     Source = "status"
 	FromTranscript Source = "transcript"
 	FromProcess    Source = "process"
+	FromTerminal   Source = "terminal" // the pane that it runs in
 	FromDeckd      Source = "deckd"
 )
 
 // Values lists every source.
 func (Source) Values() []Source {
-	return []Source{FromHook, FromLink, FromStatus, FromTranscript, FromProcess, FromDeckd}
+	return []Source{FromHook, FromLink, FromStatus, FromTranscript, FromProcess, FromTerminal, FromDeckd}
 }
 
 // Direct reports whether the agent itself speaks through the source, as things happen.

@@ -51,10 +51,17 @@ const (
 	CanStop   Ability = "stop"
 	CanSend   Ability = "send"
 	CanSteer  Ability = "steer"
+	CanMode   Ability = "mode" // change its permission mode
+	CanFocus  Ability = "focus"
+	CanPeek   Ability = "peek"
+	CanAttach Ability = "attach"
+	CanKill   Ability = "kill"
 )
 
 // Values lists every ability.
-func (Ability) Values() []Ability { return []Ability{CanAnswer, CanStop, CanSend, CanSteer} }
+func (Ability) Values() []Ability {
+	return []Ability{CanAnswer, CanStop, CanSend, CanSteer, CanMode, CanFocus, CanPeek, CanAttach, CanKill}
+}
 
 // Offer is the abilities that one source of events gives a session. The zero value says nothing.
 type Offer string
@@ -80,7 +87,7 @@ const Observed = "observed"
 type Session struct {
 	ID       string    `json:"id" doc:"The agent's own id."`
 	Agent    string    `json:"agent"`
-	Origin   string    `json:"origin"`
+	Origin   string    `json:"origin" doc:"observed, or terminal for one that deckd started."`
 	Machine  string    `json:"machine"`
 	State    State     `json:"state"`
 	Activity Activity  `json:"activity"`
@@ -110,6 +117,7 @@ type Session struct {
 	Unseen        bool        `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
 	Stopping      bool        `json:"stopping,omitempty" doc:"The turn has been told to stop."`
 	StartedAt     time.Time   `json:"started_at"`
+	SeatedAt      time.Time   `json:"seated_at,omitzero" doc:"When its seat was first taken, if that is not started_at. It keeps its position across /clear and restore."`
 	Since         time.Time   `json:"since" doc:"When the session entered its state."`
 	UpdatedAt     time.Time   `json:"updated_at"`
 }
@@ -123,14 +131,17 @@ type Subagent struct {
 // SessionDetail is a session with what is too long for the board.
 type SessionDetail struct {
 	Session
-	Reply        string     `json:"reply,omitempty" doc:"The last reply."`
-	PID          int        `json:"pid,omitempty"`
-	Transcript   string     `json:"transcript,omitempty"`
-	AgentVersion string     `json:"agent_version,omitempty"`
-	AgentCostUSD float64    `json:"agent_cost_usd,omitempty" doc:"By the agent's own running total, where it gives one."`
-	OpenRequests []Request  `json:"open_requests"`
-	Messages     []Message  `json:"messages" doc:"Those yet to be delivered, and the last few that are settled, oldest first."`
-	Evidence     []Evidence `json:"evidence" doc:"The newest signal from each source."`
+	Reply         string     `json:"reply,omitempty" doc:"The last reply."`
+	PID           int        `json:"pid,omitempty"`
+	Transcript    string     `json:"transcript,omitempty"`
+	AgentVersion  string     `json:"agent_version,omitempty"`
+	AgentCostUSD  float64    `json:"agent_cost_usd,omitempty" doc:"By the agent's own running total, where it gives one."`
+	Pane          Pane       `json:"pane,omitzero" doc:"The terminal that shows it."`
+	ResumeCommand []string   `json:"resume_command,omitempty" doc:"The agent's own command for going on with it, to be run in its folder."`
+	Seat          Seat       `json:"-"`
+	OpenRequests  []Request  `json:"open_requests"`
+	Messages      []Message  `json:"messages" doc:"Those yet to be delivered, and the last few that are settled, oldest first."`
+	Evidence      []Evidence `json:"evidence" doc:"The newest signal from each source."`
 }
 
 // Evidence is the newest thing that one source said about a session.
@@ -150,4 +161,7 @@ type Seat struct {
 	Respawns   bool   `json:"respawns,omitempty"`
 	Dir        string `json:"dir,omitempty"`
 	Transcript string `json:"transcript,omitempty"`
+	Pane       Pane   `json:"pane,omitzero"`
+	// SeatedAt is when the first of the sessions that have followed one another here began.
+	SeatedAt time.Time `json:"seated_at,omitzero"`
 }

@@ -32,6 +32,22 @@ func (l *Ledger) Read(ctx context.Context, name string, offset, limit int) (page
 	return page, err
 }
 
+// Conversation waits until all that the agents have written is indexed, and describes one conversation.
+func (l *Ledger) Conversation(ctx context.Context, name string) (deck.Conversation, error) {
+	page, err := l.Read(ctx, name, 0, 0)
+	return page.Conversation, err
+}
+
+// Folders lists where the recent conversations began, the most recent first.
+func (l *Ledger) Folders(ctx context.Context) (folders []string, err error) {
+	const most = 500
+	recent, err := l.Store.Recent(ctx, Filter{}, nil, 0, most)
+	for _, c := range recent {
+		folders = append(folders, c.Cwd, c.Project)
+	}
+	return folders, err
+}
+
 // find resolves an id, a unique prefix of one, or a title.
 func (l *Ledger) find(ctx context.Context, name string) (*Conversation, error) {
 	const shown = 5

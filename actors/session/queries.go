@@ -25,7 +25,7 @@ func (s *Sessions) List(ctx context.Context, all bool) ([]deck.Session, error) {
 	for _, state := range ended {
 		if i, justEnded := listed[state.ID]; justEnded {
 			sessions[i] = state.View(s.Machine).Session
-		} else if !deck.IsStartup(state.ID) {
+		} else if !deck.IsStartup(state.ID) && !state.Forgotten {
 			sessions = append(sessions, state.View(s.Machine).Session)
 		}
 	}
@@ -38,7 +38,7 @@ func (s *Sessions) Find(ctx context.Context, name string) (deck.SessionDetail, e
 	if live, ok := s.Board.Session(name); ok {
 		return live, nil
 	}
-	if state, err := s.Store.Session(ctx, name); deck.CodeOf(err) != deck.NotFound {
+	if state, err := s.Store.Session(ctx, name); deck.CodeOf(err) != deck.NotFound && !state.Forgotten {
 		return state.View(s.Machine), err
 	}
 	matches := s.Board.Match(name)
@@ -48,7 +48,9 @@ func (s *Sessions) Find(ctx context.Context, name string) (deck.SessionDetail, e
 			return deck.SessionDetail{}, err
 		}
 		for _, state := range ended {
-			matches = append(matches, state.View(s.Machine))
+			if !state.Forgotten {
+				matches = append(matches, state.View(s.Machine))
+			}
 		}
 	}
 	name = deck.Line(name, deck.NameLimit)

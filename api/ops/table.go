@@ -31,7 +31,7 @@ var (
 
 	ListSessions = declare[SessionFilter, []deck.Session](Spec{
 		Name: "listSessions", Route: "GET /v1/sessions", Scope: deck.ScopeView, Agent: true, Hub: true,
-		Doc: "List live sessions in the order in which they started.",
+		Doc: "List live sessions in the order of the board.",
 	})
 	GetSession = declare[SessionRef, deck.SessionDetail](Spec{
 		Name: "getSession", Route: "GET /v1/sessions/{id}", Scope: deck.ScopeView, Agent: true, Hub: true,

@@ -22,6 +22,7 @@ func (r *run) route() {
 	r.routeBudgets()
 	r.routeUpkeep()
 	r.routeUsage()
+	r.routeTerminals()
 	r.routeLimits()
 }
 
@@ -48,7 +49,11 @@ func (r *run) routeDaemon() {
 
 func (r *run) routeSessions() {
 	handle(r, ops.ListSessions, func(c *call, in ops.SessionFilter) ([]deck.Session, error) { return r.Sessions.List(c.ctx, in.All) })
-	handle(r, ops.GetSession, func(c *call, in ops.SessionRef) (deck.SessionDetail, error) { return r.Sessions.Find(c.ctx, in.ID) })
+	handle(r, ops.GetSession, func(c *call, in ops.SessionRef) (deck.SessionDetail, error) {
+		found, err := r.Sessions.Find(c.ctx, in.ID)
+		found.ResumeCommand = r.Terminals.ResumeCommand(found.Agent, found.ID)
+		return found, err
+	})
 	handle(r, ops.ListEvents, func(c *call, in ops.EventPage) ([]deck.Event, error) {
 		limit, err := pageSize(in.Limit)
 		if err != nil {

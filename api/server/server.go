@@ -26,6 +26,7 @@ import (
 	"deckd/actors/limits"
 	"deckd/actors/prices"
 	"deckd/actors/session"
+	"deckd/actors/terminal"
 	"deckd/actors/upkeep"
 )
 
@@ -63,6 +64,8 @@ type Server struct {
 	Daemon    Daemon
 	Sessions  *session.Sessions
 	Board     *board.Board
+	Panes     deck.Panes // of every host
+	Terminals *terminal.Terminals
 	Ledger    *ledger.Ledger
 	Prices    *prices.Table
 	Limits    *limits.Limits

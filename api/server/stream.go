@@ -60,7 +60,7 @@ func (r *run) follow(socket *websocket.Conn) {
 		}
 	}()
 	if code, reason := r.push(socket, sub, follower, gone); code != 0 {
-		_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(time.Second))
+		sayGoodbye(socket, code, reason)
 	}
 	// The socket's wrapper is pooled, so the reader must end before this function does.
 	_ = sub.conn.Close()

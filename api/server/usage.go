@@ -9,7 +9,9 @@ import (
 )
 
 func (r *run) routeUsage() {
-	handle(r, ops.Usage, func(c *call, in ops.UsageQuery) (deck.UsageReport, error) { return r.Ledger.Usage(c.ctx, ledger.Query(in)) })
+	handle(r, ops.Usage, func(c *call, in ops.UsageQuery) (deck.UsageReport, error) {
+		return r.Ledger.Usage(c.ctx, ledger.Query(in))
+	})
 	handle(r, ops.Index, func(c *call, in ops.IndexQuery) (deck.IndexStatus, error) { return r.Ledger.Status(c.ctx, in.Wait) })
 	handle(r, ops.SearchHistory, func(c *call, in ops.HistoryQuery) (_ []deck.Hit, err error) {
 		if in.Limit, err = pageSize(cmp.Or(in.Limit, 20)); err != nil {

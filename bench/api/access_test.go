@@ -60,6 +60,8 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"listRequests": view, "getRequest": view, "stream": view, "me": view, "signOut": view, "createTicket": view,
 		"usage": view, "index": view, "searchHistory": view, "readConversation": view,
 		"listPrices": view, "listLimits": view,
+		"listTerminals": view, "peekSession": view, "attachSession": view, "launchOptions": act, "startSession": act, "resumeSession": act,
+		"restoreTerminals": act, "killSession": act, "renameSession": act, "removeSession": act,
 		"stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
 		"listBudgets": view, "setBudget": admin, "removeBudget": admin, "prune": admin, "backup": admin,
 		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,

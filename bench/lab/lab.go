@@ -45,6 +45,7 @@ func New(t testing.TB) *Lab {
 	l := &Lab{home, t}
 	l.Must(err)
 	t.Cleanup(func() {
+		l.CrashTmux()
 		races, _ := filepath.Glob(filepath.Join(l.Dir, "race.*"))
 		for _, report := range races {
 			t.Errorf("a program raced:\n%s", l.Read(report))

@@ -60,6 +60,15 @@ func (p Paths) Database() string { return filepath.Join(p.State, "deckd.db") }
 // History is the SQLite store of usage and conversations.
 func (p Paths) History() string { return filepath.Join(p.State, "history.db") }
 
+// TmuxSocket is where deckd's own tmux listens. Its name is shorter than the API socket's, whose length deckd checks.
+func (p Paths) TmuxSocket() string { return filepath.Join(p.State, "tmux.sock") }
+
+// Terminals holds a record of each of deckd's terminals.
+func (p Paths) Terminals() string { return filepath.Join(p.State, "terminals") }
+
+// Worktrees holds the checkouts that deckd has made. They hold people's work, so nothing removes the folder.
+func (p Paths) Worktrees() string { return filepath.Join(p.Data, "worktrees") }
+
 // Log is the current log file; rotated ones lie beside it.
 func (p Paths) Log() string { return filepath.Join(p.State, "logs", "deckd.log") }
 

@@ -24,9 +24,10 @@ type Kind struct {
 
 // Driver is an agent's side of the daemon. Any part may be missing.
 type Driver struct {
-	Hooks   deck.Translator
-	Control deck.Control
-	Archive deck.Archive
+	Hooks    deck.Translator
+	Control  deck.Control
+	Archive  deck.Archive
+	Launcher deck.Launcher
 	// Services are supervised by name, each with its own backoff, once the spool is drained.
 	Services map[string]func(context.Context) error
 	// IsProcess recognises the agent's process by sight.
@@ -40,6 +41,8 @@ type Host struct {
 	Log      *slog.Logger
 	Paths    paths.Paths
 	Limits   Limits
+	// Panes reaches deckd's own terminals.
+	Panes deck.Panes
 	// Placements makes a feed of all live sessions for one service. Only Open may call it.
 	Placements func() *watch.Placements
 }

@@ -102,6 +102,9 @@ func (s *Store) plan(batch *journal.Batch) (writes []write, err error) {
 		view := snapshot.State.View("")
 		endedAt := sql.NullInt64{Int64: view.Since.UnixMilli(), Valid: view.State == deck.Ended}
 		bodyAt := sql.NullInt64{Int64: endedAt.Int64, Valid: endedAt.Valid && view.Reply != ""}
+		if snapshot.State.Forgotten {
+			endedAt.Int64 = 0 // so that it takes no other's place in a list
+		}
 		add(upsertSession, s.machine, view.ID, endedAt, bodyAt, plain(view.Title), snapshot.First, snapshot.Through, data(snapshot.State))
 	}
 	if len(batch.Snapshots) > 0 {

@@ -2,6 +2,7 @@ package fold
 
 import (
 	"strings"
+	"time"
 
 	"deckd/actors/deck"
 )
@@ -49,19 +50,29 @@ func (s *step) learn() {
 		merge(&e.Offer, &s.Offers.Hook, false)
 	case deck.FromLink:
 		merge(&e.Offer, &s.Offers.Link, false)
+	case deck.FromTerminal:
+		merge(&e.Offer, &s.Offers.Terminal, false)
 	default:
 		merge(&e.Offer, &s.Offers.Files, false)
 	}
 	if s.aside {
 		return
 	}
+	if e.Seat.Pane.Host != deck.NoPane {
+		merge(&e.Seat.Pane, &s.Seat.Pane, false)
+	} else if s.Seat.Pane.Host == "" {
+		e.Seat.Pane = deck.Pane{}
+	} else {
+		s.Seat.Pane = deck.Pane{}
+	}
+	merge(&e.Seat.SeatedAt, &s.Seat.SeatedAt, false)
 	merge(&e.Seat.Dir, &s.Seat.Dir, fillOnly)
 	merge(&e.Seat.Transcript, &s.Seat.Transcript, fillOnly)
 	switch {
 	case e.Seat.PID != 0 && e.Seat.PID != s.Seat.PID && (s.Seat.PID == 0 || e.At.After(s.Seat.AliveAt)):
 		s.Seat.PID, s.Seat.AliveAt, s.Seat.Respawns = e.Seat.PID, e.Seat.AliveAt, e.Seat.Respawns
 	case e.Kind != deck.KindStart && e.Kind != deck.KindEnd:
-		e.Seat = deck.Seat{Dir: e.Seat.Dir, Transcript: e.Seat.Transcript}
+		e.Seat.PID, e.Seat.AliveAt, e.Seat.Respawns = 0, time.Time{}, false
 	case e.Seat.PID == s.Seat.PID && e.Seat.Respawns:
 		s.Seat.Respawns = true
 	}

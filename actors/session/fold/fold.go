@@ -72,6 +72,7 @@ func (s *step) apply() Effect {
 		return s.afterEnd()
 	case s.Phase == deck.Ended:
 		s.Phase, s.Reason, s.Hooked, s.Seat.PID = deck.Starting, "", false, 0
+		s.Seat.Pane, s.Forgotten = deck.Pane{}, false
 		s.Offers, s.Busy, s.Clocks = Offers{}, false, Clocks{Hook: s.Clocks.Hook, Began: e.At}
 	}
 
@@ -117,6 +118,8 @@ func (s *step) apply() Effect {
 		for _, subagent := range s.Subagents {
 			s.Stop.Subagents = append(s.Stop.Subagents, subagent.ID)
 		}
+	case deck.KindRename, deck.KindForget:
+		return s.tidy()
 	case deck.KindSeen:
 		// One notice goes at a time, in the inbox's order, so that none goes unread.
 		if s.Budget.Unseen && (!s.Unseen || s.Shown() != deck.Errored) {
@@ -127,6 +130,19 @@ func (s *step) apply() Effect {
 	case deck.KindFacts:
 		return s.facts()
 	case deck.KindGap, deck.KindSetAside:
+	}
+	return Logged
+}
+
+// tidy handles what a person does to a session's entry.
+func (s *step) tidy() Effect {
+	switch name := deck.Line(s.event.Text, deck.NameLimit); {
+	case s.event.Kind == deck.KindRename && name != s.Name:
+		s.Name = name
+	case s.event.Kind == deck.KindForget && !s.Live() && !s.Forgotten:
+		s.Forgotten = true
+	default:
+		return Ignored
 	}
 	return Logged
 }
@@ -158,7 +174,7 @@ func (s *step) transcriptAdds() bool {
 // revives reports whether the event shows that an ended session runs again.
 func (s *step) revives() bool {
 	e := &s.event
-	if e.Source == deck.FromStatus || e.Source == deck.FromLink {
+	if e.Source == deck.FromStatus || e.Source == deck.FromLink || e.Source == deck.FromTerminal {
 		return e.Kind == deck.KindStart
 	}
 	// An exit is stamped when deckd notices it, which can be after the next process has begun.
@@ -173,6 +189,8 @@ func (s *step) afterEnd() Effect {
 	switch {
 	case e.Kind == deck.KindFacts:
 		return s.facts()
+	case e.Kind == deck.KindRename, e.Kind == deck.KindForget:
+		return s.tidy()
 	case e.Kind == deck.KindRequest:
 		return s.request()
 	case e.Kind == deck.KindSetAside, s.catchesUp():
@@ -207,7 +225,7 @@ func (s *step) witness() {
 		s.Hooked = true
 		advance(&s.Clocks.Hook, e.At)
 	}
-	if e.Kind == deck.KindFacts {
+	if e.Kind == deck.KindFacts || e.Kind == deck.KindRename {
 		return
 	}
 	advance(&s.UpdatedAt, e.At)

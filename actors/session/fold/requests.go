@@ -28,7 +28,7 @@ func (s *step) request() Effect {
 	case s.Phase == deck.Ended || !s.thread() && e.Subagent == nil:
 		pending.Request.Status = deck.Withdrawn
 	case !pending.Request.Blocking && e.At.Before(s.Clocks.Status):
-		pending.Request.Status, pending.Request.By = deck.AtTerminal, deck.Terminal
+		pending.Request.Status, pending.Request.By = deck.AtTerminal, deck.TerminalUser
 	default:
 		s.Requests = append(s.Requests, pending)
 	}
@@ -101,7 +101,7 @@ func (s *step) resolved() Effect {
 		switch {
 		case !sent:
 			return deck.AtTerminal
-		case e.By != deck.Terminal && e.Answer.Decision == r.Answer.Decision:
+		case e.By != deck.TerminalUser && e.Answer.Decision == r.Answer.Decision:
 			return deck.Delivered
 		}
 		return deck.Superseded
@@ -147,7 +147,7 @@ func (s *step) close(matches func(Pending) bool, status func(deck.Request) deck.
 			return false
 		}
 		if p.Request.Status = status(p.Request); p.Request.Status == deck.AtTerminal {
-			p.Request.By = deck.Terminal
+			p.Request.By = deck.TerminalUser
 		}
 		s.requests = append(s.requests, p.Request)
 		return true

@@ -27,7 +27,9 @@ type State struct {
 
 	Facts       deck.Facts `json:"facts,omitzero"`
 	Seat        deck.Seat  `json:"seat,omitzero"`
-	Folder      string     `json:"folder,omitempty"` // the name of the first cwd
+	Folder      string     `json:"folder,omitempty"`    // the name of the first cwd
+	Name        string     `json:"name,omitempty"`      // given in deckd; it outranks the agent's titles
+	Forgotten   bool       `json:"forgotten,omitempty"` // it has ended, and is in no list
 	FirstPrompt string     `json:"first_prompt,omitempty"`
 	ReplyLine   string     `json:"reply_line,omitempty"`
 	StartedAt   time.Time  `json:"started_at"`
@@ -84,14 +86,28 @@ type Clocks struct {
 
 // Offers are what each sort of source can do for the session.
 type Offers struct {
-	Hook  deck.Offer `json:"hook,omitempty"`
-	Link  deck.Offer `json:"link,omitempty"`
-	Files deck.Offer `json:"files,omitempty"`
+	Hook     deck.Offer `json:"hook,omitempty"`
+	Link     deck.Offer `json:"link,omitempty"`
+	Terminal deck.Offer `json:"terminal,omitempty"` // what typing into its pane can do
+	Files    deck.Offer `json:"files,omitempty"`
 }
 
 // Can reports whether any source gives the session an ability.
 func (s *State) Can(ability deck.Ability) bool {
-	return s.Live() && (s.Hooked && s.Offers.Hook.Has(ability) || s.Offers.Link.Has(ability) || s.Offers.Files.Has(ability))
+	pane, offers := &s.Seat.Pane, &s.Offers
+	switch {
+	case !s.Live():
+		return false
+	case ability == deck.CanFocus:
+		return pane.Host != ""
+	case ability == deck.CanPeek:
+		return pane.Host.Readable()
+	case ability == deck.CanAttach:
+		return pane.Host == deck.OwnTmux
+	case ability == deck.CanKill:
+		return pane.Terminal != ""
+	}
+	return s.Hooked && offers.Hook.Has(ability) || offers.Link.Has(ability) || offers.Files.Has(ability) || pane.Host != "" && offers.Terminal.Has(ability)
 }
 
 // Dialog is something in the agent's terminal that waits for a person.

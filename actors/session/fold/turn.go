@@ -77,7 +77,8 @@ func (s *step) start() Effect {
 
 func (s *step) end() Effect {
 	e := &s.event
-	if s.fromOtherProcess() {
+	// An exit is stamped when deckd notices it, which can be after deckd has started the agent again.
+	if s.fromOtherProcess() || e.Source == deck.FromProcess && s.Seat.PID == 0 && s.Seat.Pane.Terminal != "" {
 		return Ignored
 	}
 	if e.At.Before(s.Clocks.Began) || !s.rest(nil, deck.Withdrawn) {

@@ -29,12 +29,18 @@ func (s *State) View(machine string) deck.SessionDetail {
 	view := deck.Session{
 		ID: s.ID, Agent: s.Agent, Origin: deck.Observed, Machine: machine, State: s.Shown(),
 		Cwd: facts.Cwd, Project: cmp.Or(facts.Project, s.Folder), Branch: facts.Branch,
-		Title: cmp.Or(facts.Title, facts.AutoTitle, s.FirstPrompt),
+		Title: cmp.Or(s.Name, facts.Title, facts.AutoTitle, s.FirstPrompt),
 		Model: facts.Model, Effort: facts.Effort, Mode: facts.Mode,
 		ContextUsed: facts.ContextUsed, ContextWindow: facts.ContextWindow, CostUSD: facts.Spend.Cost.USD(),
 		Budget: s.Budget.State, BudgetNote: s.Budget.Note, BudgetUnseen: s.Budget.Unseen,
 		Can: []deck.Ability{}, LastReply: s.ReplyLine, Requests: len(open),
 		StartedAt: display(s.StartedAt), Since: display(s.Since), UpdatedAt: display(s.UpdatedAt),
+	}
+	if s.Seat.Pane.Terminal != "" {
+		view.Origin = deck.InTerminal
+	}
+	if !s.Seat.SeatedAt.IsZero() {
+		view.SeatedAt = display(s.Seat.SeatedAt)
 	}
 	if facts.Spend.Unpriced != "" {
 		view.Unpriced = strings.Split(facts.Spend.Unpriced, "\n")
@@ -77,7 +83,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 	}
 	return deck.SessionDetail{
 		Session: view, Reply: facts.Reply, PID: s.Seat.PID, Transcript: s.Seat.Transcript, AgentVersion: facts.Version,
-		AgentCostUSD: facts.AgentCost.USD(), OpenRequests: open, Messages: messages, Evidence: append([]deck.Evidence{}, s.Evidence...),
+		Pane: s.Seat.Pane, Seat: s.Seat, AgentCostUSD: facts.AgentCost.USD(), OpenRequests: open, Messages: messages, Evidence: append([]deck.Evidence{}, s.Evidence...),
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"deckd/api/deckctl/requests"
 	"deckd/api/deckctl/sessions"
 	"deckd/api/deckctl/setup"
+	"deckd/api/deckctl/terminals"
 	"deckd/api/deckctl/upkeep"
 	"deckd/api/deckctl/usage"
 	"deckd/config/build"
@@ -96,7 +97,8 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	}
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, sessions.NewWatch, access.NewWeb)
-	group("More on sessions", sessions.NewLog, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewSeen, requests.NewRelease, daemon.NewSim)
+	group("More on sessions", sessions.NewLog, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, daemon.NewSim)
+	group("Terminals", terminals.NewStart, terminals.NewAttach, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill)
 	group("Cost and history", usage.New, prices.NewLimits, prices.New, history.New, history.NewRead, budget.New)
 	group("Access", access.NewToken, access.NewDevices, access.NewAudit)
 	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, upkeep.NewBackup, upkeep.NewPrune, setup.NewUninstall, daemon.NewVersion)

@@ -39,7 +39,7 @@ func NewLog(env *cli.Env) *cobra.Command {
 		Example: `  deckctl log 3f2a -n 20 -f
   deckctl log 3f2a --json | jq -r '.[] | select(.kind == "prompt") | .text'`,
 		Args:              cli.Args("SESSION"),
-		ValidArgsFunction: complete(env),
+		ValidArgsFunction: cli.CompleteSessions(env),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("last") {
 				o.last = math.MaxUint

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
@@ -39,8 +40,10 @@ func (o *listOptions) run(ctx context.Context) error {
 		return err
 	case o.json:
 		return screen.List(o.Out, sessions)
-	case len(sessions) == 0:
-		o.Note("No sessions. Start a coding agent in any terminal, or try `deckctl sim start`.")
+	}
+	defer o.noteLost(ctx)
+	if len(sessions) == 0 {
+		o.Note("No sessions. Start a coding agent in any terminal or with `deckctl new`, or try `deckctl sim start`.")
 		return nil
 	}
 	short, now := cli.ShortIDs(sessions), o.Now()
@@ -64,4 +67,14 @@ func (o *listOptions) run(ctx context.Context) error {
 	}, rows)
 	o.NoteUnpriced(unpriced)
 	return nil
+}
+
+// noteLost tells a person at a terminal of agents that are waiting to be restored.
+func (o *listOptions) noteLost(ctx context.Context) {
+	if !o.Out.Terminal() {
+		return
+	}
+	if lost, err := cli.Call(ctx, o.Env, ops.ListTerminals, ops.TerminalFilter{Lost: true}); err == nil && len(lost) > 0 {
+		o.Note("Lost in a crash or reboot: %s. Run `deckctl restore`, or see them with --dry-run.", deck.Count(len(lost), "agent"))
+	}
 }

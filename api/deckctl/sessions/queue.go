@@ -26,7 +26,7 @@ func NewQueue(env *cli.Env) *cobra.Command {
 		Short:             "List a session's queued messages, and what each waits for",
 		Example:           "  deckctl queue 3f2a",
 		Args:              cli.Args("SESSION"),
-		ValidArgsFunction: complete(env),
+		ValidArgsFunction: cli.CompleteSessions(env),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.list(cmd.Context(), args[0]) },
 	}
 	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "add the last few that have left the queue")
@@ -59,7 +59,7 @@ func NewCancel(env *cli.Env) *cobra.Command {
 		Example: `  deckctl cancel 3f2a m4be1c09d2a
   deckctl cancel 3f2a --all`,
 		Args:              cli.Args("SESSION", "..."),
-		ValidArgsFunction: complete(env),
+		ValidArgsFunction: cli.CompleteSessions(env),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.all == (len(args) > 1) || slices.Contains(args, "") {
 				return cli.Usagef("name the messages, or give --all")

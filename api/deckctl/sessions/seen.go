@@ -30,7 +30,7 @@ func NewSeen(env *cli.Env) *cobra.Command {
 			}
 			return cli.Args("SESSION")(cmd, args)
 		},
-		ValidArgsFunction: complete(env),
+		ValidArgsFunction: cli.CompleteSessions(env),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.all {
 				return o.runAll(cmd.Context())

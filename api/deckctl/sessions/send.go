@@ -40,7 +40,7 @@ starts with a dash.`,
   deckctl send 3f2a --steer "Leave the migrations alone"
   git diff | deckctl send 3f2a --wait --timeout 10m`,
 		Args:              cli.Args("SESSION", "..."),
-		ValidArgsFunction: complete(env),
+		ValidArgsFunction: cli.CompleteSessions(env),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.timeout < 0 || o.timeout > 0 && !o.wait {
 				return cli.Usagef("--timeout takes a positive time, and goes with --wait")

@@ -6,17 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
-	"deckd/api/ops"
 )
-
-func complete(env *cli.Env) cobra.CompletionFunc {
-	return cli.Complete(env, ops.ListSessions, func(s deck.Session) (string, string) { return s.ID, cli.Label(s) })
-}
 
 func styledState(s deck.Session) screen.Styled {
 	style := screen.Dim

@@ -30,7 +30,7 @@ func NewShow(env *cli.Env) *cobra.Command {
 		Example: `  deckctl show 3f2a
   deckctl show "Fix the login form" --json`,
 		Args:              cli.Args("SESSION"),
-		ValidArgsFunction: complete(env),
+		ValidArgsFunction: cli.CompleteSessions(env),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
 	}
 	cli.JSONFlag(cmd, &o.json)
@@ -83,6 +83,14 @@ func (o *showOptions) pointToHistory(ctx context.Context, ref string, refusal er
 	return fmt.Errorf("only history knows %q; print it with `deckctl read %s`", ref, past.ID)
 }
 
+// resumeLine is the agent's own command, ready for a shell.
+func resumeLine(d deck.SessionDetail) string {
+	if len(d.ResumeCommand) == 0 {
+		return ""
+	}
+	return "cd " + cli.ShellWords(d.Cwd) + " && " + cli.ShellWords(d.ResumeCommand...)
+}
+
 func (o *showOptions) printFields(d deck.SessionDetail) {
 	state := styledState(d.Session)
 	state.Text += " for " + screen.Span(o.Now().Sub(d.Since))
@@ -118,6 +126,8 @@ func (o *showOptions) printFields(d deck.SessionDetail) {
 		{"Can", cli.Join(d.Can, ", ")},
 		{"Process", pid},
 		{"Transcript", d.Transcript},
+		{"Terminal", joinSet(" ", string(d.Pane.Host), d.Pane.TTY)},
+		{"Resume", resumeLine(d)},
 		{"Started", o.Ago(d.StartedAt)},
 	} {
 		o.Out.Field(field[0], screen.Plain.Of(field[1]))

@@ -35,7 +35,7 @@ without --timeout it gives up when deckd stays away for a minute.`,
 		Example: `  deckctl wait 3f2a --state idle --timeout 10m && make test
   deckctl wait 3f2a --state idle,waiting,error`,
 		Args:              cli.Args("SESSION"),
-		ValidArgsFunction: complete(env),
+		ValidArgsFunction: cli.CompleteSessions(env),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if o.timeout < 0 {
 				return cli.Usagef("--timeout is negative")

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -94,6 +95,9 @@ func (o *uninstallOptions) printLeftovers(home *install.Home, survivors []deck.S
 			o.Out.Printf(", pid %d", s.PID)
 		}
 		o.Out.Printf(", in %s\n", screen.Line(s.Cwd))
+		if s.Pane.Terminal != "" {
+			o.Out.Printf("    %s\n", cli.ShellWords("tmux", "-S", s.Pane.Socket, "attach", "-t", s.Pane.ID))
+		}
 	}
 	if !o.purge && len(ownFiles(home)) > 0 {
 		o.Out.Printf("History and config are kept; `deckctl uninstall --purge` deletes them.\n")
@@ -113,7 +117,7 @@ func planPurge(home *install.Home, plan *connect.Plan) {
 	}
 	plan.Add("Delete deckd's history, tokens, logs and config in "+strings.Join(folders, " and "), func(context.Context) error {
 		err := safefile.Remove(ownFiles(home)...)
-		for _, folder := range []string{filepath.Dir(home.Log()), home.Spool(), home.State, home.Config, home.Data} {
+		for _, folder := range []string{filepath.Dir(home.Log()), home.Spool(), home.Terminals(), home.State, home.Config, home.Data} {
 			if info, statErr := os.Lstat(folder); statErr == nil && info.IsDir() {
 				_ = os.Remove(folder) // One that holds other files stays.
 			}
@@ -130,6 +134,12 @@ func ownFiles(home *install.Home) []string {
 	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
 		files = append(files, home.Database()+suffix, home.History()+suffix)
 	}
+	// The socket of a tmux that still runs is the only way to its agents.
+	if probe, err := net.Dial("unix", home.TmuxSocket()); err != nil {
+		files = append(files, home.TmuxSocket())
+	} else {
+		_ = probe.Close()
+	}
 	matching := func(dir string, patterns ...string) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
@@ -143,6 +153,7 @@ func ownFiles(home *install.Home) []string {
 	}
 	matching(filepath.Dir(home.Log()), "deckd-????-??-??T*.log")
 	matching(home.Spool(), spool.EventsFile, spool.LostFile, spool.EventsFile+".taken", spool.LostFile+".taken")
+	matching(home.Terminals(), "t*.json", "t*.exit")
 	// The stores that a restore replaced, and the copies that a crash left of a backup.
 	first := len(files)
 	matching(home.State, "replaced-????????-??????-*", "backup-scratch-*")

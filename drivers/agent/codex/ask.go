@@ -135,7 +135,7 @@ func (t *thread) resolved(key string, at time.Time) {
 	switch {
 	case a.answer == nil:
 	case a.overtaken, at.Unix() > 0 && at.Before(a.sentAt):
-		event.By = deck.Terminal
+		event.By = deck.TerminalUser
 	case a.answer.Decision == deck.Deny && (a.request.Command != "" || a.request.Diff != ""):
 		return // Only the end of the call shows that it did not run.
 	}

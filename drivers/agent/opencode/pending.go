@@ -84,7 +84,7 @@ func (l *link) attribute(replied *request, event *deck.Event) bool {
 	case p.answer == nil && p.sweptReply == replied.Reply:
 		event.Kind, event.Answer, event.Text = deck.KindWithdrawn, nil, p.sweptWhy
 	default:
-		event.By = deck.Terminal
+		event.By = deck.TerminalUser
 	}
 	return true
 }

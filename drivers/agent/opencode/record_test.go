@@ -155,9 +155,9 @@ func TestWhoseAnswerCounted(t *testing.T) {
 		want    deck.Event
 	}{
 		"ours":          {answer: allow, replied: request{Reply: replyOnce}, want: deck.Event{Answer: allow}},
-		"the opposite":  {answer: deny, replied: request{Reply: replyOnce}, want: deck.Event{By: deck.Terminal}},
-		"a narrower":    {answer: grant, replied: request{Reply: replyOnce}, want: deck.Event{By: deck.Terminal}},
-		"other answers": {question, red, request{Reply: replyOnce, Answers: [][]string{{"Blue"}}}, deck.Event{By: deck.Terminal}},
+		"the opposite":  {answer: deny, replied: request{Reply: replyOnce}, want: deck.Event{By: deck.TerminalUser}},
+		"a narrower":    {answer: grant, replied: request{Reply: replyOnce}, want: deck.Event{By: deck.TerminalUser}},
+		"other answers": {question, red, request{Reply: replyOnce, Answers: [][]string{{"Blue"}}}, deck.Event{By: deck.TerminalUser}},
 		"declined":      {question, deny, request{Reply: replyOnce, Answers: question.answer(deny).Answers}, deck.Event{Answer: deny}},
 	} {
 		l := newLink(nil, nil, 0)

@@ -1,0 +1,26 @@
+package terminal
+
+import (
+	"cmp"
+	"context"
+
+	"deckd/actors/deck"
+)
+
+// Plain launches a program that tells deckd nothing, so its session is idle for as long as it runs.
+type Plain struct {
+	// Program is the user's shell if it is empty.
+	Program string
+}
+
+// Prepare implements deck.Launcher. Arguments are used only once, since nothing is known of what they do.
+func (p Plain) Prepare(_ context.Context, launch deck.Launch) (deck.Launched, error) {
+	command := []string{cmp.Or(p.Program, deck.Getenv(launch.Env, "SHELL"), "/bin/sh")}
+	if !launch.Again {
+		command = append(command, launch.Args...)
+	}
+	return deck.Launched{Session: cmp.Or(launch.Session, launch.Terminal), Command: command}, nil
+}
+
+// ResumeCommand implements deck.Launcher.
+func (Plain) ResumeCommand(string) []string { return nil }

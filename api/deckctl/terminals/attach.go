@@ -1,0 +1,113 @@
+package terminals
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+	"deckd/drivers/tmux"
+)
+
+// NewAttach makes `attach`.
+func NewAttach(env *cli.Env) *cobra.Command {
+	return &cobra.Command{
+		Use:               "attach SESSION",
+		Short:             "Show an agent in this terminal; Ctrl-Q detaches",
+		Example:           "  deckctl attach 3f2a",
+		Args:              cli.Args("SESSION"),
+		ValidArgsFunction: cli.CompleteSessions(env),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			session, err := cli.Call(cmd.Context(), env, ops.GetSession, ops.SessionRef{ID: args[0]})
+			if err != nil {
+				return err
+			}
+			return Attach(cmd.Context(), env, session)
+		},
+	}
+}
+
+// AttachCommand prepares the tmux client that shows a session, or says why none can.
+func AttachCommand(session deck.SessionDetail) (*exec.Cmd, error) {
+	switch {
+	case session.State == deck.Ended:
+		return nil, fmt.Errorf("session %s has ended (%s); go on with `deckctl resume %[1]s`", session.ID, screen.Line(session.Reason))
+	case !slices.Contains(session.Can, deck.CanAttach):
+		return nil, fmt.Errorf("session %s runs in a terminal of your own; `deckctl focus` goes there", session.ID)
+	case os.Getenv(deck.TerminalVariable) != "":
+		return nil, errors.New("this is one of deckd's terminals already; detach with Ctrl-Q first")
+	}
+	program, err := tmux.Find()
+	if err != nil {
+		return nil, err
+	}
+	return tmux.AttachCommand(program, session.Pane), nil
+}
+
+// Attach shows a session until the person detaches or its agent ends.
+func Attach(ctx context.Context, env *cli.Env, session deck.SessionDetail) error {
+	client, err := AttachCommand(session)
+	if err != nil {
+		return err
+	}
+	if !env.Interactive {
+		return errors.New("attaching needs a terminal; `deckctl peek` prints the screen")
+	}
+	// tmux draws on its input's terminal. Its output has only its own word for how it ended.
+	var complaint strings.Builder
+	client.Stdin, client.Stderr = os.Stdin, &complaint
+	failure := client.Run()
+	terminals, err := cli.Call(ctx, env, ops.ListTerminals, ops.TerminalFilter{})
+	i := slices.IndexFunc(terminals, func(t deck.Terminal) bool { return t.ID == session.Pane.Terminal })
+	switch {
+	case i >= 0 && terminals[i].Lost != "":
+		return fmt.Errorf("%s is gone: %s", session.Agent, screen.Line(terminals[i].Lost))
+	case err == nil && i < 0:
+	case failure != nil:
+		return fmt.Errorf("tmux could not attach: %s", cmp.Or(screen.Line(complaint.String()), failure.Error()))
+	case i >= 0:
+		env.Note("Detached. It keeps running; come back with `deckctl attach %s`.", terminals[i].Session)
+	}
+	return nil
+}
+
+// NewPeek makes `peek`.
+func NewPeek(env *cli.Env) *cobra.Command {
+	var lines uint
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:               "peek SESSION",
+		Short:             "Print what a session's terminal shows",
+		Example:           "  deckctl peek 3f2a -n 200",
+		Args:              cli.Args("SESSION"),
+		ValidArgsFunction: cli.CompleteSessions(env),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			shown, err := cli.Call(cmd.Context(), env, ops.PeekSession, ops.Peek{SessionRef: ops.SessionRef{ID: args[0]}, Scrollback: int(min(lines, ops.MaxScrollback))})
+			if err != nil {
+				return err
+			}
+			rows := strings.Split(strings.TrimRight(shown.Text, "\n "), "\n")
+			if lines > 0 && lines < uint(len(rows)) {
+				rows = rows[uint(len(rows))-lines:]
+			}
+			if shown.Text = strings.Join(rows, "\n"); asJSON {
+				return env.Out.JSON(shown)
+			}
+			env.Out.Printf("%s\n", screen.Clean(shown.Text))
+			return nil
+		},
+	}
+	cmd.Flags().UintVarP(&lines, "lines", "n", 0, "print the last `N` lines, from the scrollback too")
+	cli.JSONFlag(cmd, &asJSON)
+	return cmd
+}

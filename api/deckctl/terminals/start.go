@@ -1,0 +1,144 @@
+// Package terminals holds the commands for the agents that deckd runs in terminals of its own.
+package terminals
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+// opening is what `new` and `resume` share.
+type opening struct {
+	*cli.Env
+	title          string
+	detached, json bool
+}
+
+func (o *opening) flags(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&o.title, "title", "t", "", "name the session")
+	cmd.Flags().BoolVarP(&o.detached, "detach", "d", false, "do not attach")
+	cli.JSONFlag(cmd, &o.json)
+}
+
+func (o *opening) attaches() bool { return !o.detached && !o.json && o.Interactive }
+
+func (o *opening) surroundings() ops.Surroundings {
+	given := ops.Surroundings{Env: os.Environ()}
+	if o.attaches() {
+		given.Columns, given.Rows, _ = term.GetSize(int(os.Stdin.Fd())) // Without it, the size changes on attaching.
+	}
+	return given
+}
+
+func (o *opening) finish(ctx context.Context, session deck.SessionDetail) error {
+	switch {
+	case o.json:
+		return o.Out.JSON(session)
+	case o.attaches():
+		return Attach(ctx, o.Env, session)
+	}
+	o.Out.Printf("%s\n", session.ID)
+	o.Note("Started %s in %s. Show it with `deckctl attach %s`.", session.Agent, screen.Line(session.Cwd), session.ID)
+	return nil
+}
+
+// split returns the arguments before -- and those after it.
+func split(cmd *cobra.Command, args []string) (own, agents []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+// NewStart makes `new`.
+func NewStart(env *cli.Env) *cobra.Command {
+	o := opening{Env: env}
+	order := ops.NewSession{Agent: "claude"}
+	cmd := &cobra.Command{
+		Use:   "new [DIR] [-- ARGS]",
+		Short: "Start an agent in a terminal that survives",
+		Long: `Start an agent in deckd's own tmux, and attach to it. Ctrl-Q detaches.
+
+It gets this shell's environment, needs no setup, and keeps running when you detach or deckd stops.
+Without a terminal, or with -d, only its id is printed.`,
+		Example: `  deckctl new
+  deckctl new ~/src/app --agent codex --title "Fix login" --worktree
+  deckctl new -d -- --model sonnet "Run the tests"`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if own, _ := split(cmd, args); len(own) > 0 {
+				return cli.Args("DIR")(cmd, own)
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			own, agents := split(cmd, args)
+			if order.Dir, err = folder(append(own[:len(own):len(own)], ".")[0]); err != nil {
+				return err
+			}
+			order.Title, order.Args, order.Surroundings = o.title, agents, o.surroundings()
+			session, err := cli.Call(cmd.Context(), env, ops.StartSession, order)
+			if err != nil {
+				return err
+			}
+			return o.finish(cmd.Context(), session)
+		},
+	}
+	cli.ChoiceFlag(cmd, &order.Agent, "agent", []string{"claude", "codex", "opencode", "gemini", "shell"}, "what to start")
+	cmd.Flags().BoolVarP(&order.Worktree, "worktree", "w", false, "start it in a new worktree and branch")
+	o.flags(cmd)
+	return cmd
+}
+
+// folder resolves links, as the agent will when it names its own folder.
+func folder(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if resolved, missing := filepath.EvalSymlinks(dir); missing == nil {
+		dir = resolved
+	}
+	return dir, err
+}
+
+// NewResume makes `resume`.
+func NewResume(env *cli.Env) *cobra.Command {
+	o := opening{Env: env}
+	var dir string
+	cmd := &cobra.Command{
+		Use:   "resume SESSION [-- ARGS]",
+		Short: "Go on with any past conversation in such a terminal",
+		Long: `Go on with a conversation in deckd's own tmux, with its own agent and in its own folder.
+
+It may be any that ` + "`deckctl history`" + ` finds. One that still runs elsewhere is never opened twice.`,
+		Example: "  deckctl resume 9589f7a6",
+		Args: func(cmd *cobra.Command, args []string) error {
+			own, _ := split(cmd, args)
+			return cli.Args("SESSION")(cmd, own)
+		},
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			own, agents := split(cmd, args)
+			if dir != "" {
+				if dir, err = folder(dir); err != nil {
+					return err
+				}
+			}
+			session, err := cli.Call(cmd.Context(), env, ops.ResumeSession, ops.Resumption{
+				SessionRef: ops.SessionRef{ID: own[0]}, Dir: dir, Title: o.title, Args: agents, Surroundings: o.surroundings(),
+			})
+			if err != nil {
+				return err
+			}
+			return o.finish(cmd.Context(), session)
+		},
+	}
+	cmd.Flags().StringVar(&dir, "dir", "", "use this `folder`, where its own is gone")
+	o.flags(cmd)
+	return cmd
+}
