@@ -16,11 +16,13 @@ const (
 	PermissionRequest RequestKind = "permission"
 	QuestionRequest   RequestKind = "question"
 	PlanRequest       RequestKind = "plan"
+	// DialogRequest is read from a terminal's screen. It has one closed question, and no expiry.
+	DialogRequest RequestKind = "dialog"
 )
 
 // Values lists every kind of request.
 func (RequestKind) Values() []RequestKind {
-	return []RequestKind{PermissionRequest, QuestionRequest, PlanRequest}
+	return []RequestKind{PermissionRequest, QuestionRequest, PlanRequest, DialogRequest}
 }
 
 // RequestStatus is where a request stands.
@@ -98,6 +100,9 @@ type Question struct {
 type Option struct {
 	Label       string `json:"label"`
 	Description string `json:"description,omitempty"`
+	// Only a dialog's options have these.
+	Means   Decision `json:"means,omitempty" doc:"A bare allow or deny chooses this option."`
+	Lasting bool     `json:"lasting,omitempty" doc:"It widens or may widen permissions beyond one action, and needs act."`
 }
 
 // Grant is a permission that reaches beyond the action that was asked for.
@@ -126,7 +131,7 @@ func (r *Request) Fit() {
 		q.Text, q.Header = Clip(q.Text, PathLimit), Line(q.Header, NameLimit)
 		q.Options = slices.Clone(q.Options[:min(len(q.Options), maxOptions)])
 		for j, option := range q.Options {
-			q.Options[j] = Option{Clip(option.Label, optionLimit), Clip(option.Description, optionLimit)}
+			q.Options[j].Label, q.Options[j].Description = Clip(option.Label, optionLimit), Clip(option.Description, optionLimit)
 		}
 	}
 }
@@ -195,10 +200,29 @@ func (a Answer) Check(r Request) error {
 		return Errorf(Invalid, "an edited command is allowed once; it cannot go with always")
 	case a.Grant != "" && !slices.ContainsFunc(r.Grants, func(g Grant) bool { return g.ID == a.Grant }):
 		return Errorf(Invalid, "request %s offers no grant %q", r.ID, Line(a.Grant, SummaryLimit))
+	case r.Kind == DialogRequest && a.Reason != "":
+		return Errorf(Invalid, "a dialog takes no reason; send it as a message afterwards")
+	case r.Kind == DialogRequest && a.Decision != Release && len(a.Answers) == 0:
+		if _, found := a.Chosen(r); !found {
+			return Errorf(Invalid, "no option of request %s plainly means %s; choose one, as with `deckctl answer %s`", r.ID, a.Decision, r.ID)
+		}
 	case a.Decision == Allow:
 		return a.checkAnswers(r)
 	}
 	return nil
+}
+
+// Chosen returns the option of a dialog that the answer names or, if it is bare, means.
+func (a Answer) Chosen(r Request) (Option, bool) {
+	if r.Kind != DialogRequest || len(r.Questions) != 1 {
+		return Option{}, false
+	}
+	for _, option := range r.Questions[0].Options {
+		if len(a.Answers) == 0 && option.Means == a.Decision || len(a.Answers) == 1 && slices.Equal(a.Answers[0], []string{option.Label}) {
+			return option, true
+		}
+	}
+	return Option{}, false
 }
 
 func (a Answer) checkAnswers(r Request) error {
@@ -254,6 +278,9 @@ func (a Answer) Describe(r Request) string {
 	}
 	if i := slices.IndexFunc(r.Grants, func(g Grant) bool { return g.ID == a.Grant }); i >= 0 {
 		text += " with the grant: " + r.Grants[i].Label
+	}
+	if option, found := a.Chosen(r); found {
+		text = "chose " + strconv.Quote(Line(option.Label, SummaryLimit))
 	}
 	if r.Summary != "" {
 		text += ": " + Line(r.Summary, SummaryLimit)

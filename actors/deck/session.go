@@ -138,6 +138,7 @@ type SessionDetail struct {
 	AgentCostUSD  float64    `json:"agent_cost_usd,omitempty" doc:"By the agent's own running total, where it gives one."`
 	Pane          Pane       `json:"pane,omitzero" doc:"The terminal that shows it."`
 	ResumeCommand []string   `json:"resume_command,omitempty" doc:"The agent's own command for going on with it, to be run in its folder."`
+	SendCaveat    string     `json:"send_caveat,omitempty" doc:"From getSession: why a message will not count as the user's own prompt. Absent where it will."`
 	Seat          Seat       `json:"-"`
 	OpenRequests  []Request  `json:"open_requests"`
 	Messages      []Message  `json:"messages" doc:"Those yet to be delivered, and the last few that are settled, oldest first."`

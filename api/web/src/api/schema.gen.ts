@@ -335,6 +335,20 @@ export interface Message {
 
 export type MessageStatus = "queued" | "sending" | "delivered" | "unconfirmed" | "failed" | "cancelled";
 
+export interface Mode {
+  /** As a session's mode has it. */
+  name: string;
+  /** What it does. */
+  label: string;
+}
+
+export interface Modes {
+  /** As its terminal shows it now, or else as its agent last said. */
+  current: string;
+  /** Those that can be asked for. The agent's settings may rule one out, and then setMode is refused. */
+  modes: Mode[];
+}
+
 export interface NewLogin {
   /** act by default. */
   scope?: Scope;
@@ -347,6 +361,11 @@ export interface NewMessage {
   text: string;
   /** Put it into the running turn instead of waiting for its end. */
   steer?: boolean;
+}
+
+export interface NewMode {
+  /** The name of one of listModes. */
+  mode: string;
 }
 
 export interface NewSession {
@@ -403,6 +422,10 @@ export type NoticeKind = "done" | "error" | "waiting" | "budget";
 export interface Option {
   label: string;
   description?: string;
+  /** A bare allow or deny chooses this option. */
+  means?: Decision;
+  /** It widens or may widen permissions beyond one action, and needs act. */
+  lasting?: boolean;
 }
 
 export type Outlook = "unknown" | "runs_out" | "resets_first" | "full" | "reset";
@@ -581,7 +604,7 @@ export interface RequestAnswer {
   answers?: string[][];
 }
 
-export type RequestKind = "permission" | "question" | "plan";
+export type RequestKind = "permission" | "question" | "plan" | "dialog";
 
 export type RequestStatus = "open" | "sent" | "delivered" | "superseded" | "unconfirmed" | "answered_at_terminal" | "released" | "expired" | "withdrawn";
 
@@ -781,6 +804,8 @@ export interface SessionDetail {
   pane?: Pane;
   /** The agent's own command for going on with it, to be run in its folder. */
   resume_command?: string[];
+  /** From getSession: why a message will not count as the user's own prompt. Absent where it will. */
+  send_caveat?: string;
   open_requests: Request[];
   /** Those yet to be delivered, and the last few that are settled, oldest first. */
   messages: Message[];
@@ -930,6 +955,10 @@ export interface Operations {
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
   listLimits: { params: None; body: undefined; result: Limit[] };
+  /** Read a session's permission mode, and list those that it can change to. */
+  listModes: { params: { id: string }; body: undefined; result: Modes };
+  /** Change a session's permission mode. It returns once the agent shows the new one. */
+  setMode: { params: { id: string }; body: NewMode; result: Modes };
   /** Say that deckd is serving. */
   health: { params: None; body: undefined; result: Health };
   /** Describe this API. */
@@ -1028,6 +1057,8 @@ export const routes = {
   removeBudget: { method: "DELETE", path: "/v1/budgets/{id}", scope: "admin" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
+  listModes: { method: "GET", path: "/v1/sessions/{id}/modes", scope: "view" },
+  setMode: { method: "POST", path: "/v1/sessions/{id}/mode", scope: "act" },
   health: { method: "GET", path: "/v1/health", scope: "" },
   openapi: { method: "GET", path: "/v1/openapi.json", scope: "view" },
   status: { method: "GET", path: "/v1/status", scope: "view" },
