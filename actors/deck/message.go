@@ -42,6 +42,7 @@ type Message struct {
 	Reason string        `json:"reason,omitempty" doc:"What it waits for, or why it was not delivered."`
 	By     string        `json:"by,omitempty"`
 	At     time.Time     `json:"at,omitzero"`
+	SendAt time.Time     `json:"send_at,omitzero" doc:"Only on the message by which deckd continues a turn after a usage limit: when it goes."`
 }
 
 // Route is a way by which a message reaches an agent.

@@ -116,6 +116,7 @@ type Session struct {
 	BudgetUnseen  bool        `json:"budget_unseen,omitempty" doc:"The note is in the inbox, until markSeen."`
 	Unseen        bool        `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
 	Stopping      bool        `json:"stopping,omitempty" doc:"The turn has been told to stop."`
+	ContinuesAt   time.Time   `json:"continues_at,omitzero" doc:"When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled."`
 	StartedAt     time.Time   `json:"started_at"`
 	SeatedAt      time.Time   `json:"seated_at,omitzero" doc:"When its seat was first taken, if that is not started_at. It keeps its position across /clear and restore."`
 	Since         time.Time   `json:"since" doc:"When the session entered its state."`

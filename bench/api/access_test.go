@@ -61,8 +61,8 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"usage": view, "index": view, "searchHistory": view, "readConversation": view,
 		"listPrices": view, "listLimits": view,
 		"listTerminals": view, "peekSession": view, "attachSession": view, "launchOptions": act, "startSession": act, "resumeSession": act,
-		"restoreTerminals": act, "killSession": act, "renameSession": act, "removeSession": act,
-		"stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
+		"listModes": view, "setMode": act, "restoreTerminals": act, "killSession": act, "renameSession": act, "removeSession": act,
+		"focusSession": answer, "stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
 		"listBudgets": view, "setBudget": admin, "removeBudget": admin, "prune": admin, "backup": admin,
 		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,
 	}

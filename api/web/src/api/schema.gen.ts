@@ -228,6 +228,16 @@ export interface Faults {
   unreadable: number;
 }
 
+export interface Focused {
+  session: string;
+  /** The outermost program that deckd could reach. */
+  host: PaneHost;
+  /** No terminal showed it, so a tab was opened. */
+  opened?: boolean;
+  /** What is left to do by hand, such as raising the window. */
+  note?: string;
+}
+
 export interface Grant {
   id: string;
   /** What it allows, and for how long. */
@@ -331,6 +341,8 @@ export interface Message {
   reason?: string;
   by?: string;
   at?: string;
+  /** Only on the message by which deckd continues a turn after a usage limit: when it goes. */
+  send_at?: string;
 }
 
 export type MessageStatus = "queued" | "sending" | "delivered" | "unconfirmed" | "failed" | "cancelled";
@@ -730,6 +742,8 @@ export interface Session {
   unseen?: boolean;
   /** The turn has been told to stop. */
   stopping?: boolean;
+  /** When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled. */
+  continues_at?: string;
   started_at: string;
   /** When its seat was first taken, if that is not started_at. It keeps its position across /clear and restore. */
   seated_at?: string;
@@ -787,6 +801,8 @@ export interface SessionDetail {
   unseen?: boolean;
   /** The turn has been told to stop. */
   stopping?: boolean;
+  /** When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled. */
+  continues_at?: string;
   started_at: string;
   /** When its seat was first taken, if that is not started_at. It keeps its position across /clear and restore. */
   seated_at?: string;
@@ -951,6 +967,8 @@ export interface Operations {
   setBudget: { params: None; body: Cap; result: Budget };
   /** Remove a budget, which frees the sessions that it stops. */
   removeBudget: { params: { id: string }; body: undefined; result: Budget };
+  /** Bring a session's terminal to the front on its machine, or open one for an agent that deckd started. Where neither can be done, 409 says why. */
+  focusSession: { params: { id: string }; body: undefined; result: Focused };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
@@ -1055,6 +1073,7 @@ export const routes = {
   listBudgets: { method: "GET", path: "/v1/budgets", scope: "view" },
   setBudget: { method: "POST", path: "/v1/budgets", scope: "admin" },
   removeBudget: { method: "DELETE", path: "/v1/budgets/{id}", scope: "admin" },
+  focusSession: { method: "POST", path: "/v1/sessions/{id}/focus", scope: "answer" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   listModes: { method: "GET", path: "/v1/sessions/{id}/modes", scope: "view" },
