@@ -15,6 +15,13 @@ var ofOuterTerminal = []string{
 	"INVOCATION_ID=", "JOURNAL_STREAM=", "NOTIFY_SOCKET=", "DECKD_DATABASE_URL=",
 }
 
+// ofOuterAgent are those that an agent sets for its own tools. With them, another takes itself for one of those.
+var ofOuterAgent = []string{
+	"CLAUDECODE=", "CLAUDE_PID=", "CLAUDE_EFFORT=", "CLAUDE_PROJECT_DIR=", "CLAUDE_ENV_FILE=", "CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_EXECPATH=",
+	"CLAUDE_CODE_SESSION_ID=", "CLAUDE_CODE_SESSION_ATTENDED=", "CLAUDE_CODE_CHILD_", "CLAUDE_CODE_MESSAGING_", "CLAUDE_CODE_STARTER_", "CLAUDE_CODE_PERSONS_",
+	"CODEX_THREAD_ID=", "CODEX_SESSION_ID=", "CODEX_SANDBOX", "CODEX_CI=", "OPENCODE=", "OPENCODE_PID=", "AGENT=1", "AI_AGENT=",
+}
+
 // ofLogin are those that a reboot outdates.
 var ofLogin = []string{"SSH_AUTH_SOCK=", "SSH_AGENT_PID=", "DISPLAY=", "WAYLAND_DISPLAY=", "XAUTHORITY=", "DBUS_SESSION_BUS_ADDRESS=", "TMPDIR="}
 
@@ -27,7 +34,7 @@ func among(starts []string) func(variable string) bool {
 // inherit returns what an agent gets of its caller's environment.
 func inherit(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
-		return strings.IndexByte(variable, '=') < 1 || among(ofOuterTerminal)(variable)
+		return strings.IndexByte(variable, '=') < 1 || among(ofOuterTerminal)(variable) || among(ofOuterAgent)(variable)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -17,6 +18,7 @@ type Terminal struct {
 	PID          int
 	lab          *Lab
 	tmux, socket string
+	target       string // on a server with more than one pane
 }
 
 // Terminal starts a program with this home's environment and nothing of the test's.
@@ -47,6 +49,9 @@ func (l *Lab) Terminal(program string, args ...string) *Terminal {
 
 func (t *Terminal) run(args ...string) string {
 	t.lab.T.Helper()
+	if t.target != "" && args[0] != "set-buffer" {
+		args = slices.Insert(args, 1, "-t", t.target)
+	}
 	result := t.lab.Run(t.tmux, append([]string{"-N", "-u", "-S", t.socket}, args...)...)
 	if result.Code != 0 {
 		t.lab.T.Fatalf("tmux %q: %s", args, result)
@@ -91,7 +96,11 @@ func (t *Terminal) PressUntil(key string, done func() bool) {
 }
 
 // Paste enters text as a terminal does a paste.
-func (t *Terminal) Paste(text string) { t.run("set-buffer", "--", text, ";", "paste-buffer", "-p") }
+func (t *Terminal) Paste(text string) {
+	buffer := rand.Text()
+	t.run("set-buffer", "-b", buffer, "--", text)
+	t.run("paste-buffer", "-dp", "-b", buffer)
+}
 
 // Exited reports whether the program has ended.
 func (t *Terminal) Exited() bool { return t.run("display", "-p", "#{pane_dead}") == "1" }

@@ -66,6 +66,11 @@ func (p Paths) TmuxSocket() string { return filepath.Join(p.State, "tmux.sock") 
 // Terminals holds a record of each of deckd's terminals.
 func (p Paths) Terminals() string { return filepath.Join(p.State, "terminals") }
 
+// TerminalSettings is the file of settings that deckd gives the agent in a terminal.
+func (p Paths) TerminalSettings(id string) string {
+	return filepath.Join(p.Terminals(), id+".settings")
+}
+
 // Worktrees holds the checkouts that deckd has made. They hold people's work, so nothing removes the folder.
 func (p Paths) Worktrees() string { return filepath.Join(p.Data, "worktrees") }
 

@@ -4,6 +4,7 @@ package watch
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -92,4 +93,16 @@ func (p *Placements) Live() map[string]deck.Placement {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return maps.Clone(p.live)
+}
+
+// Launched reports whether deckd started one of the processes as that agent, which so is on the board already.
+func (p *Placements) Launched(agent string, pids []int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, placement := range p.live {
+		if placement.Agent == agent && slices.Contains(pids, placement.Seat.Pane.PID) {
+			return true
+		}
+	}
+	return false
 }

@@ -10,13 +10,14 @@ import (
 	"deckd/config/paths"
 	"deckd/drivers/agent/connect"
 	"deckd/drivers/agent/registry"
+	"deckd/drivers/program"
 	"deckd/drivers/service"
 )
 
 // Home is one deckd home's installation.
 type Home struct {
 	paths.Paths
-	Hook, Daemon Program
+	Hook, Daemon program.Program
 	// Service is nil, and NoService says why, where there is no user's folder to keep one in.
 	Service   *service.Service
 	NoService error
@@ -31,7 +32,7 @@ func Find(env *cli.Env) (*Home, error) {
 		return nil, err
 	}
 	h := &Home{Paths: folders, env: env}
-	h.Hook, h.Daemon = h.program("deckhook"), h.program("deckd")
+	h.Hook, h.Daemon = program.In(h.Data, "deckhook"), program.In(h.Data, "deckd")
 	spec := service.Spec{Program: h.Daemon.Copy, Env: service.Environment(), Data: h.Data, Errors: h.ErrorFile()}
 	if h.Service, h.NoService = service.New(runtime.GOOS, spec); h.NoService != nil {
 		h.Service = nil

@@ -6,6 +6,7 @@ import (
 
 	"deckd/api/deckctl/install"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/program"
 	"deckd/drivers/safefile"
 )
 
@@ -53,7 +54,7 @@ func planServiceRemoval(home *install.Home, plan *connect.Plan) {
 	}
 }
 
-func planCopyRemoval(plan *connect.Plan, program install.Program) {
+func planCopyRemoval(plan *connect.Plan, program program.Program) {
 	if safefile.Exists(program.Copy) {
 		plan.Add("Delete "+program.Copy, func(context.Context) error { return program.Remove() })
 	}

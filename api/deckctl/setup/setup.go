@@ -14,6 +14,7 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/install"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/program"
 )
 
 const startByHand = "Start deckd with `deckctl daemon start`; put that in your login script to have it at each login."
@@ -120,7 +121,7 @@ func (o *options) planAgents(ctx context.Context, plan *connect.Plan) (connected
 	return connected, nil
 }
 
-func planCopy(plan *connect.Plan, program install.Program) (stale bool, err error) {
+func planCopy(plan *connect.Plan, program program.Program) (stale bool, err error) {
 	if stale, err = program.Stale(); stale && err == nil {
 		plan.Add("Copy "+program.Name+" to "+program.Copy, func(context.Context) error { return program.Refresh() })
 	}

@@ -153,7 +153,7 @@ func ownFiles(home *install.Home) []string {
 	}
 	matching(filepath.Dir(home.Log()), "deckd-????-??-??T*.log")
 	matching(home.Spool(), spool.EventsFile, spool.LostFile, spool.EventsFile+".taken", spool.LostFile+".taken")
-	matching(home.Terminals(), "t*.json", "t*.exit")
+	matching(home.Terminals(), "t*.json", "t*.exit", "t*.settings", "opencode.ts")
 	// The stores that a restore replaced, and the copies that a crash left of a backup.
 	first := len(files)
 	matching(home.State, "replaced-????????-??????-*", "backup-scratch-*")

@@ -252,7 +252,9 @@ func (w *statusWatch) lookAtStartup(pid int) []deck.Report {
 		w.agenda.Add(pid, min(wait, startupPatience))
 		return nil
 	}
-	delete(w.keys, pid)
+	if delete(w.keys, pid); w.Placements.Launched(Name, process.Lineage(pid)) {
+		return nil
+	}
 	return []deck.Report{watch.Startup(Name, pid, key.ModTime(), process.Dir(pid))}
 }
 

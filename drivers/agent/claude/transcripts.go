@@ -123,19 +123,11 @@ func (w *transcriptWatch) detach(known *transcript) {
 	}
 }
 
-// locate searches by name, since the rule that names a project's folder is lossy and has changed.
 func (w *transcriptWatch) locate(id string, known *transcript) string {
-	candidates := []string{known.named}
 	if known.named == "" {
-		projects, _ := os.ReadDir(filepath.Join(w.Home, "projects")) // No folder, no transcripts.
-		for _, project := range projects {
-			candidates = append(candidates, filepath.Join(w.Home, "projects", project.Name(), id+".jsonl"))
-		}
-	}
-	for _, path := range candidates {
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			return filepath.Clean(path)
-		}
+		return findTranscript(w.Home, id)
+	} else if isFile(known.named) {
+		return filepath.Clean(known.named)
 	}
 	return ""
 }

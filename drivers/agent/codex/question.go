@@ -33,7 +33,7 @@ func proposeQuestions(r *appserver.Request) *proposal {
 		}
 		question := deck.Question{Text: asked.Question, Header: asked.Header}
 		for _, option := range asked.Options {
-			question.Options = append(question.Options, deck.Option(option))
+			question.Options = append(question.Options, deck.Option{Label: option.Label, Description: option.Description})
 		}
 		questions = append(questions, question)
 	}

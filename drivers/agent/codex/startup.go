@@ -102,7 +102,7 @@ func (s *startups) look(ctx context.Context, judged map[string]bool) (reports []
 			continue
 		}
 		if judged[lock] = true; loaded.Before(began) {
-			if pid := holder(ctx, lock); awaitsThread(pid, loaded) {
+			if pid := holder(ctx, lock); awaitsThread(pid, loaded) && !s.placements.Launched(Name, process.Lineage(pid)) {
 				reports = append(reports, watch.Startup(Name, pid, began, process.Dir(pid)))
 			}
 		}

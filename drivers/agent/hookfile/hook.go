@@ -37,3 +37,13 @@ type entry struct {
 func (h Hook) group(event string) group {
 	return group{[]entry{{Type: "command", Command: h.Command, Timeout: h.Timeouts[event]}}}
 }
+
+// AddTo returns settings with the hook in exactly these events, as plain UTF-8.
+func (h Hook) AddTo(settings []byte, events []string) ([]byte, error) {
+	d, err := parse(settings)
+	if err != nil {
+		return nil, err
+	}
+	d.mark = ""
+	return d.setHooks(h, events, vacancies{})
+}

@@ -57,4 +57,6 @@ func (f Folder) Save(record *terminal.Record) error {
 }
 
 // Delete implements terminal.Records.
-func (f Folder) Delete(id string) error { return safefile.Remove(f.path(id)) }
+func (f Folder) Delete(id string) error {
+	return safefile.Remove(filepath.Join(string(f), id+".settings"), f.path(id))
+}

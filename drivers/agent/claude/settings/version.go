@@ -67,6 +67,11 @@ func Installed(ctx context.Context) (Version, error) {
 	defer cancel()
 	command := exec.CommandContext(ctx, "claude", "--version")
 	command.WaitDelay = time.Second
+	return Ask(command)
+}
+
+// Ask runs a `claude --version`.
+func Ask(command *exec.Cmd) (Version, error) {
 	output, err := command.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // A wrapper may leave an updater running.
 		return Version{}, err

@@ -1,4 +1,5 @@
-package install
+// Package program keeps the stable copies of deckd's programs.
+package program
 
 import (
 	"fmt"
@@ -18,15 +19,16 @@ type Program struct {
 	Copy string
 }
 
-func (h *Home) program(name string) Program {
+// In returns a program whose copy lies in a data folder.
+func In(data, name string) Program {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
 	// Not bin: DECKD_HOME may be the prefix that the originals are installed under.
-	return Program{name, filepath.Join(h.Data, "libexec", name)}
+	return Program{name, filepath.Join(data, "libexec", name)}
 }
 
-// Source finds the original: beside deckctl, or else on PATH.
+// Source finds the original: beside the running program, or else on PATH.
 func (p Program) Source() (string, error) {
 	if self, err := os.Executable(); err == nil {
 		if self, err = filepath.EvalSymlinks(self); err == nil {
@@ -38,7 +40,7 @@ func (p Program) Source() (string, error) {
 	if found, err := exec.LookPath(p.Name); err == nil {
 		return found, nil
 	}
-	return "", fmt.Errorf("%s is neither beside deckctl nor on PATH; install all three programs with `make install`", p.Name)
+	return "", fmt.Errorf("%s is neither beside %s nor on PATH; install all three programs with `make install`", p.Name, filepath.Base(os.Args[0]))
 }
 
 func (p Program) original() ([]byte, error) {
