@@ -6,7 +6,7 @@ GOBUILD := CGO_ENABLED=0 go build -ldflags '-s -w -X deckd/config/build.Version=
 WEB := api/web
 WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html
-WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*')
+WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*') actors/critter/critters.json
 
 .PHONY: build install run demo test lint cross bench dist generate clean
 

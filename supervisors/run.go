@@ -140,6 +140,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
 	d.wireSources(sessions, hooks)
 	d.wireLedger()
+	if err := d.wireOrder(ctx, sessions); err != nil {
+		return err
+	}
 	if err := d.wireBudgets(ctx, sessions); err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ type Board struct {
 	mu        sync.RWMutex
 	sessions  map[string]*deck.SessionDetail // never changed in place
 	requests  map[string]string              // the session of each open request
+	hats      map[string]string              // by project
 	log       patchLog
 	followers map[*Follower]struct{}
 }
@@ -26,7 +27,7 @@ type Board struct {
 // New returns an empty board.
 func New() *Board {
 	return &Board{
-		sessions: map[string]*deck.SessionDetail{}, requests: map[string]string{}, followers: map[*Follower]struct{}{},
+		sessions: map[string]*deck.SessionDetail{}, requests: map[string]string{}, hats: map[string]string{}, followers: map[*Follower]struct{}{},
 		// Each run numbers from its start in microseconds, so that no seq of an earlier run falls in its range.
 		log: newPatchLog(time.Now().UnixMicro()),
 	}
@@ -45,6 +46,7 @@ func (b *Board) Update(session *deck.SessionDetail, changed []deck.Request) {
 		}
 	}
 	before := b.sessions[session.ID]
+	session.Hat = b.hats[session.Project]
 	if before != nil || session.State != deck.Ended {
 		if patch := sessionPatch(b.log.last+1, before, session); patch != nil {
 			b.log.add(patch)

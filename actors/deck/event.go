@@ -33,6 +33,8 @@ const (
 	KindBudget        Kind = "budget" // a budget warns, is exceeded, or frees the session
 	KindRename        Kind = "rename" // a person names the session; no text takes the name away
 	KindForget        Kind = "forget"
+	KindPin           Kind = "pin"
+	KindSucceeded     Kind = "succeeded" // another session has taken its seat
 	KindSeen          Kind = "seen"
 	KindGap           Kind = "gap"
 	KindSetAside      Kind = "set_aside"
@@ -44,7 +46,7 @@ func (Kind) Values() []Kind {
 	return []Kind{
 		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRequest, KindAnswer,
 		KindWithdrawn, KindExpired, KindReleased, KindResolved, KindMessage, KindReply, KindError, KindInterrupt, KindSubagentStart,
-		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindRename, KindForget, KindSeen,
+		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindRename, KindForget, KindPin, KindSucceeded, KindSeen,
 		KindGap, KindSetAside, KindEnd,
 	}
 }
@@ -93,6 +95,7 @@ type Event struct {
 	Status      State        `json:"status,omitempty" doc:"On a status event: the state that the agent reports."`
 	By          string       `json:"by,omitempty" doc:"Who did it."`
 	Key         string       `json:"key,omitempty" doc:"The agent's id for a prompt, or a command's idempotency key."`
+	Pin         int          `json:"pin,omitempty"`
 	Facts       Facts        `json:"facts,omitzero"`
 	Seat        Seat         `json:"seat,omitzero"`
 	BodyExpired bool         `json:"body_expired,omitempty" doc:"Its text, command and other details are gone with age."`

@@ -114,6 +114,8 @@ type Session struct {
 	Budget        BudgetState `json:"budget,omitempty" doc:"Of the budget that is worst off. While it is exceeded, every turn is stopped."`
 	BudgetNote    string      `json:"budget_note,omitempty" doc:"Names that budget, the amounts and how to lift it."`
 	BudgetUnseen  bool        `json:"budget_unseen,omitempty" doc:"The note is in the inbox, until markSeen."`
+	Pin           int         `json:"pin,omitempty" doc:"Sessions sort by this, then by seated_at or started_at, then by id."`
+	Hat           string      `json:"hat,omitempty" doc:"The one chosen for its project; absent for that which the project's name picks."`
 	Unseen        bool        `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
 	Stopping      bool        `json:"stopping,omitempty" doc:"The turn has been told to stop."`
 	ContinuesAt   time.Time   `json:"continues_at,omitzero" doc:"When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled."`

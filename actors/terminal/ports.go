@@ -95,13 +95,6 @@ type Sessions interface {
 	Stop(ctx context.Context, command deck.Command, name string) (deck.Session, error)
 }
 
-// Placements is a feed of the sessions' placements, as watch.Placements has it.
-type Placements interface {
-	Wake() <-chan struct{}
-	Take() map[string]deck.Placement
-	Live() map[string]deck.Placement
-}
-
 // Machine is what terminals need of the operating system.
 type Machine struct {
 	// LookPath finds a program by the PATH in env.

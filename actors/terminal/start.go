@@ -70,7 +70,7 @@ func (t *Terminals) Start(ctx context.Context, order Order) (deck.SessionDetail,
 
 // Resume opens a terminal on a past conversation, in its own agent and folder. One that runs in a terminal already is returned as it is.
 func (t *Terminals) Resume(ctx context.Context, name string, order Order) (deck.SessionDetail, error) {
-	past, err := t.findPast(ctx, name)
+	past, err := t.FindPast(ctx, name)
 	if err != nil {
 		return deck.SessionDetail{}, err
 	}
@@ -104,15 +104,15 @@ func (t *Terminals) Resume(ctx context.Context, name string, order Order) (deck.
 	return t.open(ctx, order, past.ID)
 }
 
-// findPast takes the folder only from this machine's own records, since a session's cwd may have come over the network.
-func (t *Terminals) findPast(ctx context.Context, name string) (deck.Conversation, error) {
+// FindPast finds any session of this machine, live or only in history. It takes the folder only from this machine's own records, since a session's cwd may have come over the network.
+func (t *Terminals) FindPast(ctx context.Context, name string) (deck.Conversation, error) {
 	seen, err := t.Sessions.Find(ctx, name)
 	if err != nil && deck.CodeOf(err) != deck.NotFound {
 		return deck.Conversation{}, err
 	}
 	past, missing := t.Past.Conversation(ctx, cmp.Or(seen.ID, name))
 	if err == nil && deck.CodeOf(missing) == deck.NotFound || err == nil && past.ID != seen.ID {
-		return deck.Conversation{ID: seen.ID, Agent: seen.Agent, Cwd: seen.Seat.Dir}, nil
+		return deck.Conversation{ID: seen.ID, Agent: seen.Agent, Cwd: seen.Seat.Dir, StartedAt: seen.StartedAt}, nil
 	}
 	if missing == nil && !deck.ValidID(past.ID) {
 		return past, deck.Errorf(deck.Conflict, "that conversation has no id that its agent could resume")

@@ -22,7 +22,7 @@ type Options struct {
 	Host       Host
 	Records    Records
 	Sessions   Sessions
-	Placements Placements
+	Placements deck.Placements
 	Machine    Machine
 	Past       Past
 	Launchers  map[string]deck.Launcher // by agent; complete before Serve

@@ -22,6 +22,8 @@ func (r *run) route() {
 	r.routeBudgets()
 	r.routeUpkeep()
 	r.routeUsage()
+	r.routeOrder()
+	r.routeChanges()
 	r.routeTerminals()
 	r.routeLimits()
 }

@@ -24,6 +24,7 @@ import (
 	"deckd/actors/journal"
 	"deckd/actors/ledger"
 	"deckd/actors/limits"
+	"deckd/actors/order"
 	"deckd/actors/prices"
 	"deckd/actors/session"
 	"deckd/actors/terminal"
@@ -66,6 +67,7 @@ type Server struct {
 	Board     *board.Board
 	Panes     deck.Panes // of every host
 	Terminals *terminal.Terminals
+	Order     *order.Order
 	Ledger    *ledger.Ledger
 	Prices    *prices.Table
 	Limits    *limits.Limits

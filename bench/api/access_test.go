@@ -64,6 +64,7 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"listModes": view, "setMode": act, "restoreTerminals": act, "killSession": act, "renameSession": act, "removeSession": act,
 		"focusSession": answer, "stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
 		"listBudgets": view, "setBudget": admin, "removeBudget": admin, "prune": admin, "backup": admin,
+		"listPins": view, "pinSession": act, "moveSession": act, "listHats": view, "setHat": act, "getChanges": view, "sendReview": act,
 		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,
 	}
 	l := lab.New(t)

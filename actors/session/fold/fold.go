@@ -72,7 +72,7 @@ func (s *step) apply() Effect {
 		return s.afterEnd()
 	case s.Phase == deck.Ended:
 		s.Phase, s.Reason, s.Hooked, s.Seat.PID = deck.Starting, "", false, 0
-		s.Seat.Pane, s.Forgotten = deck.Pane{}, false
+		s.comeBack()
 		s.Offers, s.Busy, s.Clocks = Offers{}, false, Clocks{Hook: s.Clocks.Hook, Began: e.At}
 	}
 
@@ -80,6 +80,7 @@ func (s *step) apply() Effect {
 	case deck.KindStart:
 		return s.start()
 	case deck.KindEnd:
+		defer s.bequeath()
 		return s.end()
 	case deck.KindPrompt, deck.KindWake:
 		return s.prompt()
@@ -120,6 +121,8 @@ func (s *step) apply() Effect {
 		}
 	case deck.KindRename, deck.KindForget:
 		return s.tidy()
+	case deck.KindPin, deck.KindSucceeded:
+		return s.pin()
 	case deck.KindSeen:
 		// One notice goes at a time, in the inbox's order, so that none goes unread.
 		if s.Budget.Unseen && (!s.Unseen || s.Shown() != deck.Errored) {
@@ -189,6 +192,8 @@ func (s *step) afterEnd() Effect {
 	switch {
 	case e.Kind == deck.KindFacts:
 		return s.facts()
+	case e.Kind == deck.KindPin, e.Kind == deck.KindSucceeded:
+		return s.pin()
 	case e.Kind == deck.KindRename, e.Kind == deck.KindForget:
 		return s.tidy()
 	case e.Kind == deck.KindRequest:
@@ -225,7 +230,7 @@ func (s *step) witness() {
 		s.Hooked = true
 		advance(&s.Clocks.Hook, e.At)
 	}
-	if e.Kind == deck.KindFacts || e.Kind == deck.KindRename {
+	if e.Kind == deck.KindFacts || e.Kind == deck.KindRename || e.Kind == deck.KindPin && s.Live() || e.Kind == deck.KindSucceeded {
 		return
 	}
 	advance(&s.UpdatedAt, e.At)

@@ -25,16 +25,18 @@ type State struct {
 	ID      string `json:"id"`
 	Agent   string `json:"agent"`
 
-	Facts       deck.Facts `json:"facts,omitzero"`
-	Seat        deck.Seat  `json:"seat,omitzero"`
-	Folder      string     `json:"folder,omitempty"`    // the name of the first cwd
-	Name        string     `json:"name,omitempty"`      // given in deckd; it outranks the agent's titles
-	Forgotten   bool       `json:"forgotten,omitempty"` // it has ended, and is in no list
-	FirstPrompt string     `json:"first_prompt,omitempty"`
-	ReplyLine   string     `json:"reply_line,omitempty"`
-	StartedAt   time.Time  `json:"started_at"`
-	Since       time.Time  `json:"since"`
-	UpdatedAt   time.Time  `json:"updated_at"`
+	Facts       deck.Facts     `json:"facts,omitzero"`
+	Seat        deck.Seat      `json:"seat,omitzero"`
+	Folder      string         `json:"folder,omitempty"`    // the name of the first cwd
+	Name        string         `json:"name,omitempty"`      // given in deckd; it outranks the agent's titles
+	Forgotten   bool           `json:"forgotten,omitempty"` // it has ended, and is in no list
+	Pin         int            `json:"pin,omitempty"`
+	Bequest     []deck.Message `json:"bequest,omitempty"` // its queue, between /clear and the next session
+	FirstPrompt string         `json:"first_prompt,omitempty"`
+	ReplyLine   string         `json:"reply_line,omitempty"`
+	StartedAt   time.Time      `json:"started_at"`
+	Since       time.Time      `json:"since"`
+	UpdatedAt   time.Time      `json:"updated_at"`
 
 	// Phase is the main thread's own state. Requests, dialogs and subagents lie on top of it.
 	Phase  deck.State `json:"phase"`

@@ -33,7 +33,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 		Model: facts.Model, Effort: facts.Effort, Mode: facts.Mode,
 		ContextUsed: facts.ContextUsed, ContextWindow: facts.ContextWindow, CostUSD: facts.Spend.Cost.USD(),
 		Budget: s.Budget.State, BudgetNote: s.Budget.Note, BudgetUnseen: s.Budget.Unseen,
-		Can: []deck.Ability{}, LastReply: s.ReplyLine, Requests: len(open),
+		Can: []deck.Ability{}, Pin: s.Pin, LastReply: s.ReplyLine, Requests: len(open),
 		StartedAt: display(s.StartedAt), Since: display(s.Since), UpdatedAt: display(s.UpdatedAt),
 	}
 	if s.Seat.Pane.Terminal != "" {

@@ -10,10 +10,12 @@ import (
 
 	"deckd/api/deckctl/access"
 	"deckd/api/deckctl/budget"
+	"deckd/api/deckctl/changes"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/daemon"
 	"deckd/api/deckctl/doctor"
 	"deckd/api/deckctl/history"
+	"deckd/api/deckctl/order"
 	"deckd/api/deckctl/prices"
 	"deckd/api/deckctl/requests"
 	"deckd/api/deckctl/sessions"
@@ -97,8 +99,9 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	}
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, sessions.NewWatch, access.NewWeb)
-	group("More on sessions", sessions.NewLog, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, daemon.NewSim)
+	group("More on sessions", sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, daemon.NewSim)
 	group("Terminals", terminals.NewStart, terminals.NewAttach, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill)
+	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
 	group("Cost and history", usage.New, prices.NewLimits, prices.New, history.New, history.NewRead, budget.New)
 	group("Access", access.NewToken, access.NewDevices, access.NewAudit)
 	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, upkeep.NewBackup, upkeep.NewPrune, setup.NewUninstall, daemon.NewVersion)

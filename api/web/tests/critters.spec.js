@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
 
-const art = JSON.parse(readFileSync(new URL("../src/critter/critters.json", import.meta.url), "utf8"));
+const art = JSON.parse(readFileSync(new URL("../../../actors/critter/critters.json", import.meta.url), "utf8"));
 
 test("every layer of every pose exists, has known colours and fits the frame", () => {
   const letters = [".", ...Object.keys(art.palette), ...Object.keys(art.coats[0])];

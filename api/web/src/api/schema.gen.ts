@@ -90,7 +90,30 @@ export interface Cap {
   warn_percent?: number;
 }
 
+export type ChangeStatus = "added" | "modified" | "deleted" | "renamed";
+
+export interface Changes {
+  /** The checkout. Paths start there. */
+  root: string;
+  /** The commit; empty where there was none yet. */
+  base: string;
+  files: FileChange[];
+  /** How many more files have changed. */
+  omitted?: number;
+}
+
 export type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "internal";
+
+export interface Comment {
+  path: string;
+  /** From 1; absent for the whole file. */
+  line?: number;
+  /** The line was removed, and its number is that in the old file. */
+  old?: boolean;
+  /** The line as the person saw it. */
+  quote?: string;
+  text: string;
+}
 
 export interface ConversationPage {
   /** The session's id. */
@@ -180,6 +203,7 @@ export interface Event {
   by?: string;
   /** The agent's id for a prompt, or a command's idempotency key. */
   key?: string;
+  pin?: number;
   facts?: Facts;
   seat?: Seat;
   /** Its text, command and other details are gone with age. */
@@ -228,6 +252,20 @@ export interface Faults {
   unreadable: number;
 }
 
+export interface FileChange {
+  path: string;
+  old_path?: string;
+  status: ChangeStatus;
+  added: number;
+  removed: number;
+  /** Or over 2 MiB. It has no patch. */
+  binary?: boolean;
+  /** Its unified hunks, from the first @@. */
+  patch?: string;
+  /** The end of the patch, or all of it, is left out. */
+  clipped?: boolean;
+}
+
 export interface Focused {
   session: string;
   /** The outermost program that deckd could reach. */
@@ -245,6 +283,11 @@ export interface Grant {
 }
 
 export type Grouping = "day" | "week" | "month" | "project" | "model" | "agent" | "session";
+
+export interface Hats {
+  names: string[];
+  chosen: ProjectHat[];
+}
 
 export interface Health {
   status: string;
@@ -287,7 +330,7 @@ export interface IndexStatus {
   faults: Faults;
 }
 
-export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "rename" | "forget" | "seen" | "gap" | "set_aside" | "end";
+export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "rename" | "forget" | "pin" | "succeeded" | "seen" | "gap" | "set_aside" | "end";
 
 export interface LaunchOptions {
   /** Those on deckd's PATH. */
@@ -378,6 +421,16 @@ export interface NewMessage {
 export interface NewMode {
   /** The name of one of listModes. */
   mode: string;
+}
+
+export interface NewPin {
+  /** From -9999 to 9999; lower comes first, and 0 clears the pin. */
+  weight: number;
+}
+
+export interface NewPosition {
+  /** From 1. One past the end means last. */
+  position: number;
 }
 
 export interface NewSession {
@@ -522,6 +575,13 @@ export interface Progress {
   total: number;
 }
 
+export interface ProjectHat {
+  /** As its sessions name it. */
+  project: string;
+  /** Empty for the one that the project's name picks. */
+  hat: string;
+}
+
 export interface PruneOptions {
   /** Such as 30d or 12h. By default the retention setting, or 30d if that is off. */
   older_than?: string;
@@ -653,6 +713,12 @@ export interface Resumption {
   rows?: number;
 }
 
+export interface Review {
+  comments: Comment[];
+  /** It follows them. */
+  note?: string;
+}
+
 export type Role = "user" | "agent" | "tool";
 
 export interface Route {
@@ -738,6 +804,10 @@ export interface Session {
   budget_note?: string;
   /** The note is in the inbox, until markSeen. */
   budget_unseen?: boolean;
+  /** Sessions sort by this, then by seated_at or started_at, then by id. */
+  pin?: number;
+  /** The one chosen for its project; absent for that which the project's name picks. */
+  hat?: string;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -797,6 +867,10 @@ export interface SessionDetail {
   budget_note?: string;
   /** The note is in the inbox, until markSeen. */
   budget_unseen?: boolean;
+  /** Sessions sort by this, then by seated_at or started_at, then by id. */
+  pin?: number;
+  /** The one chosen for its project; absent for that which the project's name picks. */
+  hat?: string;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -967,6 +1041,10 @@ export interface Operations {
   setBudget: { params: None; body: Cap; result: Budget };
   /** Remove a budget, which frees the sessions that it stops. */
   removeBudget: { params: { id: string }; body: undefined; result: Budget };
+  /** Show how a session's checkout has changed since it began, commits and untracked files included. */
+  getChanges: { params: { id: string; uncommitted?: boolean }; body: undefined; result: Changes };
+  /** Send comments on lines as the session's next prompt. */
+  sendReview: { params: { id: string }; body: Review; result: Message };
   /** Bring a session's terminal to the front on its machine, or open one for an agent that deckd started. Where neither can be done, 409 says why. */
   focusSession: { params: { id: string }; body: undefined; result: Focused };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
@@ -977,6 +1055,16 @@ export interface Operations {
   listModes: { params: { id: string }; body: undefined; result: Modes };
   /** Change a session's permission mode. It returns once the agent shows the new one. */
   setMode: { params: { id: string }; body: NewMode; result: Modes };
+  /** List the sessions that have a pin, ended ones too, in the board's order. */
+  listPins: { params: None; body: undefined; result: Session[] };
+  /** Give a session a weight in the board's order. It lasts until the session has gone unseen for 30 days. */
+  pinSession: { params: { id: string }; body: NewPin; result: Session };
+  /** Set the pins that put a live session at a position, and return the board. */
+  moveSession: { params: { id: string }; body: NewPosition; result: Session[] };
+  /** List the hats, and the projects for which one was chosen. */
+  listHats: { params: None; body: undefined; result: Hats };
+  /** Choose the hat of a project's critters. */
+  setHat: { params: None; body: ProjectHat; result: ProjectHat };
   /** Say that deckd is serving. */
   health: { params: None; body: undefined; result: Health };
   /** Describe this API. */
@@ -1053,7 +1141,7 @@ export interface Operations {
   renameSession: { params: { id: string }; body: NewTitle; result: Session };
   /** Read what a session's terminal shows. */
   peekSession: { params: { id: string; scrollback?: number; styled?: boolean }; body: undefined; result: Screen };
-  /** Show one of deckd's terminals live over a WebSocket: its size as text, then its output as binary messages. Keys go back as binary, and a new size as text. */
+  /** Show one of deckd's terminals live over a WebSocket: its size as text, at first and when it changes for a viewer, and its output as binary messages. Keys go back as binary, and a new size as text. */
   attachSession: { params: { id: string; typing?: boolean; columns?: number; rows?: number; ticket?: string }; body: undefined; result: TerminalSize };
   /** Say which old event bodies would expire, or expire them and give their space back. */
   prune: { params: None; body: PruneOptions; result: Pruning };
@@ -1073,11 +1161,18 @@ export const routes = {
   listBudgets: { method: "GET", path: "/v1/budgets", scope: "view" },
   setBudget: { method: "POST", path: "/v1/budgets", scope: "admin" },
   removeBudget: { method: "DELETE", path: "/v1/budgets/{id}", scope: "admin" },
+  getChanges: { method: "GET", path: "/v1/sessions/{id}/changes", scope: "view" },
+  sendReview: { method: "POST", path: "/v1/sessions/{id}/review", scope: "act" },
   focusSession: { method: "POST", path: "/v1/sessions/{id}/focus", scope: "answer" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   listModes: { method: "GET", path: "/v1/sessions/{id}/modes", scope: "view" },
   setMode: { method: "POST", path: "/v1/sessions/{id}/mode", scope: "act" },
+  listPins: { method: "GET", path: "/v1/pins", scope: "view" },
+  pinSession: { method: "POST", path: "/v1/sessions/{id}/pin", scope: "act" },
+  moveSession: { method: "POST", path: "/v1/sessions/{id}/move", scope: "act" },
+  listHats: { method: "GET", path: "/v1/hats", scope: "view" },
+  setHat: { method: "POST", path: "/v1/hats", scope: "act" },
   health: { method: "GET", path: "/v1/health", scope: "" },
   openapi: { method: "GET", path: "/v1/openapi.json", scope: "view" },
   status: { method: "GET", path: "/v1/status", scope: "view" },

@@ -1,4 +1,4 @@
-import art from "./critters.json";
+import art from "../../../../actors/critter/critters.json";
 
 export type Pose = keyof typeof art.poses;
 

@@ -66,3 +66,8 @@ CREATE TABLE limits (
     machine TEXT PRIMARY KEY,
     data    TEXT NOT NULL
 );
+
+CREATE TABLE hats (
+    project TEXT PRIMARY KEY,
+    hat     TEXT NOT NULL
+);
