@@ -21,7 +21,12 @@ type usage struct {
 	resident, anonymous float64 // MiB
 }
 
-func usageOf(pid int) (u usage, err error) {
+func (u usage) plus(other usage) usage {
+	return usage{u.cpu + other.cpu, u.resident + other.resident, u.anonymous + other.anonymous}
+}
+
+// usageAlone leaves out the descendants that live.
+func usageAlone(pid int) (u usage, err error) {
 	dir := fmt.Sprint("/proc/", pid)
 	stat, err := os.ReadFile(dir + "/stat")
 	if err != nil {
@@ -41,16 +46,21 @@ func usageOf(pid int) (u usage, err error) {
 		}
 		*size /= 1024
 	}
-	lists, _ := filepath.Glob(dir + "/task/*/children")
+	return u, nil
+}
+
+func usageOf(pid int) (usage, error) {
+	u, err := usageAlone(pid)
+	lists, _ := filepath.Glob(fmt.Sprint("/proc/", pid, "/task/*/children"))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list) // The thread may have ended.
 		for field := range strings.FieldsSeq(string(children)) {
 			pid, _ := strconv.Atoi(field)
 			child, _ := usageOf(pid) // One that ends meanwhile shows in its parent's next reading.
-			u = usage{u.cpu + child.cpu, u.resident + child.resident, u.anonymous + child.anonymous}
+			u = u.plus(child)
 		}
 	}
-	return u, nil
+	return u, err
 }
 
 func procField(pid int, file, name string) (value float64, err error) {

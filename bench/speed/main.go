@@ -41,6 +41,7 @@ var measures = []measure{
 	{"bytes", measureBytes},
 	{"ls", measureList},
 	{"idle", measureIdle},
+	{"panes", measurePanes},
 	{"load", measureLoad},
 	{"status", measureStatus},
 	{"usage", measureUsage},
