@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -59,24 +60,29 @@ func (o *options) list(ctx context.Context) error {
 		o.Note("No budgets. `deckctl budget set 50 --day` makes one.")
 		return nil
 	}
+	Print(o.Out, budgets, o.Now())
+	o.noteUnpriced(budgets...)
+	return nil
+}
+
+// Print prints the table of budgets.
+func Print(out *screen.Printer, budgets []deck.Budget, now time.Time) {
 	rows := make([][]screen.Styled, len(budgets))
 	for i, b := range budgets {
 		covers := cmp.Or(b.Target, map[deck.BudgetKind]string{deck.DayBudget: "all agents", deck.EachSessionBudget: "each session"}[b.Kind])
 		resets := ""
 		if !b.ResetsAt.IsZero() {
-			resets = "in " + screen.Span(b.ResetsAt.Sub(o.Now()))
+			resets = "in " + screen.Span(b.ResetsAt.Sub(now))
 		}
 		rows[i] = []screen.Styled{
 			{Text: b.ID}, state(b), spent(b), {Text: screen.Dollars(b.CapUSD)}, {Text: string(b.Period)},
 			screen.Dim.Of(fmt.Sprintf("%d%%", b.WarnPercent)), screen.Dim.Of(resets), {Text: covers},
 		}
 	}
-	o.Out.Table([]screen.Column{
+	out.Table([]screen.Column{
 		{Header: "ID"}, {Header: "STATE"}, {Header: "SPENT"}, {Header: "CAP"}, {Header: "PERIOD", Drop: 3},
 		{Header: "WARNS", Drop: 1}, {Header: "RESETS", Drop: 2}, {Header: "COVERS", Min: 16},
 	}, rows)
-	o.noteUnpriced(budgets...)
-	return nil
 }
 
 func state(b deck.Budget) screen.Styled {

@@ -18,6 +18,8 @@ type Follower struct {
 	Passive bool
 	// GiveUp is how long deckd may stay away; 0 is for ever.
 	GiveUp time.Duration
+	// Away, if set, is told when deckd goes and returns, in place of a note.
+	Away func(away bool)
 
 	stream *client.Stream
 	seq    int64
@@ -65,15 +67,23 @@ func (f *Follower) redial(ctx context.Context) error {
 		err := f.dial(ctx)
 		switch {
 		case err == nil && attempt > 1:
-			f.Env.Note("deckd is back.")
+			f.tell(false, "deckd is back.")
 			return nil
 		case err == nil:
 			return nil
 		case f.GiveUp > 0 && time.Since(lostAt) > f.GiveUp:
 			return explain(err)
 		case attempt == 1:
-			f.Env.Note("Lost deckd; waiting for it to return.")
+			f.tell(true, "Lost deckd; waiting for it to return.")
 		}
+	}
+}
+
+func (f *Follower) tell(away bool, note string) {
+	if f.Away != nil {
+		f.Away(away)
+	} else {
+		f.Env.Note("%s", note)
 	}
 }
 
@@ -90,6 +100,12 @@ func (f *Follower) dial(ctx context.Context) error {
 		f.stream = stream
 	}
 	return err
+}
+
+// Pause ends the connection until the next call of Next, which brings a snapshot.
+func (f *Follower) Pause() {
+	f.Close()
+	f.seq = 0
 }
 
 // Close ends the connection.

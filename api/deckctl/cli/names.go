@@ -54,3 +54,14 @@ func Label(session deck.Session) string {
 
 // ProjectName is the last part of a project's path.
 func ProjectName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+// JoinSet joins the parts that are not empty.
+func JoinSet(separator string, parts ...string) string {
+	var set []string
+	for _, part := range parts {
+		if part != "" {
+			set = append(set, part)
+		}
+	}
+	return strings.Join(set, separator)
+}

@@ -42,7 +42,12 @@ func (o *options) limits(ctx context.Context) error {
 		o.Note("No agent has reported plan limits. Only subscriptions have them, and Claude Code needs `deckctl setup --claude-statusline`.")
 		return nil
 	}
-	now := time.Now()
+	PrintLimits(o.Out, limits, o.Now())
+	return nil
+}
+
+// PrintLimits prints the table of plan windows.
+func PrintLimits(out *screen.Printer, limits []deck.Limit, now time.Time) {
 	rows := make([][]screen.Styled, len(limits))
 	for i, l := range limits {
 		used, resets := fmt.Sprintf("%.0f%%", math.Floor(l.UsedPercent)), "unknown" // Rounded down, so that 100% means full.
@@ -55,10 +60,9 @@ func (o *options) limits(ctx context.Context) error {
 			{Text: l.Agent}, {Text: l.Window + " " + l.Pool}, {Text: used}, {Text: resets}, timeLeft(l, now), screen.Dim.Of(screen.Span(now.Sub(l.ReadAt)) + " ago"),
 		}
 	}
-	o.Out.Table([]screen.Column{
+	out.Table([]screen.Column{
 		{Header: "AGENT"}, {Header: "WINDOW", Min: 10}, {Header: "USED", Right: true}, {Header: "RESETS"}, {Header: "AT THIS RATE"}, {Header: "READ", Drop: 1},
 	}, rows)
-	return nil
 }
 
 func timeLeft(l deck.Limit, now time.Time) screen.Styled {

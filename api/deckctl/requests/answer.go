@@ -123,7 +123,7 @@ func (o *answerOptions) choose(question deck.Question, text string) ([]string, e
 		case found && !slices.Contains(labels, label):
 			labels = append(labels, label)
 		case found:
-		case !question.Closed && numbered(question) && len(part) == 1 && isNumber(part):
+		case !question.Closed && Numbered(question) && len(part) == 1 && isNumber(part):
 			stray = part // More likely a slip than an answer, unlike 8080.
 		case question.Closed:
 			return nil, errors.New("it takes only its options")
@@ -144,7 +144,7 @@ func (o *answerOptions) choose(question deck.Question, text string) ([]string, e
 func option(question deck.Question, text string) (label string, found bool) {
 	var alike []string
 	for i, option := range question.Options {
-		if option.Label == text || numbered(question) && strconv.Itoa(i+1) == text {
+		if option.Label == text || Numbered(question) && strconv.Itoa(i+1) == text {
 			return option.Label, true
 		}
 		if strings.EqualFold(screen.Line(option.Label), text) {
@@ -157,8 +157,8 @@ func option(question deck.Question, text string) (label string, found bool) {
 	return alike[0], true
 }
 
-// numbered reports whether options go by number, which they cannot where a label is one.
-func numbered(question deck.Question) bool {
+// Numbered reports whether options go by number, which they cannot where a label is one.
+func Numbered(question deck.Question) bool {
 	return len(question.Options) > 0 && !slices.ContainsFunc(question.Options, func(o deck.Option) bool { return isNumber(o.Label) })
 }
 

@@ -94,51 +94,67 @@ func (o *decideOptions) run(ctx context.Context, ref string) error {
 }
 
 // confirm waits a moment for the agent to act on an answer that holds something back, since the terminal may have let it run.
-func (o *decideOptions) confirm(ctx context.Context, request deck.Request) deck.Request {
+func confirm(ctx context.Context, env *cli.Env, request deck.Request) deck.Request {
 	const patience, every = 500 * time.Millisecond, 25 * time.Millisecond
 	for waited := time.Duration(0); request.Status == deck.Sent && waited < patience; waited += every {
 		time.Sleep(every)
-		if now, err := cli.Call(ctx, o.Env, ops.GetRequest, ops.RequestRef{ID: request.ID}); err == nil {
+		if now, err := cli.Call(ctx, env, ops.GetRequest, ops.RequestRef{ID: request.ID}); err == nil {
 			request = now
 		}
-	}
-	if (request.Status == deck.Sent || request.Status == deck.Unconfirmed) && o.Err.Terminal() {
-		o.Note("Sent, but the agent has not confirmed it. If its terminal said yes first, the original call runs.")
 	}
 	return request
 }
 
-func (o *decideOptions) send(ctx context.Context, request deck.Request) error {
-	sent, err := cli.Call(ctx, o.Env, ops.AnswerRequest, ops.RequestAnswer{RequestRef: ops.RequestRef{ID: request.ID}, Answer: o.answer})
-	if err != nil {
-		return err
+// Deliver answers a request. The caution is for an answer that holds something back and may have come too late.
+func Deliver(ctx context.Context, env *cli.Env, id string, answer deck.Answer) (sent deck.Request, caution string, err error) {
+	sent, err = cli.Call(ctx, env, ops.AnswerRequest, ops.RequestAnswer{RequestRef: ops.RequestRef{ID: id}, Answer: answer})
+	if err != nil || answer.Decision != deck.Deny && answer.Command == "" {
+		return sent, "", err
 	}
-	if o.answer.Decision == deck.Deny || o.answer.Command != "" {
-		if sent = o.confirm(ctx, sent); sent.Status == deck.Superseded {
-			return sent.Settled()
-		}
+	switch sent = confirm(ctx, env, sent); sent.Status {
+	case deck.Superseded:
+		err = sent.Settled()
+	case deck.Sent, deck.Unconfirmed:
+		caution = "Sent, but the agent has not confirmed it. If its terminal said yes first, the original call runs."
 	}
-	if o.json {
-		return o.Out.JSON(sent)
-	}
-	verb := "Allowed"
+	return sent, caution, err
+}
+
+// Outcome words an answer that was given.
+func Outcome(request deck.Request, answer deck.Answer) (verb, summary string) {
+	verb = "Allowed"
 	switch {
-	case o.answer.Decision == deck.Deny:
+	case answer.Decision == deck.Deny:
 		verb = "Denied"
-	case o.answer.Decision == deck.Release:
+	case answer.Decision == deck.Release:
 		verb = "Released"
-	case o.answer.Always:
+	case answer.Always:
 		verb = "Allowed, for this session,"
-	case o.answer.Command != "":
-		verb, request.Summary = "Allowed, as edited,", o.answer.Command
-	case len(o.answer.Answers) > 0:
+	case answer.Command != "":
+		verb, request.Summary = "Allowed, as edited,", answer.Command
+	case len(answer.Answers) > 0:
 		var answers []string
-		for _, choices := range o.answer.Answers {
+		for _, choices := range answer.Answers {
 			answers = append(answers, strings.Join(choices, ", "))
 		}
 		verb, request.Summary = "Answered", strings.Join(answers, "; ")
 	}
-	o.Out.Printf("%s %s  %s\n", verb, request.ID, Summary(request))
+	return verb, Summary(request)
+}
+
+func (o *decideOptions) send(ctx context.Context, request deck.Request) error {
+	sent, caution, err := Deliver(ctx, o.Env, request.ID, o.answer)
+	if err != nil {
+		return err
+	}
+	if caution != "" && o.Err.Terminal() {
+		o.Note("%s", caution)
+	}
+	if o.json {
+		return o.Out.JSON(sent)
+	}
+	verb, summary := Outcome(request, o.answer)
+	o.Out.Printf("%s %s  %s\n", verb, request.ID, summary)
 	for _, grant := range request.Grants {
 		if grant.ID == o.answer.Grant {
 			o.Out.Printf("Granted: %s\n", screen.RevealLine(grant.Label))

@@ -34,7 +34,7 @@ func Print(env *cli.Env, r deck.Request, session deck.Session) {
 	if r.Danger {
 		out.Printf("  %s\n", screen.Red.Of(strings.TrimSuffix("DANGER: "+screen.RevealLine(strings.Join(r.Dangers, "; ")), ": ")))
 	}
-	printDetail(out, r)
+	PrintDetail(out, r)
 	if r.Clipped {
 		out.Printf("  %s\n", screen.Red.Of("Part of this is left out; read it whole in the agent's terminal."))
 	}
@@ -44,7 +44,8 @@ func Print(env *cli.Env, r deck.Request, session deck.Session) {
 	printCommands(out, r)
 }
 
-func printDetail(out *screen.Printer, r deck.Request) {
+// PrintDetail shows what a request asks for.
+func PrintDetail(out *screen.Printer, r deck.Request) {
 	for _, field := range [][2]string{{"says", r.Description}, {"in", r.Cwd}, {"file", r.Path}} {
 		if field[1] != "" && r.Kind == deck.PermissionRequest {
 			out.Printf("  %s %s\n", screen.Dim.Of(field[0]), screen.RevealLine(field[1]))
@@ -56,24 +57,12 @@ func printDetail(out *screen.Printer, r deck.Request) {
 			printQuestion(out, r.Questions, i)
 		}
 	case r.Diff != "":
-		out.Quote(screen.Reveal(r.Diff), diffStyle)
+		out.Quote(screen.Reveal(r.Diff), screen.DiffStyle)
 	case body != "":
 		out.Quote(screen.Reveal(body), nil)
 	case r.Summary != r.Path:
 		out.Quote(screen.Reveal(r.Summary), nil)
 	}
-}
-
-func diffStyle(line string) screen.Style {
-	switch {
-	case strings.HasPrefix(line, "+"):
-		return screen.Green
-	case strings.HasPrefix(line, "-"):
-		return screen.Red
-	case strings.HasPrefix(line, "@@"):
-		return screen.Cyan
-	}
-	return screen.Plain
 }
 
 func printQuestion(out *screen.Printer, questions []deck.Question, index int) {
@@ -92,7 +81,7 @@ func printQuestion(out *screen.Printer, questions []deck.Question, index int) {
 	}
 	for i, option := range question.Options {
 		line := "  - " + screen.Line(option.Label)
-		if numbered(question) {
+		if Numbered(question) {
 			line = fmt.Sprintf("  %d. %s", i+1, screen.Line(option.Label))
 		}
 		if option.Description != "" {

@@ -123,20 +123,21 @@ func (o *logOptions) print(events []deck.Event) error {
 		}
 		at := event.At.Local()
 		if !o.Out.Terminal() {
-			o.Out.Printf("%s  %s  %-14s  %s\n", at.Format(time.RFC3339), event.ID, event.Kind, screen.Line(describe(event)))
+			o.Out.Printf("%s  %s  %-14s  %s\n", at.Format(time.RFC3339), event.ID, event.Kind, screen.Line(Describe(event)))
 			continue
 		}
 		if day := at.Format(time.DateOnly); day != o.day {
 			o.day = day
 			o.Out.Printf("%s\n", screen.Dim.Of(day))
 		}
-		kind := kindStyle(event.Kind).Of(fmt.Sprintf("%-14s", event.Kind))
-		o.Out.Printf("%s  %s  %s\n", screen.Dim.Of(at.Format(time.TimeOnly)), kind, o.Out.Fit(describe(event), 26))
+		kind := KindStyle(event.Kind).Of(fmt.Sprintf("%-14s", event.Kind))
+		o.Out.Printf("%s  %s  %s\n", screen.Dim.Of(at.Format(time.TimeOnly)), kind, o.Out.Fit(Describe(event), 26))
 	}
 	return o.Flush()
 }
 
-func kindStyle(kind deck.Kind) screen.Style {
+// KindStyle is the colour of a kind of event.
+func KindStyle(kind deck.Kind) screen.Style {
 	switch kind {
 	case deck.KindPrompt, deck.KindMessage:
 		return screen.Bold
@@ -152,15 +153,16 @@ func kindStyle(kind deck.Kind) screen.Style {
 	return screen.Plain
 }
 
-func describe(e deck.Event) string {
+// Describe says what an event holds besides its kind.
+func Describe(e deck.Event) string {
 	if e.BodyExpired {
 		e.BodyExpired = false
-		return joinSet(" ", describe(e), "(details expired)")
+		return cli.JoinSet(" ", Describe(e), "(details expired)")
 	}
 	if m := e.Message; m != nil && m.Text != "" {
 		return m.ID + " from " + m.By + ": " + m.Text
 	} else if m != nil {
-		return joinSet(" ", m.ID, string(m.Status), progress(*m))
+		return cli.JoinSet(" ", m.ID, string(m.Status), progress(*m))
 	}
 	var parts []string
 	if e.Subagent != nil {
@@ -168,9 +170,9 @@ func describe(e deck.Event) string {
 	}
 	switch {
 	case e.Request != nil:
-		parts = append(parts, e.Request.ID, joinSet(": ", e.Request.Tool, screen.RevealLine(e.Request.Summary)))
+		parts = append(parts, e.Request.ID, cli.JoinSet(": ", e.Request.Tool, screen.RevealLine(e.Request.Summary)))
 	case e.Call != nil:
-		parts = append(parts, joinSet(": ", e.Call.Tool, e.Call.Summary))
+		parts = append(parts, cli.JoinSet(": ", e.Call.Tool, e.Call.Summary))
 		if e.Call.Result != "" && e.Call.Result != deck.Succeeded {
 			parts = append(parts, "("+string(e.Call.Result)+")")
 		}
@@ -189,5 +191,5 @@ func describe(e deck.Event) string {
 		parts = append(parts, "by "+e.By)
 	}
 	f := e.Facts
-	return cmp.Or(joinSet(" ", parts...), joinSet(", ", cmp.Or(f.Title, f.AutoTitle), f.Model, f.Branch, f.Cwd))
+	return cmp.Or(cli.JoinSet(" ", parts...), cli.JoinSet(", ", cmp.Or(f.Title, f.AutoTitle), f.Model, f.Branch, f.Cwd))
 }

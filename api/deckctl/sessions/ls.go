@@ -55,8 +55,8 @@ func (o *listOptions) run(ctx context.Context) error {
 			id = short[id]
 		}
 		rows[i] = []screen.Styled{
-			{Text: id}, styledState(s), screen.Dim.Of(screen.Span(now.Sub(s.Since))), screen.Dim.Of(s.Agent),
-			{Text: s.Project}, {Text: s.Title}, screen.Dim.Of(contextUse(s)), cost(s), {Text: doing(s)},
+			{Text: id}, State(s), screen.Dim.Of(screen.Span(now.Sub(s.Since))), screen.Dim.Of(s.Agent),
+			{Text: s.Project}, {Text: s.Title}, screen.Dim.Of(ContextUse(s)), Cost(s), {Text: Doing(s)},
 		}
 		unpriced = append(unpriced, s.Unpriced...)
 	}

@@ -135,8 +135,8 @@ func progress(m deck.Message) string {
 	if m.Route.Name != "" {
 		route = "by " + m.Route.Name
 	}
-	if remarks = joinSet("; ", m.Reason, m.Route.Note); remarks != "" {
+	if remarks = cli.JoinSet("; ", m.Reason, m.Route.Note); remarks != "" {
 		remarks = "(" + remarks + ")"
 	}
-	return joinSet(" ", route, remarks)
+	return cli.JoinSet(" ", route, remarks)
 }

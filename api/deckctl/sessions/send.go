@@ -155,9 +155,15 @@ func (o *sendOptions) print(message deck.Message) error {
 	if o.json {
 		return o.Out.JSON(message)
 	}
+	status, detail := SendOutcome(message)
+	o.Out.Printf("%s %s\n", status, screen.Line(cli.JoinSet(" ", message.ID, detail)))
+	return nil
+}
+
+// SendOutcome says how far a message has come. Until its agent confirms it, it counts as queued.
+func SendOutcome(message deck.Message) (status screen.Styled, detail string) {
 	if message.Status == deck.MessageSending {
 		message.Status, message.Reason = deck.MessageQueued, "the agent has yet to confirm it"
 	}
-	o.Out.Printf("%s %s\n", styledStatus(message), screen.Line(joinSet(" ", message.ID, progress(message))))
-	return nil
+	return styledStatus(message), progress(message)
 }

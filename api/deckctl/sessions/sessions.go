@@ -4,14 +4,14 @@ package sessions
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 )
 
-func styledState(s deck.Session) screen.Styled {
+// State is a session's state in its colour.
+func State(s deck.Session) screen.Styled {
 	style := screen.Dim
 	switch {
 	case s.State == deck.Waiting:
@@ -28,8 +28,8 @@ func styledState(s deck.Session) screen.Styled {
 
 var budgetWords = map[deck.BudgetState]string{deck.BudgetWarning: "near budget", deck.BudgetExceeded: "over budget"}
 
-// doing says in one line what a session does, or what it needs.
-func doing(s deck.Session) string {
+// Doing says in one line what a session does, or what it needs.
+func Doing(s deck.Session) string {
 	head, detail := string(s.Activity), s.Reason
 	switch {
 	case s.State == deck.Waiting && s.Requests > 0:
@@ -42,17 +42,18 @@ func doing(s deck.Session) string {
 	if s.Stopping {
 		head = "stopping"
 	}
-	head = joinSet(", ", budgetWords[s.Budget], head)
+	head = cli.JoinSet(", ", budgetWords[s.Budget], head)
 	if len(s.Subagents) > 0 {
-		head = joinSet(", ", head, deck.Count(len(s.Subagents), "subagent"))
+		head = cli.JoinSet(", ", head, deck.Count(len(s.Subagents), "subagent"))
 	}
 	if s.Queued > 0 {
-		head = joinSet(", ", head, fmt.Sprint(s.Queued, " queued"))
+		head = cli.JoinSet(", ", head, fmt.Sprint(s.Queued, " queued"))
 	}
-	return joinSet(": ", head, detail)
+	return cli.JoinSet(": ", head, detail)
 }
 
-func contextUse(s deck.Session) string {
+// ContextUse is a share of the window where that is known, and else a count.
+func ContextUse(s deck.Session) string {
 	switch {
 	case s.ContextUsed == 0:
 		return ""
@@ -62,21 +63,11 @@ func contextUse(s deck.Session) string {
 	return fmt.Sprintf("%d%%", 100*s.ContextUsed/s.ContextWindow)
 }
 
-func cost(s deck.Session) screen.Styled {
+// Cost is what a session has cost.
+func Cost(s deck.Session) screen.Styled {
 	totals := deck.Totals{Unpriced: s.Unpriced}
 	if s.CostUSD > 0 {
 		totals.CostUSD = &s.CostUSD
 	}
 	return cli.Cost(totals)
-}
-
-// joinSet joins the parts that are not empty.
-func joinSet(separator string, parts ...string) string {
-	var set []string
-	for _, part := range parts {
-		if part != "" {
-			set = append(set, part)
-		}
-	}
-	return strings.Join(set, separator)
 }

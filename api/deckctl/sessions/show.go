@@ -92,14 +92,14 @@ func resumeLine(d deck.SessionDetail) string {
 }
 
 func (o *showOptions) printFields(d deck.SessionDetail) {
-	state := styledState(d.Session)
+	state := State(d.Session)
 	state.Text += " for " + screen.Span(o.Now().Sub(d.Since))
 	var pid, used string
 	if d.PID != 0 {
 		pid = strconv.Itoa(d.PID)
 	}
 	if d.ContextWindow != 0 && d.ContextUsed != 0 {
-		used = fmt.Sprintf("%d of %d tokens (%s)", d.ContextUsed, d.ContextWindow, contextUse(d.Session))
+		used = fmt.Sprintf("%d of %d tokens (%s)", d.ContextUsed, d.ContextWindow, ContextUse(d.Session))
 	} else if d.ContextUsed != 0 {
 		used = deck.Count(d.ContextUsed, "token")
 	}
@@ -111,22 +111,22 @@ func (o *showOptions) printFields(d deck.SessionDetail) {
 	o.Out.Field("Title", screen.Plain.Of(d.Title))
 	o.Out.Field("State", state)
 	for _, field := range [][2]string{
-		{"Doing", doing(d.Session)},
+		{"Doing", Doing(d.Session)},
 		{"Subagents", strings.Join(subagents, ", ")},
 		{"Project", d.Project},
 		{"Branch", d.Branch},
 		{"Folder", d.Cwd},
-		{"Agent", joinSet(" ", d.Agent, d.AgentVersion) + " (" + d.Origin + ") on " + d.Machine},
+		{"Agent", cli.JoinSet(" ", d.Agent, d.AgentVersion) + " (" + d.Origin + ") on " + d.Machine},
 		{"Model", d.Model},
 		{"Effort", d.Effort},
 		{"Mode", d.Mode},
 		{"Context", used},
-		{"Cost", cli.DescribeCost(cost(d.Session), d.Unpriced, d.AgentCostUSD)},
+		{"Cost", cli.DescribeCost(Cost(d.Session), d.Unpriced, d.AgentCostUSD)},
 		{"Budget", d.BudgetNote},
 		{"Can", cli.Join(d.Can, ", ")},
 		{"Process", pid},
 		{"Transcript", d.Transcript},
-		{"Terminal", joinSet(" ", string(d.Pane.Host), d.Pane.TTY)},
+		{"Terminal", cli.JoinSet(" ", string(d.Pane.Host), d.Pane.TTY)},
 		{"Resume", resumeLine(d)},
 		{"Started", o.Ago(d.StartedAt)},
 	} {

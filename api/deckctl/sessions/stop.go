@@ -44,7 +44,7 @@ An agent that deckd reaches only through hooks stops at its next tool; the other
 			if err != nil {
 				return err
 			}
-			return o.Did(stopOutcome(session), session, o.json)
+			return o.Did(StopOutcome(session), session, o.json)
 		},
 	}
 	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "stop every turn that runs")
@@ -52,7 +52,8 @@ An agent that deckd reaches only through hooks stops at its next tool; the other
 	return cmd
 }
 
-func stopOutcome(session deck.Session) string {
+// StopOutcome says how far a stop has come.
+func StopOutcome(session deck.Session) string {
 	if session.Stopping {
 		return "Stopping"
 	}
@@ -91,7 +92,7 @@ func (o *stopOptions) stopAll(ctx context.Context) (failure error) {
 		return cmp.Or(screen.List(o.Out, stopped), failure)
 	}
 	for _, session := range stopped {
-		o.Out.Printf("%s: %s\n", stopOutcome(session), cli.Label(session))
+		o.Out.Printf("%s: %s\n", StopOutcome(session), cli.Label(session))
 	}
 	if len(stopped) == 0 && failure == nil {
 		o.Note("No turn is running.")

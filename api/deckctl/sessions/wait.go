@@ -69,7 +69,7 @@ func (o *waitOptions) run(ctx context.Context, ref string) error {
 	for !slices.Contains(o.states, tracker.session.State) {
 		last := tracker.session
 		if last.State == deck.Ended {
-			return fmt.Errorf("%s", joinSet(": ", "session "+last.ID+" ended before it was "+wanted, last.Reason))
+			return fmt.Errorf("%s", cli.JoinSet(": ", "session "+last.ID+" ended before it was "+wanted, last.Reason))
 		}
 		if err := tracker.next(ctx); err != nil && ctx.Err() != nil {
 			return fmt.Errorf("timed out after %s: session %s is %s, not %s", o.timeout, last.ID, last.State, wanted)
@@ -80,6 +80,6 @@ func (o *waitOptions) run(ctx context.Context, ref string) error {
 	if o.json {
 		return o.Out.JSON(tracker.session)
 	}
-	o.Out.Printf("%s\n", styledState(tracker.session))
+	o.Out.Printf("%s\n", State(tracker.session))
 	return nil
 }

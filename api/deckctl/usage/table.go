@@ -18,6 +18,11 @@ type column struct {
 	cell func(deck.UsageRow) screen.Styled
 }
 
+// Print prints the table of a report that has one grouping.
+func Print(out *screen.Printer, report deck.UsageReport) {
+	(&options{Env: &cli.Env{Out: out}}).printTable(report)
+}
+
 func (o *options) printTable(report deck.UsageReport) {
 	columns := o.columns(report)
 	headers := make([]screen.Column, len(columns))

@@ -50,7 +50,7 @@ DAY is YYYY-MM-DD, today, yesterday, or 7d for the last seven days.`,
 
 func (o *options) run(ctx context.Context) error {
 	if o.query.TZ == "" {
-		o.query.TZ = localZone()
+		o.query.TZ = LocalZone()
 	}
 	report, err := cli.Call(ctx, o.Env, ops.Usage, o.query)
 	switch {

@@ -7,9 +7,9 @@ import (
 
 const systemZone = "/etc/localtime"
 
-// localZone returns the name of this process's time zone, which Go only calls Local.
+// LocalZone returns the name of this process's time zone, which Go only calls Local.
 // It is empty where the system's zone has no name; deckd's own then stands for it.
-func localZone() string {
+func LocalZone() string {
 	zone, set := os.LookupEnv("TZ")
 	switch zone = strings.TrimPrefix(zone, ":"); {
 	case !set || zone == systemZone:
