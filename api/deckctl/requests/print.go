@@ -11,6 +11,9 @@ import (
 	"deckd/api/deckctl/screen"
 )
 
+// ClippedWarning goes with a request that deckd has cut.
+const ClippedWarning = "Part of this is left out; read it whole in the agent's terminal."
+
 // Summary describes a request in one line.
 func Summary(r deck.Request) string {
 	summary := screen.RevealLine(deck.Clip(r.Summary, deck.SummaryLimit))
@@ -36,7 +39,7 @@ func Print(env *cli.Env, r deck.Request, session deck.Session) {
 	}
 	PrintDetail(out, r)
 	if r.Clipped {
-		out.Printf("  %s\n", screen.Red.Of("Part of this is left out; read it whole in the agent's terminal."))
+		out.Printf("  %s\n", screen.Red.Of(ClippedWarning))
 	}
 	if r.Blocking {
 		out.Printf("  The agent shows no dialog of its own for another %s.\n", screen.Span(r.ExpiresAt.Sub(env.Now())))

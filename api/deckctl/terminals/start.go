@@ -15,6 +15,9 @@ import (
 	"deckd/api/ops"
 )
 
+// Agents are what can be started.
+var Agents = []string{"claude", "codex", "opencode", "gemini", "shell"}
+
 // opening is what `new` and `resume` share.
 type opening struct {
 	*cli.Env
@@ -81,7 +84,7 @@ Without a terminal, or with -d, only its id is printed.`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			own, agents := split(cmd, args)
-			if order.Dir, err = folder(append(own[:len(own):len(own)], ".")[0]); err != nil {
+			if order.Dir, err = Folder(append(own[:len(own):len(own)], ".")[0]); err != nil {
 				return err
 			}
 			order.Title, order.Args, order.Surroundings = o.title, agents, o.surroundings()
@@ -92,14 +95,14 @@ Without a terminal, or with -d, only its id is printed.`,
 			return o.finish(cmd.Context(), session)
 		},
 	}
-	cli.ChoiceFlag(cmd, &order.Agent, "agent", []string{"claude", "codex", "opencode", "gemini", "shell"}, "what to start")
+	cli.ChoiceFlag(cmd, &order.Agent, "agent", Agents, "what to start")
 	cmd.Flags().BoolVarP(&order.Worktree, "worktree", "w", false, "start it in a new worktree and branch")
 	o.flags(cmd)
 	return cmd
 }
 
-// folder resolves links, as the agent will when it names its own folder.
-func folder(dir string) (string, error) {
+// Folder resolves links, as the agent will when it names its own folder.
+func Folder(dir string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if resolved, missing := filepath.EvalSymlinks(dir); missing == nil {
 		dir = resolved
@@ -125,7 +128,7 @@ It may be any that ` + "`deckctl history`" + ` finds. One that still runs elsewh
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			own, agents := split(cmd, args)
 			if dir != "" {
-				if dir, err = folder(dir); err != nil {
+				if dir, err = Folder(dir); err != nil {
 					return err
 				}
 			}
