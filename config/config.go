@@ -46,6 +46,12 @@ type Config struct {
 	AutoRestore bool
 	// TmuxMouse gives the mouse in deckd's terminals to tmux, and not to the terminal that shows them.
 	TmuxMouse bool
+	// FocusIn is the host in which focus opens a tab; empty means any.
+	FocusIn deck.PaneHost
+	// KeepAwake keeps the machine from sleeping while an agent works.
+	KeepAwake bool
+	// ContinueAfterLimit tells a session to go on when the usage limit that ended its turn resets.
+	ContinueAfterLimit bool
 	// Prices override or add to the listed ones.
 	Prices []deck.Price
 }
@@ -66,6 +72,10 @@ func settings() []setting {
 		{"retention", "30d", setRetention},
 		{"terminal.restore", "ask", choose(func(c *Config, value string) { c.AutoRestore = value == "auto" }, "ask", "auto")},
 		{"terminal.mouse", "tmux", choose(func(c *Config, value string) { c.TmuxMouse = value == "tmux" }, "tmux", "native")},
+		{"terminal.focus", "auto", choose(func(c *Config, value string) { c.FocusIn = deck.PaneHost(strings.TrimPrefix(value, "auto")) },
+			"auto", "tmux", "iterm2", "terminal.app", "wezterm", "kitty")},
+		{"keep_awake", "false", choose(func(c *Config, value string) { c.KeepAwake = value == "true" }, "true", "false")},
+		{"continue_after_limit", "false", choose(func(c *Config, value string) { c.ContinueAfterLimit = value == "true" }, "true", "false")},
 		{"log.level", "info", setLogLevel},
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},

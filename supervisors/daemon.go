@@ -16,6 +16,7 @@ import (
 	"deckd/config"
 	"deckd/config/build"
 	"deckd/drivers/agent/sim"
+	"deckd/drivers/host"
 	"deckd/drivers/store"
 )
 
@@ -31,6 +32,7 @@ type daemon struct {
 	store     *store.Store
 	history   *store.History
 	terminals *terminal.Terminals
+	panes     host.Panes
 	ledger    *ledger.Ledger
 	prices    *prices.Table
 	limits    *limits.Limits

@@ -125,7 +125,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	d.newTerminals(sessions)
 	d.simulator = sim.New(hooks, d.board)
 	d.api = &server.Server{
-		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger, Terminals: d.terminals, Panes: d.terminals.Host,
+		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger, Terminals: d.terminals, Panes: d.panes,
 		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log, Prices: d.prices, Limits: d.limits,
 	}
 
@@ -139,6 +139,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	d.wireUpkeep(storage)
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
 	d.wireSources(sessions, hooks)
+	d.wireHosts(sessions)
 	d.wireLedger()
 	if err := d.wireOrder(ctx, sessions); err != nil {
 		return err
@@ -169,7 +170,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 	sources.add("processes", d.caughtUp, (&process.Exits{Placements: placements(), Reporter: sessions, IsAgent: isAgent}).Serve)
 	sources.add("branches", d.caughtUp, (&git.Branches{Placements: placements(), Reporter: sessions}).Serve)
 
-	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Panes: d.terminals.Host, Limits: d.limits}
+	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Panes: d.panes, Limits: d.limits}
 	for _, kind := range registry.All {
 		driver := kind.Open(host)
 		if driver.Hooks != nil {

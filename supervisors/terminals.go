@@ -18,8 +18,10 @@ import (
 func (d *daemon) newTerminals(sessions *session.Sessions) {
 	home, placements := d.settings.Paths, watch.NewPlacements()
 	sessions.Observe(placements.Observe)
+	own := tmux.NewServer(home.TmuxSocket(), home.Terminals(), d.settings.TmuxMouse)
+	d.panes.Own = own.Panes
 	d.terminals = terminal.New(terminal.Options{
-		Host: tmux.NewServer(home.TmuxSocket(), home.Terminals(), d.settings.TmuxMouse), Records: records.Folder(home.Terminals()),
+		Host: own, Records: records.Folder(home.Terminals()),
 		Sessions: sessions, Placements: placements, Past: d.ledger, Problems: d.problems,
 		Launchers: map[string]deck.Launcher{"shell": terminal.Plain{}, "gemini": terminal.Plain{Program: "gemini"}},
 		Env:       os.Environ(), AutoRestore: d.settings.AutoRestore,

@@ -59,6 +59,7 @@ type Pane struct {
 	Socket string   `json:"socket,omitempty" doc:"Where its host listens."`
 	ID     string   `json:"id,omitempty" doc:"As its host names it; for tmux, a target."`
 	TTY    string   `json:"tty,omitempty"`
+	Reader int      `json:"reader,omitempty" doc:"In a pane that deckd has found: the agent's process, which must be reading it for any look or key."`
 	// These two are set only where deckd started the session's agent, and not for one run by hand in deckd's shell.
 	Terminal string `json:"terminal,omitempty" doc:"The id of deckd's terminal."`
 	PID      int    `json:"pid,omitempty" doc:"The process that deckd started there."`
@@ -71,7 +72,7 @@ type Screen struct {
 	Columns  int    `json:"columns"`
 	Rows     int    `json:"rows"`
 	CursorX  int    `json:"cursor_x"`
-	CursorY  int    `json:"cursor_y" doc:"From 0, at the top of the last rows."`
+	CursorY  int    `json:"cursor_y" doc:"From 0, at the top of the last rows; -1, like cursor_x, where the host cannot tell."`
 	Scrolled bool   `json:"scrolled,omitempty" doc:"A person is in the host's own mode, such as tmux's copy mode."`
 	Title    string `json:"title,omitempty"`
 }

@@ -66,6 +66,7 @@ type Server struct {
 	Sessions  *session.Sessions
 	Board     *board.Board
 	Panes     deck.Panes // of every host
+	Focuser   Focuser
 	Terminals *terminal.Terminals
 	Order     *order.Order
 	Ledger    *ledger.Ledger

@@ -73,6 +73,7 @@ func (r *run) routeTerminals() {
 		return renamed, err
 	})
 	handle(r, ops.PeekSession, r.peek)
+	handle(r, ops.FocusSession, r.focus)
 }
 
 // target finds the session that a call is about.

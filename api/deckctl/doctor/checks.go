@@ -42,6 +42,7 @@ func examine(ctx context.Context, env *cli.Env, home *install.Home) []connect.Fi
 	e.spool()
 	e.index(ctx)
 	e.agents(ctx)
+	e.tmux(ctx)
 	e.service(ctx)
 	return e.findings
 }

@@ -502,6 +502,8 @@ export interface Pane {
   /** As its host names it; for tmux, a target. */
   id?: string;
   tty?: string;
+  /** In a pane that deckd has found: the agent's process, which must be reading it for any look or key. */
+  reader?: number;
   /** The id of deckd's terminal. */
   terminal?: string;
   /** The process that deckd started there. */
@@ -737,7 +739,7 @@ export interface Screen {
   columns: number;
   rows: number;
   cursor_x: number;
-  /** From 0, at the top of the last rows. */
+  /** From 0, at the top of the last rows; -1, like cursor_x, where the host cannot tell. */
   cursor_y: number;
   /** A person is in the host's own mode, such as tmux's copy mode. */
   scrolled?: boolean;
