@@ -47,7 +47,7 @@ func TestDeckhookLinksOnlyTheStandardLibrary(t *testing.T) {
 
 func TestDeckctlLinksNoDaemon(t *testing.T) {
 	for _, linked := range goList(t, "-deps", "./api/deckctl") {
-		for _, banned := range []string{"protoactor", "suture", "gofiber", "fasthttp", "sqlite", "pgx", "goose"} {
+		for _, banned := range []string{"protoactor", "suture", "gofiber", "fasthttp", "sqlite", "pgx", "goose", "lipgloss"} {
 			if strings.Contains(linked, banned) {
 				t.Errorf("deckctl links %s, which slows every command's start", linked)
 			}

@@ -42,6 +42,7 @@ var measures = []measure{
 	{"ls", measureList},
 	{"idle", measureIdle},
 	{"panes", measurePanes},
+	{"top", measureTop},
 	{"load", measureLoad},
 	{"status", measureStatus},
 	{"usage", measureUsage},

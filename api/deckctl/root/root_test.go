@@ -94,7 +94,7 @@ func TestHelpLeadsWithTheDailyCommands(t *testing.T) {
 	_, groups, _ := strings.Cut(stdout.String(), "Daily commands:")
 	daily, _, _ := strings.Cut(groups, "\n\n")
 	names := strings.Fields(strings.Join(regexp.MustCompile(`\n  \w+`).FindAllString(daily, -1), ""))
-	if code != Done || strings.Join(names, " ") != "ls inbox approve deny answer send stop show watch web" || strings.Contains(groups, "Additional") {
+	if code != Done || strings.Join(names, " ") != "ls inbox approve deny answer send stop show top web" || strings.Contains(groups, "Additional") {
 		t.Fatalf("exit %d:\n%s", code, stdout.String())
 	}
 }
