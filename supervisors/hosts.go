@@ -1,7 +1,9 @@
 package supervisors
 
 import (
+	"deckd/actors/proceed"
 	"deckd/actors/session"
+	"deckd/drivers/agent/refusal"
 	"deckd/drivers/agent/sim"
 	"deckd/drivers/host"
 	"deckd/drivers/host/awake"
@@ -19,6 +21,9 @@ func (d *daemon) wireHosts(sessions *session.Sessions) {
 	locator := &host.Locator{Placements: placements(), Sessions: sessions, Terminals: d.terminals, Log: d.log}
 	layer.add("panes", d.caughtUp, locator.Serve)
 	d.api.Focuser = &host.Focuser{Own: d.panes.Own, Placements: locator.Placements, Method: d.settings.FocusIn}
+	layer.add("continuations", d.caughtUp, (&proceed.Planner{
+		Sessions: sessions, Placements: placements(), Limits: d.limits.List, Read: refusal.Read, On: d.settings.ContinueAfterLimit,
+	}).Serve)
 	if d.settings.KeepAwake {
 		layer.add("awake", d.caughtUp, (&awake.Keeper{Placements: placements(), Problems: d.problems, Pretend: []string{sim.Name}}).Serve)
 	}

@@ -48,6 +48,7 @@ func Apply(before State, event deck.Event) (State, Outcome) {
 		s.Budget.Halted = false
 	}
 	s.confirmCarried()
+	s.mindContinuation(&before)
 	s.learn()
 	s.witness()
 	if s.Shown() != before.Shown() {
@@ -66,11 +67,14 @@ func (s *step) apply() Effect {
 		return Ignored
 	case !s.Exists():
 		s.Phase, s.StartedAt = deck.Starting, e.At
+	case s.declines():
+		return Noted
 	case e.Source == deck.FromTranscript && !s.transcriptAdds():
 		return Ignored
 	case s.Phase == deck.Ended && !s.revives():
 		return s.afterEnd()
 	case s.Phase == deck.Ended:
+		s.dropQueue(deck.MessageFailed, "the session ended")
 		s.Phase, s.Reason, s.Hooked, s.Seat.PID = deck.Starting, "", false, 0
 		s.comeBack()
 		s.Offers, s.Busy, s.Clocks = Offers{}, false, Clocks{Hook: s.Clocks.Hook, Began: e.At}
@@ -198,6 +202,8 @@ func (s *step) afterEnd() Effect {
 		return s.tidy()
 	case e.Kind == deck.KindRequest:
 		return s.request()
+	case e.Kind == deck.KindMessage && e.Message != nil && e.Message.Status.Settled() && e.Message.Text == "":
+		return s.message()
 	case e.Kind == deck.KindSetAside, s.catchesUp():
 		return Logged
 	case e.Source == deck.FromTranscript:

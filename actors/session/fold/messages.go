@@ -18,6 +18,8 @@ type Outgoing struct {
 	// Carried means that the reply to a hook took it, so that the agent's next move confirms it.
 	Carried bool      `json:"carried,omitempty"`
 	SentAt  time.Time `json:"sent_at,omitzero"`
+	// Parked means that its SendAt has yet to come.
+	Parked bool `json:"parked,omitempty"`
 }
 
 // Message finds a message that is queued or was settled lately.
@@ -38,7 +40,7 @@ func (s *State) Queued(steerOnly bool) (deck.Message, bool) {
 		return deck.Message{}, false
 	}
 	for _, outgoing := range s.Outbox {
-		if outgoing.Status == deck.MessageQueued && (outgoing.Steer || !steerOnly) {
+		if outgoing.Status == deck.MessageQueued && !outgoing.Parked && (outgoing.Steer || !steerOnly) {
 			return outgoing.Message, true
 		}
 	}
@@ -62,7 +64,7 @@ func (s *State) obstacle(steer bool) string {
 		return "the session is waiting for an answer"
 	case state == deck.Working && (!steer || s.Stop.Main):
 		return "the turn is still running"
-	case state == deck.Errored && !slices.ContainsFunc(s.Outbox, func(o Outgoing) bool { return o.At.After(s.Since) }):
+	case state == deck.Errored && !slices.ContainsFunc(s.Outbox, func(o Outgoing) bool { return o.reopens(s.Since) }):
 		// Otherwise one rate limit would use up the whole queue.
 		return "the last turn failed; the next message that you send or type goes on with the queue"
 	case state != deck.Working && state != deck.Idle && state != deck.Errored:
@@ -74,7 +76,7 @@ func (s *State) obstacle(steer bool) string {
 func (s *State) messages() []deck.Message {
 	messages := make([]deck.Message, len(s.Outbox))
 	for i, outgoing := range s.Outbox {
-		if messages[i] = outgoing.Message; outgoing.Status == deck.MessageQueued {
+		if messages[i] = outgoing.Message; outgoing.Status == deck.MessageQueued && !outgoing.Parked {
 			messages[i].Reason = cmp.Or(s.obstacle(outgoing.Steer), outgoing.Reason, "an earlier message goes first")
 		}
 	}
@@ -87,6 +89,10 @@ func (s *step) message() Effect {
 		return Ignored
 	}
 	i := s.messageIndex(e.Message.ID)
+	if i < 0 && !e.Message.SendAt.IsZero() {
+		s.Outbox = slices.Insert(s.Outbox, 0, Outgoing{Message: *e.Message, Parked: true})
+		return Logged
+	}
 	if i < 0 && e.Message.Text != "" {
 		s.Outbox = append(s.Outbox, Outgoing{Message: *e.Message})
 		return Logged
@@ -96,11 +102,13 @@ func (s *step) message() Effect {
 	}
 	outgoing := &s.Outbox[i]
 	outgoing.Status, outgoing.Reason, outgoing.Route = e.Message.Status, e.Message.Reason, e.Message.Route
+	outgoing.Parked = false
 	if outgoing.Status == deck.MessageSending {
 		outgoing.SentAt, outgoing.Carried = e.At, e.Status == deck.Working
 	}
 	// The turn has begun, even if no event shows it yet; else the next message would follow at once.
-	if outgoing.Carried || outgoing.Status == deck.MessageDelivered {
+	// A typed prompt has shown it, and a typed command may begin none.
+	if outgoing.Carried || outgoing.Status == deck.MessageDelivered && !outgoing.Route.Typed() {
 		at := e.At
 		e.At = outgoing.SentAt
 		if s.work() {
@@ -146,11 +154,12 @@ func (s *step) confirmLate() {
 }
 
 // dropQueue settles the queued messages, and after the session's end also the one under way.
+// One that is being typed may be what ended the session, as /clear does, and is left for its typist to settle.
 func (s *step) dropQueue(status deck.MessageStatus, reason string) {
 	for i := range s.Outbox {
 		if outgoing := &s.Outbox[i]; outgoing.Status == deck.MessageQueued {
 			s.settleMessage(outgoing, status, reason)
-		} else if outgoing.Status == deck.MessageSending && s.Phase == deck.Ended {
+		} else if outgoing.Status == deck.MessageSending && s.Phase == deck.Ended && (!outgoing.Route.Typed() || s.event.Kind != deck.KindEnd) {
 			s.settleMessage(outgoing, deck.MessageUnconfirmed, reason)
 		}
 	}

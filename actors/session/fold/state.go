@@ -84,6 +84,7 @@ type Clocks struct {
 	NoDialog time.Time `json:"no_dialog,omitzero"`
 	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
 	Hook     time.Time `json:"hook,omitzero"`
+	Declined time.Time `json:"declined,omitzero"` // a person said that a failed turn is not to go on
 }
 
 // Offers are what each sort of source can do for the session.
@@ -109,7 +110,7 @@ func (s *State) Can(ability deck.Ability) bool {
 	case ability == deck.CanKill:
 		return pane.Terminal != ""
 	}
-	return s.Hooked && offers.Hook.Has(ability) || offers.Link.Has(ability) || offers.Files.Has(ability) || pane.Host != "" && offers.Terminal.Has(ability)
+	return s.Hooked && offers.Hook.Has(ability) || offers.Link.Has(ability) || offers.Files.Has(ability) || pane.Host.Readable() && offers.Terminal.Has(ability)
 }
 
 // Dialog is something in the agent's terminal that waits for a person.
@@ -118,6 +119,8 @@ type Dialog struct {
 	At   time.Time `json:"at"`
 	// Reported means that the agent's own status shows it, and so will also say when it is gone.
 	Reported bool `json:"reported,omitempty"`
+	// OnScreen means that it was read from the screen, which is watched until it is gone.
+	OnScreen bool `json:"on_screen,omitempty"`
 }
 
 // Stop is a person's wish to end the turn. It stays in force after the first call that it stops,

@@ -54,6 +54,9 @@ func (s *State) View(machine string) deck.SessionDetail {
 			view.Can = append(view.Can, ability)
 		}
 	}
+	if waiting := s.Continuation(); waiting != nil {
+		view.ContinuesAt = waiting.SendAt
+	}
 	messages := s.messages()
 	for _, message := range messages {
 		if !message.Status.Settled() {
@@ -83,6 +86,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 	}
 	return deck.SessionDetail{
 		Session: view, Reply: facts.Reply, PID: s.Seat.PID, Transcript: s.Seat.Transcript, AgentVersion: facts.Version,
+		Keyboard: s.Offers.Terminal, Linked: s.Offers.Link, Typed: s.Typed(), OnScreen: s.Dialog.OnScreen,
 		Pane: s.Seat.Pane, Seat: s.Seat, AgentCostUSD: facts.AgentCost.USD(), OpenRequests: open, Messages: messages, Evidence: append([]deck.Evidence{}, s.Evidence...),
 	}
 }

@@ -46,6 +46,10 @@ func Doing(s deck.Session) string {
 	if len(s.Subagents) > 0 {
 		head = cli.JoinSet(", ", head, deck.Count(len(s.Subagents), "subagent"))
 	}
+	if !s.ContinuesAt.IsZero() {
+		head = cli.JoinSet(", ", head, "continues "+s.ContinuesAt.Local().Format("Mon 15:04"))
+		s.Queued--
+	}
 	if s.Queued > 0 {
 		head = cli.JoinSet(", ", head, fmt.Sprint(s.Queued, " queued"))
 	}

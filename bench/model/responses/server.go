@@ -51,7 +51,12 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 func refuse(w http.ResponseWriter, status int, why string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	fmt.Fprint(w, encode(object{"error": object{"type": "scripted_error", "message": why}}))
+	refusal := object{"type": "scripted_error", "message": why}
+	// A 429 from a model that reports a plan's window is that window's limit.
+	if reset := w.Header().Get("x-codex-primary-reset-at"); reset != "" && status == http.StatusTooManyRequests {
+		refusal["type"], refusal["resets_at"] = "usage_limit_reached", json.Number(reset)
+	}
+	fmt.Fprint(w, encode(object{"error": refusal}))
 }
 
 func encode(value any) string {

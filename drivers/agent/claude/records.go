@@ -32,6 +32,7 @@ type record struct {
 	APIError    bool      `json:"isApiErrorMessage"`
 	Error       string    `json:"error"`
 	Subagents   int       `json:"pendingBackgroundAgentCount"`
+	Notice      content   `json:"content"`
 	Origin      struct {
 		Kind string `json:"kind"`
 	} `json:"origin"`
@@ -106,6 +107,8 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 		return t.assistant(r)
 	case r.Type == "call-started":
 		return []deck.Event{{Kind: deck.KindToolRun, Call: &deck.Call{ID: r.ToolUseID}}}
+	case r.Subtype == "informational" && strings.HasPrefix(r.Notice.text(), "Automatic continue cancelled"):
+		return []deck.Event{{Kind: deck.KindInterrupt}} // Esc, while Claude Code waits for a usage limit to reset.
 	case r.Subtype == "compact_boundary":
 		facts.ContextUsed = max(r.Compaction.PostTokens, 0)
 	case r.Subtype == "turn_duration" && r.Subagents == 0:
