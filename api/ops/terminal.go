@@ -98,6 +98,6 @@ var (
 	})
 	AttachSession = declare[Attachment, deck.TerminalSize](Spec{
 		Name: "attachSession", Route: "GET /v1/sessions/{id}/terminal", Scope: deck.ScopeView, Agent: true, WebSocket: true,
-		Doc: "Show one of deckd's terminals live over a WebSocket: its size as text, then its output as binary messages. Keys go back as binary, and a new size as text.",
+		Doc: "Show one of deckd's terminals live over a WebSocket: its size as text, at first and when it changes for a viewer, and its output as binary messages. Keys go back as binary, and a new size as text.",
 	})
 )

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofiber/contrib/websocket"
@@ -21,6 +22,8 @@ const (
 	maxViews      = 64
 	maxKeysBytes  = 256 << 10 // one paste
 	attachmentKey = "attachment"
+	// sizeCheckPause is how long after output a viewer's size is compared with the terminal's.
+	sizeCheckPause = 500 * time.Millisecond
 )
 
 type attachment struct {
@@ -85,26 +88,54 @@ func (r *run) show(socket *websocket.Conn, a attachment) (code int, reason strin
 	if cancel(); err != nil {
 		return websocket.CloseNormalClosure, err.Error()
 	}
-	gone, closed := make(chan struct{}), make(chan struct{})
+	gone, closed, drawn := make(chan struct{}), make(chan struct{}), make(chan struct{}, 1)
+	var writing sync.Mutex
+	write := func(kind int, message []byte) error {
+		writing.Lock()
+		defer writing.Unlock()
+		return cmp.Or(socket.SetWriteDeadline(time.Now().Add(streamWriteTimeout)), socket.WriteMessage(kind, message))
+	}
+	tell := func(size deck.TerminalSize) error {
+		text, err := json.Marshal(size)
+		return cmp.Or(err, write(websocket.TextMessage, text))
+	}
+	typing := size.Typing
+	_ = tell(size) // A client that has gone fails its read.
 	go func() {
 		defer close(gone)
-		takeKeys(socket, view, size.Typing)
+		takeKeys(socket, view, typing)
 	}()
 	go func() {
 		defer close(closed)
 		output := make([]byte, 32<<10)
-		for n, err := 0, socket.WriteJSON(size); err == nil; {
-			if n, err = view.Read(output); n > 0 {
-				err = cmp.Or(err, socket.SetWriteDeadline(time.Now().Add(streamWriteTimeout)), socket.WriteMessage(websocket.BinaryMessage, output[:n]))
+		for {
+			n, err := view.Read(output)
+			if n > 0 && write(websocket.BinaryMessage, output[:n]) != nil || err != nil {
+				return
+			}
+			select {
+			case drawn <- struct{}{}:
+			default:
 			}
 		}
 	}()
+	var sizeCheck <-chan time.Time
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
 	for code == 0 {
 		select {
 		case <-heartbeat.C:
 			_ = socket.WriteControl(websocket.PingMessage, nil, time.Now().Add(time.Second)) // A client that has gone fails its read.
+		case <-drawn: // A terminal that someone resizes is drawn again, so a still one needs no look.
+			if !typing && sizeCheck == nil {
+				sizeCheck = time.After(sizeCheckPause)
+			}
+		case <-sizeCheck:
+			sizeCheck = nil
+			if now, err := r.sizeOf(a.session.Pane); err == nil && now != size {
+				size = now
+				_, _ = tell(size), view.Resize(size) // Either fault ends a goroutine above.
+			}
 		case <-a.revoked:
 			code, reason = websocket.ClosePolicyViolation, "this device was revoked"
 		case <-r.closing:
@@ -121,6 +152,13 @@ func (r *run) show(socket *websocket.Conn, a attachment) (code int, reason strin
 	<-gone
 	<-closed
 	return 0, ""
+}
+
+func (r *run) sizeOf(pane deck.Pane) (deck.TerminalSize, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	screen, err := r.Panes.Look(ctx, pane, 0)
+	return deck.TerminalSize{Columns: screen.Columns, Rows: screen.Rows}, err
 }
 
 func takeKeys(socket *websocket.Conn, view terminal.View, typing bool) {

@@ -26,6 +26,7 @@ func AttachCommand(program string, pane deck.Pane, flags ...string) *exec.Cmd {
 type view struct {
 	*os.File
 	client *exec.Cmd
+	left   func()
 }
 
 // View implements terminal.Host.
@@ -42,7 +43,19 @@ func (s *Server) View(_ context.Context, pane deck.Pane, size deck.TerminalSize)
 	if err != nil {
 		return nil, err
 	}
-	return view{file, client}, nil
+	return view{file, client, func() {
+		if size.Typing {
+			s.giveSizeBack(pane)
+		}
+	}}, nil
+}
+
+// giveSizeBack returns a terminal to the size of whoever else shows it, or else to its first. Left at a phone's, its dialogs would not show whole.
+func (s *Server) giveSizeBack(pane deck.Pane) {
+	ctx, cancel := context.WithTimeout(context.Background(), replyTimeout)
+	defer cancel()
+	// resize-window also fixes the size for good, which the second command undoes. Both fail if the terminal has closed.
+	_, _ = s.Run(ctx, Command{"resize-window", "-A", "-t", pane.ID}, Command{"set-option", "-wu", "-t", pane.ID, "window-size"})
 }
 
 func winsize(size deck.TerminalSize) *pty.Winsize {
@@ -54,5 +67,6 @@ func (v view) Resize(size deck.TerminalSize) error { return pty.Setsize(v.File, 
 func (v view) Close() error {
 	_ = v.client.Process.Kill() // It has exited if its terminal has closed.
 	_ = v.client.Wait()
+	v.left()
 	return v.File.Close()
 }

@@ -7,6 +7,9 @@ import "./styles/send.css";
 import "./styles/system.css";
 import "./styles/usage.css";
 import "./styles/history.css";
+import "./styles/terminal.css";
+import "./styles/changes.css";
+import "./styles/order.css";
 
 import { render } from "preact";
 import { App } from "./shell/App";

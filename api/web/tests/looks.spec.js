@@ -1,6 +1,8 @@
 import axe from "axe-core";
+import { tmuxFolder } from "./support/daemon.js";
 import { armed, button, card, expect, sessionCard, test } from "./support/fixtures.js";
 import { fillBoard } from "./support/fleet.js";
+import { changedRepository } from "./support/repository.js";
 import { fillHistory, priced, Transcript, unpriced, usePlan } from "./support/transcripts.js";
 
 const screens = { desktop: { width: 1280, height: 900 }, phone: { width: 360, height: 740 } };
@@ -12,11 +14,11 @@ for (const [screen, viewport] of Object.entries(screens)) {
 
       test("every view is accessible and fits the width", async ({ page, daemon, signIn, startAgent }) => {
         test.slow();
-        const check = async (view) => {
+        const check = async (view, height) => {
           // Cards are laid out only near the screen, so the window grows to hold them all.
           await page.setViewportSize({
             ...viewport,
-            height: await page.evaluate(() => document.documentElement.scrollHeight),
+            height: height ?? (await page.evaluate(() => document.documentElement.scrollHeight)),
           });
           // Buttons dim for a moment after a move, and axe must not catch them changing.
           await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
@@ -34,6 +36,14 @@ for (const [screen, viewport] of Object.entries(screens)) {
           await page.setViewportSize(viewport);
         };
 
+        const checkDialog = async (opener, view) => {
+          await button(page, opener).click();
+          await expect(page.getByRole("dialog")).toBeVisible();
+          await check(view, viewport.height);
+          await page.keyboard.press("Escape");
+        };
+
+        changedRepository(daemon, "shop");
         await page.goto(daemon.url);
         await page.evaluate(axe.source);
         await expect(page.getByText("You are signed out")).toBeVisible();
@@ -70,6 +80,27 @@ for (const [screen, viewport] of Object.entries(screens)) {
         await armed(page);
         await page.getByLabel("Message", { exact: true }).fill("And update the changelog.");
         await check("session");
+
+        await page.getByRole("link", { name: "Changes" }).click();
+        await button(card(page, "cart.go"), "Comment on line 3").click();
+        await page.getByLabel("Comment on cart.go:3").fill("Why five? The tests assume three.");
+        await check("changes");
+        await checkDialog("Review and send", "review");
+        if (tmuxFolder) {
+          const shell = await daemon.shell("Try the importer");
+          daemon.tmux("send-keys", "-t", shell.pane.id, "clear; ls -l shop", "Enter");
+          await page.goto(`${daemon.url}/#/session/${shell.id}`);
+          await button(page, "Type").click();
+          await expect(page.getByText("Typing.")).toBeVisible();
+          await expect(page.locator(".xterm-rows")).toContainText("cart.go");
+          await check("terminal");
+          await checkDialog(/^Choose the hat/, "hats");
+          daemon.crashTmux();
+          await page.getByRole("link", { name: "← Board" }).click();
+          await expect(button(page, "Restore")).toBeVisible();
+          await page.getByLabel("Filter sessions").fill("shop");
+          await checkDialog("Start an agent", "start");
+        }
 
         await page.getByRole("link", { name: "Usage" }).click();
         await button(page, "Add a budget").click();

@@ -1,3 +1,4 @@
+import { sentence } from "../text/format";
 import { type Code, type Error as ErrorBody, type Operations, routes } from "./schema.gen";
 import { dropToken, token } from "./token";
 
@@ -70,5 +71,5 @@ export function newKey(): string {
 /** Puts a failed call into a sentence. */
 export function explain(failure: unknown): string {
   if (!(failure instanceof Refusal)) return "deckd cannot be reached.";
-  return `${failure.message.replace(/^(?!deck)./, (first) => first.toUpperCase())}.`;
+  return sentence(failure.message);
 }

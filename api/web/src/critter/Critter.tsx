@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import type { Session } from "../api/schema.gen";
 import { animate } from "./animation";
-import { moves, type Pose, spriteUrl } from "./sprites";
+import { mascot, moves, type Pose, spriteUrl, type Wearer } from "./sprites";
 
 export function poseOf({ state, activity }: Session): Pose {
   switch (state) {
@@ -18,16 +18,14 @@ export function poseOf({ state, activity }: Session): Pose {
 
 interface Props {
   pose: Pose;
-  of?: Pick<Session, "id" | "project">;
+  of?: Wearer;
   size?: "small" | "large";
 }
 
 /** Decorative: the words beside it say the same. */
-export function Critter({ pose, of = { id: "deckd", project: "deckd" }, size }: Props) {
+export function Critter({ pose, of = mascot, size }: Props) {
   const image = useRef<HTMLImageElement>(null);
   const moving = moves(pose);
   useEffect(() => (moving && image.current ? animate(image.current) : undefined), [moving]);
-  return (
-    <img ref={image} class={`critter ${size ?? ""}`} data-pose={pose} src={spriteUrl(pose, of.project, of.id)} alt="" />
-  );
+  return <img ref={image} class={`critter ${size ?? ""}`} data-pose={pose} src={spriteUrl(pose, of)} alt="" />;
 }

@@ -18,17 +18,28 @@ function hash(text: string): number {
 
 export const moves = (pose: Pose) => art.poses[pose].length > 1;
 
-/** Returns an image of a pose's frames side by side. The project picks the hat, and the session the coat. */
-export function spriteUrl(pose: Pose, project: string, session: string, frames: Layer[][] = art.poses[pose]): string {
-  const hat = hash(project) % art.hats.length;
-  const coat = hash(session) % art.coats.length;
+export const hatNames = art.hats.map(({ name }) => name);
+
+export interface Wearer {
+  id: string;
+  project: string;
+  hat?: string;
+}
+
+export const mascot: Wearer = { id: "deckd", project: "deckd" };
+
+/** Returns an image of a pose's frames side by side. The session picks the coat, and the project the hat unless one was chosen. */
+export function spriteUrl(pose: Pose, wearer: Wearer, frames: Layer[][] = art.poses[pose]): string {
+  const chosen = hatNames.indexOf(wearer.hat ?? "");
+  const hat = chosen < 0 ? hash(wearer.project) % art.hats.length : chosen;
+  const coat = hash(wearer.id) % art.coats.length;
   const key = `${pose} ${hat} ${coat} ${frames.length}`;
   let url = drawn.get(key);
   if (!url) drawn.set(key, (url = draw(frames, art.hats[hat]?.rows ?? [], { ...art.palette, ...art.coats[coat] })));
   return url;
 }
 
-export const stillUrl = (pose: Pose) => spriteUrl(pose, "deckd", "deckd", art.poses[pose].slice(0, 1));
+export const stillUrl = (pose: Pose) => spriteUrl(pose, mascot, art.poses[pose].slice(0, 1));
 
 function draw(frames: Layer[][], hat: string[], colours: Record<string, string>): string {
   const pixels = new Map<string, string>();

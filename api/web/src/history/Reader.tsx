@@ -2,9 +2,10 @@ import { useCallback, useEffect, useRef } from "preact/hooks";
 import { call } from "../api/client";
 import type { ConversationPage, Entry } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
+import { Resume } from "../launch/Resume";
 import { Facts } from "../shell/Facts";
 import { sessions } from "../state/board";
-import { choices, choose, chosen, conversationLink, historyLink, sessionLink } from "../state/route";
+import { changesLink, choices, choose, chosen, conversationLink, historyLink, sessionLink } from "../state/route";
 import { Clamp } from "../text/Clamp";
 import { formatCount, formatDollars, formatMoment, formatWhole } from "../text/format";
 import { Markdown } from "../text/Markdown";
@@ -44,6 +45,8 @@ export function Reader({ id }: { id: string }) {
           <Words text={data ? data.title || data.id : (failure ?? "Conversation")} />
         </h1>
         {live && <a href={sessionLink(id)}>Open the live session</a>}
+        {data && <a href={changesLink(id)}>Changes</a>}
+        {data && !live && <Resume of={data} />}
       </div>
       {!data && !failure && <Scanning />}
       {data && (

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
-import type { Answer, Request } from "../api/schema.gen";
+import type { Answer, Option, Request } from "../api/schema.gen";
 import { holds } from "../state/access";
 import { Words } from "../text/Text";
 import { answer } from "./answer";
+import { DialogOptions } from "./DialogOptions";
 import type { Draft, Entry } from "./entries";
 import { CommandForm, Confirm, type Guard, ReasonForm } from "./forms";
 import { answersOf } from "./Questions";
@@ -38,6 +39,11 @@ export function Actions({ entry, request, armed, steady }: Props) {
   };
   const closeForm = () => edit({ form: undefined });
 
+  const dialog = request.kind === "dialog";
+  const choose = ({ label, means }: Option) => {
+    if (means === "deny") send({ decision: "allow", answers: [[label]] });
+    else allow({ answers: [[label]] }, `Choose “${label}”?`);
+  };
   const answers = request.questions && answersOf(request.questions, draft);
   const command = draft.command ?? request.command ?? "";
 
@@ -61,7 +67,8 @@ export function Actions({ entry, request, armed, steady }: Props) {
           onCancel={closeForm}
         />
       )}
-      {!draft.form && (
+      {dialog && <DialogOptions options={request.questions?.[0]?.options ?? []} guard={guard} onChoose={choose} />}
+      {!draft.form && !dialog && (
         <div class="actions">
           {request.kind === "question" ? (
             <button

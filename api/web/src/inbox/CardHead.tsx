@@ -10,7 +10,7 @@ import { Words } from "../text/Text";
 interface Props {
   /** The heading's id, by which the card is labelled. */
   id: string;
-  session: Pick<Session, "id" | "title" | "project" | "agent">;
+  session: Pick<Session, "id" | "title" | "project" | "agent" | "hat">;
   pose: Pose;
   at: string;
   children: ComponentChildren;

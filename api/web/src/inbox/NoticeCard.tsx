@@ -5,7 +5,7 @@ import { useQuery } from "../api/useQuery";
 import { poseOf } from "../critter/Critter";
 import { Composer, takesMessages } from "../send/Composer";
 import { progressOf, statuses } from "../send/describe";
-import { budgetOf } from "../sessions/describe";
+import { budgetOf, reasonOf, watchdogOf } from "../sessions/describe";
 import { may } from "../state/access";
 import { sessions } from "../state/board";
 import { say } from "../state/messages";
@@ -17,25 +17,39 @@ import { CardHead } from "./CardHead";
 import { closeReply, markSeen, noticeOf, openReply, replying } from "./notices";
 import { useSteady } from "./useSteady";
 
-const headlines = { done: "Finished", error: "Failed", waiting: "Waiting in its terminal", budget: "Budget" };
+const headlines = {
+  done: "Finished",
+  error: "Failed",
+  waiting: "Waiting in its terminal",
+  budget: "Budget",
+  watchdog: "May be stuck",
+};
 
 export function NoticeCard({ session }: { session: Session }) {
   const card = useRef<HTMLElement>(null);
   const steady = useSteady(card);
   const kind = noticeOf(session) ?? "done";
   const budget = kind === "budget" ? budgetOf(session.budget) : undefined;
+  const watchdog = kind === "watchdog" ? watchdogOf(session) : undefined;
+  const why = budget ? session.budget_note : kind === "watchdog" ? session.watchdog_note : reasonOf(session);
   const heading = `notice-${session.id}`;
   const replies = replying.value.includes(session);
   return (
-    <article ref={card} class={`card notice ${budget?.tone ?? kind}`} aria-labelledby={heading} tabIndex={-1} data-item>
+    <article
+      ref={card}
+      class={`card notice ${budget?.tone ?? (kind === "watchdog" ? "waiting" : kind)}`}
+      aria-labelledby={heading}
+      tabIndex={-1}
+      data-item
+    >
       <CardHead id={heading} session={session} pose={poseOf(session)} at={session.since}>
-        <span class="state">{budget?.words ?? headlines[kind]}</span>
+        <span class="state">{budget?.words ?? watchdog ?? headlines[kind]}</span>
       </CardHead>
       {kind === "done" ? (
         <Reply session={session} />
       ) : (
         <p>
-          <Words text={(budget ? session.budget_note : session.reason) || "No reason was given."} />
+          <Words text={why || "No reason was given."} />
         </p>
       )}
       {kind === "waiting" && <p class="quiet">Only its terminal can answer this.</p>}
@@ -59,13 +73,16 @@ export function NoticeCard({ session }: { session: Session }) {
 
 function ReplyForm({ session }: { session: Session }) {
   const live: Session = sessions.value.get(session.id)?.value ?? { ...session, state: "ended" };
+  const { id } = session;
+  const load = useCallback(() => call("getSession", { params: { id } }), [id]);
+  const caveat = useQuery(load, live.can.join()).data?.send_caveat;
   const onSent = (message: Message) => {
     closeReply(session);
     say([statuses[message.status], progressOf(message)].filter(Boolean).join(" · "));
     // A delivered message starts a turn, which clears the notice by itself.
     if (message.status === "queued" && noticeOf(live) === noticeOf(session)) markSeen(session);
   };
-  return <Composer session={live} onSent={onSent} onCancel={() => closeReply(session)} />;
+  return <Composer session={live} caveat={caveat} onSent={onSent} onCancel={() => closeReply(session)} />;
 }
 
 /** The board has only the reply's end. */

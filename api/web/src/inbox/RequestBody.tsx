@@ -16,6 +16,7 @@ interface Props {
 /** Everything that a person needs in order to decide. */
 export function RequestBody({ request, entry, answerable }: Props) {
   const { command, diff, input, plan, path, questions, dangers, description, cwd } = request;
+  const dialog = request.kind === "dialog" ? questions?.[0] : undefined;
   const other = input ?? (command || diff || plan || path || questions ? undefined : request.summary);
   return (
     <>
@@ -44,7 +45,14 @@ export function RequestBody({ request, entry, answerable }: Props) {
         </Clamp>
       )}
       {plan && <Plan text={plan} />}
-      {questions && <Questions questions={questions} entry={entry} disabled={!answerable} />}
+      {dialog && (
+        <Clamp whole="the whole dialog">
+          <pre>
+            <Words text={dialog.text} />
+          </pre>
+        </Clamp>
+      )}
+      {questions && !dialog && <Questions questions={questions} entry={entry} disabled={!answerable} />}
       {(description || (command && cwd)) && (
         <p class="context quiet">
           {command && cwd && (

@@ -82,6 +82,7 @@ export function RequestCard({ entry }: { entry: Entry }) {
 function headline({ kind, tool, command, diff, subagent }: Request): string {
   const subject = (verb: string) => (subagent ? `Subagent ${subagent} ${verb.toLowerCase()}` : verb);
   if (kind === "question") return `${subject("Has")} a question`;
+  if (kind === "dialog") return "Shows a dialog";
   if (kind === "plan") return `${subject("Has")} a plan for you to approve`;
   if (command) return `${subject("Wants")} to run a command`;
   if (diff) return `${subject("Wants")} to change a file`;

@@ -10,6 +10,7 @@ export function noticeOf(session: Session): NoticeKind | undefined {
   if (session.state === "waiting" && !session.requests) return "waiting";
   if (session.state === "error" && session.unseen) return "error";
   if (session.budget_unseen) return "budget";
+  if (session.watchdog_unseen) return "watchdog";
   if (session.state === "idle" && session.unseen) return "done";
   return undefined;
 }

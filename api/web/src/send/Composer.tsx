@@ -1,4 +1,5 @@
 import type { Message, Session } from "../api/schema.gen";
+import { Caveat } from "../launch/Resume";
 import { composing, focusOnMount } from "../shell/shortcuts";
 import { may } from "../state/access";
 import { Words } from "../text/Text";
@@ -10,12 +11,14 @@ export function takesMessages({ can, state }: Session): boolean {
 
 interface Props {
   session: Session;
+  /** Why a message will not count as the person's own prompt. */
+  caveat?: string;
   onSent: (message: Message) => void;
   /** Given for a composer that was opened on request, which takes the focus and can be closed. */
   onCancel?: () => void;
 }
 
-export function Composer({ session, onSent, onCancel }: Props) {
+export function Composer({ session, caveat, onSent, onCancel }: Props) {
   const draft = draftFor(session.id);
   const text = draft.text.value;
   const reachable = takesMessages(session);
@@ -46,6 +49,7 @@ export function Composer({ session, onSent, onCancel }: Props) {
         onInput={(event) => (draft.text.value = event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
+      {caveat && reachable && <Caveat session={session} text={caveat} />}
       <div class="actions">
         <button type="button" class="primary" disabled={blocked} onClick={() => void send(false)}>
           Send

@@ -14,12 +14,13 @@ const settledShown = 2;
 
 interface Props {
   session: Session;
+  caveat?: string;
   messages: Message[];
   onChange: () => void;
 }
 
 /** A session's composer, above its queue and what became of the last messages. */
-export function Outbox({ session, messages, onChange }: Props) {
+export function Outbox({ session, caveat, messages, onChange }: Props) {
   const [all, setAll] = useState(false);
   // A field that vanished while someone types would turn the next letters into shortcuts.
   const offered = useRef(draftFor(session.id).text.peek() !== "");
@@ -32,7 +33,7 @@ export function Outbox({ session, messages, onChange }: Props) {
   return (
     <section class="card" aria-labelledby="outbox-title">
       <h2 id="outbox-title">Messages {session.queued ? <span class="quiet">{session.queued} queued</span> : null}</h2>
-      {writable && <Composer session={session} onSent={onChange} />}
+      {writable && <Composer session={session} caveat={caveat} onSent={onChange} />}
       {shown.length > 0 && (
         <ol class="outbox">
           {shown.map((message) => (

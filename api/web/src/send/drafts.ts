@@ -2,6 +2,7 @@ import { effect, signal } from "@preact/signals";
 import { call, explain, newKey, Refusal } from "../api/client";
 import type { Message } from "../api/schema.gen";
 import { token } from "../api/token";
+import { mishapOf } from "./describe";
 
 const storageKey = "deckd.drafts";
 
@@ -37,11 +38,8 @@ export class Draft {
       const body = { text, steer };
       const message = await call("sendMessage", { params: { id: this.session }, body, key: this.unsure.key });
       this.unsure = undefined;
-      if (message.status === "failed" || message.status === "unconfirmed") {
-        const outcome = message.status === "failed" ? "It was not delivered" : "It may not have arrived";
-        this.failure.value = `${outcome}: ${message.reason ?? "the agent gave no reason"}.`;
-        return undefined;
-      }
+      this.failure.value = mishapOf(message);
+      if (this.failure.value) return undefined;
       // What was typed meanwhile is the start of the next message.
       if (this.text.value.startsWith(text)) this.text.value = this.text.value.slice(text.length);
       return message;
@@ -64,6 +62,13 @@ export function draftFor(session: string): Draft {
   const draft = drafts.get(session) ?? new Draft(session);
   drafts.set(session, draft);
   return draft;
+}
+
+export function moveDraft(from: string, to: string) {
+  const [before, after] = [draftFor(from), draftFor(to)];
+  // One that may have arrived must stay with its key.
+  if (before.unsure || after.text.value) return;
+  [after.text.value, before.text.value] = [before.text.value, ""];
 }
 
 addEventListener("pagehide", () => {

@@ -3,6 +3,7 @@ import { useMemo } from "preact/hooks";
 import type { Session } from "../api/schema.gen";
 import { requests } from "../state/board";
 import { Exact, Words } from "../text/Text";
+import { reasonOf } from "./describe";
 
 const oldestRequests = computed(
   () => new Map([...requests.value.open.values()].reverse().map((request) => [request.session, request])),
@@ -14,11 +15,13 @@ export function Doing({ session }: { session: Session }) {
   const asked = useMemo(() => computed(() => oldestRequests.value.get(id)), [id]).value;
   if (asked?.kind === "plan") return <Line name="Plan" words="awaits your approval" />;
   if (asked?.kind === "question") return <Line name="Question" words={asked.summary} />;
+  if (asked?.kind === "dialog") return <Line name="Dialog" words={asked.summary} />;
   if (asked)
     return <Line name={asked.subagent ? `${asked.subagent}: ${asked.tool}` : asked.tool} code={asked.summary} />;
   const retrying = session.state === "working" && session.reason;
   if (session.tool && !retrying) return <Line name={session.tool} code={session.tool_summary} />;
-  return session.reason ? <Line words={session.reason} /> : null;
+  const reason = reasonOf(session);
+  return reason ? <Line words={reason} /> : null;
 }
 
 function Line({ name, code, words }: { name?: string; code?: string; words?: string }) {

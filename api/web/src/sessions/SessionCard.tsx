@@ -1,12 +1,15 @@
 import type { ReadonlySignal } from "@preact/signals";
 import type { Session } from "../api/schema.gen";
 import { Critter, poseOf } from "../critter/Critter";
+import { Grip, moveByKey } from "../order/Grip";
+import { HatButton } from "../order/hats";
+import { may } from "../state/access";
 import { sessionLink } from "../state/route";
 import { Age } from "../text/Age";
 import { plural } from "../text/format";
 import { Words } from "../text/Text";
 import { Cost } from "../usage/Cost";
-import { budgetOf, contextOf, ending, nameOf, stateOf, toneOf } from "./describe";
+import { budgetOf, contextOf, ending, nameOf, stateOf, toneOf, watchdogOf } from "./describe";
 import { Doing } from "./Doing";
 
 const charactersPerLine = 44;
@@ -17,8 +20,9 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
   const budget = budgetOf(session.budget);
   const unpriced = session.unpriced_models?.length ? `no price for ${session.unpriced_models.join(", ")}` : "";
   const model = session.unpriced_models?.includes(session.model) ? "" : session.model || "model unknown";
+  const movable = session.state !== "ended" && may("moveSession");
   return (
-    <li>
+    <li data-session={session.id} onKeyDown={movable ? (event) => moveByKey(session, event) : undefined}>
       <a class={`card session ${toneOf(session)}`} href={sessionLink(session.id)} data-item>
         <Critter pose={poseOf(session)} of={session} />
         <div class="identity">
@@ -38,6 +42,12 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
           </div>
           <p>
             <span class="state">{stateOf(session)}</span>
+            {session.watchdog && (
+              <span class="waiting" title={session.watchdog_note}>
+                {" · "}
+                <span class="state">{watchdogOf(session)}</span>
+              </span>
+            )}
             {budget && (
               <span class={budget.tone} title={session.budget_note}>
                 {" · "}
@@ -45,6 +55,7 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
               </span>
             )}
             {session.queued ? <span class="quiet"> · {session.queued} queued</span> : null}
+            {session.pin ? <span class="quiet"> · pin {session.pin}</span> : null}
             {subagents?.length ? (
               <span class="quiet">
                 {" · "}
@@ -77,6 +88,8 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
           </span>
         </p>
       </a>
+      <HatButton session={session} tabIndex={-1} />
+      {movable && <Grip session={session} />}
     </li>
   );
 }

@@ -6,6 +6,7 @@ import { Critter, poseOf } from "../critter/Critter";
 import { entries, holdStill } from "../inbox/entries";
 import { markSeen } from "../inbox/notices";
 import { RequestCard } from "../inbox/RequestCard";
+import { HatButton } from "../order/hats";
 import { Outbox } from "../send/Outbox";
 import { Facts } from "../shell/Facts";
 import { may } from "../state/access";
@@ -13,22 +14,26 @@ import { sessions } from "../state/board";
 import { visible } from "../state/clock";
 import { attempt } from "../state/messages";
 import { boardLink, conversationLink, usageLink } from "../state/route";
+import { TerminalCard } from "../terminal/TerminalCard";
+import { useFollow } from "../terminal/useFollow";
 import { Age } from "../text/Age";
 import { Clamp } from "../text/Clamp";
-import { formatDollars, formatMoment, formatTime } from "../text/format";
+import { formatDollars, formatMoment, formatTime, shellWords } from "../text/format";
 import { Markdown } from "../text/Markdown";
 import { Exact, Words } from "../text/Text";
 import { Cost, Unpriced } from "../usage/Cost";
-import { contextOf, nameOf, stateOf, toneOf } from "./describe";
+import { Controls } from "./Controls";
+import { contextOf, hasUnseen, nameOf, stateOf, toneOf, watchdogOf } from "./describe";
 import { Doing } from "./Doing";
 import { Timeline } from "./Timeline";
 
 export function SessionView({ id }: { id: string }) {
   const load = useCallback(() => call("getSession", { params: { id } }), [id]);
   const live = sessions.value.get(id)?.value;
-  const { data: detail, failure, reload } = useQuery(load, live);
-  const session = live ?? detail;
+  const { data: detail, latest, failure, reload } = useQuery(load, live);
+  const session = live ?? latest;
   useSeenOnOpening(session);
+  useFollow(id, detail);
   const asked = entries.value.filter(({ brief }) => brief.session === session?.id);
 
   return (
@@ -43,6 +48,12 @@ export function SessionView({ id }: { id: string }) {
         </p>
       )}
       {session && <Head session={session} />}
+      {session && <Controls session={session} onChange={reload} />}
+      {session?.watchdog && (
+        <p class="caution">
+          <strong>{watchdogOf(session)}.</strong> <Words text={session.watchdog_note ?? ""} />
+        </p>
+      )}
       {session?.budget && (
         <p class={session.budget === "exceeded" ? "failure" : "caution"}>
           <Words text={session.budget_note ?? ""} /> <a href={usageLink}>Budgets</a>
@@ -64,6 +75,7 @@ export function SessionView({ id }: { id: string }) {
           ))}
         </section>
       )}
+      {session && <TerminalCard session={session} />}
       {session && (
         <div class="columns">
           <div class="side">
@@ -71,7 +83,9 @@ export function SessionView({ id }: { id: string }) {
               <h2 id="facts-title">Facts</h2>
               <SessionFacts session={session} detail={detail} />
               <Unpriced models={session.unpriced_models} />
-              {session.agent !== "sim" && <a href={conversationLink(session.id)}>Read the whole conversation</a>}
+              {!["sim", "shell"].includes(session.agent) && (
+                <a href={conversationLink(session.id)}>Read the whole conversation</a>
+              )}
             </section>
             {detail && <Evidence detail={detail} />}
           </div>
@@ -84,7 +98,12 @@ export function SessionView({ id }: { id: string }) {
                 </Clamp>
               </section>
             )}
-            <Outbox session={session} messages={detail?.messages ?? []} onChange={reload} />
+            <Outbox
+              session={session}
+              caveat={detail?.send_caveat}
+              messages={detail?.messages ?? []}
+              onChange={reload}
+            />
             <Timeline id={session.id} version={live} />
           </div>
         </div>
@@ -100,7 +119,7 @@ function useSeenOnOpening(session: Session | undefined) {
   useEffect(() => {
     if (opened.current || !session || !looking) return;
     opened.current = true;
-    if ((session.unseen || session.budget_unseen) && may("markSeen")) markSeen(session);
+    if (hasUnseen(session) && may("markSeen")) markSeen(session);
   }, [session, looking]);
 }
 
@@ -109,7 +128,10 @@ function Head({ session }: { session: Session }) {
   const stoppable = session.can.includes("stop") && may("stopSession") && (state === "working" || state === "waiting");
   return (
     <div class={`session-head ${toneOf(session)}`}>
-      <Critter pose={poseOf(session)} of={session} size="large" />
+      <span class="portrait">
+        <Critter pose={poseOf(session)} of={session} size="large" />
+        <HatButton session={session} />
+      </span>
       <div>
         <h1>
           <Words text={nameOf(session)} />
@@ -119,7 +141,7 @@ function Head({ session }: { session: Session }) {
         </p>
         <Doing session={session} />
       </div>
-      {(session.unseen || session.budget_unseen) && may("markSeen") && (
+      {hasUnseen(session) && may("markSeen") && (
         <button type="button" aria-keyshortcuts="s" data-global onClick={() => markSeen(session)}>
           Mark seen
         </button>
@@ -155,15 +177,22 @@ function SessionFacts({ session, detail }: { session: Session; detail?: SessionD
         Subagents: session.subagents?.map(({ name }) => name).join(", ") || "none",
         Agent: `${session.agent} ${detail?.agent_version ?? ""}`,
         Origin: session.origin,
+        ...(session.pin ? { Pin: String(session.pin) } : {}),
         Machine: session.machine,
         Process: detail?.pid,
         Started: formatMoment(session.started_at),
         Id: <Exact text={session.id} />,
         Transcript: detail?.transcript && <Exact text={detail.transcript} />,
+        ...(detail?.resume_command
+          ? { "To resume": <Exact text={resumeCommand(session.cwd, detail.resume_command)} /> }
+          : {}),
       }}
     />
   );
 }
+
+const resumeCommand = (folder: string, command: string[]) =>
+  [folder && shellWords(["cd", folder]), shellWords(command)].filter(Boolean).join(" && ");
 
 function Evidence({ detail: { evidence } }: { detail: SessionDetail }) {
   const rows = evidence.map(

@@ -1,7 +1,9 @@
 import { computed, signal } from "@preact/signals";
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { call } from "../api/client";
 import { useQuery } from "../api/useQuery";
+import { StartAgent, StartDialog } from "../launch/StartAgent";
+import { may } from "../state/access";
 import { liveSessions, sessions } from "../state/board";
 import { matches } from "./describe";
 import { SessionCard } from "./SessionCard";
@@ -47,12 +49,19 @@ export function Sessions() {
         </div>
       </div>
       <Live />
+      <StartDialog />
       {showEnded.value && <Ended />}
     </section>
   );
 }
 
 function Live() {
+  // A card that changes its place is taken out of the page for it, and so loses the focus.
+  const focused = document.activeElement;
+  useLayoutEffect(() => {
+    if (focused instanceof HTMLElement && focused.isConnected && document.activeElement === document.body)
+      focused.focus();
+  });
   if (sessions.value.size === 0) return <Welcome />;
   const shown = [...sessions.value].filter(([, live]) => words.value.length === 0 || matches(live.value, words.value));
   if (shown.length === 0) return <p class="quiet">No live session matches the filter.</p>;
@@ -61,6 +70,11 @@ function Live() {
       {shown.map(([id, live]) => (
         <SessionCard key={id} live={live} />
       ))}
+      {may("startSession") && (
+        <li key="free" class="free">
+          <StartAgent look="slot" />
+        </li>
+      )}
     </ul>
   );
 }

@@ -1,4 +1,5 @@
 import { Critter } from "../critter/Critter";
+import { StartAgent } from "../launch/StartAgent";
 import { StartSimulation } from "./Simulation";
 
 export function Welcome() {
@@ -19,7 +20,10 @@ export function Welcome() {
       <p class="quiet">
         If a session is missing, <code>deckctl doctor</code> says why.
       </p>
-      <StartSimulation />
+      <div class="actions">
+        <StartAgent look="primary" />
+        <StartSimulation />
+      </div>
     </div>
   );
 }

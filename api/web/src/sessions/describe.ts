@@ -1,5 +1,5 @@
 import type { BudgetState, Session } from "../api/schema.gen";
-import { formatCount } from "../text/format";
+import { formatCount, formatSoon } from "../text/format";
 
 export function nameOf({ id, title, project }: Pick<Session, "id" | "title" | "project">): string {
   return title || project || id.slice(0, 8);
@@ -22,6 +22,18 @@ export function budgetOf(state: BudgetState | undefined): { words: string; tone:
   return state === "exceeded" ? { words: "Over budget", tone: "error" } : { words: "Near its budget", tone: "waiting" };
 }
 
+export function watchdogOf({ watchdog }: Session): string | undefined {
+  return watchdog ? { stalled: "Stalled", looping: "Looping" }[watchdog] : undefined;
+}
+
+/** Why it retries, failed or ended, after the time at which deckd will tell it to go on. */
+export function reasonOf({ reason, continues_at }: Session): string {
+  return [continues_at && `Continues at ${formatSoon(continues_at)}`, reason].filter(Boolean).join(" · ");
+}
+
+export const hasUnseen = ({ unseen, budget_unseen, watchdog_unseen }: Session) =>
+  [unseen, budget_unseen, watchdog_unseen].includes(true);
+
 export function contextOf({ context_used, context_window }: Session): string {
   if (!context_used) return "unknown";
   if (!context_window) return `${formatCount(context_used)} tokens`;
@@ -30,7 +42,9 @@ export function contextOf({ context_used, context_window }: Session): string {
 
 export function matches(session: Session, words: string[]): boolean {
   const { id, title, project, cwd, branch, model, agent, state } = session;
-  const text = [id, title, project, cwd, branch, model, agent, state, stateOf(session)].join(" ").toLowerCase();
+  const text = [id, title, project, cwd, branch, model, agent, state, stateOf(session), session.watchdog]
+    .join(" ")
+    .toLowerCase();
   return words.every((word) => text.includes(word));
 }
 

@@ -1,14 +1,17 @@
 import { useRef } from "preact/hooks";
 import { token } from "../api/token";
+import { ChangesView } from "../changes/ChangesView";
 import { HistoryView } from "../history/HistoryView";
 import { Reader } from "../history/Reader";
 import { Inbox } from "../inbox/Inbox";
+import { Lost } from "../launch/Lost";
+import { HatDialog } from "../order/hats";
 import { Sessions } from "../sessions/Sessions";
 import { SessionView } from "../sessions/SessionView";
 import { redeeming } from "../state/access";
 import { loaded } from "../state/board";
 import { link } from "../state/connection";
-import { type Route, route } from "../state/route";
+import { type Route, route, viewKey } from "../state/route";
 import { SystemView } from "../system/SystemView";
 import { UsageView } from "../usage/UsageView";
 import { Header } from "./Header";
@@ -19,13 +22,14 @@ import { useViewChange } from "./useViewChange";
 export function App() {
   const main = useRef<HTMLElement>(null);
   const shown = route.value;
-  useViewChange(shown, main);
+  useViewChange(viewKey.value, main);
   return (
     <>
       <Header />
       <main ref={main} tabIndex={-1} class={link.value === "offline" ? "stale" : ""}>
         <View route={shown} />
       </main>
+      <HatDialog />
       <Messages />
     </>
   );
@@ -36,7 +40,9 @@ function View({ route }: { route: Route }) {
   if (!loaded.value) return <h1 class="connecting quiet">Connecting to deckd…</h1>;
   switch (route.view) {
     case "session":
-      return <SessionView key={route.id} id={route.id} />;
+      return <SessionView key={route.first} id={route.id} />;
+    case "changes":
+      return <ChangesView key={route.first} id={route.id} />;
     case "usage":
       return <UsageView />;
     case "history":
@@ -49,6 +55,7 @@ function View({ route }: { route: Route }) {
       return (
         <>
           <h1 class="spoken">Board</h1>
+          <Lost />
           <Inbox />
           <Sessions />
         </>

@@ -9,7 +9,13 @@ import { link } from "../state/connection";
 /** What a screen reader is told of arrivals in the inbox. */
 export const announcement = signal("");
 
-const news = { done: "finished", error: "failed", waiting: "waits in its terminal", budget: "has a budget alert" };
+const news = {
+  done: "finished",
+  error: "failed",
+  waiting: "waits in its terminal",
+  budget: "has a budget alert",
+  watchdog: "may be stuck",
+};
 
 function asks({ session, danger, summary }: Request): string {
   const asker = sessions.peek().get(session)?.peek();

@@ -1,6 +1,6 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import type { Route } from "../state/route";
+import { route } from "../state/route";
 
 history.scrollRestoration = "manual";
 
@@ -17,12 +17,13 @@ addEventListener("click", ({ target }) => {
 });
 
 /** Starts each view at its top, except that going back to a list returns to the card that was opened. */
-export function useViewChange(route: Route, main: RefObject<HTMLElement>) {
+export function useViewChange(viewKey: string, main: RefObject<HTMLElement>) {
   useLayoutEffect(() => {
-    const back = route.view === "board" || route.view === "history" ? exit : undefined;
+    const { view } = route.peek();
+    const back = view === "board" || view === "history" ? exit : undefined;
     const card = back && document.querySelector<HTMLElement>(`[data-item][href="${CSS.escape(back.link ?? "")}"]`);
     (card ?? main.current)?.focus({ preventScroll: true });
     scrollTo(0, card ? scrollY + card.getBoundingClientRect().top - back.top : 0);
     if (back) exit = undefined;
-  }, [route, main]);
+  }, [viewKey, main]);
 }

@@ -1,5 +1,6 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import type { Request, Session, Snapshot } from "../api/schema.gen";
+import { inBoardOrder, placeFields } from "../order/compare";
 
 export type Closing = Pick<Request, "status" | "by">;
 
@@ -17,12 +18,16 @@ interface OpenRequests {
   closed: ReadonlyMap<string, Closing>;
 }
 
-/** Live sessions in the order of their arrival. Each has its own signal, so a patch redraws one card. */
+/** Live sessions in the board's order. Each has its own signal, so a patch redraws one card. */
 export const sessions = signal<ReadonlyMap<string, Signal<Session>>>(new Map());
 export const requests = signal<OpenRequests>({ open: new Map(), closed: new Map() });
 export const loaded = signal(false);
 
 export const liveSessions = computed(() => Array.from(sessions.value.values(), (session) => session.value));
+
+/** How a patch clears a time. */
+const noTime = "0001-01-01T00:00:00Z";
+const optionalTimes = ["seated_at", "continues_at"] as const;
 
 /** Applies the messages of one frame as a single change. */
 export function apply(messages: Message[]) {
@@ -41,10 +46,12 @@ export function apply(messages: Message[]) {
           loaded.value = true;
           break;
         case "session": {
+          for (const field of optionalTimes) if (message[field] === noTime) message[field] = undefined;
           const known = (members ?? sessions.peek()).get(message.id);
           if (message.state === "ended") editMembers().delete(message.id);
           else if (known) known.value = { ...known.peek(), ...message };
           else editMembers().set(message.id, signal(message as Session));
+          if (placeFields.some((field) => field in message)) editMembers();
           break;
         }
         case "request":
@@ -57,7 +64,7 @@ export function apply(messages: Message[]) {
         case "heartbeat":
       }
     }
-    if (members) sessions.value = members;
+    if (members) sessions.value = new Map(inBoardOrder(members, ([, session]) => session.peek()));
     if (open) requests.value = { open, closed };
   });
 }

@@ -1,7 +1,9 @@
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 
 export type Route =
-  { view: "board" | "usage" | "history" | "system" } | { view: "session" | "conversation"; id: string };
+  | { view: "board" | "usage" | "history" | "system" }
+  | { view: "session" | "changes"; id: string; first: string }
+  | { view: "conversation"; id: string };
 
 export const boardLink = "#/";
 export const usageLink = "#/usage";
@@ -11,6 +13,12 @@ export const systemLink = "#/system";
 /** Session ids hold only characters that are safe in a URL. */
 export const sessionLink = (id: string) => `#/session/${id}`;
 
+export const changesLink = (id: string) => `${sessionLink(id)}/changes`;
+
+export function openSession(id: string) {
+  location.hash = sessionLink(id);
+}
+
 export const conversationLink = (id: string, place: [string, string][] = []) =>
   `#/conversation?${new URLSearchParams([["id", id], ...place]).toString()}`;
 
@@ -18,8 +26,8 @@ const path = () => location.hash.replace(/\?.*/s, "");
 const query = () => new URLSearchParams(location.hash.slice(path().length));
 
 function parse(): Route {
-  const session = /^#\/session\/(\w[\w.:-]*)$/.exec(path())?.[1];
-  if (session) return { view: "session", id: session };
+  const [, session, changes] = /^#\/session\/(\w[\w.:-]*)(\/changes)?$/.exec(path()) ?? [];
+  if (session) return { view: changes ? "changes" : "session", id: session, first: session };
   const id = query().get("id");
   if (id && path() === "#/conversation") return { view: "conversation", id };
   const views = ["usage", "history", "system"] as const;
@@ -27,6 +35,20 @@ function parse(): Route {
 }
 
 export const route = signal(parse());
+
+/** Changes with the view, but not when a view follows its terminal to another session. */
+export const viewKey = computed(() => {
+  const shown = route.value;
+  return `${shown.view} ${"first" in shown ? shown.first : location.hash}`;
+});
+
+/** Lets the open view go on with another session, keeping its terminal, its focus and its place in the history. */
+export function followSession(from: string, to: string) {
+  const shown = route.peek();
+  if (!("first" in shown) || shown.id !== from) return;
+  history.replaceState(null, "", location.hash.replace(sessionLink(from), sessionLink(to)));
+  route.value = { ...shown, id: to };
+}
 
 /** A view's choices. They stand in its address, so a reload, a bookmark and the way back keep them. */
 export const choices = signal(query());

@@ -10,6 +10,9 @@ export const formatTime = (at: string | number) => timeOfDay.format(new Date(at)
 export const formatDay = (at: string | number) => day.format(new Date(at));
 export const formatMoment = (at: string | number) => `${formatDay(at)}, ${formatTime(at)}`;
 
+/** A moment to come, with its day unless that is today. */
+export const formatSoon = (at: string) => (formatDay(at) === formatDay(Date.now()) ? formatTime : formatMoment)(at);
+
 export const plural = (count: number, noun: string) => `${formatWhole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Less than a cent keeps two digits, so that no cost passes for nothing. */
@@ -41,3 +44,11 @@ export function formatDuration(millis: number): string {
   if (millis < 60_000) return `${(millis / 1000).toFixed(1)} s`;
   return `${Math.floor(millis / 60_000)} min ${Math.floor((millis % 60_000) / 1000)} s`;
 }
+
+/** Makes a sentence of one of deckd's messages. */
+export const sentence = (message: string) =>
+  `${message.replace(/^(?!deck|tmux|opencode)./, (first) => first.toUpperCase())}.`;
+
+/** A command as a POSIX shell takes it. */
+export const shellWords = (words: string[]) =>
+  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");

@@ -1,18 +1,22 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { request } from "node:http";
-import { join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { json } from "node:stream/consumers";
 
 const bin = resolve(process.env.DECKD_TEST_BIN ?? join(import.meta.dirname, "../../../../bin"));
+
+export const tmuxFolder = process.env.PATH.split(delimiter).find((folder) => existsSync(join(folder, "tmux")));
 
 /** A real deckd in a throwaway home. */
 export class Daemon {
   // Not os.tmpdir(): on macOS it is too long for a socket's path.
   home = mkdtempSync("/tmp/deckd-web-");
   env = {
-    PATH: "/usr/bin:/bin",
+    PATH: `${this.home}/bin:/usr/bin:/bin${tmuxFolder ? `:${tmuxFolder}` : ""}`,
+    SHELL: "/bin/sh",
+    LANG: "C.UTF-8",
     HOME: this.home,
     DECKD_HOME: join(this.home, "deckd"),
     CLAUDE_CONFIG_DIR: join(this.home, "claude"),
@@ -51,7 +55,37 @@ export class Daemon {
 
   async remove() {
     await Promise.all([...this.#children].map((child) => child.kill("SIGKILL") && once(child, "exit")));
-    rmSync(this.home, { recursive: true, force: true });
+    this.crashTmux();
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  get #tmuxSocket() {
+    return join(this.env.DECKD_HOME, "tmux.sock");
+  }
+
+  /** Runs a command on the tmux server that this deckd has started. */
+  tmux(...args) {
+    return execFileSync("tmux", ["-N", "-S", this.#tmuxSocket, ...args], { env: this.env, encoding: "utf8" }).trim();
+  }
+
+  /** Kills that server and all in it, as a power cut would. */
+  crashTmux() {
+    const socket = this.#tmuxSocket;
+    if (!existsSync(socket)) return;
+    const list = ["-N", "-S", socket, "list-panes", "-a", "-F", "#{pid} -#{pane_pid}"];
+    const { stdout } = spawnSync("tmux", list, { env: this.env, encoding: "utf8" });
+    // A negative id is a pane's whole process group.
+    const ids = new Set(stdout.split(/\s+/).filter(Boolean));
+    if (ids.size > 0) spawnSync("/bin/sh", ["-c", 'kill -s KILL -- "$@"', "sh", ...ids]);
+  }
+
+  /** Starts a shell in one of deckd's terminals. */
+  shell(title, dir = this.home) {
+    return this.call("POST", "/v1/sessions", { agent: "shell", title, dir });
+  }
+
+  async screen({ id }) {
+    return this.call("GET", `/v1/sessions/${id}/screen`);
   }
 
   /** Calls the API as the owner. */

@@ -62,3 +62,6 @@ export const sessionCard = (page, title) =>
 
 /** Waits until a card takes answers. */
 export const armed = (within) => expect(button(within, "Deny")).toBeEnabled();
+
+/** Skips tests whose program is missing, except in CI, where they fail. */
+export const needs = (found, what) => test.skip(!found && process.env.CI !== "true", `${what} is missing`);

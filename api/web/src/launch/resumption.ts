@@ -1,0 +1,46 @@
+import { effect, signal } from "@preact/signals";
+import { call, newKey, noDeadline, Refusal } from "../api/client";
+import { may } from "../state/access";
+import { loaded, sessions } from "../state/board";
+import { attempt, say, warn } from "../state/messages";
+import { openSession } from "../state/route";
+import { sentence } from "../text/format";
+
+export const resumable = ({ agent }: { agent: string }) => may("resumeSession") && agent !== "sim";
+
+const resume = (id: string, key: string) =>
+  call("resumeSession", { params: { id }, body: {}, key, signal: noDeadline });
+
+export async function resumeAndOpen(id: string, key: string) {
+  openSession((await resume(id, key)).id);
+}
+
+/** Sessions that still run in their own terminals, and that this tab resumes once they have ended. */
+export const awaitingExit = signal<string[]>([]);
+
+export function stopAwaiting(id: string) {
+  awaitingExit.value = awaitingExit.peek().filter((other) => other !== id);
+}
+
+/** Brings a running session under deckd: at once where its agent allows that, else after its exit. */
+export async function takeOver(id: string, key: string) {
+  // Nobody should exit an agent only to learn that deckd cannot start it.
+  const { problem } = await call("launchOptions");
+  if (problem) {
+    warn(sentence(problem));
+    return;
+  }
+  try {
+    await resumeAndOpen(id, key);
+  } catch (failure) {
+    if (!(failure instanceof Refusal && failure.message.includes("still runs"))) throw failure;
+    awaitingExit.value = [...awaitingExit.value, id];
+  }
+}
+
+effect(() => {
+  for (const id of awaitingExit.value.filter((id) => !sessions.value.has(id))) {
+    stopAwaiting(id);
+    if (loaded.peek()) attempt(resume(id, newKey()).then(() => say("Resumed under deckd.")));
+  }
+});
