@@ -162,7 +162,7 @@ func TestAlignsWideTextAtEverySizeWithoutColour(t *testing.T) {
 	l := newLab(t)
 	l.Deckd()
 	l.Setenv("NO_COLOR", "yes")
-	for _, title := range []string{"Plain", "修复登录页面的错误，然后运行全部测试", "🚀 배포 준비"} {
+	for _, title := range []string{"Plain", "修复登录页面的错误，然后运行全部测试", "🚀👨‍👩‍👧👍🏽 배포"} {
 		s := working(l, title)
 		l.Hook(s.Shell("make \x1b[2J\x1b]0;owned\aall").Pre())
 	}
@@ -186,6 +186,7 @@ func TestAlignsWideTextAtEverySizeWithoutColour(t *testing.T) {
 			return lab.Unless(slices.Min(columns) == slices.Max(columns), "at %v the column starts at %v", size, columns)
 		})
 	}
+	d.AwaitScreen("🚀👨👍 배포")
 	if coloured := d.Coloured(); regexp.MustCompile(`[\[;](3[0-8]|4[0-8])[;m]`).MatchString(coloured) || !strings.Contains(coloured, "█") {
 		t.Errorf("%q", coloured)
 	}

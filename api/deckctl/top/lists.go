@@ -119,7 +119,7 @@ func (m *model) sessionLines(height int) (lines []line) {
 	columns, selected := m.columns(), m.boardRow()
 	row := func(head line, cell func(column) screen.Styled) line {
 		for _, c := range columns {
-			text := line{cell(c)}
+			text := line{m.simple(cell(c))}
 			if c.right {
 				text = line{spaces(c.width - m.measure(text)), text[0]}
 			}
@@ -191,9 +191,9 @@ func (m *model) inboxLines(width, height int, main bool) (lines []line) {
 // whose is a column that names a session, as fully as a pane's width allows.
 func (m *model) whose(s deck.Session, width int) line {
 	if width < 80 {
-		return append(m.fit(line{plain(cmp.Or(s.Project, s.Title, s.ID))}, 10), spaces(1))
+		return append(m.fit(line{m.simple(plain(cmp.Or(s.Project, s.Title, s.ID)))}, 10), spaces(1))
 	}
-	return append(m.fit(line{plain(cli.Label(s))}, width/4), spaces(2))
+	return append(m.fit(line{m.simple(plain(cli.Label(s)))}, width/4), spaces(2))
 }
 
 // feedLines lists changes, the newest first.

@@ -72,7 +72,11 @@ func newModel(ctx context.Context, env *cli.Env) *model {
 	return &model{ctx: ctx, env: env, link: newLink(env), zone: usage.LocalZone(), now: env.Now(), drafts: map[string]string{}}
 }
 
-func (m *model) Init() tea.Cmd { return m.link.listen }
+func (m *model) Init() tea.Cmd {
+	// Bubble Tea reads the size before it listens for changes, and a new pane is often resized just then.
+	sizeAgain := tea.Tick(250*time.Millisecond, func(time.Time) tea.Msg { return tea.RequestWindowSize() })
+	return tea.Batch(m.link.listen, sizeAgain)
+}
 
 func (m *model) View() tea.View { return m.frame }
 
