@@ -12,6 +12,7 @@ import (
 	"deckd/actors/limits"
 	"deckd/actors/prices"
 	"deckd/actors/terminal"
+	"deckd/actors/typing"
 	"deckd/api/server"
 	"deckd/config"
 	"deckd/config/build"
@@ -32,6 +33,7 @@ type daemon struct {
 	store     *store.Store
 	history   *store.History
 	terminals *terminal.Terminals
+	typist    *typing.Typist
 	panes     host.Panes
 	ledger    *ledger.Ledger
 	prices    *prices.Table

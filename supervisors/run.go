@@ -123,6 +123,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	d.prices, d.limits = prices.New(d.settings.Prices), limits.New(d.store)
 	d.ledger = d.newLedger(sessions)
 	d.newTerminals(sessions)
+	d.newTypist(sessions)
 	d.simulator = sim.New(hooks, d.board)
 	d.api = &server.Server{
 		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger, Terminals: d.terminals, Panes: d.panes,
@@ -182,6 +183,9 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 		if driver.Launcher != nil {
 			d.terminals.Launchers[kind.Name] = driver.Launcher
 		}
+		if driver.Screen != nil {
+			d.typist.Readers[kind.Name] = driver.Screen
+		}
 		if driver.IsProcess != nil {
 			recognisers = append(recognisers, driver.IsProcess)
 		}
@@ -192,6 +196,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 	}
 	sessions.Drive(sim.Name, d.simulator.Control())
 	sources.add("terminals", d.caughtUp, d.terminals.Serve)
+	sources.add("screens", d.caughtUp, d.typist.Serve)
 	sources.add("simulator", d.caughtUp, d.simulator.Serve)
 	d.tree.layer("outbox").add("couriers", d.caughtUp, sessions.Deliver)
 }

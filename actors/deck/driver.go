@@ -20,8 +20,23 @@ type Control interface {
 	// nothing was sent, and queues it again; any other Error, that the agent refused it; and an error
 	// of another type, that it may have arrived.
 	Send(ctx context.Context, session SessionDetail, message Message) error
-	// Stop ends the turn now and clears its dialogs. It is called for the sessions whose link offers CanStop.
+}
+
+// Stopper is a Control whose link offers CanStop.
+type Stopper interface {
+	// Stop ends the turn now and clears its dialogs.
 	Stop(ctx context.Context, session SessionDetail) error
+}
+
+// ModeSetter is a Control whose link offers CanMode.
+type ModeSetter interface {
+	SetMode(ctx context.Context, session SessionDetail, mode string) error
+}
+
+// Caveats is a Control whose messages may not count as the user's own prompts.
+type Caveats interface {
+	// Caveat says why the next one to the session will not, if it will not.
+	Caveat(session SessionDetail) string
 }
 
 // Asked is a request that a driver has opened over its link.

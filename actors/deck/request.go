@@ -202,7 +202,9 @@ func (a Answer) Check(r Request) error {
 		return Errorf(Invalid, "request %s offers no grant %q", r.ID, Line(a.Grant, SummaryLimit))
 	case r.Kind == DialogRequest && a.Reason != "":
 		return Errorf(Invalid, "a dialog takes no reason; send it as a message afterwards")
-	case r.Kind == DialogRequest && a.Decision != Release && len(a.Answers) == 0:
+	case r.Kind == DialogRequest && a.Decision == Release:
+		return Errorf(Invalid, "request %s is the agent's own dialog already", r.ID)
+	case r.Kind == DialogRequest && len(a.Answers) == 0:
 		if _, found := a.Chosen(r); !found {
 			return Errorf(Invalid, "no option of request %s plainly means %s; choose one, as with `deckctl answer %s`", r.ID, a.Decision, r.ID)
 		}

@@ -60,6 +60,8 @@ type draft struct {
 	attach *Hold
 	// interrupt asks for the turn to be ended over the link, after the commit.
 	interrupt bool
+	// prompts are whole, as the typist needs them.
+	prompts []deck.Event
 }
 
 // sessionActor has no state of its own, since a restart would lose it. Its Receive never blocks.
@@ -171,7 +173,7 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 	a.state = d.state
 	replies := a.settleHolds(d)
 	requests, outcome, place := d.entry.Requests, d.result, placement(&d.state)
-	interrupt := d.interrupt
+	interrupt, prompts := d.interrupt, d.prompts
 	d.entry.Committed = func() {
 		defer s.leave(a.home)
 		defer committed(outcome)
@@ -187,6 +189,9 @@ func (a sessionActor) commit(d *draft, committed func(result)) {
 		}
 		for _, listener := range s.listeners {
 			listener(place)
+		}
+		for _, prompt := range prompts {
+			s.Typist.Heard(place.Agent, a.id, prompt)
 		}
 		if interrupt {
 			go s.interrupt(a.id)

@@ -127,7 +127,7 @@ func (s *Sessions) interrupt(id string) {
 	ctx, cancel := context.WithTimeout(context.Background(), interruptTimeout)
 	defer cancel()
 	if session, live := s.Board.Session(id); live {
-		if err := s.controls[session.Agent].Stop(ctx, session); err != nil {
+		if err := s.stopOverLink(ctx, session); err != nil {
 			s.Log.Warn("a budget could not stop a session, and will try again at its next step", "session", id, "error", err)
 		}
 	}

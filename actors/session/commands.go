@@ -32,7 +32,12 @@ func (s *Sessions) Answer(ctx context.Context, command deck.Command, id string, 
 		if err := answer.Check(request); err != nil {
 			return deck.Request{}, err
 		}
-		r, err := s.ask(ctx, request.Session, answered{ctx, command, id, answer})
+		var r result
+		if request.Kind == deck.DialogRequest {
+			r.request, err = s.choose(ctx, command, request, answer)
+		} else {
+			r, err = s.ask(ctx, request.Session, answered{ctx, command, id, answer})
+		}
 		if errors.Is(err, errDetached) {
 			// It is back or withdrawn within reconnectGrace.
 			time.Sleep(25 * time.Millisecond)
@@ -54,10 +59,11 @@ func (m answered) handle(d *draft) error {
 	if m.ctx.Err() != nil {
 		return busy
 	}
-	if pending, _ := d.state.Pending(m.request); pending.Request.Status != deck.Open {
+	pending, _ := d.state.Pending(m.request)
+	if pending.Request.Status != deck.Open {
 		return nil
 	}
-	if d.holds[m.request] == nil {
+	if d.holds[m.request] == nil && pending.Request.Kind != deck.DialogRequest {
 		return errDetached
 	}
 	event := deck.Event{Kind: deck.KindAnswer, RequestID: m.request, Answer: &m.answer, By: m.command.By.Name, Key: m.command.Key}
@@ -69,13 +75,37 @@ func (m answered) handle(d *draft) error {
 	return nil
 }
 
-// Stop ends a session's turn and empties its queue: at once over a link, else at its next tool call.
+// Stop ends a session's turn and empties its queue: at once over a link or with Esc, else at its next tool call.
 func (s *Sessions) Stop(ctx context.Context, command deck.Command, name string) (deck.Session, error) {
 	found, r, err := s.command(ctx, name, stopped{ctx, command})
-	if err == nil && r.directive.Stop {
-		err = s.controls[found.Agent].Stop(ctx, found)
+	switch {
+	case err != nil:
+	case r.directive.Stop:
+		err = s.stopOverLink(ctx, found)
+	case r.typed:
+		return s.escape(ctx, found, r.hooked)
 	}
 	return found.Session, err
+}
+
+func (s *Sessions) stopOverLink(ctx context.Context, session deck.SessionDetail) error {
+	return s.controls[session.Agent].(deck.Stopper).Stop(ctx, session)
+}
+
+// escape stops a turn at its keyboard, and returns the session once its agent has said so or had time to.
+func (s *Sessions) escape(ctx context.Context, session deck.SessionDetail, hooked bool) (_ deck.Session, err error) {
+	const patience, every = 500 * time.Millisecond, 10 * time.Millisecond
+	if failure := s.Typist.Interrupt(ctx, session); failure != nil && !hooked {
+		return session.Session, deck.Errorf(deck.Conflict, "cannot stop session %s: %v", session.ID, failure)
+	} else if failure != nil {
+		s.Log.Debug("a stop waits for the next tool", "session", session.ID, "reason", failure)
+		return session.Session, nil
+	}
+	for waited := time.Duration(0); err == nil && session.Stopping && waited < patience; waited += every {
+		time.Sleep(every)
+		session, err = s.Find(ctx, session.ID)
+	}
+	return session.Session, err
 }
 
 type stopped struct {
@@ -85,12 +115,13 @@ type stopped struct {
 
 func (m stopped) handle(d *draft) error {
 	view := d.state.View("")
+	asked := slices.DeleteFunc(view.OpenRequests, func(r deck.Request) bool { return r.Kind == deck.DialogRequest })
 	switch {
 	case m.ctx.Err() != nil:
 		return busy
 	case m.command.Key != "" && m.command.Key == d.state.Stop.Key:
 		return nil
-	case view.State != deck.Working && view.Requests == 0 && (view.State != deck.Waiting || d.state.Phase != deck.Working):
+	case view.State != deck.Working && len(asked) == 0 && (view.State != deck.Waiting || d.state.Phase != deck.Working):
 		return deck.Errorf(deck.Conflict, "session %s has no turn to stop: it is %s", d.id, view.State)
 	case !slices.Contains(view.Can, deck.CanStop):
 		return deck.Errorf(deck.Conflict, "session %s is out of deckd's reach; press Esc in its terminal, and see `deckctl doctor`", d.id)
@@ -99,7 +130,9 @@ func (m stopped) handle(d *draft) error {
 	if d.result.directive.Stop = d.state.Offers.Link.Has(deck.CanStop); d.result.directive.Stop {
 		return nil
 	}
-	for _, request := range view.OpenRequests {
+	d.result.typed = view.Pane.Host.Readable() && view.Keyboard.Has(deck.CanStop)
+	d.result.hooked = d.state.Hooked && d.state.Offers.Hook.Has(deck.CanStop)
+	for _, request := range asked {
 		d.answerFor(m.command.By.Name, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 const (
 	sendTimeout = 30 * time.Second
 	// An agent that has a route but cannot take a message yet is tried again at doubling distances.
-	firstRetry, lastRetry = 50 * time.Millisecond, 3 * time.Second
+	firstRetry, lastRetry = 50 * time.Millisecond, time.Second
 )
 
 // couriers tracks the sessions that have a message due. Each gets one goroutine, so a slow agent delays only itself.
@@ -113,17 +113,31 @@ func (s *Sessions) deliver(ctx context.Context, id string) (putOff bool) {
 		return false
 	}
 	message := next.message
-	if message.Route = control.Route(session, message); message.Route.Name == "" {
+	// In a turn only a hook can take a message along, as the control will say.
+	typed := session.State != deck.Working && (session.Typed || s.willType(&session) && session.Linked == "")
+	if typed {
+		message.Route = s.Typist.Route(ctx, session, message)
+	} else {
+		message.Route = control.Route(session, message)
+	}
+	if message.Route.Name == "" {
 		_, _ = s.ask(ctx, id, dispatch{message}) // If deckd is stopping, the message simply stays queued.
-		return false
+		if typed {
+			s.couriers.summon(id) // Nothing announces that a draft or copy mode is gone.
+		}
+		return typed
 	}
 	if claimed, err := s.ask(ctx, id, dispatch{message}); err != nil || claimed.message.ID != message.ID {
 		return false
 	}
 
-	attempt, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	err = control.Send(attempt, session, message)
+	if typed {
+		err = s.Typist.Send(ctx, session, message)
+	} else {
+		attempt, cancel := context.WithTimeout(ctx, sendTimeout)
+		defer cancel()
+		err = control.Send(attempt, session, message)
+	}
 	message.Status, message.Reason = deck.MessageDelivered, ""
 	if err != nil {
 		message.Status, message.Reason = deck.MessageUnconfirmed, err.Error()

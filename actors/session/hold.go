@@ -32,6 +32,9 @@ func (h *Hold) Abandon() {
 // It is called when the API starts to listen.
 func (s *Sessions) AwaitHooks() {
 	for _, request := range s.Board.Requests() {
+		if request.Kind == deck.DialogRequest {
+			continue // No hook holds it.
+		}
 		s.tell(request.Session, detached{request.ID})
 		time.AfterFunc(reconnectGrace, func() { s.tell(request.Session, lapsed{request: request.ID, kind: deck.KindWithdrawn}) })
 	}

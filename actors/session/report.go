@@ -149,6 +149,9 @@ func (m *reported) take(d *draft, event deck.Event) {
 		m.open(d, event)
 		return
 	}
+	if event.Kind == deck.KindPrompt && d.sessions.Typist != nil {
+		d.prompts = append(d.prompts, event)
+	}
 	d.apply(event)
 	if event.Kind == deck.KindToolStart && m.Live && d.state.Stops(event.Subagent) {
 		d.result.directive.Stop = true
@@ -165,12 +168,15 @@ func (m *reported) open(d *draft, event deck.Event) {
 	request.Fit()
 	request.ID, request.Session, request.Status = deck.RequestID(m.ID), d.id, deck.Open
 	request.OpenedAt = earlier(event.At, d.now).Truncate(time.Microsecond).UTC()
+	if event.Request = &request; request.Kind == deck.DialogRequest {
+		d.apply(event) // It never expires, and nothing but a person answers it.
+		return
+	}
 	hold := s.Hold
 	if request.Blocking {
 		hold = s.BlockingHold
 	}
 	request.ExpiresAt = earlier(request.ExpiresAt, d.now.Add(hold)).Truncate(time.Millisecond).UTC()
-	event.Request = &request
 	d.apply(event)
 
 	pending, open := d.state.Pending(request.ID)

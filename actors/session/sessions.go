@@ -53,6 +53,8 @@ type Options struct {
 	Hold, BlockingHold time.Duration
 	// Budgets may be nil, or be set at any time before Restore.
 	Budgets Budgets
+	// Typist may be nil where no session has a pane, or be set at any time before Restore.
+	Typist Typist
 	// RestoredAt is when the store last came back from a backup.
 	RestoredAt time.Time
 	// Fold is fold.Apply, except in tests of what a panic does.
@@ -190,11 +192,12 @@ func (s *Sessions) Actors() []deck.Node {
 
 // result is what a message came to, once it is committed.
 type result struct {
-	directive deck.Directive
-	held      bool
-	request   deck.Request
-	message   deck.Message
-	err       error
+	directive     deck.Directive
+	held          bool
+	typed, hooked bool // the ways by which a stop can reach the agent
+	request       deck.Request
+	message       deck.Message
+	err           error
 }
 
 // send queues a message for a session's actor. If it returns nil, committed runs exactly once.

@@ -15,7 +15,7 @@ var (
 		Doc: "Read a session's permission mode, and list those that it can change to.",
 	})
 	SetMode = declare[NewMode, deck.Modes](Spec{
-		Name: "setMode", Route: "POST /v1/sessions/{id}/mode", Scope: deck.ScopeAct, Hub: true, Audited: true,
+		Name: "setMode", Route: "POST /v1/sessions/{id}/mode", Scope: deck.ScopeAct, Hub: true, Audited: true, Patient: true,
 		Doc: "Change a session's permission mode. It returns once the agent shows the new one.",
 	})
 )

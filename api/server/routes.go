@@ -25,6 +25,7 @@ func (r *run) route() {
 	r.routeOrder()
 	r.routeChanges()
 	r.routeTerminals()
+	r.routeModes()
 	r.routeLimits()
 }
 
@@ -53,6 +54,7 @@ func (r *run) routeSessions() {
 	handle(r, ops.ListSessions, func(c *call, in ops.SessionFilter) ([]deck.Session, error) { return r.Sessions.List(c.ctx, in.All) })
 	handle(r, ops.GetSession, func(c *call, in ops.SessionRef) (deck.SessionDetail, error) {
 		found, err := r.Sessions.Find(c.ctx, in.ID)
+		found.SendCaveat = r.Sessions.SendCaveat(found)
 		found.ResumeCommand = r.Terminals.ResumeCommand(found.Agent, found.ID)
 		return found, err
 	})

@@ -111,3 +111,6 @@ func (t *Terminal) Kill() {
 		_ = syscall.Kill(t.PID, syscall.SIGKILL)
 	}
 }
+
+// CopyMode enters tmux's copy mode, which q leaves.
+func (t *Terminal) CopyMode() { t.run("copy-mode") }

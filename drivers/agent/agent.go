@@ -28,6 +28,7 @@ type Driver struct {
 	Control  deck.Control
 	Archive  deck.Archive
 	Launcher deck.Launcher
+	Screen   deck.ScreenReader
 	// Services are supervised by name, each with its own backoff, once the spool is drained.
 	Services map[string]func(context.Context) error
 	// IsProcess recognises the agent's process by sight.

@@ -16,6 +16,9 @@ func (s *step) request() Effect {
 	if e.Request == nil || s.pendingIndex(e.Request.ID) >= 0 {
 		return Ignored
 	}
+	if e.Request.Kind == deck.DialogRequest {
+		return s.dialog()
+	}
 	pending := Pending{Request: *e.Request, Subagent: s.subagentID()}
 	pending.Request.Status = deck.Open
 	if i := s.subagentIndex(pending.Subagent); i >= 0 {
@@ -78,7 +81,9 @@ func (s *step) settle() Effect {
 		if e.Answer.Always && pending.Action != "" {
 			s.Always = bounded(s.Always, maxAlways, Permit{pending.Action, e.By})
 		}
-		s.closeDialogOf(request.OpenedAt)
+		if !isDialog(*pending) {
+			s.closeDialogOf(request.OpenedAt)
+		}
 		return Logged
 	}
 	// A headless agent has no dialog to fall back on, and a hook that left took its dialog along.
@@ -92,6 +97,9 @@ func (s *step) settle() Effect {
 // resolved handles a link's word that a request is settled.
 func (s *step) resolved() Effect {
 	e := &s.event
+	if e.Source == deck.FromTerminal {
+		return s.dialogGone()
+	}
 	pending, known := s.Pending(e.RequestID)
 	sent := pending.Request.Status == deck.Sent
 	if !known || sent && e.Answer == nil {
@@ -143,7 +151,8 @@ func (s *step) resolve(matches func(Pending) bool, ifOpen deck.RequestStatus) {
 func (s *step) close(matches func(Pending) bool, status func(deck.Request) deck.RequestStatus) {
 	known := len(s.requests)
 	s.Requests = slices.DeleteFunc(s.Requests, func(p Pending) bool {
-		if !matches(p) {
+		// Only the screen says when a dialog that was read from it is gone.
+		if !matches(p) || isDialog(p) && s.event.Kind != deck.KindEnd && s.event.Kind != deck.KindRequest {
 			return false
 		}
 		if p.Request.Status = status(p.Request); p.Request.Status == deck.AtTerminal {

@@ -25,7 +25,7 @@ func NewAnswer(env *cli.Env) *cobra.Command {
 	o := answerOptions{decideOptions: decideOptions{Env: env, answer: deck.Answer{Decision: deck.Allow}}}
 	cmd := &cobra.Command{
 		Use:   "answer ID [ANSWER...]",
-		Short: "Answer an agent's questions",
+		Short: "Answer an agent's questions, or choose in a dialog",
 		Long: `Answer an agent's questions, with one ANSWER for each. With none, they are asked at the terminal.
 
 An ANSWER is an option's label or number, or your own words. Where a question takes several
@@ -36,7 +36,7 @@ options, separate them with commas. Options whose labels are numbers go by label
   deckctl answer r7k2 Blue Ham,Kale "Call it deckd"
   deckctl answer r7k2`,
 		Args:              cli.Args("ID", "..."),
-		ValidArgsFunction: complete(env, deck.QuestionRequest),
+		ValidArgsFunction: complete(env, deck.QuestionRequest, deck.DialogRequest),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0], args[1:]) },
 	}
 	cmd.Flags().BoolVar(&o.literal, "text", false, "take each ANSWER as your own words, even a number")
@@ -52,7 +52,7 @@ func (o *answerOptions) run(ctx context.Context, ref string, given []string) err
 	switch {
 	case err != nil:
 		return err
-	case request.Kind != deck.QuestionRequest:
+	case request.Kind != deck.QuestionRequest && request.Kind != deck.DialogRequest:
 		return fmt.Errorf("request %s is a %s, not a question; use `deckctl approve` or `deckctl deny`", request.ID, request.Kind)
 	case len(given) == 0:
 		o.answer.Answers, err = o.ask(request.Questions)

@@ -26,11 +26,11 @@ func NewApprove(env *cli.Env) *cobra.Command {
 	cmd := o.command(&cobra.Command{
 		Use:     "approve ID",
 		Aliases: []string{"allow"},
-		Short:   "Allow a tool call or accept a plan",
+		Short:   "Allow a tool call, accept a plan or say yes to a dialog",
 		Example: `  deckctl approve r7k2
   deckctl approve r7k2 --always
   deckctl approve r7k2 --command 'rm -r build/cache'`,
-		ValidArgsFunction: complete(env, deck.PermissionRequest, deck.PlanRequest),
+		ValidArgsFunction: complete(env, deck.PermissionRequest, deck.PlanRequest, deck.DialogRequest),
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
 			// Otherwise an unset variable would approve the command that was to be replaced.
 			for flag, value := range map[string]string{"command": o.answer.Command, "grant": o.answer.Grant} {
@@ -108,7 +108,7 @@ func confirm(ctx context.Context, env *cli.Env, request deck.Request) deck.Reque
 // Deliver answers a request. The caution is for an answer that holds something back and may have come too late.
 func Deliver(ctx context.Context, env *cli.Env, id string, answer deck.Answer) (sent deck.Request, caution string, err error) {
 	sent, err = cli.Call(ctx, env, ops.AnswerRequest, ops.RequestAnswer{RequestRef: ops.RequestRef{ID: id}, Answer: answer})
-	if err != nil || answer.Decision != deck.Deny && answer.Command == "" {
+	if err != nil || sent.Kind == deck.DialogRequest || answer.Decision != deck.Deny && answer.Command == "" {
 		return sent, "", err
 	}
 	switch sent = confirm(ctx, env, sent); sent.Status {
@@ -123,7 +123,9 @@ func Deliver(ctx context.Context, env *cli.Env, id string, answer deck.Answer) (
 // Outcome words an answer that was given.
 func Outcome(request deck.Request, answer deck.Answer) (verb, summary string) {
 	verb = "Allowed"
-	switch {
+	switch option, chosen := answer.Chosen(request); {
+	case chosen:
+		verb, request.Summary = "Answered", request.Summary+" "+option.Label
 	case answer.Decision == deck.Deny:
 		verb = "Denied"
 	case answer.Decision == deck.Release:

@@ -71,6 +71,9 @@ func PrintDetail(out *screen.Printer, r deck.Request) {
 func printQuestion(out *screen.Printer, questions []deck.Question, index int) {
 	question := questions[index]
 	lines := []string{screen.Line(question.Text)}
+	if strings.Contains(question.Text, "\n") && question.Closed {
+		lines[0] = screen.Reveal(question.Text) // A dialog's own lines.
+	}
 	if len(questions) > 1 {
 		lines[0] = fmt.Sprintf("(%d/%d) %s", index+1, len(questions), lines[0])
 	}
@@ -90,6 +93,9 @@ func printQuestion(out *screen.Printer, questions []deck.Question, index int) {
 		if option.Description != "" {
 			line += ": " + screen.Line(option.Description)
 		}
+		if option.Lasting {
+			line += " (lasts; needs scope act)"
+		}
 		lines = append(lines, line)
 	}
 	out.Quote(strings.Join(lines, "\n"), nil)
@@ -103,6 +109,18 @@ func printCommands(out *screen.Printer, r deck.Request) {
 		} else {
 			out.Printf("  %s  %s\n", command, screen.Dim.Of("# "+screen.RevealLine(effect)))
 		}
+	}
+	if r.Kind == deck.DialogRequest {
+		for _, bare := range []struct {
+			verb     string
+			decision deck.Decision
+		}{{"approve", deck.Allow}, {"deny", deck.Deny}} {
+			if option, found := (deck.Answer{Decision: bare.decision}).Chosen(r); found {
+				offer(bare.verb, "", option.Label)
+			}
+		}
+		offer("answer", "OPTION", "its number or label")
+		return
 	}
 	if r.Kind == deck.QuestionRequest {
 		hint := "an option or your own words"

@@ -27,7 +27,8 @@ func NewStop(env *cli.Env) *cobra.Command {
 		Short: "End a session's turn",
 		Long: `End a session's turn, with its open requests and queued messages. The agent keeps running.
 
-An agent that deckd reaches only through hooks stops at its next tool; the others stop at once.`,
+An agent that deckd reaches only through hooks stops at its next tool. One with a link, and
+Claude Code in a terminal that deckd can read, stop at once.`,
 		Example: "  deckctl stop 3f2a\n  deckctl stop --all",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if o.all {

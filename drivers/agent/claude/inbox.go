@@ -68,6 +68,15 @@ func (i *inbox) Route(session deck.SessionDetail, _ deck.Message) deck.Route {
 	return inboxRoute
 }
 
+// Caveat implements deck.Caveats.
+func (i *inbox) Caveat(session deck.SessionDetail) string {
+	const why = "deckd cannot type into this session's terminal, so "
+	if session.Mode == bypassMode || i.socket(session.ID, session.PID) == "" {
+		return why + "Claude Code will take a message as a hook's feedback or as from another session, not as your prompt"
+	}
+	return why + "Claude Code will tell the model that another session sent the message, not you"
+}
+
 // Send implements deck.Control.
 func (i *inbox) Send(ctx context.Context, session deck.SessionDetail, message deck.Message) error {
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", i.socket(session.ID, session.PID))
@@ -129,11 +138,6 @@ func (i *inbox) prompted(session, text string) {
 	if expected, ok := i.expected.Load(session); ok && strings.Contains(text, expected.(expectation).text) {
 		expected.(expectation).arrived()
 	}
-}
-
-// Stop implements deck.Control. Claude Code offers no link, so sessions never call it.
-func (*inbox) Stop(context.Context, deck.SessionDetail) error {
-	return deck.Errorf(deck.Conflict, "Claude Code stops only at its next tool")
 }
 
 // carrier says by which route the reply to a hook could take a message along.

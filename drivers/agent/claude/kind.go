@@ -20,7 +20,7 @@ func open(host agent.Host) agent.Driver {
 	statuses := &Statuses{Home: home, Placements: host.Placements(), Reporter: host.Sessions}
 	transcripts := &Transcripts{Home: home, Placements: host.Placements(), Reporter: host.Sessions, Problems: host.Problems, Prompted: inbox.prompted}
 	return agent.Driver{
-		Hooks: Hooks{inbox, &statusLines{limits: host.Limits}}, Control: inbox, Archive: Archive{home}, IsProcess: IsProcess, Launcher: launcher{home, host.Paths},
+		Hooks: Hooks{inbox, &statusLines{limits: host.Limits}}, Control: inbox, Screen: Screen{}, Archive: Archive{home}, IsProcess: IsProcess, Launcher: launcher{home, host.Paths},
 		Services: map[string]func(context.Context) error{"status": statuses.Serve, "transcripts": transcripts.Serve},
 	}
 }

@@ -37,8 +37,13 @@ func open(host agent.Host) agent.Driver {
 		Hooks:     hooks{link: link, receipts: receipts, prompts: prompts, optIn: approvalsFile(host.Paths)},
 		Control:   control{link: link, receipts: receipts, home: home, clogged: new(sync.Map)},
 		Archive:   &archive{home: home, limits: host.Limits},
+		Screen:    Screen{},
 		IsProcess: isProcess,
-		Services:  map[string]func(context.Context) error{"link": link.serve, "rollouts": rollouts.serve, "prompts": prompts.serve, "startups": (&startups{host, home, placements}).serve},
+		Launcher:  launcher{home, new(sync.Mutex)},
+		Services: map[string]func(context.Context) error{
+			"link": link.serve, "rollouts": rollouts.serve, "prompts": prompts.serve,
+			"startups": (&startups{host, home, placements}).serve, "titles": (&titles{host, home, host.Placements(), link}).serve,
+		},
 	}
 }
 

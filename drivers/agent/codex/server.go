@@ -18,7 +18,7 @@ type object = appserver.Object
 const reloadGrace = time.Second
 
 var (
-	linkOffer = deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer)
+	linkOffer = deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer, deck.CanMode)
 	linkLost  = deck.Errorf(deck.Unavailable, "deckd has lost Codex's shared server")
 )
 
@@ -74,7 +74,8 @@ func (s *server) adoptAll() error {
 }
 
 func (s *server) endUnlessLoaded(id string) {
-	if s.thread(id) != nil || s.lost() {
+	// One of deckd's terminals may be on a dialog, and load its thread only afterwards.
+	if live, _ := s.Sessions.Live(id); s.thread(id) != nil || s.lost() || live.Pane.Terminal != "" {
 		return
 	}
 	s.reports = append(s.reports, watch.Report(Name, id, deck.Event{
@@ -222,11 +223,7 @@ func (s *server) adopt(about appserver.Thread, fresh bool) *thread {
 	}
 	t.since = t.firstNews()
 	if t.isSession() {
-		t.tell("", deck.Event{
-			Kind: deck.KindStart, At: t.since, Offer: linkOffer,
-			Facts: deck.Facts{Cwd: about.Cwd, Title: about.Name, Model: about.Model, Effort: about.ReasoningEffort, Version: s.conn.Version},
-			Seat:  deck.Seat{PID: s.conn.PID, AliveAt: time.Now(), Respawns: true, Dir: watch.LocalPath(about.Cwd), Transcript: watch.LocalPath(about.Path)},
-		})
+		t.announce(about)
 	}
 	if fresh && !t.status.Active() {
 		t.confirmRest()
@@ -234,4 +231,12 @@ func (s *server) adopt(about appserver.Thread, fresh bool) *thread {
 		t.catchUp()
 	}
 	return t
+}
+
+func (t *thread) announce(about appserver.Thread) {
+	t.tell("", deck.Event{
+		Kind: deck.KindStart, At: t.since, Offer: linkOffer,
+		Facts: deck.Facts{Cwd: about.Cwd, Title: about.Name, Model: about.Model, Effort: about.ReasoningEffort, Version: t.conn.Version},
+		Seat:  deck.Seat{PID: t.conn.PID, AliveAt: time.Now(), Respawns: true, Dir: watch.LocalPath(about.Cwd), Transcript: watch.LocalPath(about.Path)},
+	})
 }

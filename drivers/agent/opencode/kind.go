@@ -21,7 +21,7 @@ func Socket(home paths.Paths) string { return filepath.Join(home.State, "oc.sock
 func open(host agent.Host) agent.Driver {
 	links := &links{Host: host, bySession: map[string]*link{}, byPID: map[int]*link{}}
 	return agent.Driver{
-		Hooks: spooled{}, Control: links, Archive: newArchive(), IsProcess: isProcess,
+		Hooks: spooled{}, Control: links, Screen: Screen{}, Archive: newArchive(), IsProcess: isProcess,
 		Services: map[string]func(context.Context) error{"plugins": links.serve},
 	}
 }

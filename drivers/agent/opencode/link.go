@@ -48,6 +48,7 @@ type command struct {
 	Text    string     `json:"text,omitempty"`
 	Answers [][]string `json:"answers,omitempty"`
 	Steer   bool       `json:"steer,omitempty"`
+	Agent   string     `json:"agent,omitempty"`
 }
 
 // link is the connection of one process. Nothing that arrives on it answers a request: it can only

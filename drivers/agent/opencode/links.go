@@ -117,7 +117,7 @@ func (all *links) Send(ctx context.Context, session deck.SessionDetail, message 
 	if l == nil {
 		return errNoLink
 	}
-	switch status, err := l.call(ctx, command{Op: "send", Session: session.ID, Text: message.Text, Steer: message.Steer}); {
+	switch status, err := l.call(ctx, command{Op: "send", Session: session.ID, Text: message.Text, Steer: message.Steer, Agent: session.Mode}); {
 	case err != nil || status == http.StatusOK:
 		return err
 	case status == http.StatusConflict:

@@ -28,7 +28,3 @@ func (c control) Send(ctx context.Context, session deck.SessionDetail, message d
 	}
 	return deck.Errorf(deck.Unavailable, "the simulated agent is not listening")
 }
-
-func (control) Stop(context.Context, deck.SessionDetail) error {
-	return deck.Errorf(deck.Conflict, "a simulated agent stops only at its next tool")
-}

@@ -34,12 +34,12 @@ async function stop(root: Session): Promise<number> {
   return status;
 }
 
-async function prompt(session: Session, id: string, text: string, steer?: boolean): Promise<number> {
+async function prompt(session: Session, id: string, text: string, steer?: boolean, chosen?: string): Promise<number> {
   if ((session.turn && !steer) || asking(session).length > 0 || Date.now() < (session.clearsUntil ?? 0)) return BUSY;
   // Without these, opencode would fall back to its default agent, and so leave plan mode.
   const { agent, model } = session.info ?? {};
   const status = await post(session, "session", session.id, "prompt_async", {
-    agent,
+    agent: chosen ?? agent, // A change in the terminal reaches the session only with its next prompt.
     model: model && { providerID: model.providerID, modelID: model.id },
     variant: model?.variant === "default" ? undefined : model?.variant,
     parts: [{ type: "text", text, metadata: { deckd: id } }],
@@ -56,7 +56,7 @@ async function perform(command: Extract<Command, { id: string }>): Promise<numbe
     case "answer":
       return post(session, "question", command.request, "reply", { answers: command.answers });
     case "send":
-      return prompt(session, command.id, command.text, command.steer);
+      return prompt(session, command.id, command.text, command.steer, command.agent);
     case "stop":
       return stop(session);
     default:

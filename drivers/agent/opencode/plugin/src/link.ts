@@ -32,7 +32,7 @@ export type Command =
   | { op: "ack"; id: string }
   | { op: "permit"; id: string; request: string; reply: string; text?: string }
   | { op: "answer"; id: string; request: string; answers: string[][] }
-  | { op: "send"; id: string; session: string; text: string; steer?: boolean }
+  | { op: "send"; id: string; session: string; text: string; steer?: boolean; agent?: string }
   | { op: "stop"; id: string; session: string };
 
 const run = Math.random().toString(36).slice(2);
