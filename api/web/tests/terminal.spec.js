@@ -1,6 +1,7 @@
 import { hasClaude, installClaude } from "./support/claude.js";
 import { tmuxFolder } from "./support/daemon.js";
 import { button, card, expect, needs, sessionCard, test } from "./support/fixtures.js";
+import { Transcript } from "./support/transcripts.js";
 
 needs(tmuxFolder, "tmux");
 
@@ -229,6 +230,7 @@ test("the real Claude Code is trusted, changes its mode, and is followed across 
   await page.keyboard.type("both hands");
   await patient(screen(page)).toContainText("both hands");
   await expect(page.getByLabel("Message", { exact: true })).toHaveValue("A draft");
+  await patient(button(page, "Mode")).toBeVisible();
   await expect(page.getByText(/claude --resume/)).toContainText(page.url().split("/").at(-1));
   if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/claude.png`, fullPage: true });
 });
@@ -251,4 +253,30 @@ test("the composer warns of a message that is no prompt, and resumes the session
   await expect
     .poll(() => daemon.call("GET", "/v1/terminals"), { timeout: 30_000 })
     .toMatchObject([{ session: agent.id }]);
+});
+
+test("a conversation from the history is resumed with what was said", async ({ page, daemon, signIn }) => {
+  needs(hasClaude, "Claude Code, or a network namespace for it,");
+  const dir = installClaude(daemon);
+  const past = new Transcript(daemon, { cwd: dir });
+  past.path = past.path.replace("/projects/work/", `/projects/${dir.replace(/\W/g, "-")}/`);
+  past.add({ type: "user", parentUuid: null, message: { role: "user", content: "Count the zebras" } });
+  await signIn();
+  await page.goto(`${daemon.url}/#/conversation?id=${past.id}`);
+  await button(page, "Resume").click();
+  await expect(screen(page)).toContainText("Count the zebras", { timeout: 45_000 });
+});
+
+test("a session in the user's own tmux shows a still screen on request", async ({ page, daemon, signIn }) => {
+  needs(hasClaude, "Claude Code, or a network namespace for it,");
+  daemon.startInOwnTmux(installClaude(daemon), "claude");
+  await signIn("view");
+  await sessionCard(page, "trusted").click({ timeout: 45_000 });
+  await button(page, "Text").click();
+  await expect(button(page, "Live")).toHaveCount(0);
+  await expect(async () => {
+    await button(page, "Read again").click();
+    await expect(page.getByRole("group", { name: "Screen as text" })).toContainText("Claude Code", { timeout: 1000 });
+  }).toPass();
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/still.png` });
 });

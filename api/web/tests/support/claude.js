@@ -10,9 +10,10 @@ const offline = ["--net", "--map-current-user"];
 /** The real Claude Code from bench/lab/install-agents, and a way to run it without a network. */
 export const hasClaude = existsSync(program) && spawnSync("unshare", [...offline, "true"]).status === 0;
 
-/** Puts it on a deckd's PATH. It reaches no model, only deckd's socket, and trusts no folder yet. */
+/** Puts it on a deckd's PATH. It reaches no model, only deckd's socket, and trusts only the folder that this returns. */
 export function installClaude({ home, env }) {
-  const variables = `ANTHROPIC_API_KEY=${key} CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1`;
+  // With another address, it does not spend its start waiting for the service's settings.
+  const variables = `ANTHROPIC_BASE_URL=http://127.0.0.1:1 ANTHROPIC_API_KEY=${key} CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1`;
   mkdirSync(join(home, "bin"));
   writeFileSync(
     join(home, "bin/claude"),
@@ -21,7 +22,10 @@ export function installClaude({ home, env }) {
       mode: 0o700,
     },
   );
+  const trusted = join(home, "trusted");
+  mkdirSync(trusted);
   const state = {
+    projects: { [trusted]: { hasTrustDialogAccepted: true } },
     hasCompletedOnboarding: true,
     hasSeenAutoDefaultNudge: true,
     customApiKeyResponses: { approved: [key.slice(-20)] },
@@ -31,4 +35,5 @@ export function installClaude({ home, env }) {
     join(env.CLAUDE_CONFIG_DIR, "settings.json"),
     JSON.stringify({ permissions: { defaultMode: "default" } }),
   );
+  return trusted;
 }

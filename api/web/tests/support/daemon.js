@@ -56,11 +56,22 @@ export class Daemon {
   async remove() {
     await Promise.all([...this.#children].map((child) => child.kill("SIGKILL") && once(child, "exit")));
     this.crashTmux();
+    this.crashTmux(this.#ownTmuxSocket);
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
   get #tmuxSocket() {
     return join(this.env.DECKD_HOME, "tmux.sock");
+  }
+
+  get #ownTmuxSocket() {
+    return join(this.home, "tmux.sock");
+  }
+
+  /** Starts a program as the user would, in a tmux that is not deckd's. */
+  startInOwnTmux(dir, program) {
+    const session = ["new-session", "-d", "-c", dir, join(this.home, "bin", program)];
+    execFileSync("tmux", ["-f", "/dev/null", "-S", this.#ownTmuxSocket, ...session], { env: this.env });
   }
 
   /** Runs a command on the tmux server that this deckd has started. */
@@ -69,8 +80,7 @@ export class Daemon {
   }
 
   /** Kills that server and all in it, as a power cut would. */
-  crashTmux() {
-    const socket = this.#tmuxSocket;
+  crashTmux(socket = this.#tmuxSocket) {
     if (!existsSync(socket)) return;
     const list = ["-N", "-S", socket, "list-panes", "-a", "-F", "#{pid} -#{pane_pid}"];
     const { stdout } = spawnSync("tmux", list, { env: this.env, encoding: "utf8" });
