@@ -65,9 +65,9 @@ func (t *Terminals) host(p deck.Placement) *Record {
 			if !own || p.Seat.PID == cmp.Or(r.AgentPID, p.Seat.PID) {
 				return r
 			}
-		case p.Seat.Pane == t.pane(r) && !p.Ended && !own:
+		case p.Seat.Pane == t.pane(r) && !p.Ended:
 			if live, _ := t.Sessions.Live(p.Session); live.Pane == p.Seat.Pane {
-				return r // Its driver says so, for an agent whose sessions run in a server.
+				return r // Its driver says so, as it must where the sessions run in a server.
 			}
 		case !own || !p.Seat.AliveAt.After(r.SessionAt):
 		case p.Seat.PID == r.AgentPID:

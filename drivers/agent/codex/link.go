@@ -60,6 +60,35 @@ func (l *link) speaksFor(session string, pid int) bool {
 // A server that restarts fires SessionEnd and drops its locks, but its successor takes the threads over.
 func (l *link) ends(seat deck.Seat) bool { return seat.Respawns && !l.refused.Load() }
 
+// announce puts a thread on the board afresh, as when it is resumed while still loaded. It reports whether the shared server has it.
+func (l *link) announce(ctx context.Context, id string) (loaded bool) {
+	if s := l.current.Load(); s != nil {
+		_ = s.do(ctx, func() error { // The next link announces every thread.
+			var read struct{ Thread appserver.Thread }
+			t := s.thread(id)
+			if loaded = t != nil; loaded && t.isSession() && s.call("thread/read", object{"threadId": id}, &read) == nil {
+				t.announce(read.Thread)
+				t.confirmRest()
+			}
+			s.commit()
+			return nil
+		})
+	}
+	return loaded
+}
+
+// left ends a session that its terminal has left, if its thread was unloaded before that.
+func (l *link) left(ctx context.Context, id string) {
+	if s := l.current.Load(); s != nil && l.has(id) {
+		_ = s.do(ctx, func() error { // So does the next link.
+			if s.threads[id] == nil {
+				s.unloaded.Add(id, reloadGrace)
+			}
+			return nil
+		})
+	}
+}
+
 func (l *link) serve(ctx context.Context) error {
 	files, err := newLookout(l.home)
 	if err != nil {

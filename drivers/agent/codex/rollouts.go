@@ -169,7 +169,7 @@ func (w *rolloutWatch) aim() error {
 		switch {
 		case t.shown && t.seat.Transcript != "":
 			paths = append(paths, t.seat.Transcript)
-		case t.holder > 0 && t.holder != t.settled:
+		case t.holder > 0 && t.holder != t.settled, t.lacksRollout():
 			paths = append(paths, w.home.rolloutFolders(id)...)
 		default:
 			continue
@@ -200,9 +200,11 @@ func (w *rolloutWatch) look(ctx context.Context, id string) {
 	case err == nil:
 		t.locked = true
 		w.announce(ctx, id, t, lock.ModTime())
+		w.awaitRollout(id, t)
 	case !t.shown:
 		delete(w.threads, id)
 		w.moved = true
+	case t.seat.Pane.Terminal != "": // Its terminal is yet to load it, or titles is about to move that on.
 	case !w.link.has(id) && !w.link.ends(t.seat) && (t.locked || w.home.hasUnloaded(id) && w.home.findRollout(id) != ""):
 		w.reports = append(w.reports, watch.Report(Name, id, deck.Event{
 			Kind: deck.KindEnd, Source: deck.FromStatus, Text: "closed", Seat: deck.Seat{PID: t.seat.PID},
@@ -237,6 +239,20 @@ func (w *rolloutWatch) announce(ctx context.Context, id string, t *rollout, load
 		start.Offer = deck.Offering(deck.CanSend)
 	}
 	w.reports = append(w.reports, watch.Report(Name, id, start, deck.Event{Kind: deck.KindStatus, Source: deck.FromStatus, At: loaded, Status: deck.Idle}))
+}
+
+// lacksRollout holds for a thread that a terminal's title has put on the board before its first prompt.
+func (t *rollout) lacksRollout() bool {
+	return t.shown && t.seat.Transcript == "" && t.seat.Pane.Terminal != "" && t.seat.PID != 0
+}
+
+func (w *rolloutWatch) awaitRollout(id string, t *rollout) {
+	if !t.lacksRollout() {
+		return
+	}
+	if path := w.home.findRollout(id); path != "" {
+		w.reports = append(w.reports, watch.Report(Name, id, deck.Event{Kind: deck.KindFacts, Source: deck.FromStatus, Seat: deck.Seat{Transcript: path}}))
+	}
 }
 
 func (w *rolloutWatch) read(id string, t *rollout) {

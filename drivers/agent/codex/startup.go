@@ -83,7 +83,7 @@ func (s *startups) serve(ctx context.Context) error {
 func (s *startups) look(ctx context.Context, judged map[string]bool) (reports []deck.Report, wait time.Duration) {
 	loaded := s.lastLoad()
 	for id, placement := range s.placements.Live() {
-		if placement.Agent == Name && deck.IsStartup(id) && !loaded.Before(placement.Seat.AliveAt) {
+		if placement.Agent == Name && deck.IsStartup(id) && placement.Seat.Pane.Terminal == "" && !loaded.Before(placement.Seat.AliveAt) {
 			reports = append(reports, watch.Report(Name, id, deck.Event{Kind: deck.KindEnd, Source: deck.FromStatus, Text: "started"}))
 		}
 	}

@@ -21,8 +21,17 @@ import (
 
 // config is what deckd reads of config.toml. It never writes there: trust is the user's to grant.
 type config struct {
-	Features struct{ Hooks *bool }
-	Hooks    struct {
+	Features struct {
+		Hooks           *bool
+		DaemonAutoStart *bool `toml:"daemon_auto_start"`
+	}
+	TUI struct {
+		TerminalTitle []string `toml:"terminal_title"`
+	}
+	Projects map[string]struct {
+		TrustLevel string `toml:"trust_level"`
+	}
+	Hooks struct {
 		State map[string]struct {
 			TrustedHash string `toml:"trusted_hash"`
 			Enabled     *bool

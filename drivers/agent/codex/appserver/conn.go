@@ -63,6 +63,11 @@ func (r *Refusal) Busy() bool {
 	return strings.Contains(r.Message, "ActiveTurnNotSteerable") || strings.Contains(string(r.Data), "activeTurnNotSteerable")
 }
 
+// Missing reports whether the server has no such thread.
+func (r *Refusal) Missing() bool {
+	return strings.Contains(r.Message, "thread not loaded") || strings.Contains(r.Message, "no rollout found")
+}
+
 type frame struct {
 	Message
 	Result json.RawMessage `json:"result"`
