@@ -74,9 +74,9 @@ func TestOnlyAProgramThatReadsTheHostsOwnTerminalGetsAPane(t *testing.T) {
 		ids = append(ids, id)
 	}
 	outer, inner := typist(l, "outer"), typist(l, "inner")
-	l.Write("outer.sh", strings.Replace(l.Read("outer.sh"), "cat > outer.got", "sh inner.sh", 1))
+	l.Write("outer.sh", strings.Replace(l.Read("outer.sh"), "cat > outer.got", "read go; sh inner.sh", 1))
 	user.run("new-window", "sh outer.sh")
-	awaitPane(l, outer)
+	user.run("send-keys", "-t", awaitPane(l, outer).ID, "C-j")
 	l.AwaitState(inner, deck.Idle)
 	wantNoPane(l, append(ids, inner)...)
 	l.WantRefused("no terminal that deckd knows", "focus", inner)
