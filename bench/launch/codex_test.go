@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"deckd/actors/deck"
-	"deckd/bench/lab"
 	"deckd/bench/model"
 	"deckd/drivers/agent/codex/appserver"
 )
@@ -19,18 +18,6 @@ func TestCodexRunsOnItsSharedServerWhichKillSpares(t *testing.T) {
 	if server.Exited() || l.Exists(codex.Hooks()) {
 		t.Errorf("the server has exited (%t), or there are hooks", server.Exited())
 	}
-}
-
-// crashAndRestore returns the one terminal, once it has come back.
-func crashAndRestore(l *lab.Lab, agent *lab.Agent) *lab.Managed {
-	l.T.Helper()
-	l.CrashTmux()
-	var restored []deck.Restored
-	l.Eventually(func() error {
-		restored = lab.JSON[[]deck.Restored](l, "restore", "--json")
-		return lab.Unless(len(restored) == 1, "restored %+v", restored)
-	})
-	return agent.Manage(show(l, restored[0].Session)).Ready()
 }
 
 func TestCodexIsFollowedFromThreadToThread(t *testing.T) {

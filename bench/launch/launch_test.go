@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"deckd/actors/deck"
+	"deckd/api/ops"
 	"deckd/bench/lab"
 	"deckd/bench/model"
 	"deckd/config/need"
@@ -85,4 +86,12 @@ func lifeCycle(l *lab.Lab, agent *lab.Agent, m *lab.Managed) {
 	if prompts, calls := l.Events(id, deck.KindPrompt), l.Events(id, deck.KindToolStart); len(prompts) != 2 || len(calls) != 1 {
 		l.T.Errorf("the prompts are %+v and the calls %+v", prompts, calls)
 	}
+}
+
+// crashAndRestore returns the one terminal, once it has come back.
+func crashAndRestore(l *lab.Lab, agent *lab.Agent) *lab.Managed {
+	l.T.Helper()
+	l.CrashTmux()
+	lab.Await(l, "its loss", ops.ListTerminals, ops.TerminalFilter{Lost: true}, func(lost []deck.Terminal) bool { return len(lost) == 1 })
+	return agent.Manage(show(l, lab.JSON[[]deck.Restored](l, "restore", "--json")[0].Session)).Ready()
 }

@@ -20,8 +20,9 @@ func Socket(home paths.Paths) string { return filepath.Join(home.State, "oc.sock
 
 func open(host agent.Host) agent.Driver {
 	links := &links{Host: host, bySession: map[string]*link{}, byPID: map[int]*link{}}
+	archive := newArchive()
 	return agent.Driver{
-		Hooks: spooled{}, Control: links, Screen: Screen{}, Archive: newArchive(), IsProcess: isProcess,
+		Hooks: spooled{}, Control: links, Screen: Screen{}, Archive: archive, Launcher: launcher{filepath.Dir(archive.dir), host.Paths}, IsProcess: isProcess,
 		Services: map[string]func(context.Context) error{"plugins": links.serve},
 	}
 }

@@ -1,8 +1,8 @@
 // The plugin itself: opencode's hooks, and the four things that deckd may have it do.
 
-import { conceal, dial, mention, quietly, spill, stamp, type Command } from "./link";
-import type { Client, Hooks, Provider } from "./opencode";
-import { abandon, callBegan, interrupt, observe, prompted, recount, reportFacts, requests, rootOf, sessionOf, sessions, type Session } from "./sessions";
+import { claim, conceal, dial, mention, quietly, spill, stamp, takeOpening, type Command, type Opening } from "./link";
+import type { Client, Hooks, Info, Provider } from "./opencode";
+import { abandon, callBegan, interrupt, observe, present, prompted, recount, reportFacts, requests, rootOf, sessionOf, sessions, type Session } from "./sessions";
 
 const DONE = 200;
 const ACCEPTED = 202;
@@ -34,7 +34,7 @@ async function stop(root: Session): Promise<number> {
   return status;
 }
 
-async function prompt(session: Session, id: string, text: string, steer?: boolean, chosen?: string): Promise<number> {
+async function prompt(session: Session, id: string | undefined, text: string, steer?: boolean, chosen?: string): Promise<number> {
   if ((session.turn && !steer) || asking(session).length > 0 || Date.now() < (session.clearsUntil ?? 0)) return BUSY;
   // Without these, opencode would fall back to its default agent, and so leave plan mode.
   const { agent, model } = session.info ?? {};
@@ -73,16 +73,35 @@ async function obey(command: Command): Promise<void> {
   }
 }
 
+/** The session that `--continue` opens. */
+async function latest(client: Client): Promise<Info | undefined> {
+  const all = (await client._client.get({ url: "/session" })).data as Info[];
+  return all.filter((info) => !info.parentID).sort((a, b) => b.time.updated - a.time.updated)[0];
+}
+
+async function open(client: Client, opening: Opening | undefined): Promise<void> {
+  if (!opening?.session && !opening?.latest) return;
+  const info = opening.session ? ((await client._client.get({ url: `/session/${opening.session}` })).data as Info | undefined) : await latest(client);
+  if (!info) return;
+  const [providerID = "", ...model] = opening.model?.split("/") ?? [];
+  const session = sessionOf(info.id, client);
+  session.info ??= { ...info, agent: opening.agent ?? info.agent, model: opening.model ? { providerID, id: model.join("/") } : info.model };
+  present(session);
+  if (opening.prompt) await prompt(session, undefined, opening.prompt);
+}
+
 function concealKeys(provider: Provider): void {
   conceal(provider.key);
   conceal(provider.options?.apiKey);
 }
 
-export const Deckd = ({ client, directory }: { client: Client; directory: string }): Hooks => {
+export const Deckd = ({ client, directory }: { client: Client; directory: string }): Partial<Hooks> => {
+  if (!claim()) return {};
   if (clients.size === 0) {
+    void quietly(() => open(client, takeOpening()));
     void quietly(() => { dial(obey); });
     void quietly(async () => {
-      version = (await client._client.get({ url: "/global/health" })).data?.version;
+      version = ((await client._client.get({ url: "/global/health" })).data as { version?: string } | undefined)?.version;
       mention(stamp({ type: "hello", version }));
     });
   }

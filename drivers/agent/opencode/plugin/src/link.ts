@@ -2,7 +2,7 @@
 
 import * as fs from "node:fs";
 import { connect, type Socket } from "node:net";
-import { pid } from "node:process";
+import { env, pid } from "node:process";
 import { setTimeout } from "node:timers";
 
 const SOCKET = "{{socket}}";
@@ -41,6 +41,30 @@ const unacknowledged = new Map<string, Stamped>();
 let unacknowledgedSize = 0;
 let clock = 0;
 let greeted: Socket | undefined;
+
+/** deckd's own terminals name this plugin, which setup may have installed too. The first copy to ask does the work. */
+export function claim(): boolean {
+  const claims = globalThis as Record<symbol, string | undefined>;
+  return (claims[Symbol.for(SOCKET)] ??= run) === run;
+}
+
+/** What a terminal that deckd has started shows; see launch.go. */
+export interface Opening {
+  socket: string;
+  session?: string;
+  latest?: boolean;
+  agent?: string;
+  model?: string;
+  prompt?: string;
+}
+
+/** It is taken out of the environment, where an opencode that this one runs would find it. */
+export function takeOpening(): Opening | undefined {
+  const opening = JSON.parse(env.DECKD_OPENCODE_OPENING ?? "{}") as Opening;
+  if (opening.socket !== SOCKET) return undefined;
+  delete env.DECKD_OPENCODE_OPENING;
+  return opening;
+}
 
 /** Nothing that goes wrong here may reach opencode or its screen. */
 export function quietly(work: () => unknown): Promise<void> {

@@ -2,7 +2,7 @@
 
 export interface Client {
   // The public client has no routes for questions, and none for a denial with a reason.
-  _client: Record<"get" | "post", (call: { url: string; body?: object }) => Promise<{ data?: { version?: string }; response: Response }>>;
+  _client: Record<"get" | "post", (call: { url: string; body?: object }) => Promise<{ data?: unknown; response: Response }>>;
 }
 
 export interface Info {
@@ -12,7 +12,7 @@ export interface Info {
   title: string;
   agent?: string;
   model?: { id: string; providerID: string; variant?: string };
-  time: { archived?: number };
+  time: { updated: number; archived?: number };
 }
 
 export interface Tokens {

@@ -23,6 +23,7 @@ declare module "node:net" {
 }
 
 declare module "node:process" {
+  export const env: Record<string, string | undefined>;
   export const pid: number;
 }
 

@@ -93,6 +93,13 @@ function show(root: Session): void {
   send(recordOf(root, "start", { facts: factsOf(root) }));
 }
 
+/** Shows a session that has had no prompt in this process. */
+export function present(root: Session): void {
+  if (root.shown) return;
+  show(root);
+  report(root, "idle");
+}
+
 function report(session: Session, type: string, fields: object = {}): void {
   const root = rootOf(session);
   if (!root.info) return; // It could still turn out to be a subagent.
