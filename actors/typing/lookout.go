@@ -13,6 +13,8 @@ import (
 const (
 	// settle is how long a dialog must stay before it counts. Until then a hook may yet report it, and it takes no keys.
 	settle = 300 * time.Millisecond
+	// hookSettle takes its place for a permission dialog whose hook may be slow, and would make the better request.
+	hookSettle = 3 * time.Second
 	// afterCause is how long after a start, a turn or a command a dialog may still open.
 	afterCause = 1200 * time.Millisecond
 	// dialogEvery is how often an open dialog is looked at, to see it answered at the terminal.
@@ -124,6 +126,7 @@ func (t *Typist) watch(ctx context.Context, session string, p *post) {
 // lookout is what one watch remembers from look to look.
 type lookout struct {
 	last    *deck.Request // the dialog of the last look
+	since   time.Time     // when that first showed
 	unknown int           // looks in a row at which nothing could be read
 }
 
@@ -167,6 +170,11 @@ func (l *lookout) round(ctx context.Context, t *Typist, id string, age time.Dura
 // judge returns the events that bring the session into line with its screen, and whether a new dialog has yet to settle.
 func (l *lookout) judge(session deck.SessionDetail, v view) (events []deck.Event, fresh bool) {
 	steady := v.shows(l.last)
+	if !steady {
+		l.since = time.Now()
+	} else if v.Dialog.Danger != "" && slices.Contains(session.Can, deck.CanAnswer) {
+		steady = time.Since(l.since) >= hookSettle
+	}
 	if l.last, l.unknown = nil, l.unknown+1; v.Dialog != nil {
 		l.last = request(v.Dialog)
 	}
@@ -204,7 +212,8 @@ func (l *lookout) judge(session deck.SessionDetail, v view) (events []deck.Event
 // facts tells what is new of a screen that deckd knows.
 func (k *keyboard) facts(v view) []deck.Event {
 	event := deck.Event{Kind: deck.KindFacts}
-	if k.session.Keyboard == "" {
+	// A stand-in that deckd has only found ends as soon as its agent takes input.
+	if k.session.Keyboard == "" && (!deck.IsStartup(k.session.ID) || k.session.Pane.Terminal != "") {
 		event.Offer = k.reader.Offer()
 	}
 	if v.Input != nil && k.session.Mode == "" {

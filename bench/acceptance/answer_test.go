@@ -181,7 +181,7 @@ touch tried`)
 }
 
 func TestStopEndsTheTurnAtAToolThatNeedsNoPermission(t *testing.T) {
-	a := newDesk(t, lab.CurrentClaude).open("--allowedTools", "Bash(touch free*)")
+	a := newDesk(t, lab.CurrentClaude).unreadable().open("--allowedTools", "Bash(touch free*)")
 	thinking := make(model.Gate)
 	script := a.Prompt(model.Together{thinking, model.Shell("touch free1")}, model.Shell("touch free2"))
 	a.AwaitState(a.id, deck.Working)

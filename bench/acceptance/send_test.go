@@ -9,10 +9,18 @@ import (
 	"deckd/bench/model"
 )
 
+// unreadable leaves deckd no terminal to type into; bench/typing has those.
+func (d *desk) unreadable() *desk {
+	d.Unreadable = true
+	return d
+}
+
 // wake sends an idle session a prompt through its inbox, and checks that the draft survives.
 func (a *agent) wake() {
 	a.T.Helper()
-	a.await("idle and reachable", func(s deck.SessionDetail) bool { return s.State == deck.Idle && len(s.Can) > 0 })
+	a.await("idle and reachable, with a caveat", func(s deck.SessionDetail) bool {
+		return s.State == deck.Idle && len(s.Can) > 0 && strings.Contains(s.SendCaveat, "another session")
+	})
 	a.Type("half a sentence")
 	said := a.Deckctl("send", a.id, "--wait", a.Script(model.Say("Awake.")).Cue)
 	if !strings.HasPrefix(said, "delivered") || !strings.Contains(said, "by inbox socket") || !strings.Contains(said, "another session") {
@@ -23,11 +31,11 @@ func (a *agent) wake() {
 }
 
 func TestTheInboxWakesASessionBeforeItsFirstPrompt(t *testing.T) {
-	newDesk(t, lab.CurrentClaude).open().wake()
+	newDesk(t, lab.CurrentClaude).unreadable().open().wake()
 }
 
 func TestTheInboxNeedsNoHooks(t *testing.T) {
-	d := unconnected(t, lab.CurrentClaude)
+	d := unconnected(t, lab.CurrentClaude).unreadable()
 	d.Deckd()
 	a := d.open()
 	a.wake()
@@ -35,7 +43,7 @@ func TestTheInboxNeedsNoHooks(t *testing.T) {
 }
 
 func TestTheInboxInPlanMode(t *testing.T) {
-	newDesk(t, lab.CurrentClaude).open("--permission-mode", "plan").wake()
+	newDesk(t, lab.CurrentClaude).unreadable().open("--permission-mode", "plan").wake()
 }
 
 // skipPrompts starts Claude Code with --dangerously-skip-permissions and more settings.
@@ -45,7 +53,7 @@ func (d *desk) skipPrompts(settings string) *agent {
 }
 
 func TestASessionThatSkipsPromptsAsksBeforeItTakesAMessage(t *testing.T) {
-	a := newDesk(t, lab.CurrentClaude).skipPrompts("")
+	a := newDesk(t, lab.CurrentClaude).unreadable().skipPrompts("")
 	a.AwaitState(a.id, deck.Idle)
 	script := a.Script(model.Say("Awake."))
 	a.Start(a.Command("deckctl", "send", a.id, script.Cue))
@@ -60,7 +68,7 @@ func TestASessionThatSkipsPromptsAsksBeforeItTakesAMessage(t *testing.T) {
 }
 
 func TestASessionThatSkipsPromptsTakesAMessageIfItsUserSaysSo(t *testing.T) {
-	newDesk(t, lab.CurrentClaude).skipPrompts(`,"crossSessionInbound":"accept"`).wake()
+	newDesk(t, lab.CurrentClaude).unreadable().skipPrompts(`,"crossSessionInbound":"accept"`).wake()
 }
 
 func TestSteeringGoesWithAToolsResult(t *testing.T) {
@@ -78,7 +86,7 @@ func TestSteeringGoesWithAToolsResult(t *testing.T) {
 }
 
 func TestTheStopHookCarriesMessagesWhereThereIsNoInbox(t *testing.T) {
-	a := newDesk(t, lab.ClaudeWithoutPID).open()
+	a := newDesk(t, lab.ClaudeWithoutPID).unreadable().open()
 	first, second := a.Script(model.Say("First.")), a.Script(model.Say("Second."))
 	for _, script := range []*model.Script{first, second} {
 		if said := a.Deckctl("send", a.id, "Two lines.\n"+script.Cue); !strings.HasPrefix(said, "queued") {

@@ -103,7 +103,7 @@ func TestASessionThatBeganBeforeDeckd(t *testing.T) {
 }
 
 func TestASessionWithoutHooks(t *testing.T) {
-	d := unconnected(t, lab.CurrentClaude)
+	d := unconnected(t, lab.CurrentClaude).unreadable()
 	terminal := d.claude.Open()
 	terminal.Prompt(model.Say("Nobody is listening."))
 	terminal.AwaitScreen("Nobody is listening.")

@@ -45,7 +45,7 @@ func TestAKilledAgentEndsThoughItsHooksNameNoProcess(t *testing.T) {
 }
 
 func TestATrustDialogShowsAsWaiting(t *testing.T) {
-	d := newDesk(t, lab.CurrentClaude)
+	d := newDesk(t, lab.CurrentClaude).unreadable()
 	d.claude.Trust(false)
 	terminal := d.claude.Launch()
 	terminal.AwaitScreen("rust this folder")

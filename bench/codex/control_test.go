@@ -32,6 +32,7 @@ func (d *desk) awaitFirstMessage(id string, status deck.MessageStatus, reason st
 
 func TestEmbeddedHoldsMessagesThatCodexWouldLeaveInItsQueue(t *testing.T) {
 	d := newDesk(t)
+	d.Unreadable = true
 	d.setup()
 	console := d.Open()
 	console.Prompt(make(model.Gate))
@@ -51,6 +52,7 @@ func TestEmbeddedHoldsMessagesThatCodexWouldLeaveInItsQueue(t *testing.T) {
 
 func TestEmbeddedGetsNothingMoreWhileItsQueueHoldsAMessage(t *testing.T) {
 	d := newDesk(t)
+	d.Unreadable = true
 	console := d.Open()
 	console.Prompt(model.Say("One."))
 	id := d.awaitSessions(1)[0]

@@ -51,6 +51,7 @@ func TestEmbeddedWithHooks(t *testing.T) {
 
 func TestEmbeddedSendSteerAndStop(t *testing.T) {
 	d := newDesk(t)
+	d.Unreadable = true
 	d.setup()
 	console := d.Open()
 	steered := make(model.Gate)
@@ -133,6 +134,7 @@ func TestAHeldApprovalExpires(t *testing.T) {
 
 func TestWithoutHooks(t *testing.T) {
 	d := newDesk(t)
+	d.Unreadable = true
 	d.Must(d.daemon.Stop())
 	d.Wait(d.Exec(d.Script()))
 	console, killed := d.Open(), d.Open()

@@ -26,7 +26,8 @@ func TestLifecycle(t *testing.T) {
 		d.await("every fact", func(s deck.SessionDetail) bool {
 			return s.Agent == d.agent && s.Origin == deck.Observed && s.AgentVersion == d.version && s.Model != "" && s.Title != "" &&
 				s.Cwd == d.Work && s.Project == "app" && s.Branch == "trunk" && s.Reply == reply && s.Activity == deck.Done &&
-				s.ContextUsed >= 42_000 && s.ContextUsed < 43_000 && s.ContextWindow > s.ContextUsed && slices.Equal(s.Can, deck.CanAnswer.Values())
+				s.ContextUsed >= 42_000 && s.ContextUsed < 43_000 && s.ContextWindow > s.ContextUsed &&
+				len(s.Can) >= 4 && slices.Equal(s.Can[:4], []deck.Ability{deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer})
 		})
 		if notices := lab.Call(d.Lab, ops.Inbox, ops.None{}).Notices; len(notices) != 1 || notices[0].Summary != reply {
 			t.Errorf("the inbox holds %+v", notices)

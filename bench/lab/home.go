@@ -27,6 +27,8 @@ type Home struct {
 	Paths     paths.Paths
 	Env       []string
 	Client    *client.Client // reaches deckd as its owner
+	// Unreadable makes the terminals that are started from now on look like those of a program that deckd does not know.
+	Unreadable bool
 }
 
 // NewHome makes a home for the programs in bin.

@@ -33,6 +33,9 @@ func (l *Lab) Terminal(program string, args ...string) *Terminal {
 		}
 		return nil
 	})
+	if l.Unreadable {
+		program, args = "-uTMUX", append([]string{"-uTMUX_PANE", program}, args...)
+	}
 	// With two words or more tmux starts no shell, so the pane's process is the program.
 	pid, err := strconv.Atoi(t.run(append([]string{"new", "-d", "-x120", "-y50", "-PF#{pane_pid}", "env", program}, args...)...))
 	l.Must(err)

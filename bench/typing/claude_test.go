@@ -3,6 +3,7 @@ package typing
 import (
 	"flag"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -201,4 +202,24 @@ func TestAShellIsNotTypedInto(t *testing.T) {
 	shell := lab.JSON[deck.SessionDetail](l, "new", "--agent", "shell", "--json")
 	l.WantRefused("deckctl attach", "send", shell.ID, "touch made")
 	l.WantRefused("no terminal whose mode", "mode", shell.ID, "plan")
+}
+
+func TestStartUpDialogsFollowOneAnother(t *testing.T) {
+	l := newLab(t)
+	claude := l.Claude(lab.CurrentClaude)
+	l.Write(filepath.Join(l.ClaudeDir, ".claude.json"), `{"hasCompletedOnboarding": true}`)
+	l.Deckd()
+	first := claude.Begin().Session.ID
+	l.Deckctl("answer", awaitDialog(l, "Trust this folder?").ID, "2")
+	l.Deckctl("approve", awaitDialog(l, "Use the API key from the environment?").ID)
+	l.Deckctl("deny", awaitDialog(l, "Make auto mode the default?").ID)
+	deliver(l, first, "Hello")
+	l.AwaitDone(first, model.Finished)
+	wantMode(l, first, "default")
+	deliver(l, first, "/exit")
+	l.AwaitState(first, deck.Ended)
+
+	claude.Begin("--", "--resume")
+	l.Deckctl("answer", awaitDialog(l, "Choose a conversation to resume").ID, "1")
+	l.AwaitState(first, deck.Idle)
 }
