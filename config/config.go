@@ -52,6 +52,9 @@ type Config struct {
 	KeepAwake bool
 	// ContinueAfterLimit tells a session to go on when the usage limit that ended its turn resets.
 	ContinueAfterLimit bool
+	Watchdog           deck.WatchPolicy
+	// DefaultArgs go before those that a person gives an agent through deckctl.
+	DefaultArgs map[string][]string
 	// Prices override or add to the listed ones.
 	Prices []deck.Price
 }
@@ -65,7 +68,7 @@ type setting struct {
 
 func settings() []setting {
 	hostname, _ := os.Hostname() // An empty name is reported by the check below.
-	return []setting{
+	return append([]setting{
 		{"listen", "127.0.0.1:7420", setListen},
 		{"machine", hostname, setMachine},
 		{"database.url", "", setDatabaseURL},
@@ -80,7 +83,7 @@ func settings() []setting {
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
 		{"requests.blocking_hold", "20s", func(c *Config, value string) error { return setHold(&c.BlockingHold, value) }},
-	}
+	}, agentSettings()...)
 }
 
 // Load reads the settings for a home. The keys of flags are those of the file.

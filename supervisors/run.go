@@ -141,6 +141,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
 	d.wireSources(sessions, hooks)
 	d.wireHosts(sessions)
+	d.wireWatchdog(sessions)
 	d.wireLedger()
 	if err := d.wireOrder(ctx, sessions); err != nil {
 		return err

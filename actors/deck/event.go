@@ -30,8 +30,9 @@ const (
 	KindStatus        Kind = "status"
 	KindFacts         Kind = "facts"
 	KindStop          Kind = "stop"
-	KindBudget        Kind = "budget" // a budget warns, is exceeded, or frees the session
-	KindRename        Kind = "rename" // a person names the session; no text takes the name away
+	KindBudget        Kind = "budget"   // a budget warns, is exceeded, or frees the session
+	KindWatchdog      Kind = "watchdog" // without a finding, a stall is over
+	KindRename        Kind = "rename"   // a person names the session; no text takes the name away
 	KindForget        Kind = "forget"
 	KindPin           Kind = "pin"
 	KindSucceeded     Kind = "succeeded" // another session has taken its seat
@@ -46,7 +47,7 @@ func (Kind) Values() []Kind {
 	return []Kind{
 		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRequest, KindAnswer,
 		KindWithdrawn, KindExpired, KindReleased, KindResolved, KindMessage, KindReply, KindError, KindInterrupt, KindSubagentStart,
-		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindRename, KindForget, KindPin, KindSucceeded, KindSeen,
+		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindWatchdog, KindRename, KindForget, KindPin, KindSucceeded, KindSeen,
 		KindGap, KindSetAside, KindEnd,
 	}
 }
@@ -91,6 +92,7 @@ type Event struct {
 	Answer      *Answer      `json:"answer,omitempty"`
 	Message     *Message     `json:"message,omitempty" doc:"Whole when it is queued; later its id, status, route and reason."`
 	Budget      *BudgetAlert `json:"budget,omitempty" doc:"On a budget event, and on a stop by a budget."`
+	Finding     Finding      `json:"finding,omitempty" doc:"On a watchdog event."`
 	Offer       Offer        `json:"offer,omitempty" doc:"What the event's source can do for the session."`
 	Status      State        `json:"status,omitempty" doc:"On a status event: the state that the agent reports."`
 	By          string       `json:"by,omitempty" doc:"Who did it."`

@@ -7,23 +7,24 @@ type NoticeKind string
 
 // The kinds of notice.
 const (
-	DoneNotice    NoticeKind = "done"
-	ErrorNotice   NoticeKind = "error"
-	WaitingNotice NoticeKind = "waiting" // on a dialog that only its terminal can answer
-	BudgetNotice  NoticeKind = "budget"
+	DoneNotice     NoticeKind = "done"
+	ErrorNotice    NoticeKind = "error"
+	WaitingNotice  NoticeKind = "waiting" // on a dialog that only its terminal can answer
+	BudgetNotice   NoticeKind = "budget"
+	WatchdogNotice NoticeKind = "watchdog"
 )
 
 // Values lists every kind of notice.
 func (NoticeKind) Values() []NoticeKind {
-	return []NoticeKind{DoneNotice, ErrorNotice, WaitingNotice, BudgetNotice}
+	return []NoticeKind{DoneNotice, ErrorNotice, WaitingNotice, BudgetNotice, WatchdogNotice}
 }
 
-// Notice is a finished turn, an error or a budget's alert that nobody has seen, or a dialog in a terminal.
+// Notice is a finished turn, an error or an alert of a budget or the watchdog that nobody has seen, or a dialog in a terminal.
 type Notice struct {
 	ID      string     `json:"id" doc:"The session's id: a session has at most one notice."`
 	Session string     `json:"session"`
 	Kind    NoticeKind `json:"kind"`
-	Summary string     `json:"summary" doc:"The last reply, the error, the budget's note, or what the terminal waits for."`
+	Summary string     `json:"summary" doc:"The last reply, the error, the alert's note, or what the terminal waits for."`
 	At      time.Time  `json:"at"`
 }
 
@@ -43,6 +44,8 @@ func (d SessionDetail) Notice() (Notice, bool) {
 		notice.Kind = ErrorNotice
 	case d.BudgetUnseen:
 		notice.Kind, notice.Summary = BudgetNotice, d.BudgetNote
+	case d.WatchdogUnseen:
+		notice.Kind, notice.Summary = WatchdogNotice, d.WatchdogNote
 	case d.State == Idle && d.Unseen:
 		notice.Kind, notice.Summary = DoneNotice, d.Reply
 	default:

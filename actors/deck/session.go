@@ -97,32 +97,35 @@ type Session struct {
 	Model    string    `json:"model"`
 	Can      []Ability `json:"can"`
 
-	Effort        string      `json:"effort,omitempty"`
-	Mode          string      `json:"mode,omitempty" doc:"The agent's permission mode."`
-	Branch        string      `json:"branch,omitempty"`
-	Tool          string      `json:"tool,omitempty" doc:"The tool that runs, or waits to."`
-	ToolSummary   string      `json:"tool_summary,omitempty"`
-	LastReply     string      `json:"last_reply,omitempty" doc:"The end of the last reply."`
-	Reason        string      `json:"reason,omitempty" doc:"Why the session retries, failed or ended, or what its terminal waits for."`
-	Subagents     []Subagent  `json:"subagents,omitempty"`
-	Requests      int         `json:"requests,omitempty" doc:"How many requests are open."`
-	Queued        int         `json:"queued,omitempty" doc:"How many messages are yet to be delivered."`
-	ContextUsed   int         `json:"context_used,omitempty" doc:"Tokens; absent when unknown."`
-	ContextWindow int         `json:"context_window,omitempty" doc:"Tokens; absent when unknown."`
-	CostUSD       float64     `json:"cost_usd,omitempty" doc:"Of its responses that have a price, subagents included; absent when unknown."`
-	Unpriced      []string    `json:"unpriced_models,omitempty" doc:"Models that it has used and whose cost is unknown."`
-	Budget        BudgetState `json:"budget,omitempty" doc:"Of the budget that is worst off. While it is exceeded, every turn is stopped."`
-	BudgetNote    string      `json:"budget_note,omitempty" doc:"Names that budget, the amounts and how to lift it."`
-	BudgetUnseen  bool        `json:"budget_unseen,omitempty" doc:"The note is in the inbox, until markSeen."`
-	Pin           int         `json:"pin,omitempty" doc:"Sessions sort by this, then by seated_at or started_at, then by id."`
-	Hat           string      `json:"hat,omitempty" doc:"The one chosen for its project; absent for that which the project's name picks."`
-	Unseen        bool        `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
-	Stopping      bool        `json:"stopping,omitempty" doc:"The turn has been told to stop."`
-	ContinuesAt   time.Time   `json:"continues_at,omitzero" doc:"When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled."`
-	StartedAt     time.Time   `json:"started_at"`
-	SeatedAt      time.Time   `json:"seated_at,omitzero" doc:"When its seat was first taken, if that is not started_at. It keeps its position across /clear and restore."`
-	Since         time.Time   `json:"since" doc:"When the session entered its state."`
-	UpdatedAt     time.Time   `json:"updated_at"`
+	Effort         string      `json:"effort,omitempty"`
+	Mode           string      `json:"mode,omitempty" doc:"The agent's permission mode."`
+	Branch         string      `json:"branch,omitempty"`
+	Tool           string      `json:"tool,omitempty" doc:"The tool that runs, or waits to."`
+	ToolSummary    string      `json:"tool_summary,omitempty"`
+	LastReply      string      `json:"last_reply,omitempty" doc:"The end of the last reply."`
+	Reason         string      `json:"reason,omitempty" doc:"Why the session retries, failed or ended, or what its terminal waits for."`
+	Subagents      []Subagent  `json:"subagents,omitempty"`
+	Requests       int         `json:"requests,omitempty" doc:"How many requests are open."`
+	Queued         int         `json:"queued,omitempty" doc:"How many messages are yet to be delivered."`
+	ContextUsed    int         `json:"context_used,omitempty" doc:"Tokens; absent when unknown."`
+	ContextWindow  int         `json:"context_window,omitempty" doc:"Tokens; absent when unknown."`
+	CostUSD        float64     `json:"cost_usd,omitempty" doc:"Of its responses that have a price, subagents included; absent when unknown."`
+	Unpriced       []string    `json:"unpriced_models,omitempty" doc:"Models that it has used and whose cost is unknown."`
+	Budget         BudgetState `json:"budget,omitempty" doc:"Of the budget that is worst off. While it is exceeded, every turn is stopped."`
+	BudgetNote     string      `json:"budget_note,omitempty" doc:"Names that budget, the amounts and how to lift it."`
+	BudgetUnseen   bool        `json:"budget_unseen,omitempty" doc:"The note is in the inbox, until markSeen."`
+	Pin            int         `json:"pin,omitempty" doc:"Sessions sort by this, then by seated_at or started_at, then by id."`
+	Hat            string      `json:"hat,omitempty" doc:"The one chosen for its project; absent for that which the project's name picks."`
+	Watchdog       Finding     `json:"watchdog,omitempty" doc:"stalled or looping while it works; restarted until its next turn."`
+	WatchdogNote   string      `json:"watchdog_note,omitempty" doc:"Says why."`
+	WatchdogUnseen bool        `json:"watchdog_unseen,omitempty" doc:"The note is in the inbox, until markSeen."`
+	Unseen         bool        `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
+	Stopping       bool        `json:"stopping,omitempty" doc:"The turn has been told to stop."`
+	ContinuesAt    time.Time   `json:"continues_at,omitzero" doc:"When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled."`
+	StartedAt      time.Time   `json:"started_at"`
+	SeatedAt       time.Time   `json:"seated_at,omitzero" doc:"When its seat was first taken, if that is not started_at. It keeps its position across /clear and restore."`
+	Since          time.Time   `json:"since" doc:"When the session entered its state."`
+	UpdatedAt      time.Time   `json:"updated_at"`
 }
 
 // Subagent is a helper that a session is running.

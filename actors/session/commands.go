@@ -150,7 +150,7 @@ type seen struct {
 }
 
 func (m seen) handle(d *draft) error {
-	if view := d.state.View(""); (view.Unseen || view.BudgetUnseen) && (m.since.IsZero() || !view.Since.After(m.since)) {
+	if view := d.state.View(""); (view.Unseen || view.BudgetUnseen || view.WatchdogUnseen) && (m.since.IsZero() || !view.Since.After(m.since)) {
 		d.apply(deck.Event{Kind: deck.KindSeen, By: m.command.By.Name})
 	}
 	return nil

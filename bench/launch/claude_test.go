@@ -36,11 +36,15 @@ func TestClaudeReportsOnceBesideSetupAndKeepsItsOwnSettings(t *testing.T) {
 			first := claude.Script(model.Read(l.Path("team/secret")), model.Say("First."))
 			id := claude.New("--", "--add-dir", "team", "--settings", "team/own.json", "--model", "haiku", first.Cue).Session.ID
 			l.AwaitSession(id, "the reply", func(s deck.SessionDetail) bool { return s.Reply == "First." })
-			l.Eventually(func() error { return lab.Unless(l.Exists("stopped") && l.Read("stopped") == ".\n", "the user's hook has not run") })
+			l.Eventually(func() error {
+				return lab.Unless(l.Exists("stopped") && l.Read("stopped") == ".\n", "the user's hook has not run")
+			})
 			if strings.Contains(first.Heard(), "hidden words") {
 				t.Error("the user's rule did not hold")
 			}
-			l.Eventually(func() error { return lab.Unless(strings.Contains(l.Read(show(l, id).Transcript), "First."), "the reply is not on disk") })
+			l.Eventually(func() error {
+				return lab.Unless(strings.Contains(l.Read(show(l, id).Transcript), "First."), "the reply is not on disk")
+			})
 			wantConversation(l, crashAndRestore(l, claude.Agent), id, first)
 			if prompts := l.Events(id, deck.KindPrompt); len(prompts) != 2 || !strings.Contains(show(l, id).Model, "haiku") {
 				t.Errorf("the prompts are %+v, and the model %q", prompts, show(l, id).Model)
@@ -73,7 +77,9 @@ func TestTwoInOneFolderComeBackEachOnItsLatestConversation(t *testing.T) {
 	l.Deckd()
 	latest := l.AwaitDone(awaitNext(l, cleared).ID, "Unwatched.")
 	awaitBoard(l, a.Session.ID, latest.ID)
-	l.Eventually(func() error { return lab.Unless(strings.Contains(l.Read(latest.Transcript), "Unwatched."), "the reply is not on disk") })
+	l.Eventually(func() error {
+		return lab.Unless(strings.Contains(l.Read(latest.Transcript), "Unwatched."), "the reply is not on disk")
+	})
 
 	l.CrashTmux()
 	awaitBoard(l)

@@ -10,6 +10,7 @@ import (
 	"deckd/actors/health"
 	"deckd/config/paths"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/agent/launch"
 	"deckd/drivers/watch"
 )
 
@@ -18,6 +19,8 @@ type Kind struct {
 	Name string
 	// Open makes the daemon's side. It starts nothing.
 	Open func(Host) Driver
+	// Syntax describes its arguments.
+	Syntax launch.Syntax
 	// Setup makes deckctl's side.
 	Setup func(connect.Home) connect.Agent
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,10 +20,24 @@ func peerPID(fd uintptr) (int, error) {
 
 // StartTicks returns the kernel's own mark of when a process began, or "" where there is none.
 func StartTicks(pid int) string {
-	const startTime = 22 - 3 // In proc_pid_stat(5), counted from the field after the name.
+	const startTime = 22
+	return statField(pid, startTime)
+}
+
+// reapedTime is the processor time of a process's ended children, which is where a build's goes.
+func reapedTime(pid int) time.Duration {
+	const userTime, systemTime, tick = 16, 17, 10 * time.Millisecond
+	user, _ := strconv.Atoi(statField(pid, userTime))
+	system, _ := strconv.Atoi(statField(pid, systemTime))
+	return time.Duration(user+system) * tick
+}
+
+// statField takes a field's number in proc_pid_stat(5).
+func statField(pid, number int) string {
+	const firstAfterName = 3
 	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > startTime {
-		return string(fields[startTime])
+	if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > number-firstAfterName {
+		return string(fields[number-firstAfterName])
 	}
 	return ""
 }

@@ -2,10 +2,16 @@
 
 package process
 
-import "net"
+import (
+	"net"
+	"time"
+)
 
 // StartTicks returns the kernel's own mark of when a process began, or "" where there is none.
 func StartTicks(int) string { return "" }
+
+// reapedTime is known only on Linux.
+func reapedTime(int) time.Duration { return 0 }
 
 // FromOtherUser reports whether a loopback connection is known to come from another user. Only Linux can tell.
 func FromOtherUser(net.Conn) bool { return false }

@@ -133,6 +133,7 @@ func (s *step) toolEnd() Effect {
 		if call.Tool == "" {
 			call.Tool, call.Summary = s.Calls[i].Tool, s.Calls[i].Summary
 		}
+		s.countFailure(deck.Call{Tool: call.Tool, Summary: call.Summary, Action: s.Calls[i].Action, Result: call.Result})
 		s.Calls = slices.Delete(s.Calls, i, i+1)
 		s.dropGuessedDialog()
 	}

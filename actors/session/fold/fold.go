@@ -49,6 +49,7 @@ func Apply(before State, event deck.Event) (State, Outcome) {
 	}
 	s.confirmCarried()
 	s.mindContinuation(&before)
+	s.mindWatch()
 	s.learn()
 	s.witness()
 	if s.Shown() != before.Shown() {
@@ -114,6 +115,8 @@ func (s *step) apply() Effect {
 		return s.message()
 	case deck.KindBudget:
 		return s.budget()
+	case deck.KindWatchdog:
+		return s.watchdog()
 	case deck.KindStop:
 		if e.Budget != nil {
 			return s.budget()
@@ -131,6 +134,8 @@ func (s *step) apply() Effect {
 		// One notice goes at a time, in the inbox's order, so that none goes unread.
 		if s.Budget.Unseen && (!s.Unseen || s.Shown() != deck.Errored) {
 			s.Budget.Unseen = false
+		} else if s.Watch.Unseen && (!s.Unseen || s.Shown() != deck.Errored) {
+			s.Watch.Unseen = false
 		} else {
 			s.Unseen = false
 		}

@@ -59,6 +59,7 @@ type State struct {
 	Dialog          Dialog     `json:"dialog,omitzero"`
 	Stop            Stop       `json:"stop,omitzero"`
 	Budget          Budget     `json:"budget,omitzero"`
+	Watch           Watch      `json:"watch,omitzero"`
 
 	Offers Offers `json:"offers,omitzero"`
 	// Hooked means that hooks or a link write the timeline, and the transcript only repairs what they miss.

@@ -33,6 +33,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 		Model: facts.Model, Effort: facts.Effort, Mode: facts.Mode,
 		ContextUsed: facts.ContextUsed, ContextWindow: facts.ContextWindow, CostUSD: facts.Spend.Cost.USD(),
 		Budget: s.Budget.State, BudgetNote: s.Budget.Note, BudgetUnseen: s.Budget.Unseen,
+		Watchdog: s.Watch.Finding, WatchdogNote: s.Watch.Note, WatchdogUnseen: s.Watch.Unseen,
 		Can: []deck.Ability{}, Pin: s.Pin, LastReply: s.ReplyLine, Requests: len(open),
 		StartedAt: display(s.StartedAt), Since: display(s.Since), UpdatedAt: display(s.UpdatedAt),
 	}

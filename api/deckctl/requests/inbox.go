@@ -88,7 +88,7 @@ func (o *inboxOptions) printNotice(notice deck.Notice, session deck.Session, id 
 		style = screen.Red
 	case deck.WaitingNotice:
 		style, next = screen.Yellow, screen.Dim.Of("Only its own terminal can answer this.")
-	case deck.BudgetNotice:
+	case deck.BudgetNotice, deck.WatchdogNotice:
 		style = screen.Yellow
 	case deck.DoneNotice:
 	}

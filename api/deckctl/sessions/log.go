@@ -143,7 +143,7 @@ func KindStyle(kind deck.Kind) screen.Style {
 		return screen.Bold
 	case deck.KindReply:
 		return screen.Green
-	case deck.KindRequest, deck.KindAnswer, deck.KindResolved, deck.KindBudget:
+	case deck.KindRequest, deck.KindAnswer, deck.KindResolved, deck.KindBudget, deck.KindWatchdog:
 		return screen.Yellow
 	case deck.KindError, deck.KindGap, deck.KindSetAside:
 		return screen.Red

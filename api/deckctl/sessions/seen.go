@@ -80,7 +80,7 @@ func (o *seenOptions) mark(ctx context.Context, seen ops.Seen) (deck.Session, er
 	session, err := cli.Call(ctx, o.Env, ops.MarkSeen, seen)
 	if err == nil && !o.json {
 		o.Out.Printf("Seen: %s\n", cli.Label(session))
-		if session.Unseen || session.BudgetUnseen {
+		if session.Unseen || session.BudgetUnseen || session.WatchdogUnseen {
 			o.Note("It has one more notice; `deckctl inbox` shows it.")
 		}
 	}

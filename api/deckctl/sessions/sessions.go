@@ -14,7 +14,7 @@ import (
 func State(s deck.Session) screen.Styled {
 	style := screen.Dim
 	switch {
-	case s.State == deck.Waiting:
+	case s.State == deck.Waiting, s.State == deck.Working && s.Watchdog != deck.NoFinding:
 		style = screen.Yellow
 	case s.State == deck.Errored:
 		style = screen.Red
@@ -42,7 +42,7 @@ func Doing(s deck.Session) string {
 	if s.Stopping {
 		head = "stopping"
 	}
-	head = cli.JoinSet(", ", budgetWords[s.Budget], head)
+	head = cli.JoinSet(", ", budgetWords[s.Budget], string(s.Watchdog), head)
 	if len(s.Subagents) > 0 {
 		head = cli.JoinSet(", ", head, deck.Count(len(s.Subagents), "subagent"))
 	}

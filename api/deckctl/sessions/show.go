@@ -112,6 +112,7 @@ func (o *showOptions) printFields(d deck.SessionDetail) {
 	o.Out.Field("State", state)
 	for _, field := range [][2]string{
 		{"Doing", Doing(d.Session)},
+		{"Watchdog", d.WatchdogNote},
 		{"Subagents", strings.Join(subagents, ", ")},
 		{"Project", d.Project},
 		{"Branch", d.Branch},

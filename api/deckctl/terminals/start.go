@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -23,11 +24,13 @@ type opening struct {
 	*cli.Env
 	title          string
 	detached, json bool
+	defaults       defaults
 }
 
 func (o *opening) flags(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&o.title, "title", "t", "", "name the session")
 	cmd.Flags().BoolVarP(&o.detached, "detach", "d", false, "do not attach")
+	o.defaults.flag(cmd)
 	cli.JSONFlag(cmd, &o.json)
 }
 
@@ -87,7 +90,10 @@ Without a terminal, or with -d, only its id is printed.`,
 			if order.Dir, err = Folder(append(own[:len(own):len(own)], ".")[0]); err != nil {
 				return err
 			}
-			order.Title, order.Args, order.Surroundings = o.title, agents, o.surroundings()
+			if err := o.defaults.load(env); err != nil {
+				return err
+			}
+			order.Title, order.Args, order.Surroundings = o.title, o.defaults.before(order.Agent, agents), o.surroundings()
 			session, err := cli.Call(cmd.Context(), env, ops.StartSession, order)
 			if err != nil {
 				return err
@@ -108,6 +114,25 @@ func Folder(dir string) (string, error) {
 		dir = resolved
 	}
 	return dir, err
+}
+
+// resumeArgs adds the defaults of the session's agent. A lost terminal keeps its own arguments unless others are typed.
+func (o *opening) resumeArgs(ctx context.Context, name string, typed []string) ([]string, error) {
+	if err := o.defaults.load(o.Env); err != nil || o.defaults.byAgent == nil {
+		return typed, err
+	}
+	session, err := cli.Call(ctx, o.Env, ops.GetSession, ops.SessionRef{ID: name})
+	if deck.CodeOf(err) == deck.NotFound {
+		past, err := cli.Call(ctx, o.Env, ops.ReadConversation, ops.EntryPage{SessionRef: ops.SessionRef{ID: name}, Limit: 1})
+		return o.defaults.before(past.Agent, typed), err
+	} else if err != nil {
+		return nil, err
+	}
+	lost, err := cli.Call(ctx, o.Env, ops.ListTerminals, ops.TerminalFilter{Lost: true})
+	if len(typed) == 0 && slices.ContainsFunc(lost, func(t deck.Terminal) bool { return t.Session == session.ID }) {
+		return nil, nil
+	}
+	return o.defaults.before(session.Agent, typed), err
 }
 
 // NewResume makes `resume`.
@@ -131,6 +156,9 @@ It may be any that ` + "`deckctl history`" + ` finds. One that still runs elsewh
 				if dir, err = Folder(dir); err != nil {
 					return err
 				}
+			}
+			if agents, err = o.resumeArgs(cmd.Context(), own[0], agents); err != nil {
+				return err
 			}
 			session, err := cli.Call(cmd.Context(), env, ops.ResumeSession, ops.Resumption{
 				SessionRef: ops.SessionRef{ID: own[0]}, Dir: dir, Title: o.title, Args: agents, Surroundings: o.surroundings(),

@@ -12,7 +12,7 @@ import (
 const Name = "claude"
 
 // Kind registers Claude Code.
-var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup}
+var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Syntax: grammar}
 
 func open(host agent.Host) agent.Driver {
 	home := paths.Claude()

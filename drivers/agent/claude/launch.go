@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	syntax = launch.Syntax{
+	grammar = launch.Syntax{
 		Flags: []string{
 			"--allow-account-switch", "--allow-dangerously-skip-permissions", "--ax-screen-reader", "--bare", "--brief", "--chrome", "-c", "--continue",
 			"--dangerously-skip-permissions", "--disable-slash-commands", "--exclude-dynamic-system-prompt-sections", "--fork-session", "--ide",
@@ -63,7 +63,7 @@ func (l launcher) Prepare(ctx context.Context, order deck.Launch) (deck.Launched
 	if err := launch.CheckHome(order, l.home, "CLAUDE_CONFIG_DIR", ".claude"); err != nil {
 		return deck.Launched{}, err
 	}
-	line := syntax.Parse(order.Args)
+	line := grammar.Parse(order.Args)
 	if order.Again {
 		line = line.Without(choosers...).Without(actOnce...)
 	}

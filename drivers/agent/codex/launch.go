@@ -24,6 +24,7 @@ var (
 		},
 		Values: slices.DeleteFunc(slices.Clone(valueOptions), func(option string) bool { return slices.Contains(imageOptions, option) }),
 		Lists:  imageOptions,
+		Single: [][]string{{"-m", "--model"}, {"-s", "--sandbox"}, {"-a", "--ask-for-approval"}, {"-p", "--profile"}, {"-C", "--cd"}, {"--local-provider"}},
 	}
 	imageOptions = []string{"-i", "--image"}
 	overrides    = []string{"-c", "--config", "--enable", "--disable"}

@@ -11,6 +11,8 @@ type Syntax struct {
 	Values   []string // the next word
 	Optional []string // the next word, unless that is an option
 	Lists    []string // all words up to the next option
+	// Single has the spellings of each option that the agent refuses to be given twice.
+	Single [][]string
 }
 
 // Operand is the name of an argument that is no option, such as a prompt.
@@ -58,8 +60,13 @@ func (s Syntax) Parse(words []string) (line Line) {
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
 
+// plainWords counts the words before the first option.
+func plainWords(words []string) int {
+	return slices.IndexFunc(append(slices.Clip(words), "--"), isOption)
+}
+
 func (s Syntax) takes(option string, rest []string) int {
-	plain := slices.IndexFunc(append(slices.Clip(rest), "--"), isOption)
+	plain := plainWords(rest)
 	switch {
 	case slices.Contains(s.Values, option):
 		return min(1, len(rest))
@@ -71,6 +78,29 @@ func (s Syntax) takes(option string, rest []string) int {
 		return 1
 	}
 	return 0
+}
+
+// Merge puts default arguments before typed ones. What is typed wins, and no default takes a typed word for its value.
+func (s Syntax) Merge(defaults, typed []string) (words []string) {
+	kept, given := s.Parse(defaults), s.Parse(typed)
+	for _, argument := range given {
+		if slices.Contains(s.Flags, argument.Name) {
+			kept = kept.Without(argument.Name)
+		}
+	}
+	for _, spellings := range s.Single {
+		if given.Has(spellings...) {
+			kept = kept.Without(spellings...)
+		}
+	}
+	for _, argument := range kept {
+		words = append(words, argument.words...)
+	}
+	operands := 0
+	if len(kept) > 0 && slices.Contains(slices.Concat(s.Lists, s.Optional), kept[len(kept)-1].Name) {
+		operands = plainWords(typed)
+	}
+	return slices.Concat(typed[:operands], words, typed[operands:])
 }
 
 // Values lists the first value of each argument with one of the names.

@@ -13,7 +13,7 @@ import (
 const Name = "opencode"
 
 // Kind registers opencode.
-var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup}
+var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Syntax: grammar}
 
 // Socket is where plugins connect. Its name is shorter than the API socket's, whose length deckd checks at its start.
 func Socket(home paths.Paths) string { return filepath.Join(home.State, "oc.sock") }

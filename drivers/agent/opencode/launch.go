@@ -30,6 +30,7 @@ var (
 		Flags:  []string{"--auto", "-c", "--continue", "--fork", "--mdns", "--mini", "--no-replay", "--print-logs", "--pure"},
 		Values: []string{"--agent", "-m", "--model", "--prompt", "-s", "--session"},
 		Lists:  []string{"--cors"},
+		Single: [][]string{{"-m", "--model"}, {"--agent"}, {"--prompt"}, {"--port"}, {"--log-level"}},
 	}
 	choosers = []string{"-c", "--continue", "-s", "--session"}
 	commands = []string{"acp", "attach", "pr", "run", "serve", "web"}

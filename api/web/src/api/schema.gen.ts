@@ -195,6 +195,8 @@ export interface Event {
   message?: Message;
   /** On a budget event, and on a stop by a budget. */
   budget?: BudgetAlert;
+  /** On a watchdog event. */
+  finding?: Finding;
   /** What the event's source can do for the session. */
   offer?: string;
   /** On a status event: the state that the agent reports. */
@@ -266,6 +268,8 @@ export interface FileChange {
   clipped?: boolean;
 }
 
+export type Finding = "" | "stalled" | "looping" | "restarted";
+
 export interface Focused {
   session: string;
   /** The outermost program that deckd could reach. */
@@ -330,7 +334,7 @@ export interface IndexStatus {
   faults: Faults;
 }
 
-export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "rename" | "forget" | "pin" | "succeeded" | "seen" | "gap" | "set_aside" | "end";
+export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "seen" | "gap" | "set_aside" | "end";
 
 export interface LaunchOptions {
   /** Those on deckd's PATH. */
@@ -477,12 +481,12 @@ export interface Notice {
   id: string;
   session: string;
   kind: NoticeKind;
-  /** The last reply, the error, the budget's note, or what the terminal waits for. */
+  /** The last reply, the error, the alert's note, or what the terminal waits for. */
   summary: string;
   at: string;
 }
 
-export type NoticeKind = "done" | "error" | "waiting" | "budget";
+export type NoticeKind = "done" | "error" | "waiting" | "budget" | "watchdog";
 
 export interface Option {
   label: string;
@@ -810,6 +814,12 @@ export interface Session {
   pin?: number;
   /** The one chosen for its project; absent for that which the project's name picks. */
   hat?: string;
+  /** stalled or looping while it works; restarted until its next turn. */
+  watchdog?: Finding;
+  /** Says why. */
+  watchdog_note?: string;
+  /** The note is in the inbox, until markSeen. */
+  watchdog_unseen?: boolean;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -873,6 +883,12 @@ export interface SessionDetail {
   pin?: number;
   /** The one chosen for its project; absent for that which the project's name picks. */
   hat?: string;
+  /** stalled or looping while it works; restarted until its next turn. */
+  watchdog?: Finding;
+  /** Says why. */
+  watchdog_note?: string;
+  /** The note is in the inbox, until markSeen. */
+  watchdog_unseen?: boolean;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
