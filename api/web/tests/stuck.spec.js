@@ -32,7 +32,7 @@ test("a looping session is marked, and is in the inbox until it is seen", async 
   }
   await expect(card(page, "Stubborn")).toContainText("Looping");
   await sessionCard(page, "Stubborn").click();
-  await expect(page.locator(".event[data-kind=watchdog]")).toBeVisible();
+  await expect(page.locator(".caution").filter({ hasText: "Looping." })).toBeVisible();
   if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/looping.png` });
   await page.getByRole("link", { name: "← Board" }).click();
   await expect(page.getByText("Nothing needs you.")).toBeVisible();

@@ -4,6 +4,7 @@ import { Clamp } from "../text/Clamp";
 import { formatDuration, formatMoment, formatTime } from "../text/format";
 import { Markdown } from "../text/Markdown";
 import { Exact, Words } from "../text/Text";
+import { findings } from "./describe";
 import type { Row } from "./rows";
 
 const labels: Record<Kind, string> = {
@@ -31,7 +32,7 @@ const labels: Record<Kind, string> = {
   facts: "Facts",
   stop: "Stop",
   budget: "Budget",
-  watchdog: "Watchdog",
+  watchdog: "Stall over",
   rename: "Renamed",
   forget: "Removed",
   pin: "Pinned",
@@ -44,7 +45,8 @@ const labels: Record<Kind, string> = {
 
 const decisions = { allow: "Allowed", deny: "Denied", release: "Released" };
 
-function labelOf({ kind, call, answer, message }: Event): string {
+function labelOf({ kind, call, answer, message, finding }: Event): string {
+  if (finding) return findings[finding];
   if (message && !message.text) return statuses[message.status];
   if (kind === "answer" && answer && !answer.answers) return decisions[answer.decision];
   return (kind.startsWith("tool_") && call?.tool) || labels[kind];

@@ -22,8 +22,10 @@ export function budgetOf(state: BudgetState | undefined): { words: string; tone:
   return state === "exceeded" ? { words: "Over budget", tone: "error" } : { words: "Near its budget", tone: "waiting" };
 }
 
+export const findings = { stalled: "Stalled", looping: "Looping", restarted: "Restarted" };
+
 export function watchdogOf({ watchdog }: Session): string | undefined {
-  return watchdog ? { stalled: "Stalled", looping: "Looping" }[watchdog] : undefined;
+  return watchdog ? findings[watchdog] : undefined;
 }
 
 /** Why it retries, failed or ended, after the time at which deckd will tell it to go on. */
