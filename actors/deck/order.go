@@ -12,8 +12,11 @@ const (
 	PinLifetime = 30 * 24 * time.Hour // after its session was last seen
 )
 
-// Cleared is the reason with which a session ends for another to take its seat.
-const Cleared = "cleared"
+// The reasons with which a session ends for another to take its seat. WentOn is followed by that one's name.
+const (
+	Cleared = "cleared"
+	WentOn  = "went on as "
+)
 
 // CompareSessions is the order of the board on every surface.
 func CompareSessions(a, b *Session) int {

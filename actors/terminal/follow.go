@@ -46,7 +46,7 @@ func (t *Terminals) leave(ctx context.Context, r *Record) error {
 	if live, running := t.Sessions.Live(r.Session); !running || live.Pane.Terminal != r.ID {
 		return nil
 	} else if deck.IsStartup(r.Session) || live.State == deck.Starting {
-		event = deck.Event{Kind: deck.KindEnd, Text: "went on as another session"}
+		event = deck.Event{Kind: deck.KindEnd, Text: deck.WentOn + "another session"}
 	}
 	return t.Sessions.ReportAll(ctx, report(r, r.Session, event))
 }

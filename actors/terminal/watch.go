@@ -82,8 +82,9 @@ func (t *Terminals) settle(ctx context.Context) (map[string]Window, error) {
 		return nil, err
 	}
 	windows, err := t.Host.List(ctx)
-	if err != nil && ctx.Err() == nil {
-		windows, err = t.Host.List(ctx) // A server that dies takes the first call along.
+	// A server that is dying still takes connections for a moment.
+	for began := time.Now(); err != nil && ctx.Err() == nil && time.Since(began) < 2*time.Second; windows, err = t.Host.List(ctx) {
+		time.Sleep(50 * time.Millisecond)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("list the terminals: %w", err)

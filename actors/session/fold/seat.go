@@ -2,6 +2,7 @@ package fold
 
 import (
 	"slices"
+	"strings"
 
 	"deckd/actors/deck"
 )
@@ -28,9 +29,9 @@ func (s *step) comeBack() {
 	s.Seat.Pane, s.Forgotten, s.Bequest = deck.Pane{}, false, nil
 }
 
-// bequeath keeps the queue that /clear has just dropped for the session that follows.
+// bequeath keeps the queue that an end has just dropped, if another session follows.
 func (s *step) bequeath() {
-	if s.Phase != deck.Ended || s.Reason != deck.Cleared {
+	if s.Phase != deck.Ended || s.Reason != deck.Cleared && !strings.HasPrefix(s.Reason, deck.WentOn) {
 		return
 	}
 	for i := range s.settled {
@@ -41,7 +42,7 @@ func (s *step) bequeath() {
 		s.Bequest = append(slices.Clip(s.Bequest), deck.Message{
 			ID: dropped.ID, Text: dropped.Text, Status: deck.MessageQueued, By: dropped.By, At: dropped.At,
 		})
-		dropped.Status, dropped.Reason = deck.MessageCancelled, "passed on to the session that follows /clear"
+		dropped.Status, dropped.Reason = deck.MessageCancelled, "passed on to the session that took its place"
 		if kept := s.messageIndex(dropped.ID); kept >= 0 {
 			s.Outbox[kept].Status, s.Outbox[kept].Reason = dropped.Status, dropped.Reason
 		}

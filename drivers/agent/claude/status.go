@@ -234,7 +234,7 @@ func (w *statusWatch) leave(pid int, file sessionFile) (reports []deck.Report) {
 		// A hook can announce the next session just ahead of the file.
 		justBegun := time.Since(placement.Seat.AliveAt) < statusSettle
 		if placement.Agent == Name && placement.Seat.PID == pid && id != file.Session && !justBegun {
-			reports = append(reports, statusReport(id, deck.Event{Kind: deck.KindEnd, Text: "went on as " + file.Session, Seat: deck.Seat{PID: pid}}))
+			reports = append(reports, statusReport(id, deck.Event{Kind: deck.KindEnd, Text: deck.WentOn + file.Session, Seat: deck.Seat{PID: pid}}))
 		}
 	}
 	return reports
