@@ -96,21 +96,15 @@ func (r *rig) call(id, command string, result deck.Result) {
 }
 
 func TestSilenceAloneRestartsNothing(t *testing.T) {
-	for name, prepare := range map[string]func(t *testing.T) (*rig, func()){
-		"observed":    func(t *testing.T) (*rig, func()) { return newRig(t, false, false), nil },
-		"in a server": func(t *testing.T) (*rig, func()) { return newRig(t, true, true), nil },
-		"drawing": func(t *testing.T) (*rig, func()) {
-			r := newRig(t, true, false)
-			return r, func() { r.drawnAt = r.now }
-		},
-		"behind a pager": func(t *testing.T) (*rig, func()) {
-			r := newRig(t, true, false)
-			r.answersNudge = true
-			return r, nil
-		},
-	} {
+	for _, name := range []string{"observed", "in a server", "drawing", "behind a pager"} {
 		t.Run(name, func(t *testing.T) {
-			r, meanwhile := prepare(t)
+			r := newRig(t, name != "observed", name == "in a server")
+			r.answersNudge = name == "behind a pager"
+			meanwhile := func() {
+				if name == "drawing" {
+					r.drawnAt = r.now
+				}
+			}
 			r.pass(9, meanwhile)
 			r.want(deck.NoFinding, false, 0)
 			r.pass(120, meanwhile)

@@ -88,7 +88,7 @@ func (s *step) apply() Effect {
 		defer s.bequeath()
 		return s.end()
 	case deck.KindPrompt, deck.KindWake:
-		return s.prompt()
+		s.prompt()
 	case deck.KindReply, deck.KindError, deck.KindInterrupt:
 		return s.conclude()
 	case deck.KindStatus:
@@ -132,11 +132,12 @@ func (s *step) apply() Effect {
 		return s.pin()
 	case deck.KindSeen:
 		// One notice goes at a time, in the inbox's order, so that none goes unread.
-		if s.Budget.Unseen && (!s.Unseen || s.Shown() != deck.Errored) {
+		switch errorFirst := s.Unseen && s.Shown() == deck.Errored; {
+		case s.Budget.Unseen && !errorFirst:
 			s.Budget.Unseen = false
-		} else if s.Watch.Unseen && (!s.Unseen || s.Shown() != deck.Errored) {
+		case s.Watch.Unseen && !errorFirst:
 			s.Watch.Unseen = false
-		} else {
+		default:
 			s.Unseen = false
 		}
 	case deck.KindFacts:

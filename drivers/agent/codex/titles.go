@@ -18,6 +18,8 @@ import (
 // titleLags space the looks after a sign that a terminal may have moved: it sets its title some time after its thread is loaded.
 var titleLags = []time.Duration{100 * time.Millisecond, 500 * time.Millisecond, 2 * time.Second, 8 * time.Second}
 
+const startingLag = time.Second
+
 // titledThread matches as much of an id as a title shows.
 var titledThread = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{5}`) })
 
@@ -69,8 +71,21 @@ func (t *titles) serve(ctx context.Context) error {
 			if err := t.look(ctx, files, terminals); err != nil {
 				return err
 			}
+			if t.anyStarting(terminals) {
+				agenda.Add(time.Time{}, startingLag)
+			}
 		}
 	}
+}
+
+// anyStarting reports whether a terminal has yet to open its thread, of which there is no sign if that has its lock already.
+func (t *titles) anyStarting(terminals map[string]titled) bool {
+	for _, terminal := range terminals {
+		if live, running := t.Sessions.Live(terminal.session); running && live.PID == 0 && !deck.IsStartup(live.ID) {
+			return true
+		}
+	}
+	return false
 }
 
 // place reports whether anything calls for a look.
