@@ -150,10 +150,9 @@ type SessionDetail struct {
 	Messages      []Message  `json:"messages" doc:"Those yet to be delivered, and the last few that are settled, oldest first."`
 	Evidence      []Evidence `json:"evidence" doc:"The newest signal from each source."`
 
-	// Keyboard and Linked are what its terminal and its link offer, and Typed says that messages take the former.
+	// Keyboard and Linked are what its terminal and its link offer.
 	Keyboard Offer `json:"-"`
 	Linked   Offer `json:"-"`
-	Typed    bool  `json:"-"`
 	// OnScreen means that it waits on a dialog which only its screen shows.
 	OnScreen bool `json:"-"`
 }

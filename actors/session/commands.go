@@ -130,7 +130,7 @@ func (m stopped) handle(d *draft) error {
 	if d.result.directive.Stop = d.state.Offers.Link.Has(deck.CanStop); d.result.directive.Stop {
 		return nil
 	}
-	d.result.typed = view.Pane.Host.Readable() && view.Keyboard.Has(deck.CanStop)
+	d.result.typed = d.sessions.keyboard(&view).Has(deck.CanStop)
 	d.result.hooked = d.state.Hooked && d.state.Offers.Hook.Has(deck.CanStop)
 	for _, request := range asked {
 		d.answerFor(m.command.By.Name, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})

@@ -114,7 +114,7 @@ func (s *Sessions) deliver(ctx context.Context, id string) (putOff bool) {
 	}
 	message := next.message
 	// In a turn only a hook can take a message along, as the control will say.
-	typed := session.State != deck.Working && (session.Typed || s.willType(&session) && session.Linked == "")
+	typed := session.State != deck.Working && s.types(&session)
 	if typed {
 		message.Route = s.Typist.Route(ctx, session, message)
 	} else {

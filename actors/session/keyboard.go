@@ -11,7 +11,7 @@ import (
 
 // Typist writes to the sessions' terminals. See package typing.
 type Typist interface {
-	Reads(agent string) bool
+	Offer(agent string) deck.Offer
 	// Route and Send are as in deck.Control, but Route may wait, and Send keeps its own deadlines.
 	Route(ctx context.Context, session deck.SessionDetail, message deck.Message) deck.Route
 	Send(ctx context.Context, session deck.SessionDetail, message deck.Message) error
@@ -23,15 +23,27 @@ type Typist interface {
 	SetMode(ctx context.Context, session deck.SessionDetail, mode string) error
 }
 
-// willType reports whether deckd has started the session's agent and can read its screen, even if it has yet to look.
-func (s *Sessions) willType(session *deck.SessionDetail) bool {
-	return session.Pane.Terminal != "" && s.Typist != nil && s.Typist.Reads(session.Agent)
+// keyboard is what typing can do for a session. For an agent that deckd has started, that is known ahead of the first look at its screen.
+func (s *Sessions) keyboard(session *deck.SessionDetail) deck.Offer {
+	switch {
+	case s.Typist == nil || !session.Pane.Host.Readable():
+		return ""
+	case session.Pane.Terminal != "":
+		return s.Typist.Offer(session.Agent)
+	}
+	return session.Keyboard
+}
+
+// types reports whether messages go through the session's terminal. Those of a session with a link never do, even
+// while that is down: the link names the conversation, and the terminal may be showing another.
+func (s *Sessions) types(session *deck.SessionDetail) bool {
+	return s.keyboard(session).Has(deck.CanSend) && session.Linked == ""
 }
 
 // SendCaveat says why a message will not count as the user's own prompt, if it will not.
 func (s *Sessions) SendCaveat(session deck.SessionDetail) string {
 	caveats, warns := s.controls[session.Agent].(deck.Caveats)
-	if !warns || session.Typed || s.willType(&session) || !slices.Contains(session.Can, deck.CanSend) {
+	if !warns || s.types(&session) || !slices.Contains(session.Can, deck.CanSend) {
 		return ""
 	}
 	return caveats.Caveat(session)
@@ -84,7 +96,7 @@ func (s *Sessions) SetMode(ctx context.Context, session deck.SessionDetail, mode
 	switch {
 	case session.State == deck.Ended:
 		return deck.Modes{}, deck.Errorf(deck.Conflict, "session %s has ended", session.ID)
-	case !slices.Contains(session.Can, deck.CanMode) && !s.willType(&session):
+	case !slices.Contains(session.Can, deck.CanMode) && !s.keyboard(&session).Has(deck.CanMode):
 		return deck.Modes{}, deck.Errorf(deck.Conflict, "session %s is in no terminal whose mode deckd can change; do it there, or resume it with `deckctl resume`", session.ID)
 	}
 	modes := s.Typist.Modes(session.Agent)

@@ -59,9 +59,9 @@ func (m queued) handle(d *draft) error {
 	case repeat:
 	case view.State == deck.Ended:
 		return deck.Errorf(deck.Conflict, "session %s has ended", d.id)
-	case !d.state.Can(deck.CanSend) && view.Pane.Terminal != "" && !d.sessions.willType(&view):
+	case !d.state.Can(deck.CanSend) && view.Pane.Terminal != "" && d.sessions.keyboard(&view) == "":
 		return deck.Errorf(deck.Conflict, "deckd cannot tell what would read its keys in a %s session, so it types nothing there; use `deckctl attach %s`", view.Agent, d.id)
-	case !d.state.Can(deck.CanSend) && !d.sessions.willType(&view):
+	case !d.state.Can(deck.CanSend) && !d.sessions.types(&view):
 		return deck.Errorf(deck.Conflict, "session %s is out of deckd's reach; type in its terminal, and see `deckctl doctor`", d.id)
 	case m.message.Steer && !d.state.Can(deck.CanSteer):
 		return deck.Errorf(deck.Conflict, "session %s cannot be steered; send the message for the end of its turn", d.id)
@@ -112,10 +112,8 @@ func (m *reported) carry(d *draft) {
 	if !m.Live || m.Carrier.Route.Name == "" || d.state.Shown() == deck.Waiting || !d.state.Live() || d.state.Budget.State == deck.BudgetExceeded {
 		return
 	}
-	if d.state.Typed() && !m.Carrier.SteerOnly {
-		return // It will be typed once the turn has ended.
-	}
-	if message, ok := d.state.Queued(m.Carrier.SteerOnly); ok {
+	// Where a message can be typed, only one that steers goes this way.
+	if message, ok := d.state.Queued(m.Carrier.SteerOnly); ok && (m.Carrier.SteerOnly || !d.sessions.types(new(d.state.View("")))) {
 		message.Status, message.Route, message.Reason = deck.MessageSending, m.Carrier.Route, ""
 		d.apply(deck.Event{Kind: deck.KindMessage, Message: progress(message), Status: deck.Working})
 		d.result.directive.Message = message.Text

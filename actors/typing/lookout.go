@@ -37,7 +37,7 @@ func (t *Typist) Observe(placement deck.Placement) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	p := t.posts[placement.Session]
-	if placement.Ended || !pane.Host.Readable() || !t.Reads(placement.Agent) {
+	if placement.Ended || !pane.Host.Readable() || t.Readers[placement.Agent] == nil {
 		if p != nil {
 			p.pane = deck.Pane{}
 			t.summon(placement.Session, p) // For its open dialog.

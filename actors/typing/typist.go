@@ -45,8 +45,13 @@ func New(options Options) *Typist {
 	}
 }
 
-// Reads reports whether deckd knows an agent's screens.
-func (t *Typist) Reads(agent string) bool { return t.Readers[agent] != nil }
+// Offer is what typing can do for an agent: nothing, unless deckd knows its screens.
+func (t *Typist) Offer(agent string) deck.Offer {
+	if reader := t.Readers[agent]; reader != nil {
+		return reader.Offer()
+	}
+	return ""
+}
 
 // keyboard is one session's terminal, taken for a while.
 type keyboard struct {

@@ -6,12 +6,6 @@ import (
 	"deckd/actors/deck"
 )
 
-// Typed reports whether messages go through the session's terminal. Those of a session with a link never do, even
-// while that is down: the link names the conversation, and the terminal may be showing another.
-func (s *State) Typed() bool {
-	return s.Seat.Pane.Host.Readable() && s.Offers.Terminal.Has(deck.CanSend) && s.Offers.Link == ""
-}
-
 func isDialog(p Pending) bool { return p.Request.Kind == deck.DialogRequest }
 
 // dialog opens a request that was read from the screen. It says nothing of whether a turn runs.

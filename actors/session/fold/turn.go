@@ -92,7 +92,7 @@ func (s *step) end() Effect {
 	return Logged
 }
 
-func (s *step) prompt() Effect {
+func (s *step) prompt() {
 	e := &s.event
 	if e.Kind == deck.KindPrompt && s.FirstPrompt == "" {
 		s.FirstPrompt = deck.Line(e.Text, deck.NameLimit/2)
@@ -102,7 +102,7 @@ func (s *step) prompt() Effect {
 	}
 	atRest := s.Phase != deck.Working && len(s.Subagents) == 0
 	if !s.work() {
-		return Logged
+		return
 	}
 	if s.Paused = false; atRest {
 		s.Finished = nil // Call ids need be unique only within a turn.
@@ -111,7 +111,6 @@ func (s *step) prompt() Effect {
 		s.PromptKey, s.Stop.Main = e.Key, false
 		s.closeDialog()
 	}
-	return Logged
 }
 
 // conclude handles the three ways in which a turn ends.

@@ -44,9 +44,12 @@ func readInput(s deck.Screen, rows []screen.Row) *deck.InputBox {
 	if end < first || s.CursorY >= len(rows) {
 		end = len(rows) // A tall draft leaves no room for the footer.
 	}
-	footer := screen.Join(rows[end:])
+	footer := screen.Join(rows[min(end+1, len(rows)):])
 	if s.CursorY >= 0 && (s.CursorY < first || s.CursorY >= end || s.CursorX < 2) || hints(footer) {
 		return nil
+	}
+	if footer == "? for shortcuts" {
+		return nil // It draws this box while it starts, ahead of its dialogs.
 	}
 	var lines []string
 	for _, row := range rows[first:end] {

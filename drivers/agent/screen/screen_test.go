@@ -80,6 +80,7 @@ var sights = map[string]string{
 	"claude-login":              "dialog Choose how to log in | >Claude account with subs… | Anthropic Console accoun… | 3rd-party platform · Be…",
 
 	"codex-idle":            "default empty",
+	"codex-starting":        "unknown",
 	"codex-shaded":          "default empty",
 	"codex-draft":           "default: half a sentence",
 	"codex-working":         "default empty running",
