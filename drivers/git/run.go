@@ -27,7 +27,7 @@ func (r *runner) command(args []string) (*exec.Cmd, *strings.Builder) {
 		name, _, _ := strings.Cut(variable, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
 	})
-	command.Env, command.Stderr, command.WaitDelay = append(inherited, r.env...), complaint, time.Second
+	command.Env, command.Stderr, command.WaitDelay = slices.Concat(inherited, r.env), complaint, time.Second
 	return command, complaint
 }
 

@@ -58,11 +58,12 @@ func (s *step) learn() {
 	if s.aside {
 		return
 	}
-	if e.Seat.Pane.Host != deck.NoPane {
+	switch {
+	case e.Seat.Pane.Host != deck.NoPane:
 		merge(&e.Seat.Pane, &s.Seat.Pane, false)
-	} else if s.Seat.Pane.Host == "" {
+	case s.Seat.Pane.Host == "":
 		e.Seat.Pane = deck.Pane{}
-	} else {
+	default:
 		s.Seat.Pane = deck.Pane{}
 	}
 	merge(&e.Seat.SeatedAt, &s.Seat.SeatedAt, false)
