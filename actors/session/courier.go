@@ -109,7 +109,7 @@ func (s *Sessions) deliver(ctx context.Context, id string) (putOff bool) {
 	next, err := s.ask(ctx, id, dispatch{})
 	session, live := s.Board.Session(id)
 	control := s.controls[session.Agent]
-	if err != nil || next.message.ID == "" || !live || control == nil {
+	if err != nil || next.message.ID == "" || !live {
 		return false
 	}
 	message := next.message
@@ -117,7 +117,7 @@ func (s *Sessions) deliver(ctx context.Context, id string) (putOff bool) {
 	typed := session.State != deck.Working && s.types(&session)
 	if typed {
 		message.Route = s.Typist.Route(ctx, session, message)
-	} else {
+	} else if control != nil {
 		message.Route = control.Route(session, message)
 	}
 	if message.Route.Name == "" {

@@ -35,7 +35,7 @@ func (t *Typist) Route(ctx context.Context, session deck.SessionDetail, message 
 	if why := k.obstacle(ctx); why != "" {
 		return deck.Route{Note: why}
 	}
-	if isCommand(message.Text) {
+	if _, shell := k.reader.(Shell); shell || isCommand(message.Text) {
 		return deck.CommandRoute
 	}
 	return deck.TypedRoute
@@ -51,6 +51,8 @@ func (k *keyboard) obstacle(ctx context.Context) string {
 			k.alert(k.session.ID)
 		}
 		return v.blocked()
+	case k.runsProgram():
+		return "the shell runs a program"
 	case !v.Input.Empty:
 		return "there is a draft in its terminal"
 	case v.Input.Running || !k.rests():
@@ -72,6 +74,9 @@ func (t *Typist) Send(ctx context.Context, session deck.SessionDetail, message d
 	text := harmless(message.Text)
 	if gist(text) == "" {
 		return deck.Errorf(deck.Invalid, "it has no visible character")
+	}
+	if _, shell := k.reader.(Shell); shell {
+		return k.enterLine(ctx, text)
 	}
 	prompted, forget := t.expect(session, text)
 	defer forget()

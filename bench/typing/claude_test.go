@@ -3,6 +3,7 @@ package typing
 import (
 	"flag"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -195,13 +196,15 @@ func TestStopModeAndCommandsInVimMode(t *testing.T) {
 	l.AwaitState(id, deck.Ended)
 }
 
-func TestAShellIsNotTypedInto(t *testing.T) {
+func TestAProgramThatDeckdCannotReadIsNotTypedInto(t *testing.T) {
 	l := newLab(t)
 	need.Program(t, "tmux")
+	l.Must(os.Symlink("/bin/cat", filepath.Join(l.Dir, "gemini")))
+	l.Setenv("PATH", l.Dir+":"+l.Getenv("PATH"))
 	l.Deckd()
-	shell := lab.JSON[deck.SessionDetail](l, "new", "--agent", "shell", "--json")
-	l.WantRefused("deckctl attach", "send", shell.ID, "touch made")
-	l.WantRefused("no terminal whose mode", "mode", shell.ID, "plan")
+	plain := lab.JSON[deck.SessionDetail](l, "new", "--agent", "gemini", "--json")
+	l.WantRefused("deckctl attach", "send", plain.ID, "touch made")
+	l.WantRefused("no terminal whose mode", "mode", plain.ID, "plan")
 }
 
 func TestStartUpDialogsFollowOneAnother(t *testing.T) {

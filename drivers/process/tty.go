@@ -13,3 +13,9 @@ func Reads(pid int, tty string) bool {
 	control := Controlling(pid)
 	return tty != "" && control.TTY == tty && control.Foreground && attached(pid, tty) && keyByKey(tty)
 }
+
+// ChildInForeground reports whether a process's child has its terminal. A shell that runs a command has given that away.
+func ChildInForeground(pid int) bool {
+	below := Descendants(pid)
+	return len(below) > 0 && Controlling(below[0]).Foreground
+}

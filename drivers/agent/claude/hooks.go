@@ -220,7 +220,7 @@ const maxBatch = 256
 // subagentKinds are those that mean something inside a subagent. Its own stop or compaction is not the session's.
 var subagentKinds = []deck.Kind{deck.KindToolStart, deck.KindToolEnd, deck.KindRequest, deck.KindSubagentStart, deck.KindSubagentEnd}
 
-var endReasons = map[string]string{"clear": "cleared", "prompt_input_exit": "exited", "other": "exited"}
+var endReasons = map[string]string{"clear": deck.Cleared, "prompt_input_exit": "exited", "other": "exited"}
 
 var notifications = map[string]deck.Event{
 	"permission_prompt":  {Kind: deck.KindStatus, Status: deck.Waiting, Text: "permission prompt"},
