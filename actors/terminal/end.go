@@ -14,6 +14,15 @@ func (t *Terminals) Kill(ctx context.Context, command deck.Command, session deck
 		return err
 	}
 	defer t.release(r.ID)
+	// A lost terminal's conversation may have been resumed by hand.
+	if live, running := t.Sessions.Live(session.ID); running && r.Lost != "" && live.Pane.Terminal != r.ID {
+		return deck.Errorf(deck.Conflict, "session %s has lost its terminal and goes on elsewhere; exit it there, or end its turn with `deckctl stop`", session.ID)
+	}
+	return t.close(ctx, command, r)
+}
+
+// close ends and forgets a terminal that the caller has claimed.
+func (t *Terminals) close(ctx context.Context, command deck.Command, r *Record) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), startTimeout)
 	defer cancel()
 	if err := t.end(ctx, command, r, "killed by "+command.By.Name); err != nil {
@@ -33,7 +42,12 @@ func (t *Terminals) Discard(ctx context.Context, command deck.Command, session d
 	if t.mu.Unlock(); !held {
 		return nil
 	}
-	return t.Kill(ctx, command, session)
+	r, err := t.claim(ctx, session.ID)
+	if err != nil {
+		return err
+	}
+	defer t.release(r.ID)
+	return t.close(ctx, command, r)
 }
 
 // Restart ends a session's agent with all its processes, and starts it again on its conversation.

@@ -28,7 +28,7 @@ func (t *Terminals) follow(ctx context.Context) (err error) {
 			if p.Seat.Pane.Terminal == "" {
 				r.SessionAt = p.Seat.AliveAt
 			}
-			err = errors.Join(err, t.leave(ctx, &before))
+			err = errors.Join(err, t.leave(ctx, &before), t.supersede(r))
 		}
 		if r.Session != before.Session || r.AgentPID != before.AgentPID {
 			err = errors.Join(err, t.Records.Save(r))

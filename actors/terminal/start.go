@@ -228,7 +228,8 @@ func rand32() int { return int(mathrand.Int32()) } //nolint:gosec // Unique, not
 func (t *Terminals) launch(ctx context.Context, r *Record, spec Spec) (deck.SessionDetail, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if live, running := t.Sessions.Live(r.Session); running && !live.Seat.Respawns {
+	other := t.holding(r.Session)
+	if live, running := t.Sessions.Live(r.Session); running && !live.Seat.Respawns || other != nil && other.ID != r.ID && other.Lost == "" {
 		return deck.SessionDetail{}, deck.Errorf(deck.Conflict, "session %s is running already; see `deckctl show`", r.Session)
 	}
 	before := t.records[r.ID]
@@ -244,7 +245,7 @@ func (t *Terminals) launch(ctx context.Context, r *Record, spec Spec) (deck.Sess
 	t.records[r.ID] = r
 	windows, err := t.Host.List(ctx)
 	if err == nil {
-		err = t.adopt(ctx, r, windows[r.Window])
+		err = errors.Join(t.adopt(ctx, r, windows[r.Window]), t.supersede(r))
 	}
 	live, _ := t.Sessions.Live(r.Session)
 	return live, err

@@ -5,6 +5,7 @@ package terminal
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -98,14 +99,29 @@ func (t *Terminals) sorted() []*Record {
 	})
 }
 
-// holding returns the terminal whose latest conversation a session is.
-func (t *Terminals) holding(session string) *Record {
+// holding returns the terminal whose latest conversation a session is. Of several, it is the one that the session shows in, or else one that runs.
+func (t *Terminals) holding(session string) (held *Record) {
+	live, _ := t.Sessions.Live(session)
 	for _, r := range t.records {
-		if r.Session == session {
+		switch {
+		case r.Session != session:
+		case r.ID == live.Pane.Terminal:
 			return r
+		case held == nil || held.Lost != "":
+			held = r
 		}
 	}
-	return nil
+	return held
+}
+
+// supersede forgets the lost terminals whose conversation now goes on in r, so that restore does not start it a second time.
+func (t *Terminals) supersede(r *Record) (err error) {
+	for _, other := range t.records {
+		if other.ID != r.ID && other.Session == r.Session && other.Lost != "" && !t.busy[other.ID] {
+			err = errors.Join(err, t.forget(other))
+		}
+	}
+	return err
 }
 
 func (t *Terminals) pane(r *Record) deck.Pane {
