@@ -111,11 +111,16 @@ func (s *Server) connect(ctx context.Context, start bool) (*control, error) {
 	return connection, nil
 }
 
+// unsuspend follows Ctrl-Z, after which Claude Code and opencode wait for an `fg` that no shell is there to take.
+// It comes twice, for a busy machine. A shell's own jobs are in other process groups, and stay suspended.
+const unsuspend = `send-keys C-z ; run-shell -b "sleep 0.3; kill -s CONT -- -#{pane_pid} 2>/dev/null; sleep 3; kill -s CONT -- -#{pane_pid} 2>/dev/null; true"`
+
 // settings make a terminal look like the agent alone: every key but Ctrl-Q is the agent's.
 func (s *Server) settings() []Command {
 	commands := []Command{
 		{"refresh-client", "-f", "no-output"},
 		{"bind-key", "-n", "C-q", "detach-client"},
+		{"bind-key", "-n", "C-z", unsuspend},
 		{"set-option", "-gq", "allow-passthrough", "on"},
 	}
 	for _, option := range [][2]string{
