@@ -2,7 +2,7 @@ PREFIX ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PROGRAMS := . ./api/deckctl ./api/deckhook
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
-GOBUILD := CGO_ENABLED=0 go build -ldflags '-s -w -X deckd/config/build.Version=$(VERSION)'
+GOBUILD := CGO_ENABLED=0 go build -ldflags '-s -w -funcalign=16 -X deckd/config/build.Version=$(VERSION)'
 WEB := api/web
 WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html

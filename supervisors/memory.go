@@ -12,8 +12,9 @@ import (
 
 const (
 	idleAfter = 2 * time.Second
-	// gcPercent trades memory for latency during work, since the heap is small and is trimmed afterwards.
-	gcPercent = 250
+	// A heap that is kept small leaves what survives on few pages. Only heavy work trades that for latency.
+	lightGCPercent, heavyGCPercent = 50, 150
+	heavyWork                      = 1000 // in idleAfter
 	// A scan's garbage would double deckd's peak memory. One of text has a core to spare for collecting it.
 	usageGCPercent, textGCPercent = 70, 40
 	// spareThreads let a hook run at once during a scan. Go would make it wait for a reader's turn to end; the kernel does not.
@@ -23,24 +24,25 @@ const (
 // collector tunes the runtime to the work at hand.
 type collector struct {
 	mu       sync.Mutex
+	heavy    bool
 	scanning [deck.TextPass + 1]bool
 }
 
 func (c *collector) bulk(pass deck.Pass) (done func()) {
-	c.tune(pass, true)
-	return func() { c.tune(pass, false) }
+	c.tune(func() { c.scanning[pass] = true })
+	return func() { c.tune(func() { c.scanning[pass] = false }) }
 }
 
-func (c *collector) tune(pass deck.Pass, scanning bool) {
+func (c *collector) tune(change func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch c.scanning[pass] = scanning; {
+	switch change(); {
 	case c.scanning[deck.TextPass]:
 		debug.SetGCPercent(textGCPercent)
 	case c.scanning[deck.UsagePass]:
 		debug.SetGCPercent(usageGCPercent)
 	default:
-		debug.SetGCPercent(gcPercent)
+		debug.SetGCPercent(map[bool]int{false: lightGCPercent, true: heavyGCPercent}[c.heavy])
 		runtime.SetDefaultGOMAXPROCS()
 		return
 	}
@@ -48,17 +50,23 @@ func (c *collector) tune(pass deck.Pass, scanning bool) {
 }
 
 // trimWhenIdle hands memory back once after each spell of work, which the runtime would take minutes to do.
-func trimWhenIdle(ctx context.Context, work func() int64, shrinkers ...func(context.Context) error) error {
+func (c *collector) trimWhenIdle(ctx context.Context, work func() int64, shrinkers ...func(context.Context) error) error {
 	ticker := time.NewTicker(idleAfter)
 	defer ticker.Stop()
-	seen, trimmed := work(), int64(-1)
+	c.tune(func() { c.heavy = false })
+	seen, trimmed, heavy := work(), int64(-1), false
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-ticker.C:
 		}
-		if now := work(); now != seen {
+		now := work()
+		if heavy != (now-seen >= heavyWork) {
+			heavy = !heavy
+			c.tune(func() { c.heavy = heavy })
+		}
+		if now != seen {
 			seen = now
 		} else if now != trimmed {
 			trimmed = now
@@ -67,7 +75,7 @@ func trimWhenIdle(ctx context.Context, work func() int64, shrinkers ...func(cont
 					return err
 				}
 			}
-			for range 3 {
+			for range 5 {
 				runtime.GC() // Pooled buffers last one collection, and each halves the stacks that have grown.
 			}
 			debug.FreeOSMemory()

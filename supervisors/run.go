@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"maps"
 	"os"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -71,7 +70,6 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 		settings: settings, log: log, store: db, history: history, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(),
 		board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
 	}
-	debug.SetGCPercent(gcPercent)
 	if err := d.wire(ctx, listeners); err != nil {
 		return err
 	}
@@ -135,7 +133,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	storage.add("limits", nil, d.limits.Serve)
 	storage.add("checkpoint", nil, d.store.Checkpoint)
 	storage.add("memory", nil, func(ctx context.Context) error {
-		return trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() }, d.store.Shrink, d.history.Shrink)
+		return d.gc.trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() }, d.store.Shrink, d.history.Shrink)
 	})
 	d.wireUpkeep(storage)
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors

@@ -21,7 +21,9 @@ type lane struct {
 	wake  chan struct{}
 	swept chan struct{} // closed after the first round
 
-	stamps map[Key]int64 // of each transcript as it was read; only serve touches it
+	// Only serve touches these.
+	stamps map[Key]int64     // of each transcript as it was read
+	recent map[Key]*Bookmark // of those read since the last full round, which spares a live session's next read the store
 
 	done, total atomic.Int64 // bytes of the round in progress
 	running     atomic.Bool
@@ -59,7 +61,7 @@ func (r *round) wait(ctx context.Context) error {
 }
 
 func newLane(l *Ledger, pass deck.Pass) *lane {
-	return &lane{Ledger: l, pass: pass, wake: make(chan struct{}, 1), swept: make(chan struct{})}
+	return &lane{Ledger: l, pass: pass, recent: map[Key]*Bookmark{}, wake: make(chan struct{}, 1), swept: make(chan struct{})}
 }
 
 // request adds to the next round.
@@ -97,6 +99,7 @@ func (n *lane) progress() deck.Progress {
 }
 
 func (n *lane) serve(ctx context.Context, firstSweep time.Duration) (err error) {
+	clear(n.recent)
 	if n.stamps, err = n.Store.Stamps(ctx, n.pass); err != nil {
 		return n.fail(ctx, err)
 	}

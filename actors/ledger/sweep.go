@@ -32,15 +32,19 @@ var unreadableTranscript = deck.Problem{
 
 type job struct {
 	deck.Transcript
-	key   Key
-	agent string
-	known bool
+	key      Key
+	agent    string
+	known    bool
+	bookmark *Bookmark // if it is at hand
 }
 
 // sweep reads the transcripts of a round that have changed.
 func (n *lane) sweep(ctx context.Context, r *round) error {
 	jobs, listed, unlisted := n.list(ctx, r)
 	unread, err := n.read(ctx, jobs)
+	if r.everything {
+		n.recent = map[Key]*Bookmark{}
+	}
 	if err = cmp.Or(ctx.Err(), err); err != nil || !r.everything {
 		return err
 	}
@@ -62,7 +66,7 @@ func (n *lane) list(ctx context.Context, r *round) (jobs []job, listed map[Key]b
 		return func(t deck.Transcript) {
 			key := keyOf(agent, t.Name)
 			if stamp, known := n.stamps[key]; !listed[key] && (!known || stamp != t.Stamp) {
-				jobs = append(jobs, job{t, key, agent, known})
+				jobs = append(jobs, job{t, key, agent, known, n.recent[key]})
 			}
 			listed[key] = true
 		}
@@ -136,7 +140,9 @@ func (n *lane) read(ctx context.Context, jobs []job) (unread int64, err error) {
 func (n *lane) scan(ctx context.Context, job job, hand func(*batch), stop func(error)) (ok bool) {
 	defer n.Problems.Contain("reading " + job.Name)
 	scan := &deck.Scan{Transcript: job.Transcript, Pass: n.pass}
-	if job.known {
+	if job.bookmark != nil {
+		scan.Cursor, scan.Faults = job.bookmark.Cursor, job.bookmark.Faults
+	} else if job.known {
 		bookmark, err := n.Store.Bookmark(ctx, n.pass, job.key)
 		if err != nil {
 			stop(err)
@@ -179,7 +185,7 @@ func (n *lane) write(ctx context.Context, found <-chan *batch, room *semaphore.W
 			return err
 		}
 		for _, bookmark := range bookmarks {
-			n.stamps[bookmark.Transcript] = bookmark.Stamp
+			n.stamps[bookmark.Transcript], n.recent[bookmark.Transcript] = bookmark.Stamp, bookmark
 		}
 		room.Release(bytes)
 		batches, bookmarks, bytes = nil, nil, 0

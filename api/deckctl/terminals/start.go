@@ -52,7 +52,7 @@ func (o *opening) finish(ctx context.Context, session deck.SessionDetail) error 
 		return Attach(ctx, o.Env, session)
 	}
 	o.Out.Printf("%s\n", session.ID)
-	o.Note("Started %s in %s. Show it with `deckctl attach %s`.", session.Agent, screen.Line(session.Cwd), session.ID)
+	o.Note("%s runs in %s. Show it with `deckctl attach %s`.", session.Agent, screen.Line(session.Cwd), session.ID)
 	return nil
 }
 
