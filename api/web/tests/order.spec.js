@@ -54,7 +54,10 @@ test.describe("on a phone", () => {
   }) => {
     await three({ signIn, startAgent });
     const browser = await context.newCDPSession(page);
-    const touch = (type, ...touchPoints) => browser.send("Input.dispatchTouchEvent", { type, touchPoints });
+    // The stamps make it a flick, however slowly the test runs.
+    let timestamp = Date.now() / 1000;
+    const touch = (type, ...touchPoints) =>
+      browser.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: (timestamp += 0.01) });
     await touch("touchStart", await middle(button(page, "Move One")));
     await touch("touchMove", await middle(sessionCard(page, "Three")));
     await expect(page.locator("[data-target]")).toContainText("Three");

@@ -33,6 +33,8 @@ export function Grip({ session }: { session: Session }) {
       aria-label={`Move ${nameOf(session)}`}
       title="Drag, or press the arrow keys"
       onPointerDown={(event) => drag(event, (target) => moveTo(session, target))}
+      // Otherwise Chromium takes a quick drag for a fling, which swallows the next tap.
+      onTouchStart={(event) => event.preventDefault()}
     >
       <svg viewBox="0 0 16 16" aria-hidden>
         <path
