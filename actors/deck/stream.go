@@ -10,11 +10,12 @@ const (
 	RequestPatch       PatchType = "request"        // a new request, without its detail
 	RequestClosedPatch PatchType = "request_closed" // id, session, status and by
 	HeartbeatPatch     PatchType = "heartbeat"      // repeats the last seq
+	AlertPatch         PatchType = "alert"          // an AlertMessage
 )
 
 // Values lists every type of stream message.
 func (PatchType) Values() []PatchType {
-	return []PatchType{SnapshotPatch, SessionPatch, RequestPatch, RequestClosedPatch, HeartbeatPatch}
+	return []PatchType{SnapshotPatch, SessionPatch, RequestPatch, RequestClosedPatch, HeartbeatPatch, AlertPatch}
 }
 
 // Patch is the head of every stream message. The fields that it changes stand beside these.
@@ -34,4 +35,5 @@ type Snapshot struct {
 // Presence is the one message that a stream client may send.
 type Presence struct {
 	Watching bool `json:"watching" doc:"A person is looking, so requests that block an agent are worth holding."`
+	Active   bool `json:"active,omitempty" doc:"The person has just pressed a key, pointed or touched. Say so at most every 10 s."`
 }

@@ -87,7 +87,7 @@ func (b *Board) Apply(message Message) error {
 		return err
 	case deck.RequestClosedPatch:
 		delete(b.Requests, message.ID)
-	case deck.HeartbeatPatch:
+	case deck.HeartbeatPatch, deck.AlertPatch:
 	}
 	return nil
 }

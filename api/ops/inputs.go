@@ -71,6 +71,7 @@ type HookPayload struct {
 type StreamOptions struct {
 	Since   int64  `json:"-" query:"since" doc:"Resume after this seq; one that deckd cannot resume from gets a snapshot."`
 	Passive bool   `json:"-" query:"passive" doc:"No person is looking, so hold no agent for this client."`
+	Alerts  bool   `json:"-" query:"alerts" doc:"Also send each alert, as it is raised."`
 	Ticket  string `json:"-" query:"ticket" doc:"Stands in for the Authorization header."`
 }
 

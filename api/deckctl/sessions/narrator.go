@@ -51,7 +51,7 @@ func (n *Narrator) Tell(message client.Message) (changes []Change, err error) {
 		if err = json.Unmarshal(message.Raw, &request); err == nil {
 			n.closed(request)
 		}
-	case deck.HeartbeatPatch:
+	case deck.HeartbeatPatch, deck.AlertPatch:
 	}
 	return n.changes, err
 }

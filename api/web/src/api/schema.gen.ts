@@ -4,6 +4,72 @@ export type Ability = "answer" | "stop" | "send" | "steer" | "mode" | "focus" | 
 
 export type Activity = "" | "thinking" | "reading" | "editing" | "running" | "delegating" | "compacting" | "done";
 
+export interface AddedChannel {
+  id: string;
+  /** For push, the device's. */
+  name: string;
+  kind: ChannelKind;
+  /** The scheme and host of its URL, or the desktop's program. */
+  target: string;
+  only?: AlertKind[];
+  always?: boolean;
+  queued?: number;
+  /** Its last success in this run. */
+  sent_at?: string;
+  /** Its last failure in this run. */
+  failed_at?: string;
+  last_error?: string;
+  secret?: string;
+}
+
+export interface Alert {
+  /** The same on every channel and in every retry. */
+  id: string;
+  /** Of several, the most pressing. */
+  kind: AlertKind;
+  title: string;
+  body: string;
+  /** The page's fragment: #/request/ID, #/session/ID or #/. */
+  link: string;
+  /** An alert replaces an earlier one with the same tag. */
+  tag: string;
+  /** How many sessions it tells of. */
+  sessions: number;
+  /** If it tells of one. */
+  session?: string;
+  /** That session's oldest open request. */
+  request?: string;
+  /** How many requests are open in all, for a badge. */
+  requests: number;
+  /** The device that receives it is muted. */
+  silent?: boolean;
+  at: string;
+}
+
+export type AlertKind = "needs_you" | "failed" | "budget" | "watchdog" | "finished" | "test";
+
+export interface AlertMessage {
+  seq: number;
+  type: PatchType;
+  id?: string;
+  alert: Alert;
+}
+
+export interface AlertStatus {
+  quiet: QuietHours;
+  snoozed_until?: string;
+  /** When the snooze and quiet hours that are in force end. */
+  held_until?: string;
+  /** How many alerts wait for their grace period or for held_until. */
+  waiting: number;
+  /** Where deckd takes the person to be, and why. */
+  where: string;
+  /** deckd sends nothing off this machine. */
+  loopback?: boolean;
+  /** The names of the muted devices. */
+  muted: string[];
+}
+
 export interface Answer {
   decision: Decision;
   /** With deny: what the agent is told. */
@@ -102,6 +168,25 @@ export interface Changes {
   omitted?: number;
 }
 
+export interface Channel {
+  id: string;
+  /** For push, the device's. */
+  name: string;
+  kind: ChannelKind;
+  /** The scheme and host of its URL, or the desktop's program. */
+  target: string;
+  only?: AlertKind[];
+  always?: boolean;
+  queued?: number;
+  /** Its last success in this run. */
+  sent_at?: string;
+  /** Its last failure in this run. */
+  failed_at?: string;
+  last_error?: string;
+}
+
+export type ChannelKind = "desktop" | "push" | "ntfy" | "webhook";
+
 export type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "internal";
 
 export interface Comment {
@@ -155,7 +240,18 @@ export interface Device {
   created_at: string;
 }
 
+export interface DeviceAlerts {
+  /** Its page plays no chime, and its pushes are silent. */
+  muted: boolean;
+  /** Absent unless it is subscribed. */
+  push?: Channel;
+}
+
 export type DeviceKind = "browser" | "token";
+
+export interface DeviceMute {
+  muted: boolean;
+}
 
 export interface Entry {
   at: string;
@@ -408,6 +504,25 @@ export interface Modes {
   modes: Mode[];
 }
 
+export interface Mute {
+  muted: boolean;
+}
+
+export interface NewChannel {
+  /** ntfy or webhook. */
+  kind: ChannelKind;
+  /** The topic's or the webhook's. It is never shown again. */
+  url: string;
+  /** The kind by default, with a number if that is taken. */
+  name?: string;
+  /** Sent as a bearer token. */
+  token?: string;
+  /** The kinds that it gets; all by default. */
+  only?: AlertKind[];
+  /** It gets alerts while the person is at the keyboard too. */
+  always?: boolean;
+}
+
 export interface NewLogin {
   /** act by default. */
   scope?: Scope;
@@ -522,13 +637,15 @@ export interface Patch {
   id?: string;
 }
 
-export type PatchType = "snapshot" | "session" | "request" | "request_closed" | "heartbeat";
+export type PatchType = "snapshot" | "session" | "request" | "request_closed" | "heartbeat" | "alert";
 
 export type Period = "day" | "week" | "month" | "total";
 
 export interface Presence {
   /** A person is looking, so requests that block an agent are worth holding. */
   watching: boolean;
+  /** The person has just pressed a key, pointed or touched. Say so at most every 10 s. */
+  active?: boolean;
 }
 
 export interface Price {
@@ -611,6 +728,23 @@ export interface Pruning {
   freed_bytes: number;
 }
 
+export interface PushKey {
+  /** In base64url. */
+  key: string;
+}
+
+export interface PushKeys {
+  p256dh: string;
+  auth: string;
+}
+
+export interface PushSubscription {
+  endpoint: string;
+  /** Ignored. */
+  expirationTime?: number;
+  keys: PushKeys;
+}
+
 export interface Question {
   text: string;
   header?: string;
@@ -620,6 +754,15 @@ export interface Question {
   /** Only a number answers it. */
   number?: boolean;
   options?: Option[];
+}
+
+export interface QuietHours {
+  /** Such as 22:00. */
+  from?: string;
+  /** Such as 07:30. */
+  to?: string;
+  /** Such as Europe/Berlin; deckd's own by default. */
+  zone?: string;
 }
 
 export interface Request {
@@ -934,6 +1077,11 @@ export interface Snapshot {
   requests: Request[];
 }
 
+export interface Snooze {
+  /** At most a week; 0 ends the snooze. */
+  seconds: number;
+}
+
 export type Source = "hook" | "link" | "status" | "transcript" | "process" | "terminal" | "deckd";
 
 export interface Spend {
@@ -1053,6 +1201,34 @@ export interface UsageRow {
 }
 
 export interface Operations {
+  /** Show the quiet hours, the snooze, and where deckd takes the person to be. */
+  getAlerts: { params: None; body: undefined; result: AlertStatus };
+  /** Hold all alerts back for a while. What still waits is delivered afterwards. */
+  snoozeAlerts: { params: None; body: Snooze; result: AlertStatus };
+  /** Set the hours in which alerts are held back every day, or with no times remove them. */
+  setQuietHours: { params: None; body: QuietHours; result: AlertStatus };
+  /** List the places that alerts go to, each with its last success and failure. */
+  listChannels: { params: None; body: undefined; result: Channel[] };
+  /** Send alerts to an ntfy topic or a webhook. */
+  addChannel: { params: None; body: NewChannel; result: AddedChannel };
+  /** Stop sending alerts to a topic, a webhook or a device's push subscription. */
+  removeChannel: { params: { id: string }; body: undefined; result: Channel };
+  /** Send a test alert to a channel now. 503 says why it did not arrive. */
+  testChannel: { params: { id: string }; body: undefined; result: Channel };
+  /** Silence a device's chimes and pushes, or let them sound again. */
+  muteDevice: { params: { id: string }; body: DeviceMute; result: DeviceAlerts };
+  /** Say whether the calling device is muted and subscribed. */
+  myAlerts: { params: None; body: undefined; result: DeviceAlerts };
+  /** Silence the calling device's chimes and pushes, or let them sound again. */
+  muteMe: { params: None; body: Mute; result: DeviceAlerts };
+  /** Get the public key that a browser subscribes to Web Push with. */
+  pushKey: { params: None; body: undefined; result: PushKey };
+  /** Set the calling device's Web Push subscription, in place of any earlier one. */
+  subscribePush: { params: None; body: PushSubscription; result: DeviceAlerts };
+  /** Forget the calling device's Web Push subscription. */
+  unsubscribePush: { params: None; body: undefined; result: DeviceAlerts };
+  /** Push a test alert to the calling device now. 503 says why its push service did not take it. */
+  testPush: { params: None; body: undefined; result: DeviceAlerts };
   /** List the budgets with what has been spent under each. */
   listBudgets: { params: None; body: undefined; result: Budget[] };
   /** Set a budget, or change the one with the same kind, target and period. It holds at once. */
@@ -1118,7 +1294,7 @@ export interface Operations {
   /** Report an agent's hook payload. The reply comes after the commit, and for a request after its answer. */
   hook: { params: { agent: string; raw: unknown }; body: undefined; result: unknown };
   /** Follow the board over a WebSocket: a snapshot, then one numbered patch in each message. */
-  stream: { params: { since?: number; passive?: boolean; ticket?: string }; body: undefined; result: Snapshot };
+  stream: { params: { since?: number; passive?: boolean; alerts?: boolean; ticket?: string }; body: undefined; result: Snapshot };
   /** Start simulated agents, in place of any that run. */
   startSim: { params: None; body: SimOptions; result: None };
   /** End the simulated agents. */
@@ -1176,6 +1352,20 @@ export interface Operations {
 }
 
 export const routes = {
+  getAlerts: { method: "GET", path: "/v1/alerts", scope: "view" },
+  snoozeAlerts: { method: "PUT", path: "/v1/alerts/snooze", scope: "answer" },
+  setQuietHours: { method: "PUT", path: "/v1/alerts/quiet", scope: "admin" },
+  listChannels: { method: "GET", path: "/v1/alerts/channels", scope: "admin" },
+  addChannel: { method: "POST", path: "/v1/alerts/channels", scope: "admin" },
+  removeChannel: { method: "DELETE", path: "/v1/alerts/channels/{id}", scope: "admin" },
+  testChannel: { method: "POST", path: "/v1/alerts/channels/{id}/test", scope: "admin" },
+  muteDevice: { method: "PUT", path: "/v1/devices/{id}/mute", scope: "admin" },
+  myAlerts: { method: "GET", path: "/v1/me/alerts", scope: "view" },
+  muteMe: { method: "PUT", path: "/v1/me/mute", scope: "view" },
+  pushKey: { method: "GET", path: "/v1/push/key", scope: "view" },
+  subscribePush: { method: "PUT", path: "/v1/me/push", scope: "view" },
+  unsubscribePush: { method: "DELETE", path: "/v1/me/push", scope: "view" },
+  testPush: { method: "POST", path: "/v1/me/push/test", scope: "view" },
   listBudgets: { method: "GET", path: "/v1/budgets", scope: "view" },
   setBudget: { method: "POST", path: "/v1/budgets", scope: "admin" },
   removeBudget: { method: "DELETE", path: "/v1/budgets/{id}", scope: "admin" },
