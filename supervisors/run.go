@@ -15,6 +15,7 @@ import (
 	"deckd/actors/access"
 	"deckd/actors/board"
 	"deckd/actors/deck"
+	"deckd/actors/digest"
 	"deckd/actors/health"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
@@ -128,9 +129,12 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log, Prices: d.prices, Limits: d.limits,
 	}
 
+	d.api.Digest = &digest.Digest{Store: d.store, Board: d.board, Find: sessions.Get, Spent: d.ledger.Spent}
+
 	storage := d.tree.layer("store")
 	storage.add("journal", nil, writer.Serve)
 	storage.add("limits", nil, d.limits.Serve)
+	storage.add("devices", nil, gate.Serve)
 	storage.add("checkpoint", nil, d.store.Checkpoint)
 	storage.add("memory", nil, func(ctx context.Context) error {
 		return d.gc.trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() }, d.store.Shrink, d.history.Shrink)
@@ -210,7 +214,7 @@ func (d *daemon) announce(ctx context.Context, options Options) error {
 	if !options.Login {
 		return nil
 	}
-	login, err := d.api.Login(access.Invitation{Scope: deck.ScopeAct})
+	login, err := d.api.Login(access.Invitation{By: access.Owner, Scope: deck.ScopeAct})
 	if err == nil {
 		fmt.Fprintf(options.Out, "\nOpen the board (the link works once; `deckctl web` makes another):\n\n  %s\n\n", login.URL)
 	}

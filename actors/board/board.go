@@ -20,6 +20,7 @@ type Board struct {
 	sessions  map[string]*deck.SessionDetail // never changed in place
 	requests  map[string]string              // the session of each open request
 	hats      map[string]string              // by project
+	editors   map[string][]editor            // by file
 	log       patchLog
 	followers map[*Follower]struct{}
 }
@@ -27,7 +28,7 @@ type Board struct {
 // New returns an empty board.
 func New() *Board {
 	return &Board{
-		sessions: map[string]*deck.SessionDetail{}, requests: map[string]string{}, hats: map[string]string{}, followers: map[*Follower]struct{}{},
+		sessions: map[string]*deck.SessionDetail{}, requests: map[string]string{}, hats: map[string]string{}, editors: map[string][]editor{}, followers: map[*Follower]struct{}{},
 		// Each run numbers from its start in microseconds, so that no seq of an earlier run falls in its range.
 		log: newPatchLog(time.Now().UnixMicro()),
 	}
@@ -47,6 +48,7 @@ func (b *Board) Update(session *deck.SessionDetail, changed []deck.Request) {
 	}
 	before := b.sessions[session.ID]
 	session.Hat = b.hats[session.Project]
+	keepCollisions(before, session)
 	if before != nil || session.State != deck.Ended {
 		if patch := sessionPatch(b.log.last+1, before, session); patch != nil {
 			b.log.add(patch)
@@ -61,7 +63,7 @@ func (b *Board) Update(session *deck.SessionDetail, changed []deck.Request) {
 	if b.sessions[session.ID] = session; session.State == deck.Ended {
 		delete(b.sessions, session.ID)
 	}
-	if b.log.last != last {
+	if b.collide(before, session); b.log.last != last {
 		b.wakeFollowers()
 	}
 }

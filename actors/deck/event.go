@@ -110,6 +110,7 @@ type Call struct {
 	Summary  string   `json:"summary,omitempty"`
 	Activity Activity `json:"activity,omitempty"`
 	Action   string   `json:"action,omitempty" doc:"A digest that is equal for calls that do exactly the same."`
+	Files    []string `json:"files,omitempty" doc:"The absolute paths that an edit changes."`
 	Result   Result   `json:"result,omitempty"`
 	Millis   int      `json:"millis,omitempty"`
 }

@@ -119,6 +119,9 @@ type Session struct {
 	Watchdog       Finding     `json:"watchdog,omitempty" doc:"stalled or looping while it works; restarted until its next turn."`
 	WatchdogNote   string      `json:"watchdog_note,omitempty" doc:"Says why."`
 	WatchdogUnseen bool        `json:"watchdog_unseen,omitempty" doc:"The note is in the inbox, until markSeen."`
+	Collision      string      `json:"collision,omitempty" doc:"The latest of its edited files that another live session edits too."`
+	CollidesWith   string      `json:"collides_with,omitempty" doc:"That other session."`
+	Collisions     int         `json:"collisions,omitempty" doc:"How many such files there are."`
 	Unseen         bool        `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
 	Stopping       bool        `json:"stopping,omitempty" doc:"The turn has been told to stop."`
 	ContinuesAt    time.Time   `json:"continues_at,omitzero" doc:"When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled."`
@@ -149,6 +152,11 @@ type SessionDetail struct {
 	OpenRequests  []Request  `json:"open_requests"`
 	Messages      []Message  `json:"messages" doc:"Those yet to be delivered, and the last few that are settled, oldest first."`
 	Evidence      []Evidence `json:"evidence" doc:"The newest signal from each source."`
+
+	SharedFiles []SharedFile `json:"shared_files,omitempty" doc:"Its collisions, the latest first; at most 32."`
+	Edits       []Edit       `json:"-"`
+	// Failure is why a turn last failed.
+	Failure string `json:"-"`
 
 	// Keyboard and Linked are what its terminal and its link offer.
 	Keyboard Offer `json:"-"`

@@ -44,7 +44,7 @@ func (e *Event) Expire() bool {
 		texts = append(texts, &e.Text)
 	}
 	if e.Call != nil {
-		texts = append(texts, &e.Call.Summary)
+		texts, e.Call.Files = append(texts, &e.Call.Summary), nil
 	}
 	if e.Message != nil {
 		texts = append(texts, &e.Message.Text)

@@ -29,6 +29,7 @@ var storeFailing = deck.Problem{
 type Entry struct {
 	Events   []deck.Event
 	Requests []deck.Request
+	Moments  []deck.Moment
 	Audit    []deck.AuditEntry
 	// State is the session after the events, or nil if it did not change.
 	State *fold.State
@@ -42,6 +43,7 @@ type Entry struct {
 type Batch struct {
 	Events    []deck.Event
 	Requests  []deck.Request
+	Moments   []deck.Moment
 	Audit     []deck.AuditEntry
 	Snapshots []Snapshot
 	// ReplayFrom is the first event that a snapshot may lack. It is set whenever there are snapshots.
@@ -133,7 +135,7 @@ func (j *Journal) commit(ctx context.Context, now time.Time) (entries int, err e
 	if j.batch == nil {
 		j.gather(now)
 	}
-	if b := j.batch; len(b.Events)+len(b.Requests)+len(b.Audit)+len(b.Snapshots) > 0 {
+	if b := j.batch; len(b.Events)+len(b.Requests)+len(b.Moments)+len(b.Audit)+len(b.Snapshots) > 0 {
 		if err := j.write(ctx); err != nil {
 			return 0, err
 		}
@@ -162,6 +164,7 @@ func (j *Journal) gather(now time.Time) {
 			j.batch.Events = append(j.batch.Events, event)
 		}
 		j.batch.Requests = append(j.batch.Requests, entry.Requests...)
+		j.batch.Moments = append(j.batch.Moments, entry.Moments...)
 		j.batch.Audit = append(j.batch.Audit, entry.Audit...)
 		if entry.State != nil {
 			j.snapshots.changed(Snapshot{State: entry.State, First: first, Through: j.next - 1}, entry.Irreplaceable, now)

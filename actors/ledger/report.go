@@ -57,6 +57,15 @@ func (l *Ledger) Sum(ctx context.Context, selection deck.Selection) (deck.Totals
 	return total.view(), err
 }
 
+// Spent reports by session, from the start of the quarter hour that holds since.
+func (l *Ledger) Spent(ctx context.Context, since time.Time) (report deck.UsageReport, from time.Time, err error) {
+	from = since.Truncate(quarterHour).UTC()
+	if err = l.catchUp(ctx, l.usage); err == nil {
+		report, err = l.report(ctx, grouper{by: deck.BySession, zone: time.UTC}, filterOf(deck.Selection{From: from}))
+	}
+	return report, from, err
+}
+
 // Project returns the path of a session's project, or "" while none of it is counted.
 func (l *Ledger) Project(ctx context.Context, session string) (string, error) {
 	found, err := l.Store.Conversations(ctx, []Key{conversationKey(session)})

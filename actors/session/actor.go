@@ -147,6 +147,7 @@ func (d *draft) apply(event deck.Event) {
 	d.entry.Irreplaceable = d.entry.Irreplaceable || outcome.Effect == fold.Noted || !state.Live() || !d.state.Live()
 	d.state, d.entry.State = state, &state
 	d.entry.Requests = append(d.entry.Requests, outcome.Requests...)
+	d.entry.Moments = append(d.entry.Moments, outcome.Moments...)
 	if outcome.Effect == fold.Logged {
 		outcome.Event.ID = deck.NewID(event.At)
 		d.entry.Events = append(d.entry.Events, outcome.Event)

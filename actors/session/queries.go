@@ -32,14 +32,23 @@ func (s *Sessions) List(ctx context.Context, all bool) ([]deck.Session, error) {
 	return sessions, err
 }
 
+// Get returns a session, live or ended, by its whole id.
+func (s *Sessions) Get(ctx context.Context, id string) (deck.SessionDetail, error) {
+	if live, ok := s.Board.Session(id); ok {
+		return live, nil
+	}
+	state, err := s.Store.Session(ctx, id)
+	if state.Forgotten {
+		return deck.SessionDetail{}, deck.Errorf(deck.NotFound, "session %s was removed", id)
+	}
+	return state.View(s.Machine), err
+}
+
 // Find resolves an id, a unique prefix or a title. Short of a whole id, live sessions go before ended ones.
 func (s *Sessions) Find(ctx context.Context, name string) (deck.SessionDetail, error) {
 	const shown = 5
-	if live, ok := s.Board.Session(name); ok {
-		return live, nil
-	}
-	if state, err := s.Store.Session(ctx, name); deck.CodeOf(err) != deck.NotFound && !state.Forgotten {
-		return state.View(s.Machine), err
+	if found, err := s.Get(ctx, name); deck.CodeOf(err) != deck.NotFound {
+		return found, err
 	}
 	matches := s.Board.Match(name)
 	if len(matches) == 0 {

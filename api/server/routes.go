@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"deckd/actors/access"
 	"deckd/actors/deck"
 	"deckd/api/ops"
 	"deckd/api/schema"
-	"deckd/drivers/process"
 )
 
 func (r *run) route() {
@@ -18,7 +16,8 @@ func (r *run) route() {
 	r.routeDaemon()
 	r.routeSessions()
 	r.routeRequests()
-	r.routeAccess()
+	r.routeDevices()
+	r.routeAdmission()
 	r.routeBudgets()
 	r.routeUpkeep()
 	r.routeUsage()
@@ -27,6 +26,7 @@ func (r *run) route() {
 	r.routeTerminals()
 	r.routeModes()
 	r.routeLimits()
+	r.routeDigest()
 }
 
 // read adds an operation that takes nothing and cannot fail.
@@ -94,52 +94,4 @@ func (r *run) routeRequests() {
 		c.detail = in.Describe(request)
 		return request, err
 	})
-}
-
-func (r *run) routeAccess() {
-	read(r, ops.ListDevices, r.Gate.Devices)
-	handle(r, ops.Me, func(c *call, _ ops.None) (deck.Principal, error) { return c.By, nil })
-	handle(r, ops.SignOut, func(c *call, _ ops.None) (ops.None, error) {
-		if c.By.Device == "" {
-			return ops.None{}, deck.Errorf(deck.Invalid, "the Unix socket has no credential to revoke")
-		}
-		_, err := r.Gate.Revoke(c.ctx, c.By.Device)
-		return ops.None{}, err
-	})
-	handle(r, ops.CreateTicket, func(c *call, _ ops.None) (deck.Ticket, error) {
-		ticket, err := r.Gate.CreateTicket(c.By.Device)
-		return deck.Ticket{Ticket: ticket}, err
-	})
-	handle(r, ops.CreateLogin, func(c *call, in ops.NewLogin) (deck.Login, error) {
-		scope := cmp.Or(in.Scope, deck.ScopeAct)
-		c.detail = "scope " + string(scope)
-		return r.Login(access.Invitation{Scope: scope, SameUser: in.SameUser})
-	})
-	handle(r, ops.RedeemLogin, func(c *call, in ops.LoginCode) (deck.Credential, error) {
-		credential, err := r.Gate.RedeemLogin(c.ctx, in.Code, func() bool { return process.FromOtherUser(c.conn) })
-		c.By.Name, c.target, c.detail = credential.Name, credential.ID, "scope "+string(credential.Scope)
-		return credential, err
-	})
-	handle(r, ops.CreateToken, func(c *call, in ops.NewToken) (deck.Credential, error) {
-		c.target, c.detail = in.Name, "scope "+string(in.Scope)
-		return r.Gate.CreateToken(c.ctx, in.Name, in.Scope)
-	})
-	handle(r, ops.RevokeDevice, func(c *call, in ops.DeviceRef) (deck.Device, error) {
-		device, err := r.Gate.Revoke(c.ctx, in.ID)
-		c.target = cmp.Or(device.Name, in.ID)
-		return device, err
-	})
-	handle(r, ops.ListAudit, func(c *call, in ops.AuditPage) ([]deck.AuditEntry, error) {
-		limit, err := pageSize(in.Limit)
-		if err != nil {
-			return nil, err
-		}
-		return r.AuditLog.Audit(c.ctx, in.Before, limit)
-	})
-}
-
-// Login makes a link that admits one browser. The code is in the fragment, which no server or log sees.
-func (s *Server) Login(invitation access.Invitation) (deck.Login, error) {
-	code, expires, err := s.Gate.CreateLogin(invitation)
-	return deck.Login{URL: s.Listeners.URL() + "/#login=" + code, ExpiresAt: expires}, err
 }

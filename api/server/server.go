@@ -20,6 +20,7 @@ import (
 	"deckd/actors/board"
 	"deckd/actors/budget"
 	"deckd/actors/deck"
+	"deckd/actors/digest"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
 	"deckd/actors/ledger"
@@ -78,6 +79,7 @@ type Server struct {
 	AuditLog  AuditLog
 	Simulator Simulator
 	Budgets   *budget.Budgets
+	Digest    *digest.Digest
 	Upkeep    *upkeep.Upkeep
 	Page      fs.FS
 	Log       *slog.Logger
@@ -147,6 +149,7 @@ var statusOf = map[deck.Code]int{
 	deck.NotFound:     http.StatusNotFound,
 	deck.Conflict:     http.StatusConflict,
 	deck.TooLarge:     http.StatusRequestEntityTooLarge,
+	deck.TooMany:      http.StatusTooManyRequests,
 	deck.Unavailable:  http.StatusServiceUnavailable,
 	deck.Internal:     http.StatusInternalServerError,
 }

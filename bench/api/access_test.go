@@ -59,7 +59,7 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"openapi": view, "status": view, "tree": view, "listSessions": view, "getSession": view, "listEvents": view, "inbox": view,
 		"listRequests": view, "getRequest": view, "stream": view, "me": view, "signOut": view, "createTicket": view,
 		"usage": view, "index": view, "searchHistory": view, "readConversation": view,
-		"listPrices": view, "listLimits": view,
+		"listPrices": view, "listLimits": view, "digest": view,
 		"listTerminals": view, "peekSession": view, "attachSession": view, "launchOptions": act, "startSession": act, "resumeSession": act,
 		"listModes": view, "setMode": act, "restoreTerminals": act, "killSession": act, "renameSession": act, "removeSession": act,
 		"focusSession": answer, "stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
@@ -135,7 +135,7 @@ func TestALoginWorksOnceAndRevokingEndsItsStream(t *testing.T) {
 		t.Errorf("the ticket worked twice: %v", err)
 	}
 	kept := token(l, "kept", deck.ScopeView)
-	lab.Call(l, ops.RevokeDevice, ops.DeviceRef{ID: browser.Name})
+	lab.Call(l, ops.RevokeDevice, ops.Revocation{DeviceRef: ops.DeviceRef{ID: browser.Name}})
 	if _, err := stream.Next(ctx); err == nil || !strings.Contains(err.Error(), "revoked") {
 		t.Errorf("the stream went on: %v", err)
 	}

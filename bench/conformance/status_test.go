@@ -42,6 +42,10 @@ func TestLifecycle(t *testing.T) {
 		if told := story(lab.JSON[[]deck.Event](d.Lab, "log", d.id, "--json"), command); !slices.Equal(told, want) {
 			t.Errorf("the log tells %q, want %q", told, want)
 		}
+		digest := lab.JSON[deck.AwayDigest](d.Lab, "digest", "--json")
+		if rows := digest.Sessions; len(rows) != 1 || rows[0].Summary != "That is all." || rows[0].Cost.Responses < 3 || digest.Finished != 2 || digest.Failed > 0 || digest.Waits == 0 {
+			t.Errorf("the digest is %+v", digest)
+		}
 		if live := lab.JSON[[]deck.Session](d.Lab, "ls", "--json"); len(live) > 0 {
 			t.Errorf("after the exit, ls gives %+v", live)
 		}
@@ -94,6 +98,9 @@ func TestFailedTurn(t *testing.T) {
 		}
 		d.Deckctl("send", d.id, d.Script(model.Say("Back again.")).Cue)
 		d.AwaitDone(d.id, "Back again.")
+		if digest := d.Deckctl("digest"); !strings.Contains(digest, ": 1 turn finished, 1 turn failed.") {
+			t.Errorf("the digest is:\n%s", digest)
+		}
 	})
 }
 

@@ -77,6 +77,9 @@ func (p Paths) Worktrees() string { return filepath.Join(p.Data, "worktrees") }
 // Log is the current log file; rotated ones lie beside it.
 func (p Paths) Log() string { return filepath.Join(p.State, "logs", "deckd.log") }
 
+// DigestMark is an empty file whose time is the end of the last digest that was read.
+func (p Paths) DigestMark() string { return filepath.Join(p.State, "digest.mark") }
+
 // Spool holds the events that deckd has not acknowledged.
 func (p Paths) Spool() string { return filepath.Join(p.State, "spool") }
 

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"slices"
 
+	"deckd/actors/access"
 	"deckd/actors/deck"
 )
 
@@ -21,18 +22,74 @@ func (s *Store) Devices(ctx context.Context) (map[string]deck.Device, error) {
 	return byHash, err
 }
 
-// AddDevice stores a device.
-func (s *Store) AddDevice(ctx context.Context, device deck.Device, tokenHash string) error {
-	data, err := encode(device)
+// ChangeDevices stores some devices, each in place of any with its id, and removes others.
+func (s *Store) ChangeDevices(ctx context.Context, put map[string]deck.Device, remove []string) error {
+	writes, err := deviceWrites(put, remove)
 	if err != nil {
 		return err
 	}
-	return s.writer.exec(ctx, `INSERT INTO devices (id, token_hash, data) VALUES (?, ?, ?)`, device.ID, tokenHash, data)
+	return s.commit(ctx, writes)
 }
 
-// RemoveDevice forgets a device.
-func (s *Store) RemoveDevice(ctx context.Context, id string) error {
-	return s.writer.exec(ctx, `DELETE FROM devices WHERE id = ?`, id)
+func deviceWrites(put map[string]deck.Device, remove []string) (writes []write, err error) {
+	for _, id := range remove {
+		writes = append(writes, write{query: `DELETE FROM devices WHERE id = ?`, args: []any{id}})
+	}
+	for tokenHash, device := range put {
+		data, err := encode(device)
+		if err != nil {
+			return nil, err
+		}
+		writes = append(writes, write{query: `INSERT INTO devices (id, token_hash, data) VALUES (?, ?, ?)
+			ON CONFLICT (id) DO UPDATE SET token_hash = excluded.token_hash, data = excluded.data`, args: []any{device.ID, tokenHash, data}})
+	}
+	return writes, nil
+}
+
+// Password returns the password's hash, or the zero value.
+func (s *Store) Password(ctx context.Context) (access.Password, error) {
+	found, err := collect(ctx, s.reader, scanDocument[access.Password], `SELECT data FROM password`)
+	if len(found) == 0 {
+		return access.Password{}, err
+	}
+	return found[0], err
+}
+
+// SetPassword replaces the password's hash; the zero value removes it.
+func (s *Store) SetPassword(ctx context.Context, password access.Password) error {
+	writes, err := passwordWrites(password)
+	if err != nil {
+		return err
+	}
+	return s.commit(ctx, writes)
+}
+
+func passwordWrites(password access.Password) ([]write, error) {
+	writes := []write{{query: `DELETE FROM password`}}
+	if !password.Set {
+		return writes, nil
+	}
+	data, err := encode(password)
+	return append(writes, write{query: `INSERT INTO password (data) VALUES (?)`, args: []any{data}}), err
+}
+
+// accessAsBefore gives a restored store the ways in of the one that it replaces, so that no revoked device,
+// old token, wider scope or old password comes back.
+func (s *Store) accessAsBefore(ctx context.Context, replaced Legacy) ([]write, error) {
+	restored, err := s.Devices(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, device := range restored {
+		ids = append(ids, device.ID)
+	}
+	devices, err := deviceWrites(replaced.devices, ids)
+	if err != nil {
+		return nil, err
+	}
+	password, err := passwordWrites(replaced.password)
+	return append(devices, password...), err
 }
 
 // Audit returns the newest entries that are older than the one named, oldest first.

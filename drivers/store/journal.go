@@ -95,6 +95,9 @@ func (s *Store) plan(batch *journal.Batch) (writes []write, err error) {
 		bodyAt := sql.NullInt64{Int64: request.OpenedAt.UnixMilli(), Valid: request.Status != deck.Open && request.Status != deck.Sent}
 		add(upsertRequest, request.ID, s.machine, bodyAt, data(request))
 	}
+	for _, moment := range batch.Moments {
+		add(insertMoment, moment.At.UnixMicro(), s.machine, moment.Session, string(moment.Outcome), int64(moment.Waited))
+	}
 	for _, entry := range batch.Audit {
 		add(insertAudit, entry.ID, data(entry))
 	}

@@ -7,6 +7,9 @@ import (
 	"io/fs"
 	"regexp"
 	"time"
+
+	"deckd/actors/access"
+	"deckd/actors/deck"
 )
 
 // CopySQLite writes a database as it is at one moment to a new file. The writer goes on meanwhile.
@@ -58,35 +61,34 @@ func PostgresTables() []string {
 
 // Legacy is what a restored store takes over from the one that it replaces.
 type Legacy struct {
-	machine string
-	epoch   int64
-	devices map[string]bool
+	machine  string
+	epoch    int64
+	devices  map[string]deck.Device
+	password access.Password
 }
 
 // Legacy reads what must outlive a restore.
 func (s *Store) Legacy(ctx context.Context) (Legacy, error) {
-	legacy := Legacy{s.machine, s.epoch, map[string]bool{}}
-	devices, err := s.Devices(ctx)
-	for _, device := range devices {
-		legacy.devices[device.ID] = true
+	legacy := Legacy{machine: s.machine, epoch: s.epoch}
+	var err error
+	if legacy.devices, err = s.Devices(ctx); err == nil {
+		legacy.password, err = s.Password(ctx)
 	}
 	return legacy, err
 }
 
 // BeginEpoch marks the store as restored, since it will give out event numbers that have been given out before.
-// The epoch is the time, so that it is new even if the last one is unknown. Devices that were revoked stay so.
+// The epoch is the time, so that it is new even if the last one is unknown.
 func (s *Store) BeginEpoch(ctx context.Context, replaced Legacy) error {
 	now := time.Now()
 	s.epoch, s.restoredAt = max(s.epoch+1, replaced.epoch+1, now.Unix()), now.UnixMilli()
 	writes := []write{{query: `UPDATE local_machine SET epoch = ?, restored_at = ?`, args: []any{s.epoch, s.restoredAt}}}
-	devices, err := s.Devices(ctx)
-	if err != nil {
-		return err
-	}
-	for _, device := range devices {
-		if replaced.machine == s.machine && !replaced.devices[device.ID] {
-			writes = append(writes, write{query: `DELETE FROM devices WHERE id = ?`, args: []any{device.ID}})
+	if replaced.machine == s.machine {
+		kept, err := s.accessAsBefore(ctx, replaced)
+		if err != nil {
+			return err
 		}
+		writes = append(writes, kept...)
 	}
 	return s.commit(ctx, writes)
 }

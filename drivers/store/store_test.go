@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"deckd/actors/access"
 	"deckd/actors/deck"
 	"deckd/actors/journal"
 	"deckd/actors/session/fold"
@@ -150,14 +151,16 @@ func TestDevices(t *testing.T) {
 	onBoth(t, func(t *testing.T, b backend) {
 		ctx, s := t.Context(), must(b.open())
 		defer s.Close()
-		for _, id := range []string{"kept", "gone"} {
-			if err := s.AddDevice(ctx, deck.Device{ID: id, Scope: deck.ScopeView}, "hash-"+id); err != nil {
-				t.Fatal(err)
-			}
+		first := s.ChangeDevices(ctx, map[string]deck.Device{"old": {ID: "kept"}, "other": {ID: "gone"}}, nil)
+		second := s.ChangeDevices(ctx, map[string]deck.Device{"new": {ID: "kept", Scope: deck.ScopeView}}, []string{"gone"})
+		if got := must(s.Devices(ctx)); first != nil || second != nil || len(got) != 1 || got["new"].Scope != deck.ScopeView {
+			t.Fatalf("got %+v, %v, %v", got, first, second)
 		}
-		err := s.RemoveDevice(ctx, "gone")
-		if got := must(s.Devices(ctx)); err != nil || len(got) != 1 || got["hash-kept"].ID != "kept" {
-			t.Fatalf("got %+v, %v", got, err)
+		set := deck.PasswordStatus{Set: true}
+		for _, password := range []access.Password{{PasswordStatus: set, Salt: "a"}, {PasswordStatus: set, Salt: "b"}, {}} {
+			if err := s.SetPassword(ctx, password); err != nil || must(s.Password(ctx)).Salt != password.Salt {
+				t.Fatalf("%+v: %v", password, err)
+			}
 		}
 	})
 }

@@ -129,6 +129,12 @@ func (s *step) toolEnd() Effect {
 	if i < 0 && len(s.requests) == 0 && call.Result == deck.NotRun {
 		return Ignored // Nothing shows that this call was ever under way.
 	}
+	if files := call.Files; call.Result == deck.Succeeded {
+		if len(files) == 0 && i >= 0 {
+			files = s.Calls[i].Files
+		}
+		s.noteEdits(files)
+	}
 	if i >= 0 {
 		if call.Tool == "" {
 			call.Tool, call.Summary = s.Calls[i].Tool, s.Calls[i].Summary

@@ -26,6 +26,7 @@ type Outcome struct {
 	Requests []deck.Request
 	// Messages are those that the event settled in passing, as a stop does.
 	Messages []deck.Message
+	Moments  []deck.Moment
 }
 
 // step is one event at work on a copy of the state.
@@ -34,6 +35,7 @@ type step struct {
 	event    deck.Event
 	requests []deck.Request
 	settled  []deck.Message
+	moments  []deck.Moment
 	aside    bool // the event says nothing of where the session lives
 }
 
@@ -54,11 +56,12 @@ func Apply(before State, event deck.Event) (State, Outcome) {
 	s.witness()
 	if s.Shown() != before.Shown() {
 		s.Since = event.At
+		s.noteWait(&before)
 	}
 	if event.Kind == deck.KindStatus && (s.Shown() != before.Shown() || len(s.requests) > 0) {
 		effect = Logged
 	}
-	return s.State, Outcome{Effect: effect, Event: s.event, Requests: s.requests, Messages: s.settled}
+	return s.State, Outcome{Effect: effect, Event: s.event, Requests: s.requests, Messages: s.settled, Moments: s.moments}
 }
 
 func (s *step) apply() Effect {

@@ -42,6 +42,8 @@ type State struct {
 	Phase  deck.State `json:"phase"`
 	Reason string     `json:"reason,omitempty"`
 	Clocks Clocks     `json:"clocks"`
+	// Failure is why a turn last failed. It outlasts the phase.
+	Failure string `json:"failure,omitempty"`
 	// ConcludedBy is the source that said how the last stretch of work ended, once one has.
 	ConcludedBy deck.Source `json:"concluded_by,omitempty"`
 	// Paused means that the main thread has replied and will go on when its subagents finish.
@@ -74,6 +76,7 @@ type State struct {
 	Always    []Permit        `json:"always,omitempty"`
 	Outbox    []Outgoing      `json:"outbox,omitempty"`
 	Evidence  []deck.Evidence `json:"evidence,omitempty"`
+	Edits     []deck.Edit     `json:"edits,omitempty"`
 }
 
 // Clocks hold the time of the newest evidence of each sort. An older event is late and cannot contradict it.

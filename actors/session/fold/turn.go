@@ -88,7 +88,7 @@ func (s *step) end() Effect {
 	s.Phase, s.Reason, s.Unseen = deck.Ended, deck.Line(e.Text, deck.SummaryLimit), false
 	s.dropQueue(deck.MessageFailed, "the session ended")
 	s.Dialog, s.Always, s.Stop, s.Ending = Dialog{}, nil, Stop{}, ""
-	s.Budget = Budget{Alerted: s.Budget.Alerted}
+	s.Budget, s.Edits = Budget{Alerted: s.Budget.Alerted}, nil
 	return Logged
 }
 
@@ -99,6 +99,7 @@ func (s *step) prompt() {
 	}
 	if e.Kind == deck.KindPrompt {
 		s.confirmLate()
+		s.forgetOldEdits()
 	}
 	atRest := s.Phase != deck.Working && len(s.Subagents) == 0
 	if !s.work() {
@@ -170,6 +171,7 @@ func (s *step) finish(how deck.Kind, text string) {
 	if how == deck.KindError {
 		s.Phase, s.Reason = deck.Errored, errorReason(text)
 	}
+	s.noteEnding(how)
 }
 
 // says reports whether the state already holds the ending that the event tells of.

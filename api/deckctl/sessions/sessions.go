@@ -4,6 +4,7 @@ package sessions
 import (
 	"cmp"
 	"fmt"
+	"path"
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
@@ -43,6 +44,9 @@ func Doing(s deck.Session) string {
 		head = "stopping"
 	}
 	head = cli.JoinSet(", ", budgetWords[s.Budget], string(s.Watchdog), head)
+	if s.Collision != "" {
+		head = cli.JoinSet(", ", "collides on "+path.Base(s.Collision), head)
+	}
 	if len(s.Subagents) > 0 {
 		head = cli.JoinSet(", ", head, deck.Count(len(s.Subagents), "subagent"))
 	}

@@ -107,12 +107,17 @@ func (o *showOptions) printFields(d deck.SessionDetail) {
 	for _, subagent := range d.Subagents {
 		subagents = append(subagents, subagent.Name)
 	}
+	var shared []string
+	for _, file := range d.SharedFiles {
+		shared = append(shared, file.File+" (also "+file.Session+")")
+	}
 	o.Out.Field("Session", screen.Bold.Of(d.ID))
 	o.Out.Field("Title", screen.Plain.Of(d.Title))
 	o.Out.Field("State", state)
 	for _, field := range [][2]string{
 		{"Doing", Doing(d.Session)},
 		{"Watchdog", d.WatchdogNote},
+		{"Collisions", strings.Join(shared, ", ")},
 		{"Subagents", strings.Join(subagents, ", ")},
 		{"Project", d.Project},
 		{"Branch", d.Branch},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"deckd/actors/deck"
@@ -53,19 +52,17 @@ func (u toolUse) path() string {
 }
 
 func (u toolUse) call(cwd string) *deck.Call {
-	return &deck.Call{
+	call := &deck.Call{
 		ID: deck.Clip(u.ID, deck.NameLimit), Tool: deck.Line(u.Tool, deck.NameLimit), Summary: deck.Line(u.summary(cwd), deck.SummaryLimit),
 		Activity: cmp.Or(activities[u.Tool], deck.Running), Action: u.action(cwd),
 	}
+	return call.Editing(cwd, u.path())
 }
 
 // summary picks the argument that says most.
 func (u toolUse) summary(cwd string) string {
 	if path := u.path(); path != "" {
-		if inside, err := filepath.Rel(cwd, path); err == nil && filepath.IsLocal(inside) {
-			return inside
-		}
-		return path
+		return deck.Within(cwd, path)
 	}
 	if questions := u.questions(); len(questions) > 0 {
 		return questions[0].Text

@@ -124,7 +124,7 @@ func (p *recordPayload) legacyCall(cwd string) *deck.Call {
 	case p.Type != "function_call" && p.Type != "custom_tool_call":
 		return nil
 	case p.Name == patchTool:
-		return newCall(p.Call, patchTool, listFiles(patchedFiles(p.Input), cwd), deck.Editing)
+		return patchCall(p.Call, patchedFiles(p.Input), cwd)
 	}
 	var script struct{ Cmd, Command string }
 	var words struct{ Command []string }

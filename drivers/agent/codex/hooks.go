@@ -185,7 +185,7 @@ func (p *payload) call() *deck.Call {
 	case p.Tool == shellTool:
 		return newCall(p.Call, p.Tool, p.arguments.Command, deck.Running)
 	case p.Tool == patchTool:
-		return newCall(p.Call, p.Tool, listFiles(patchedFiles(p.arguments.Command), p.Cwd), deck.Editing)
+		return patchCall(p.Call, patchedFiles(p.arguments.Command), p.Cwd)
 	case strings.HasPrefix(p.Tool, "collaboration"), strings.HasPrefix(p.Tool, questionTool):
 		return newCall(p.Call, strings.TrimPrefix(p.Tool, "collaboration"), "", deck.Thinking)
 	}

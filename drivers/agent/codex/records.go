@@ -210,7 +210,7 @@ func (p *recordPayload) completedCall(cwd string) *deck.Call {
 	case "CommandExecution":
 		return newCall(item.ID, shellTool, joinWords(item.Command), deck.Running)
 	case "FileChange":
-		return newCall(item.ID, patchTool, listFiles(slices.Sorted(maps.Keys(item.Changes)), cwd), deck.Editing)
+		return patchCall(item.ID, slices.Sorted(maps.Keys(item.Changes)), cwd)
 	case "McpToolCall":
 		return newCall(item.ID, mcpTool(item.Server, item.Tool), "", deck.Running)
 	case "WebSearch":

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +31,10 @@ func newCall(id, tool, summary string, activity deck.Activity) *deck.Call {
 	}
 }
 
+func patchCall(id string, files []string, cwd string) *deck.Call {
+	return newCall(id, patchTool, listFiles(files, cwd), deck.Editing).Editing(cwd, files...)
+}
+
 // itemCall returns nil for an item that is no tool call.
 func itemCall(item *appserver.Item, cwd string) (call *deck.Call, known bool) {
 	switch item.Type {
@@ -42,7 +45,7 @@ func itemCall(item *appserver.Item, cwd string) (call *deck.Call, known bool) {
 		}
 		return newCall(item.ID, shellTool, unwrap(item.Command), activity), true
 	case "fileChange":
-		return newCall(item.ID, patchTool, listFiles(changedFiles(item.Changes), cwd), deck.Editing), true
+		return patchCall(item.ID, changedFiles(item.Changes), cwd), true
 	case "mcpToolCall":
 		return newCall(item.ID, mcpTool(item.Server, item.Tool), "", deck.Running), true
 	case "dynamicToolCall":
@@ -123,22 +126,15 @@ func changedFiles(changes []appserver.Change) (files []string) {
 func listFiles(files []string, cwd string) string {
 	names := make([]string, len(files))
 	for i, file := range files {
-		names[i] = relative(file, cwd)
+		names[i] = deck.Within(cwd, file)
 	}
 	return strings.Join(names, ", ")
-}
-
-func relative(file, cwd string) string {
-	if inside, err := filepath.Rel(cwd, file); err == nil && filepath.IsLocal(inside) {
-		return inside
-	}
-	return file
 }
 
 func unifiedDiff(changes []appserver.Change, cwd string) string {
 	var diff strings.Builder
 	for _, change := range changes {
-		from, to := deck.Line(relative(change.Path, cwd), deck.PathLimit), deck.Line(relative(cmp.Or(change.Kind.MovePath, change.Path), cwd), deck.PathLimit)
+		from, to := deck.Line(deck.Within(cwd, change.Path), deck.PathLimit), deck.Line(deck.Within(cwd, cmp.Or(change.Kind.MovePath, change.Path)), deck.PathLimit)
 		hunks, text := "", deck.Clip(change.Diff, 2*deck.DetailLimit)
 		switch change.Kind.Type {
 		case "add":

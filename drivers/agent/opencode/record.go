@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,6 +42,7 @@ type facts struct {
 type call struct {
 	ID, Tool, Status string
 	Input            map[string]string
+	Patched          []string
 	Blocked          bool
 	Exit, Millis     int
 }
@@ -203,11 +203,12 @@ func activity(tool string) deck.Activity {
 
 func (c call) begun(dir string) *deck.Call {
 	in := c.Input
-	summary := cmp.Or(in["command"], within(dir, in["filePath"]), in["pattern"], in["url"], in["query"], in["description"], in["name"], in["path"])
-	return &deck.Call{
+	summary := cmp.Or(in["command"], deck.Within(dir, in["filePath"]), in["pattern"], in["url"], in["query"], in["description"], in["name"], in["path"])
+	begun := &deck.Call{
 		ID: deck.Clip(c.ID, deck.NameLimit), Tool: deck.Line(c.Tool, deck.NameLimit),
 		Summary: deck.Line(summary, deck.SummaryLimit), Activity: activity(c.Tool),
 	}
+	return begun.Editing(dir, append(c.Patched, in["filePath"])...)
 }
 
 func (c call) ended() *deck.Call {
@@ -218,14 +219,6 @@ func (c call) ended() *deck.Call {
 		ended.Result = deck.Failed
 	}
 	return ended
-}
-
-// within shortens a path that lies in the folder.
-func within(dir, path string) string {
-	if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) && filepath.IsAbs(path) {
-		return inside
-	}
-	return path
 }
 
 // spooled translates the records that the plugin left in the spool.

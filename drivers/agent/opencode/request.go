@@ -85,7 +85,7 @@ func (q *request) describeEdit(shown *deck.Request) {
 	for i, file := range files {
 		file = absolute(q.Directory, file)
 		shown.Dangers = append(shown.Dangers, danger.Path(file)...)
-		if files[i] = within(q.Directory, file); len(files) == 1 {
+		if files[i] = deck.Within(q.Directory, file); len(files) == 1 {
 			shown.Path = file
 		}
 	}

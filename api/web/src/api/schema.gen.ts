@@ -95,6 +95,23 @@ export interface AuditEntry {
   outcome: string;
 }
 
+export interface AwayDigest {
+  since: string;
+  until: string;
+  /** Cost is counted by quarter hours; this is the start of the one that holds since. */
+  cost_since: string;
+  /** Those that need a person come first. */
+  sessions: DigestRow[];
+  /** Turns. */
+  finished: number;
+  /** Turns. */
+  failed: number;
+  /** How often it waited for a person, now included. */
+  waits: number;
+  waited_millis: number;
+  cost: Totals;
+}
+
 export interface Budget {
   id: string;
   kind: BudgetKind;
@@ -141,6 +158,8 @@ export interface Call {
   activity?: Activity;
   /** A digest that is equal for calls that do exactly the same. */
   action?: string;
+  /** The absolute paths that an edit changes. */
+  files?: string[];
   result?: Result;
   millis?: number;
 }
@@ -251,6 +270,27 @@ export type DeviceKind = "browser" | "token";
 
 export interface DeviceMute {
   muted: boolean;
+}
+
+export interface DigestRow {
+  session: string;
+  title: string;
+  project: string;
+  agent: string;
+  /** waiting or working if it is now; else how its last turn ended. */
+  outcome: Outcome;
+  /** Of that outcome. */
+  at?: string;
+  /** What it waits for, why it failed, or the end of its last reply. */
+  summary?: string;
+  /** Turns. */
+  finished: number;
+  /** Turns. */
+  failed: number;
+  /** How often it waited for a person, now included. */
+  waits: number;
+  waited_millis: number;
+  cost: Totals;
 }
 
 export interface Entry {
@@ -612,6 +652,8 @@ export interface Option {
   lasting?: boolean;
 }
 
+export type Outcome = "waiting" | "failed" | "finished" | "working" | "ran";
+
 export type Outlook = "unknown" | "runs_out" | "resets_first" | "full" | "reset";
 
 export interface Pane {
@@ -963,6 +1005,12 @@ export interface Session {
   watchdog_note?: string;
   /** The note is in the inbox, until markSeen. */
   watchdog_unseen?: boolean;
+  /** The latest of its edited files that another live session edits too. */
+  collision?: string;
+  /** That other session. */
+  collides_with?: string;
+  /** How many such files there are. */
+  collisions?: number;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -1032,6 +1080,12 @@ export interface SessionDetail {
   watchdog_note?: string;
   /** The note is in the inbox, until markSeen. */
   watchdog_unseen?: boolean;
+  /** The latest of its edited files that another live session edits too. */
+  collision?: string;
+  /** That other session. */
+  collides_with?: string;
+  /** How many such files there are. */
+  collisions?: number;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
   /** The turn has been told to stop. */
@@ -1062,6 +1116,15 @@ export interface SessionDetail {
   messages: Message[];
   /** The newest signal from each source. */
   evidence: Evidence[];
+  /** Its collisions, the latest first; at most 32. */
+  shared_files?: SharedFile[];
+}
+
+export interface SharedFile {
+  /** Relative to the session's folder, if it lies there. */
+  file: string;
+  /** The other session. */
+  session: string;
 }
 
 export interface SimOptions {
@@ -1239,6 +1302,8 @@ export interface Operations {
   getChanges: { params: { id: string; uncommitted?: boolean }; body: undefined; result: Changes };
   /** Send comments on lines as the session's next prompt. */
   sendReview: { params: { id: string }; body: Review; result: Message };
+  /** Tell what finished, failed and waited since some time, and what that cost. */
+  digest: { params: { since?: string }; body: undefined; result: AwayDigest };
   /** Bring a session's terminal to the front on its machine, or open one for an agent that deckd started. Where neither can be done, 409 says why. */
   focusSession: { params: { id: string }; body: undefined; result: Focused };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
@@ -1371,6 +1436,7 @@ export const routes = {
   removeBudget: { method: "DELETE", path: "/v1/budgets/{id}", scope: "admin" },
   getChanges: { method: "GET", path: "/v1/sessions/{id}/changes", scope: "view" },
   sendReview: { method: "POST", path: "/v1/sessions/{id}/review", scope: "act" },
+  digest: { method: "GET", path: "/v1/digest", scope: "view" },
   focusSession: { method: "POST", path: "/v1/sessions/{id}/focus", scope: "answer" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },

@@ -3,12 +3,13 @@ import type { Session } from "../api/schema.gen";
 import { Critter, poseOf } from "../critter/Critter";
 import { Grip, moveByKey } from "../order/Grip";
 import { HatButton } from "../order/hats";
+import { CardAge } from "../phone/CardAge";
 import { may } from "../state/access";
 import { sessionLink } from "../state/route";
-import { Age } from "../text/Age";
 import { plural } from "../text/format";
 import { Words } from "../text/Text";
 import { Cost } from "../usage/Cost";
+import { Collision } from "./Collisions";
 import { budgetOf, contextOf, ending, nameOf, stateOf, toneOf, watchdogOf } from "./describe";
 import { Doing } from "./Doing";
 
@@ -30,7 +31,7 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
             <h3>
               <Words text={nameOf(session)} />
             </h3>
-            <Age at={session.since} />
+            <CardAge at={session.since} />
           </div>
           <div class="title">
             <p class="quiet">
@@ -96,10 +97,11 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
 
 /** What it does, asks or stopped for, above what it last said. */
 function Latest({ session }: { session: Session }) {
-  const lines = session.tool || session.reason || session.requests ? 1 : 2;
-  const reply = ending(session.last_reply ?? "", lines * charactersPerLine);
+  const lines = (session.tool || session.reason || session.requests ? 1 : 2) - (session.collision ? 1 : 0);
+  const reply = lines > 0 && ending(session.last_reply ?? "", lines * charactersPerLine);
   return (
     <>
+      <Collision session={session} />
       <Doing session={session} />
       {reply && (
         <p class="reply quiet">

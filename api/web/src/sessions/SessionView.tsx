@@ -22,6 +22,7 @@ import { formatDollars, formatMoment, formatTime, shellWords } from "../text/for
 import { Markdown } from "../text/Markdown";
 import { Exact, Words } from "../text/Text";
 import { Cost, Unpriced } from "../usage/Cost";
+import { SharedFiles } from "./Collisions";
 import { Controls } from "./Controls";
 import { contextOf, hasUnseen, nameOf, stateOf, toneOf, watchdogOf } from "./describe";
 import { Doing } from "./Doing";
@@ -54,6 +55,7 @@ export function SessionView({ id }: { id: string }) {
           <strong>{watchdogOf(session)}.</strong> <Words text={session.watchdog_note ?? ""} />
         </p>
       )}
+      <SharedFiles files={latest?.shared_files} />
       {session?.budget && (
         <p class={session.budget === "exceeded" ? "failure" : "caution"}>
           <Words text={session.budget_note ?? ""} /> <a href={usageLink}>Budgets</a>

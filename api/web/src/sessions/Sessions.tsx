@@ -5,6 +5,7 @@ import { useQuery } from "../api/useQuery";
 import { StartAgent, StartDialog } from "../launch/StartAgent";
 import { may } from "../state/access";
 import { liveSessions, sessions } from "../state/board";
+import { digestLink } from "../state/route";
 import { matches } from "./describe";
 import { SessionCard } from "./SessionCard";
 import { StopSimulation } from "./Simulation";
@@ -31,6 +32,7 @@ export function Sessions() {
         <p class="quiet">{tally}</p>
         <div class="tools">
           <StopSimulation />
+          <a href={digestLink}>Digest</a>
           {(sessions.value.size > 0 || showEnded.value) && (
             <input
               type="search"

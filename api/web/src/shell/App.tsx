@@ -1,11 +1,14 @@
 import { useRef } from "preact/hooks";
 import { token } from "../api/token";
 import { ChangesView } from "../changes/ChangesView";
+import { DigestView, WhileAway } from "../digest/Digest";
 import { HistoryView } from "../history/HistoryView";
 import { Reader } from "../history/Reader";
 import { Inbox } from "../inbox/Inbox";
 import { Lost } from "../launch/Lost";
 import { HatDialog } from "../order/hats";
+import { RequestView } from "../phone/RequestView";
+import { Unreached } from "../phone/Unreached";
 import { Sessions } from "../sessions/Sessions";
 import { SessionView } from "../sessions/SessionView";
 import { redeeming } from "../state/access";
@@ -37,12 +40,16 @@ export function App() {
 
 function View({ route }: { route: Route }) {
   if (!token.value && !redeeming.value) return <SignedOut />;
-  if (!loaded.value) return <h1 class="connecting quiet">Connecting to deckd…</h1>;
+  if (!loaded.value) return <Unreached />;
   switch (route.view) {
     case "session":
       return <SessionView key={route.first} id={route.id} />;
     case "changes":
       return <ChangesView key={route.first} id={route.id} />;
+    case "digest":
+      return <DigestView />;
+    case "request":
+      return <RequestView key={route.id} id={route.id} />;
     case "usage":
       return <UsageView />;
     case "history":
@@ -57,6 +64,7 @@ function View({ route }: { route: Route }) {
           <h1 class="spoken">Board</h1>
           <Lost />
           <Inbox />
+          <WhileAway />
           <Sessions />
         </>
       );

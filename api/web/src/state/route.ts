@@ -1,11 +1,12 @@
 import { batch, computed, signal } from "@preact/signals";
 
 export type Route =
-  | { view: "board" | "usage" | "history" | "system" }
+  | { view: "board" | "digest" | "usage" | "history" | "system" }
   | { view: "session" | "changes"; id: string; first: string }
-  | { view: "conversation"; id: string };
+  | { view: "conversation" | "request"; id: string };
 
 export const boardLink = "#/";
+export const digestLink = "#/digest";
 export const usageLink = "#/usage";
 export const historyLink = "#/history";
 export const systemLink = "#/system";
@@ -28,9 +29,11 @@ const query = () => new URLSearchParams(location.hash.slice(path().length));
 function parse(): Route {
   const [, session, changes] = /^#\/session\/(\w[\w.:-]*)(\/changes)?$/.exec(path()) ?? [];
   if (session) return { view: changes ? "changes" : "session", id: session, first: session };
+  const [, request] = /^#\/request\/(\w[\w.:-]*)$/.exec(path()) ?? [];
+  if (request) return { view: "request", id: request };
   const id = query().get("id");
   if (id && path() === "#/conversation") return { view: "conversation", id };
-  const views = ["usage", "history", "system"] as const;
+  const views = ["digest", "usage", "history", "system"] as const;
   return { view: views.find((view) => path() === `#/${view}`) ?? "board" };
 }
 

@@ -52,6 +52,11 @@ CREATE TABLE devices (
     data       TEXT NOT NULL
 );
 
+-- At most one row.
+CREATE TABLE password (
+    data TEXT NOT NULL
+);
+
 CREATE TABLE audit (
     id   TEXT COLLATE "C" PRIMARY KEY,
     data TEXT NOT NULL
@@ -70,4 +75,14 @@ CREATE TABLE limits (
 CREATE TABLE hats (
     project TEXT PRIMARY KEY,
     hat     TEXT NOT NULL
+);
+
+-- The ends of turns and of waits, for the digest. at is in Unix microseconds and waited in nanoseconds.
+CREATE TABLE moments (
+    at      BIGINT NOT NULL,
+    machine TEXT NOT NULL,
+    session TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    waited  BIGINT NOT NULL,
+    PRIMARY KEY (at, machine, session, outcome)
 );

@@ -233,7 +233,13 @@ export function callBegan(session: Session, callID: string, tool: string, input:
   if (!turn || turn.calls.has(callID)) return;
   const id = `${turn.step?.id ?? ""}:${callID}`; // Some providers number the calls of each response anew.
   turn.calls.set(callID, { id, tool, input });
-  report(session, "call", { call: { id, tool, input: strings(input, SUMMARY_KEYS) }, facts: { directory: session.info?.directory } });
+  const call = { id, tool, input: strings(input, SUMMARY_KEYS), patched: patchedFiles(input) };
+  report(session, "call", { call, facts: { directory: session.info?.directory } });
+}
+
+function patchedFiles({ patchText }: Input): string[] | undefined {
+  if (typeof patchText !== "string") return undefined;
+  return Array.from(patchText.matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$/gm), ([, file = ""]) => file.trim());
 }
 
 function strings(from: Input | undefined, keys: string[]): Input {
