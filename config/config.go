@@ -57,6 +57,11 @@ type Config struct {
 	DefaultArgs map[string][]string
 	// Prices override or add to the listed ones.
 	Prices []deck.Price
+	// Loopback means that nothing may be sent onto any network, and Local that no device driver runs.
+	Loopback, Local bool
+	// PublicURL is the origin of a reverse proxy.
+	PublicURL string
+	TLS       TLS
 }
 
 // A setting's variable is its key in capitals, after DECKD_, with underscores for dots.
@@ -83,7 +88,7 @@ func settings() []setting {
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
 		{"requests.blocking_hold", "20s", func(c *Config, value string) error { return setHold(&c.BlockingHold, value) }},
-	}, agentSettings()...)
+	}, slices.Concat(agentSettings(), reachSettings())...)
 }
 
 // Load reads the settings for a home. The keys of flags are those of the file.
