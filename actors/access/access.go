@@ -1,4 +1,4 @@
-// Package access lets devices in over TCP: bearer tokens, one-time login codes and stream tickets.
+// Package access lets devices in over TCP, knows what each may do, and cuts them off.
 package access
 
 import (
@@ -7,47 +7,65 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"deckd/actors/deck"
 )
 
-const (
-	loginLife  = 10 * time.Minute
-	ticketLife = 30 * time.Second
-)
-
-// Store keeps devices under the hashes of their tokens.
+// Store keeps devices under the hashes of their tokens, and the password.
 type Store interface {
 	Devices(ctx context.Context) (map[string]deck.Device, error)
-	AddDevice(ctx context.Context, device deck.Device, tokenHash string) error
-	RemoveDevice(ctx context.Context, id string) error
+	// ChangeDevices stores some devices, each in place of any with its id, and removes others, all at once.
+	ChangeDevices(ctx context.Context, put map[string]deck.Device, remove []string) error
+	// Password returns the zero value when there is none, which SetPassword takes to remove it.
+	Password(ctx context.Context) (Password, error)
+	SetPassword(ctx context.Context, password Password) error
 }
 
-// Grant is an authenticated caller.
+// Grant is an authenticated caller. That of the owner has only a Principal.
 type Grant struct {
 	deck.Principal
-	// Revoked closes when the device is revoked.
+	// Revoked closes when the device is revoked, or its token or scope changes.
 	Revoked <-chan struct{}
 }
 
-type admitted struct {
+// Ended is what a call or stream is told when its Grant ends.
+const Ended = "this device was revoked, or its access has changed"
+
+// Err refuses a grant that has ended. It is no 401, since the token may still be good.
+func (g Grant) Err() error {
+	select {
+	case <-g.Revoked:
+		return deck.Errorf(deck.Forbidden, Ended)
+	default:
+		return nil
+	}
+}
+
+type member struct {
 	deck.Device
-	revoked chan struct{}
+	tokenHash string
+	revoked   chan struct{}
+	streams   int
+	unsaved   bool // it was seen since it was stored
 }
 
 // Gate knows every device. It is safe for concurrent use.
 type Gate struct {
-	store   Store
-	logins  vouchers[Invitation]
-	tickets vouchers[string] // the hash of the token that a ticket stands for
+	store      Store
+	logins     vouchers[Invitation]
+	tickets    vouchers[Grant]
+	pairings   pairings
+	applicants applicants
+	guesses    guesses
+	sighted    chan struct{}
 
-	writing sync.Mutex // held across the store's write, which Authenticate must not wait for
-	mu      sync.RWMutex
-	byHash  map[string]admitted
+	writing  sync.Mutex // held across the store's write, which Authenticate must not wait for
+	mu       sync.Mutex // covers the rest, and every member
+	byHash   map[string]*member
+	byID     map[string]*member
+	onRevoke []func(deck.Device)
 }
 
 // Open loads the devices.
@@ -56,9 +74,9 @@ func Open(ctx context.Context, store Store) (*Gate, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load devices: %w", err)
 	}
-	gate := &Gate{store: store, byHash: map[string]admitted{}}
-	for hash, device := range devices {
-		gate.byHash[hash] = admitted{device, make(chan struct{})}
+	gate := &Gate{store: store, sighted: make(chan struct{}, 1), byHash: map[string]*member{}, byID: map[string]*member{}}
+	for tokenHash, device := range devices {
+		gate.put(tokenHash, device)
 	}
 	return gate, nil
 }
@@ -69,143 +87,70 @@ func hash(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+func newToken() string { return "deck_" + rand.Text() }
+
+func now() time.Time { return time.Now().Truncate(time.Millisecond).UTC() }
+
 // Authenticate checks a bearer token.
-func (g *Gate) Authenticate(token string) (Grant, error) { return g.grant(hash(token)) }
-
-func (g *Gate) grant(tokenHash string) (Grant, error) {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	device, ok := g.byHash[tokenHash]
-	if !ok {
-		return Grant{}, deck.Errorf(deck.Unauthorized, "a valid bearer token is needed; run `deckctl web` or `deckctl token create`")
-	}
-	return Grant{deck.Principal{Name: device.Name, Scope: device.Scope, Device: device.ID}, device.revoked}, nil
+func (g *Gate) Authenticate(token, address string) (Grant, error) {
+	tokenHash := hash(token)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.grant(g.byHash[tokenHash], address)
 }
 
-// CreateToken admits a script or tool.
-func (g *Gate) CreateToken(ctx context.Context, name string, scope deck.Scope) (deck.Credential, error) {
-	if err := checkScope(scope); err != nil {
-		return deck.Credential{}, err
+// Identify gives the grant of a device that has no token, and has proved its id in another way.
+func (g *Gate) Identify(id, address string) (Grant, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	m := g.byID[id]
+	if m != nil && (m.Kind == deck.BrowserDevice || m.Kind == deck.TokenDevice) {
+		m = nil
 	}
-	plain := deck.ValidID(strings.ReplaceAll(name, " ", "-")) && name == strings.TrimSpace(name)
-	if !plain || name == deck.Owner || name == deck.TerminalUser {
-		return deck.Credential{}, deck.Errorf(deck.Invalid,
-			"a token's name takes letters, digits, spaces and -_.: and cannot be %q or %q", deck.Owner, deck.TerminalUser)
-	}
-	return g.admit(ctx, deck.Device{Name: name, Kind: deck.TokenDevice, Scope: scope})
+	return g.grant(m, address)
 }
 
-func checkScope(scope deck.Scope) error {
-	if !slices.Contains(scope.Values(), scope) {
-		return deck.Errorf(deck.Invalid, "scope must be one of %v, not %q", scope.Values(), deck.Line(string(scope), deck.NameLimit))
+func unknownCaller() error {
+	return deck.Errorf(deck.Unauthorized, "a valid bearer token is needed; run `deckctl pair`, `deckctl web` or `deckctl token create`")
+}
+
+func (g *Gate) grant(m *member, address string) (Grant, error) {
+	if m == nil {
+		return Grant{}, unknownCaller()
+	}
+	m.Address = address
+	g.sight(m)
+	return Grant{deck.Principal{Name: m.Name, Scope: m.Scope, Device: m.ID}, m.revoked}, nil
+}
+
+// change stores and then applies a change to the devices. The caller holds g.writing.
+func (g *Gate) change(ctx context.Context, put map[string]deck.Device, remove []string) error {
+	if err := g.store.ChangeDevices(ctx, put, remove); err != nil {
+		return fmt.Errorf("store devices: %w", err)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for tokenHash, device := range put {
+		g.put(tokenHash, device)
+	}
+	for _, id := range remove {
+		close(g.byID[id].revoked)
+		delete(g.byHash, g.byID[id].tokenHash)
+		delete(g.byID, id)
 	}
 	return nil
 }
 
-func (g *Gate) admit(ctx context.Context, device deck.Device) (deck.Credential, error) {
-	g.writing.Lock()
-	defer g.writing.Unlock()
-	device.ID, device.CreatedAt = "d"+strings.ToLower(rand.Text()[:10]), time.Now().Truncate(time.Millisecond).UTC()
-	if device.Name == "" {
-		device.Name = string(device.Kind) + "-" + device.ID[1:7]
+func (g *Gate) put(tokenHash string, device deck.Device) {
+	m, known := g.byID[device.ID]
+	if !known {
+		m = &member{Device: device, tokenHash: tokenHash, revoked: make(chan struct{})}
 	}
-	if _, _, taken := g.find(device.Name); taken {
-		return deck.Credential{}, deck.Errorf(deck.Conflict, "a device named %q exists; choose another name or revoke it", device.Name)
+	if m.tokenHash != tokenHash || m.Scope != device.Scope {
+		close(m.revoked)
+		m.revoked = make(chan struct{})
 	}
-	token := "deck_" + rand.Text()
-	if err := g.store.AddDevice(ctx, device, hash(token)); err != nil {
-		return deck.Credential{}, fmt.Errorf("store device: %w", err)
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.byHash[hash(token)] = admitted{device, make(chan struct{})}
-	return deck.Credential{Device: device, Token: token}, nil
-}
-
-// Invitation is what a login code stands for.
-type Invitation struct {
-	Scope    deck.Scope
-	SameUser bool // only a browser of deckd's own user may take it up
-}
-
-// CreateLogin returns a code that admits one browser.
-func (g *Gate) CreateLogin(invitation Invitation) (code string, expires time.Time, err error) {
-	scope := invitation.Scope
-	if err := checkScope(scope); err != nil {
-		return "", time.Time{}, err
-	}
-	if !scope.Includes(deck.ScopeView) {
-		return "", time.Time{}, deck.Errorf(deck.Invalid, "a browser needs scope view or more, not %s", scope)
-	}
-	code, expires = g.logins.issue(invitation, loginLife)
-	return code, expires, nil
-}
-
-// RedeemLogin admits the browser that presents a code.
-func (g *Gate) RedeemLogin(ctx context.Context, code string, otherUser func() bool) (deck.Credential, error) {
-	invitation, ok := g.logins.redeem(code)
-	if !ok {
-		return deck.Credential{}, deck.Errorf(deck.Unauthorized, "this login link is used or expired; run `deckctl web` for a new one")
-	}
-	if invitation.SameUser && otherUser() {
-		return deck.Credential{}, deck.Errorf(deck.Unauthorized, "this link is for the user who runs deckd; `deckctl web --print` makes one for anybody")
-	}
-	return g.admit(ctx, deck.Device{Kind: deck.BrowserDevice, Scope: invitation.Scope})
-}
-
-// CreateTicket returns a ticket that stands in once for a device's token.
-func (g *Gate) CreateTicket(device string) (string, error) {
-	tokenHash, _, ok := g.find(device)
-	if !ok {
-		return "", deck.Errorf(deck.Invalid, "only a device needs a ticket; the Unix socket takes none")
-	}
-	ticket, _ := g.tickets.issue(tokenHash, ticketLife)
-	return ticket, nil
-}
-
-// RedeemTicket checks a ticket and uses it up.
-func (g *Gate) RedeemTicket(ticket string) (Grant, error) {
-	tokenHash, _ := g.tickets.redeem(ticket)
-	return g.grant(tokenHash)
-}
-
-// Devices lists the devices, oldest first.
-func (g *Gate) Devices() []deck.Device {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	devices := []deck.Device{}
-	for _, device := range g.byHash {
-		devices = append(devices, device.Device)
-	}
-	slices.SortFunc(devices, func(a, b deck.Device) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return devices
-}
-
-// Revoke removes a device by id or name.
-func (g *Gate) Revoke(ctx context.Context, name string) (deck.Device, error) {
-	g.writing.Lock()
-	defer g.writing.Unlock()
-	tokenHash, device, ok := g.find(name)
-	if !ok {
-		return deck.Device{}, deck.Errorf(deck.NotFound, "no device has the id or name %q", deck.Line(name, deck.NameLimit))
-	}
-	if err := g.store.RemoveDevice(ctx, device.ID); err != nil {
-		return deck.Device{}, fmt.Errorf("remove device: %w", err)
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	delete(g.byHash, tokenHash)
-	close(device.revoked)
-	return device.Device, nil
-}
-
-func (g *Gate) find(name string) (tokenHash string, device admitted, ok bool) {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	for tokenHash, device := range g.byHash {
-		if device.ID == name || device.Name == name {
-			return tokenHash, device, true
-		}
-	}
-	return "", admitted{}, false
+	delete(g.byHash, m.tokenHash)
+	m.tokenHash, m.Scope, m.Sponsor = tokenHash, device.Scope, device.Sponsor
+	g.byID[m.ID], g.byHash[tokenHash] = m, m
 }

@@ -35,6 +35,7 @@ func (s Scope) Includes(need Scope) bool {
 const (
 	Owner        = "owner"    // a caller on the Unix socket
 	TerminalUser = "terminal" // a person at the agent's own dialog
+	InsideAgent  = "a process inside an agent"
 )
 
 // Principal is who makes a call.
@@ -70,6 +71,18 @@ type Device struct {
 	Kind      DeviceKind `json:"kind"`
 	Scope     Scope      `json:"scope"`
 	CreatedAt time.Time  `json:"created_at"`
+
+	AdmittedBy string    `json:"admitted_by" doc:"owner, password, or the name of a device."`
+	Sponsor    string    `json:"sponsor,omitempty" doc:"The id of the device with which this one is revoked and narrowed."`
+	LastSeen   time.Time `json:"last_seen,omitzero"`
+	Address    string    `json:"address,omitempty" doc:"Where it was last seen."`
+	Connected  bool      `json:"connected,omitempty" doc:"It has the stream open."`
+}
+
+// DeviceChange is a device that was revoked or given a scope.
+type DeviceChange struct {
+	Device
+	Also []Device `json:"also,omitempty" doc:"The devices that it had let in, which were revoked or narrowed with it."`
 }
 
 // Credential is a new device with its bearer token, which is shown only this once.
@@ -94,6 +107,7 @@ type AuditEntry struct {
 	ID      string    `json:"id"`
 	At      time.Time `json:"at"`
 	Who     string    `json:"who"`
+	Device  string    `json:"device,omitempty" doc:"The caller's id, which unlike its name is never used again."`
 	Action  string    `json:"action"`
 	Target  string    `json:"target,omitempty"`
 	Detail  string    `json:"detail,omitempty"`

@@ -16,13 +16,14 @@ const (
 	NotFound     Code = "not_found"
 	Conflict     Code = "conflict"
 	TooLarge     Code = "too_large"
+	TooMany      Code = "too_many"
 	Unavailable  Code = "unavailable"
 	Internal     Code = "internal"
 )
 
 // Values lists every code.
 func (Code) Values() []Code {
-	return []Code{Invalid, Unauthorized, Forbidden, NotFound, Conflict, TooLarge, Unavailable, Internal}
+	return []Code{Invalid, Unauthorized, Forbidden, NotFound, Conflict, TooLarge, TooMany, Unavailable, Internal}
 }
 
 // Error is a refusal, and the body of every response that is not a success.

@@ -89,6 +89,7 @@ type NewLogin struct {
 
 // LoginCode redeems a login link.
 type LoginCode struct {
+	Newcomer
 	Code string `json:"code" doc:"What follows #login= in the link."`
 }
 

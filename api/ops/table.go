@@ -119,11 +119,11 @@ var (
 	})
 	ListDevices = declare[None, []deck.Device](Spec{
 		Name: "listDevices", Route: "GET /v1/devices", Scope: deck.ScopeAdmin,
-		Doc: "List browsers and tokens.",
+		Doc: "List all that was let in, oldest first.",
 	})
-	RevokeDevice = declare[DeviceRef, deck.Device](Spec{
+	RevokeDevice = declare[Revocation, deck.DeviceChange](Spec{
 		Name: "revokeDevice", Route: "DELETE /v1/devices/{id}", Scope: deck.ScopeAdmin, Audited: true,
-		Doc: "Revoke a device and close its streams.",
+		Doc: "Revoke a device with those that it let in, and close their streams.",
 	})
 	ListAudit = declare[AuditPage, []deck.AuditEntry](Spec{
 		Name: "listAudit", Route: "GET /v1/audit", Scope: deck.ScopeAdmin,

@@ -30,7 +30,7 @@ type attachment struct {
 	session deck.SessionDetail
 	size    deck.TerminalSize
 	conn    *conn
-	revoked <-chan struct{}
+	grant   access.Grant
 }
 
 func (r *run) attach() func(*fiber.Ctx, access.Grant) error {
@@ -71,7 +71,7 @@ func (r *run) attach() func(*fiber.Ctx, access.Grant) error {
 		if err != nil {
 			return err
 		}
-		c.Locals(attachmentKey, attachment{found, deck.TerminalSize{Columns: in.Columns, Rows: in.Rows, Typing: in.Typing}, connOf(c), grant.Revoked})
+		c.Locals(attachmentKey, attachment{found, deck.TerminalSize{Columns: in.Columns, Rows: in.Rows, Typing: in.Typing}, connOf(c), grant})
 		return upgrade(c)
 	}
 }
@@ -103,7 +103,7 @@ func (r *run) show(socket *websocket.Conn, a attachment) (code int, reason strin
 	_ = tell(size) // A client that has gone fails its read.
 	go func() {
 		defer close(gone)
-		takeKeys(socket, view, typing)
+		takeKeys(socket, view, typing, a.grant)
 	}()
 	go func() {
 		defer close(closed)
@@ -136,8 +136,8 @@ func (r *run) show(socket *websocket.Conn, a attachment) (code int, reason strin
 				size = now
 				_, _ = tell(size), view.Resize(size) // Either fault ends a goroutine above.
 			}
-		case <-a.revoked:
-			code, reason = websocket.ClosePolicyViolation, "this device was revoked"
+		case <-a.grant.Revoked:
+			code, reason = websocket.ClosePolicyViolation, access.Ended
 		case <-r.closing:
 			code, reason = websocket.CloseGoingAway, "deckd is stopping"
 		case <-gone:
@@ -161,13 +161,13 @@ func (r *run) sizeOf(pane deck.Pane) (deck.TerminalSize, error) {
 	return deck.TerminalSize{Columns: screen.Columns, Rows: screen.Rows}, err
 }
 
-func takeKeys(socket *websocket.Conn, view terminal.View, typing bool) {
+func takeKeys(socket *websocket.Conn, view terminal.View, typing bool, grant access.Grant) {
 	socket.SetReadLimit(maxKeysBytes)
 	for {
 		kind, message, err := socket.ReadMessage()
 		var size deck.TerminalSize
 		switch {
-		case err != nil || !typing:
+		case err != nil || !typing || grant.Err() != nil:
 		case kind == websocket.BinaryMessage:
 			_, err = view.Write(message)
 		case json.Unmarshal(message, &size) == nil:

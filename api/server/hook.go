@@ -12,7 +12,7 @@ import (
 	"deckd/actors/deck"
 )
 
-func (r *run) hook(c *fiber.Ctx, _ access.Grant) error {
+func (r *run) hook(c *fiber.Ctx, grant access.Grant) error {
 	conn := connOf(c)
 	number := func(header string) int {
 		value, _ := strconv.Atoi(c.Get(header)) // A stamp that is missing or malformed says nothing.
@@ -41,6 +41,9 @@ func (r *run) hook(c *fiber.Ctx, _ access.Grant) error {
 		var stop func()
 		gone, stop = conn.watchDeparture()
 		defer stop()
+		if grant.Revoked != nil {
+			go conn.closeOn(grant.Revoked, gone)
+		}
 	}
 	reply, err := delivery.Reply(gone, r.closing)
 	if err != nil {
@@ -48,4 +51,13 @@ func (r *run) hook(c *fiber.Ctx, _ access.Grant) error {
 	}
 	c.Response().Header.SetContentType(fiber.MIMEApplicationJSON)
 	return c.Send(reply)
+}
+
+// closeOn ends a held hook whose device is revoked.
+func (c *conn) closeOn(revoked, gone <-chan struct{}) {
+	select {
+	case <-revoked:
+		_ = c.Close()
+	case <-gone:
+	}
 }

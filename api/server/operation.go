@@ -23,8 +23,10 @@ import (
 // call is one use of an operation.
 type call struct {
 	deck.Command
-	ctx  context.Context
-	conn *conn
+	ctx     context.Context
+	conn    *conn
+	grant   access.Grant
+	address string
 	// target and detail are what the audit log says of it. They never hold a secret.
 	target, detail string
 }
@@ -46,9 +48,9 @@ func (r *run) register(op *ops.Spec, serve func(*fiber.Ctx, access.Grant) error)
 // handle adds an operation that takes and returns JSON.
 func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out, error)) {
 	r.register(op.Spec, func(c *fiber.Ctx, grant access.Grant) error {
-		ctx, cancel := r.lifetime(c, op.Spec)
+		ctx, cancel := r.lifetime(c, op.Spec, grant)
 		defer cancel()
-		call := &call{ctx: ctx, conn: connOf(c), target: c.Params("id")}
+		call := &call{ctx: ctx, conn: connOf(c), grant: grant, address: r.addressOf(c), target: c.Params("id")}
 		call.By, call.Key = grant.Principal, deck.Clip(c.Get(ops.IdempotencyHeader), deck.NameLimit)
 		var in In
 		var out Out
@@ -66,8 +68,8 @@ func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out,
 	})
 }
 
-// lifetime bounds a call by the command timeout, or a patient one by its caller's and the server's stay.
-func (r *run) lifetime(c *fiber.Ctx, op *ops.Spec) (context.Context, context.CancelFunc) {
+// lifetime bounds a call by the command timeout, or a patient one by its caller's stay, its grant and the server.
+func (r *run) lifetime(c *fiber.Ctx, op *ops.Spec, grant access.Grant) (context.Context, context.CancelFunc) {
 	if !op.Patient {
 		return context.WithTimeout(context.Background(), commandTimeout)
 	}
@@ -76,6 +78,8 @@ func (r *run) lifetime(c *fiber.Ctx, op *ops.Spec) (context.Context, context.Can
 	go func() {
 		select {
 		case <-gone:
+		case <-grant.Revoked:
+			cancel(grant.Err())
 		case <-r.closing:
 		case <-ctx.Done():
 		}
@@ -91,7 +95,7 @@ func (r *run) audit(op *ops.Spec, call *call, failure error) {
 	}
 	now := time.Now().UTC()
 	entry := deck.AuditEntry{
-		ID: deck.NewID(now), At: now, Who: call.By.Name, Action: op.Name,
+		ID: deck.NewID(now), At: now, Who: call.By.Name, Device: call.By.Device, Action: op.Name,
 		Target: deck.Line(call.target, deck.NameLimit), Detail: deck.Clip(call.detail, deck.TextLimit), Outcome: "ok",
 	}
 	if failure != nil {

@@ -26,6 +26,7 @@ type subscription struct {
 	ops.StreamOptions
 	conn      *conn
 	revoked   <-chan struct{}
+	device    string
 	canAnswer bool
 }
 
@@ -35,7 +36,7 @@ func (r *run) stream() func(*fiber.Ctx, access.Grant) error {
 		if !websocket.IsWebSocketUpgrade(c) {
 			return deck.Errorf(deck.Invalid, "the stream is a WebSocket")
 		}
-		sub := subscription{conn: connOf(c), revoked: grant.Revoked}
+		sub := subscription{conn: connOf(c), revoked: grant.Revoked, device: grant.Device}
 		if err := bind(c, ops.Stream.Spec, &sub.StreamOptions); err != nil {
 			return err
 		}
@@ -49,6 +50,7 @@ func (r *run) follow(socket *websocket.Conn) {
 	sub := socket.Locals(subscriptionKey).(subscription)
 	follower := r.Board.Follow(sub.Since)
 	defer follower.Close()
+	defer r.Gate.Connect(sub.device)()
 	follower.SetWatching(sub.canAnswer && !sub.Passive)
 
 	gone := make(chan struct{})
@@ -80,7 +82,7 @@ func (r *run) push(socket *websocket.Conn, sub subscription, follower *board.Fol
 		case <-heartbeat.C:
 			messages = append(messages[:0], follower.Heartbeat())
 		case <-sub.revoked:
-			return websocket.ClosePolicyViolation, "this device was revoked"
+			return websocket.ClosePolicyViolation, access.Ended
 		case <-r.closing:
 			return websocket.CloseGoingAway, "deckd is stopping"
 		case <-gone:

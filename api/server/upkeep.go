@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -24,7 +25,7 @@ func (r *run) routeUpkeep() {
 
 // backup is a download, so that deckd opens no path that a caller names. If it breaks off, so does the connection.
 func (r *run) backup(c *fiber.Ctx, grant access.Grant) error {
-	ctx, cancel := r.lifetime(c, ops.Backup.Spec)
+	ctx, cancel := r.lifetime(c, ops.Backup.Spec, grant)
 	defer cancel()
 	file, err := r.Upkeep.Backup(ctx)
 	if r.audit(ops.Backup.Spec, &call{Command: deck.Command{By: grant.Principal}}, err); err != nil {
@@ -32,5 +33,18 @@ func (r *run) backup(c *fiber.Ctx, grant access.Grant) error {
 	}
 	c.Attachment("deckd-" + time.Now().Format(time.DateOnly) + ".tar.gz")
 	c.Set(fiber.HeaderContentType, "application/gzip")
-	return c.SendStream(file)
+	return c.SendStream(whileGranted{file, grant})
+}
+
+// whileGranted is a download that breaks off when its reader is revoked.
+type whileGranted struct {
+	io.ReadCloser
+	grant access.Grant
+}
+
+func (w whileGranted) Read(data []byte) (int, error) {
+	if err := w.grant.Err(); err != nil {
+		return 0, err
+	}
+	return w.ReadCloser.Read(data)
 }

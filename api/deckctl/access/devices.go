@@ -60,7 +60,7 @@ func (o *devicesOptions) list(ctx context.Context) error {
 }
 
 func (o *devicesOptions) revoke(ctx context.Context, ref string) error {
-	device, err := cli.Call(ctx, o.Env, ops.RevokeDevice, ops.DeviceRef{ID: ref})
+	device, err := cli.Call(ctx, o.Env, ops.RevokeDevice, ops.Revocation{DeviceRef: ops.DeviceRef{ID: ref}})
 	if err != nil {
 		return err
 	}

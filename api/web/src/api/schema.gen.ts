@@ -22,6 +22,10 @@ export interface AddedChannel {
   secret?: string;
 }
 
+export interface Admission {
+  admitted: boolean;
+}
+
 export interface Alert {
   /** The same on every channel and in every retry. */
   id: string;
@@ -84,10 +88,42 @@ export interface Answer {
   answers?: string[][];
 }
 
+export interface Applicant {
+  code: string;
+  /** What it says it is. */
+  name: string;
+  address: string;
+  expires_at: string;
+}
+
+export interface ApplicantTerms {
+  name?: string;
+  /** act by default, or the caller's own if that is less. */
+  scope?: Scope;
+}
+
+export interface ApplicantToken {
+  token: string;
+}
+
+export interface Application {
+  code: string;
+  /** What it says it is. */
+  name: string;
+  address: string;
+  expires_at: string;
+  /** Works once the code has been admitted. */
+  token: string;
+  /** A password is another way in. */
+  password: boolean;
+}
+
 export interface AuditEntry {
   id: string;
   at: string;
   who: string;
+  /** The caller's id, which unlike its name is never used again. */
+  device?: string;
   action: string;
   target?: string;
   detail?: string;
@@ -206,7 +242,7 @@ export interface Channel {
 
 export type ChannelKind = "desktop" | "push" | "ntfy" | "webhook";
 
-export type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "unavailable" | "internal";
+export type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "too_many" | "unavailable" | "internal";
 
 export interface Comment {
   path: string;
@@ -246,6 +282,15 @@ export interface Credential {
   kind: DeviceKind;
   scope: Scope;
   created_at: string;
+  /** owner, password, or the name of a device. */
+  admitted_by: string;
+  /** The id of the device with which this one is revoked and narrowed. */
+  sponsor?: string;
+  last_seen?: string;
+  /** Where it was last seen. */
+  address?: string;
+  /** It has the stream open. */
+  connected?: boolean;
   token: string;
 }
 
@@ -257,6 +302,15 @@ export interface Device {
   kind: DeviceKind;
   scope: Scope;
   created_at: string;
+  /** owner, password, or the name of a device. */
+  admitted_by: string;
+  /** The id of the device with which this one is revoked and narrowed. */
+  sponsor?: string;
+  last_seen?: string;
+  /** Where it was last seen. */
+  address?: string;
+  /** It has the stream open. */
+  connected?: boolean;
 }
 
 export interface DeviceAlerts {
@@ -264,6 +318,25 @@ export interface DeviceAlerts {
   muted: boolean;
   /** Absent unless it is subscribed. */
   push?: Channel;
+}
+
+export interface DeviceChange {
+  id: string;
+  name: string;
+  kind: DeviceKind;
+  scope: Scope;
+  created_at: string;
+  /** owner, password, or the name of a device. */
+  admitted_by: string;
+  /** The id of the device with which this one is revoked and narrowed. */
+  sponsor?: string;
+  last_seen?: string;
+  /** Where it was last seen. */
+  address?: string;
+  /** It has the stream open. */
+  connected?: boolean;
+  /** The devices that it had let in, which were revoked or narrowed with it. */
+  also?: Device[];
 }
 
 export type DeviceKind = "browser" | "token";
@@ -508,6 +581,8 @@ export interface Login {
 }
 
 export interface LoginCode {
+  /** What it is, such as iPhone Safari. deckd makes the device's name from it. */
+  name?: string;
   /** What follows #login= in the link. */
   code: string;
 }
@@ -582,6 +657,13 @@ export interface NewMode {
   mode: string;
 }
 
+export interface NewPassword {
+  /** At least 10 characters. */
+  password: string;
+  /** What it grants; act by default. */
+  scope?: Scope;
+}
+
 export interface NewPin {
   /** From -9999 to 9999; lower comes first, and 0 clears the pin. */
   weight: number;
@@ -590,6 +672,10 @@ export interface NewPin {
 export interface NewPosition {
   /** From 1. One past the end means last. */
   position: number;
+}
+
+export interface NewScope {
+  scope: Scope;
 }
 
 export interface NewSession {
@@ -616,6 +702,11 @@ export interface NewTitle {
 export interface NewToken {
   name: string;
   scope: Scope;
+}
+
+export interface Newcomer {
+  /** What it is, such as iPhone Safari. deckd makes the device's name from it. */
+  name?: string;
 }
 
 export interface Node {
@@ -656,6 +747,55 @@ export type Outcome = "waiting" | "failed" | "finished" | "working" | "ran";
 
 export type Outlook = "unknown" | "runs_out" | "resets_first" | "full" | "reset";
 
+export interface Pairing {
+  id: string;
+  /** By default a device is named for what it says it is. */
+  name?: string;
+  /** act by default. */
+  scope?: Scope;
+  /** 1 by default, at most 20. */
+  devices?: number;
+  /** 120 by default, at most 3600. */
+  seconds?: number;
+  code: string;
+  /** Where the code is typed. */
+  url: string;
+  /** The URL with the code, for a QR code. */
+  link: string;
+  /** Another machine can reach the URL. */
+  exposed: boolean;
+  expires_at: string;
+  state: PairingState;
+  attempts: PairingAttempt[];
+}
+
+export interface PairingAttempt {
+  at: string;
+  address: string;
+  /** The name of the device that it admitted; absent for a wrong code. */
+  device?: string;
+}
+
+export interface PairingCode {
+  /** What it is, such as iPhone Safari. deckd makes the device's name from it. */
+  name?: string;
+  /** Six digits. */
+  code: string;
+}
+
+export type PairingState = "open" | "done" | "expired" | "guessed" | "closed";
+
+export interface PairingTerms {
+  /** By default a device is named for what it says it is. */
+  name?: string;
+  /** act by default. */
+  scope?: Scope;
+  /** 1 by default, at most 20. */
+  devices?: number;
+  /** 120 by default, at most 3600. */
+  seconds?: number;
+}
+
 export interface Pane {
   host: PaneHost;
   /** Where its host listens. */
@@ -672,6 +812,20 @@ export interface Pane {
 }
 
 export type PaneHost = "deckd" | "tmux" | "iterm2" | "terminal.app" | "wezterm" | "kitty" | "none";
+
+export interface PasswordGuess {
+  /** What it is, such as iPhone Safari. deckd makes the device's name from it. */
+  name?: string;
+  password: string;
+}
+
+export interface PasswordStatus {
+  set: boolean;
+  /** What it grants. */
+  scope?: Scope;
+  set_by?: string;
+  set_at?: string;
+}
 
 export interface Patch {
   seq: number;
@@ -1264,6 +1418,34 @@ export interface UsageRow {
 }
 
 export interface Operations {
+  /** Change a device's scope and close its streams. Those that it let in are narrowed with it. */
+  setDeviceScope: { params: { id: string }; body: NewScope; result: DeviceChange };
+  /** Replace a token's secret. The old one and its streams end at once. */
+  rotateToken: { params: { id: string }; body: undefined; result: Credential };
+  /** Make a six-digit code that admits devices until its time is up or five wrong codes have come. */
+  openPairing: { params: None; body: PairingTerms; result: Pairing };
+  /** Show a pairing once it has a new attempt or has ended, or else after 20 seconds. */
+  watchPairing: { params: { id: string; known?: number }; body: undefined; result: Pairing };
+  /** End a pairing early. */
+  closePairing: { params: { id: string }; body: undefined; result: Pairing };
+  /** Trade a pairing code for a bearer token. */
+  pair: { params: None; body: PairingCode; result: Credential };
+  /** Get a code to show, and a token that works once someone admits that code within 10 minutes. */
+  apply: { params: None; body: Newcomer; result: Application };
+  /** Wait up to 20 seconds for an application's token to work; 404 once it has expired. */
+  awaitAdmission: { params: None; body: ApplicantToken; result: Admission };
+  /** Say what shows a code, and from where. */
+  getApplicant: { params: { id: string }; body: undefined; result: Applicant };
+  /** Let in the browser that shows a code, with no more than the caller's own scope. */
+  admitDevice: { params: { id: string }; body: ApplicantTerms; result: Device };
+  /** Say whether there is a password, and what it grants. */
+  getPassword: { params: None; body: undefined; result: PasswordStatus };
+  /** Set or replace the password that admits a browser. */
+  setPassword: { params: None; body: NewPassword; result: PasswordStatus };
+  /** Remove the password. The devices that came by it stay. */
+  removePassword: { params: None; body: undefined; result: PasswordStatus };
+  /** Trade the password for a bearer token; 429 after too many wrong ones. */
+  redeemPassword: { params: None; body: PasswordGuess; result: Credential };
   /** Show the quiet hours, the snooze, and where deckd takes the person to be. */
   getAlerts: { params: None; body: undefined; result: AlertStatus };
   /** Hold all alerts back for a while. What still waits is delivered afterwards. */
@@ -1376,10 +1558,10 @@ export interface Operations {
   redeemLogin: { params: None; body: LoginCode; result: Credential };
   /** Make a bearer token. */
   createToken: { params: None; body: NewToken; result: Credential };
-  /** List browsers and tokens. */
+  /** List all that was let in, oldest first. */
   listDevices: { params: None; body: undefined; result: Device[] };
-  /** Revoke a device and close its streams. */
-  revokeDevice: { params: { id: string }; body: undefined; result: Device };
+  /** Revoke a device with those that it let in, and close their streams. */
+  revokeDevice: { params: { id: string; keep_admitted?: boolean }; body: undefined; result: DeviceChange };
   /** List the newest actions, oldest first. */
   listAudit: { params: { before?: string; limit?: number }; body: undefined; result: AuditEntry[] };
   /** List the terminals that deckd has started, lost ones too. */
@@ -1417,6 +1599,20 @@ export interface Operations {
 }
 
 export const routes = {
+  setDeviceScope: { method: "POST", path: "/v1/devices/{id}/scope", scope: "admin" },
+  rotateToken: { method: "POST", path: "/v1/devices/{id}/rotate", scope: "admin" },
+  openPairing: { method: "POST", path: "/v1/pairings", scope: "admin" },
+  watchPairing: { method: "GET", path: "/v1/pairings/{id}", scope: "admin" },
+  closePairing: { method: "DELETE", path: "/v1/pairings/{id}", scope: "admin" },
+  pair: { method: "POST", path: "/v1/pair", scope: "" },
+  apply: { method: "POST", path: "/v1/applications", scope: "" },
+  awaitAdmission: { method: "POST", path: "/v1/applications/await", scope: "" },
+  getApplicant: { method: "GET", path: "/v1/applicants/{id}", scope: "view" },
+  admitDevice: { method: "POST", path: "/v1/applicants/{id}/admit", scope: "view" },
+  getPassword: { method: "GET", path: "/v1/password", scope: "admin" },
+  setPassword: { method: "POST", path: "/v1/password", scope: "admin" },
+  removePassword: { method: "DELETE", path: "/v1/password", scope: "admin" },
+  redeemPassword: { method: "POST", path: "/v1/password/redeem", scope: "" },
   getAlerts: { method: "GET", path: "/v1/alerts", scope: "view" },
   snoozeAlerts: { method: "PUT", path: "/v1/alerts/snooze", scope: "answer" },
   setQuietHours: { method: "PUT", path: "/v1/alerts/quiet", scope: "admin" },
