@@ -54,6 +54,7 @@ type Pairing struct {
 	URL       string           `json:"url" doc:"Where the code is typed."`
 	Link      string           `json:"link" doc:"The URL with the code, for a QR code."`
 	Exposed   bool             `json:"exposed" doc:"Another machine can reach the URL."`
+	CA        *Authority       `json:"ca,omitempty" doc:"Present if a device must trust deckd's own CA first."`
 	ExpiresAt time.Time        `json:"expires_at"`
 	State     PairingState     `json:"state"`
 	Attempts  []PairingAttempt `json:"attempts"`

@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +14,7 @@ import (
 
 type devicesOptions struct {
 	*cli.Env
-	json bool
+	keepAdmitted, json bool
 }
 
 // NewDevices makes `devices`.
@@ -21,23 +22,40 @@ func NewDevices(env *cli.Env) *cobra.Command {
 	o := devicesOptions{Env: env}
 	cmd := &cobra.Command{
 		Use:   "devices",
-		Short: "List or revoke browsers and tokens",
+		Short: "List, admit and revoke browsers, panels and tokens",
 		Example: `  deckctl devices
+  deckctl devices admit K7QM-XD4A
+  deckctl devices scope tablet view
   deckctl devices revoke statusbar`,
 		Args: cli.NoSuchCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.list(cmd.Context()) },
 	}
 	revoke := &cobra.Command{
 		Use:               "revoke NAME",
-		Short:             "Revoke a device, by name or id, and close its streams",
+		Short:             "Revoke a device and those that it let in, and close their streams",
 		Args:              cli.Args("NAME"),
-		ValidArgsFunction: cli.Complete(env, ops.ListDevices, func(d deck.Device) (string, string) { return d.ID, d.Name }),
+		ValidArgsFunction: completeDevice(env),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.revoke(cmd.Context(), args[0]) },
 	}
-	cli.JSONFlag(cmd, &o.json)
-	cli.JSONFlag(revoke, &o.json)
-	cmd.AddCommand(revoke)
+	revoke.Flags().BoolVar(&o.keepAdmitted, "keep-admitted", false, "keep the devices that it let in")
+	scope := &cobra.Command{
+		Use:               "scope NAME SCOPE",
+		Short:             "Change what a device may do; those that it let in are narrowed with it",
+		Args:              cli.Args("NAME", "SCOPE"),
+		ValidArgsFunction: completeDevice(env),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return o.setScope(cmd.Context(), args[0], deck.Scope(args[1]))
+		},
+	}
+	for _, each := range []*cobra.Command{cmd, revoke, scope} {
+		cli.JSONFlag(each, &o.json)
+	}
+	cmd.AddCommand(newAdmit(env), revoke, scope, newRotate(env))
 	return cmd
+}
+
+func completeDevice(env *cli.Env) cobra.CompletionFunc {
+	return cli.Complete(env, ops.ListDevices, func(d deck.Device) (string, string) { return d.ID, d.Name })
 }
 
 func (o *devicesOptions) list(ctx context.Context) error {
@@ -48,25 +66,63 @@ func (o *devicesOptions) list(ctx context.Context) error {
 	case o.json:
 		return screen.List(o.Out, devices)
 	case len(devices) == 0:
-		o.Note("No devices. `deckctl web` lets a browser in, and `deckctl token create` a script.")
+		o.Note("No devices. `deckctl web` lets a browser in, `deckctl pair` a phone, and `deckctl token create` a script.")
 		return nil
 	}
 	rows := make([][]screen.Styled, len(devices))
 	for i, d := range devices {
-		rows[i] = []screen.Styled{{Text: d.Name}, {Text: string(d.Kind)}, {Text: string(d.Scope)}, screen.Dim.Of(o.Ago(d.CreatedAt)), screen.Dim.Of(d.ID)}
+		rows[i] = []screen.Styled{
+			{Text: d.Name}, {Text: string(d.Kind)}, {Text: string(d.Scope)}, o.lastSeen(d), {Text: d.Address}, {Text: d.AdmittedBy},
+			screen.Dim.Of(o.Ago(d.CreatedAt)), screen.Dim.Of(d.ID),
+		}
 	}
-	o.Out.Table([]screen.Column{{Header: "NAME", Min: 20}, {Header: "KIND", Drop: 2}, {Header: "SCOPE"}, {Header: "CREATED", Drop: 3}, {Header: "ID", Drop: 1}}, rows)
+	o.Out.Table([]screen.Column{
+		{Header: "NAME", Min: 24}, {Header: "KIND", Drop: 4}, {Header: "SCOPE"}, {Header: "SEEN"}, {Header: "FROM", Drop: 3},
+		{Header: "ADMITTED BY", Min: 11}, {Header: "CREATED", Drop: 2}, {Header: "ID", Drop: 1},
+	}, rows)
 	return nil
 }
 
-func (o *devicesOptions) revoke(ctx context.Context, ref string) error {
-	device, err := cli.Call(ctx, o.Env, ops.RevokeDevice, ops.Revocation{DeviceRef: ops.DeviceRef{ID: ref}})
+func (o *devicesOptions) lastSeen(device deck.Device) screen.Styled {
+	switch {
+	case device.Connected:
+		return screen.Green.Of("connected")
+	case device.LastSeen.IsZero():
+		return screen.Dim.Of("never")
+	}
+	return screen.Plain.Of(o.Ago(device.LastSeen))
+}
+
+func (o *devicesOptions) revoke(ctx context.Context, name string) error {
+	change, err := cli.Call(ctx, o.Env, ops.RevokeDevice, ops.Revocation{DeviceRef: ops.DeviceRef{ID: name}, KeepAdmitted: o.keepAdmitted})
 	if err != nil {
 		return err
 	}
 	if o.json {
-		return o.Out.JSON(device)
+		return o.Out.JSON(change)
 	}
-	o.Out.Printf("Revoked %s %s.\n", device.Kind, screen.Line(device.Name))
+	o.Out.Printf("Revoked %s %s.\n", change.Kind, change.Name)
+	for _, device := range change.Also {
+		o.Out.Printf("Revoked %s %s, which %s admitted.\n", device.Kind, device.Name, device.AdmittedBy)
+	}
+	return nil
+}
+
+func (o *devicesOptions) setScope(ctx context.Context, name string, scope deck.Scope) error {
+	if !slices.Contains(scope.Values(), scope) {
+		return cli.Usagef("SCOPE is one of %s", cli.Join(scope.Values(), ", "))
+	}
+	change, err := cli.Call(ctx, o.Env, ops.SetDeviceScope, ops.NewScope{DeviceRef: ops.DeviceRef{ID: name}, Scope: scope})
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return o.Out.JSON(change)
+	}
+	o.Out.Printf("%s now has scope %s.\n", change.Name, change.Scope)
+	for _, device := range change.Also {
+		o.Out.Printf("%s, which %s admitted, now has scope %s.\n", device.Name, device.AdmittedBy, device.Scope)
+	}
+	tellOfShell(o.Env, scope)
 	return nil
 }

@@ -30,15 +30,33 @@ func NewToken(env *cli.Env) *cobra.Command {
 	}
 	cli.ChoiceFlag(create, &o.scope, "scope", o.scope.Values(), "what the token may do")
 	cli.JSONFlag(create, &o.json)
-	return cli.Group(&cobra.Command{Use: "token", Short: "Create a bearer token for a script"}, create)
+	return cli.Group(&cobra.Command{Use: "token", Short: "Create or rotate a bearer token for a script"}, create, newRotate(env))
+}
+
+func newRotate(env *cli.Env) *cobra.Command {
+	o := tokenOptions{Env: env}
+	cmd := &cobra.Command{
+		Use:               "rotate NAME",
+		Short:             "Print a token's new secret; the old one and its streams end at once",
+		Args:              cli.Args("NAME"),
+		ValidArgsFunction: completeDevice(env),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return o.print(cli.Call(cmd.Context(), env, ops.RotateToken, ops.DeviceRef{ID: args[0]}))
+		},
+	}
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
 }
 
 func (o *tokenOptions) run(ctx context.Context, name string) error {
-	credential, err := cli.Call(ctx, o.Env, ops.CreateToken, ops.NewToken{Name: name, Scope: o.scope})
+	return o.print(cli.Call(ctx, o.Env, ops.CreateToken, ops.NewToken{Name: name, Scope: o.scope}))
+}
+
+func (o *tokenOptions) print(credential deck.Credential, err error) error {
 	if err != nil {
 		return err
 	}
-	warnOfShell(o.Env, o.scope)
+	warnOfShell(o.Env, credential.Scope)
 	if o.json {
 		return o.Out.JSON(credential)
 	}

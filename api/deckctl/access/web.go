@@ -18,6 +18,8 @@ import (
 	"deckd/drivers/service/process"
 )
 
+var browserScopes = []deck.Scope{deck.ScopeView, deck.ScopeAnswer, deck.ScopeAct, deck.ScopeAdmin}
+
 type webOptions struct {
 	*cli.Env
 	scope       deck.Scope
@@ -36,7 +38,7 @@ func NewWeb(env *cli.Env) *cobra.Command {
 		Args: cli.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
 	}
-	cli.ChoiceFlag(cmd, &o.scope, "scope", []deck.Scope{deck.ScopeView, deck.ScopeAnswer, deck.ScopeAct, deck.ScopeAdmin}, "what the browser may do")
+	cli.ChoiceFlag(cmd, &o.scope, "scope", browserScopes, "what the browser may do")
 	cmd.Flags().BoolVar(&o.print, "print", false, "only print the link")
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
@@ -83,8 +85,15 @@ func browser() []string {
 	return nil
 }
 
+// warnOfShell is for commands that scripts run, and speaks only to a person.
 func warnOfShell(env *cli.Env, scope deck.Scope) {
-	if scope.Includes(deck.ScopeAct) && env.Err.Terminal() {
+	if env.Err.Terminal() {
+		tellOfShell(env, scope)
+	}
+}
+
+func tellOfShell(env *cli.Env, scope deck.Scope) {
+	if scope.Includes(deck.ScopeAct) {
 		env.Note("Scope %s equals a shell on this machine: its holder can make agents run any command.", scope)
 	}
 }
