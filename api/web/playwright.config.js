@@ -12,6 +12,8 @@ export default defineConfig({
   expect: { timeout: 10_000 },
   use: {
     viewport: { width: 1280, height: 900 },
+    // Requests that pass through a worker escape page.route. The tests of the worker allow it.
+    serviceWorkers: "block",
     launchOptions: {
       executablePath: chromium,
       args: [

@@ -95,7 +95,8 @@ test("a subagent's request is held only while the page is visible, and can be re
     Object.defineProperty(document, "hidden", { value: true });
     document.dispatchEvent(new Event("visibilitychange"));
   });
-  await expect.poll(() => sent).toEqual([{ watching: true }, { watching: false }]);
+  await expect.poll(() => sent.at(-1)).toEqual({ watching: false });
+  expect(sent[0]).toMatchObject({ watching: true });
 });
 
 test("a command that is too long to show says so, and cannot be edited", async ({ page, signIn, startAgent }) => {

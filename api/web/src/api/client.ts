@@ -4,7 +4,7 @@ import { dropToken, token } from "./token";
 
 export type Operation = keyof Operations;
 
-const deadline = 10_000;
+export const deadline = 10_000;
 
 /** deckd answered, and said no. Any other failure leaves open whether a command arrived. */
 export class Refusal extends Error {
@@ -15,6 +15,9 @@ export class Refusal extends Error {
     this.code = body.code;
   }
 }
+
+/** The browser said no, in a sentence for the person. */
+export class BrowserRefusal extends Error {}
 
 interface Input<Op extends Operation> {
   params?: Operations[Op]["params"];
@@ -70,6 +73,7 @@ export function newKey(): string {
 
 /** Puts a failed call into a sentence. */
 export function explain(failure: unknown): string {
+  if (failure instanceof BrowserRefusal) return failure.message;
   if (!(failure instanceof Refusal)) return "deckd cannot be reached.";
   return sentence(failure.message);
 }

@@ -2,7 +2,7 @@ import { useCallback, useEffect, useRef } from "preact/hooks";
 import type { Hit } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { Select } from "../shell/Select";
-import { composing } from "../shell/shortcuts";
+import { composing } from "../shell/composition";
 import { sessions } from "../state/board";
 import { choose, chosen, conversationLink, route } from "../state/route";
 import { Age } from "../text/Age";

@@ -26,7 +26,7 @@ export function Actions({ entry, request, armed, steady }: Props) {
 
   const send = (body: Answer) => {
     setProposal(undefined);
-    void answer(entry, body);
+    answer(entry, body);
   };
   const allow: Allow = (extras, question) => {
     const body: Answer = { decision: "allow", ...extras };

@@ -2,9 +2,9 @@ import type { ComponentChildren } from "preact";
 import type { Session } from "../api/schema.gen";
 import { Critter } from "../critter/Critter";
 import type { Pose } from "../critter/sprites";
+import { CardAge } from "../phone/CardAge";
 import { nameOf } from "../sessions/describe";
 import { sessionLink } from "../state/route";
-import { Age } from "../text/Age";
 import { Words } from "../text/Text";
 
 interface Props {
@@ -32,7 +32,7 @@ export function CardHead({ id, session, pose, at, children }: Props) {
         </span>{" "}
         <span class="what">{children}</span>
       </h3>
-      <Age at={at} />
+      <CardAge at={at} />
     </div>
   );
 }

@@ -9,6 +9,7 @@ import { Actions } from "./Actions";
 import { CardHead } from "./CardHead";
 import { dismiss, type Entry } from "./entries";
 import { RequestBody } from "./RequestBody";
+import { Unsent } from "./Unsent";
 import { useArmed, useSteady } from "./useSteady";
 
 export function RequestCard({ entry }: { entry: Entry }) {
@@ -26,7 +27,7 @@ export function RequestCard({ entry }: { entry: Entry }) {
   const lastSession = useRef(sessions.value.get(brief.session)?.value);
   const session = (lastSession.current = sessions.value.get(brief.session)?.value ?? lastSession.current);
   const answerable = may("answerRequest") && session?.can.includes("answer");
-  const settled = entry.outcome.value !== "" && !entry.sending.value;
+  const settled = entry.outcome.value !== "" && !entry.unsent.value;
   const heading = `request-${brief.id}`;
 
   return (
@@ -71,6 +72,7 @@ export function RequestCard({ entry }: { entry: Entry }) {
             </p>
           )}
           {request?.blocking && request.expires_at && !settled && <Countdown until={request.expires_at} />}
+          <Unsent entry={entry} />
           {entry.failure.value && !settled && <Failure text={entry.failure.value} />}
         </div>
         {settled && <Outcome entry={entry} />}

@@ -1,7 +1,8 @@
-import { batch, effect, signal, untracked } from "@preact/signals";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import type { Request } from "../api/schema.gen";
 import { token } from "../api/token";
-import { type Closing, requests } from "../state/board";
+import { type Closing, loaded, requests } from "../state/board";
+import { type UnsentAnswer, writeUnsent } from "./kept";
 
 /** What a person has typed or ticked. It outlives the card, so changing views loses nothing. */
 export interface Draft {
@@ -12,10 +13,18 @@ export interface Draft {
   others: Record<number, string>;
 }
 
+const draftsKey = "deckd.replies";
+
+/** What was typed before a reload, which an upgrade of deckd causes unasked. */
+const keptDrafts = new Map(JSON.parse(sessionStorage.getItem(draftsKey) ?? "[]") as [string, Draft][]);
+
 /** A request with all that this page knows of answering it. */
 export class Entry {
   readonly draft = signal<Draft>({ reason: "", choices: {}, others: {} });
-  readonly sending = signal(false);
+  readonly unsent = signal<UnsentAnswer | undefined>(undefined);
+  readonly sending = computed(() => this.unsent.value !== undefined && !this.unsent.value.stopped);
+  /** The unsent answer takes long enough to be worth showing. */
+  readonly delayed = signal(false);
   readonly failure = signal("");
   /** How it was settled by someone else. */
   readonly outcome = signal("");
@@ -23,7 +32,16 @@ export class Entry {
   readonly keys = new Map<string, string>();
   dismissed = false;
 
-  constructor(readonly brief: Request) {}
+  constructor(readonly brief: Request) {
+    this.edit(keptDrafts.get(brief.id) ?? {});
+  }
+
+  keep(unsent: UnsentAnswer | undefined) {
+    writeUnsent(this.brief.id, unsent);
+    if (unsent) this.keys.set(JSON.stringify(unsent.answer), unsent.key);
+    this.unsent.value = unsent;
+    if (!unsent) sweep();
+  }
 
   edit(change: Partial<Draft>) {
     this.draft.value = { ...this.draft.value, ...change };
@@ -36,7 +54,7 @@ export class Entry {
 
   /** A settled request stays until it is dismissed if it has something to tell or text to give back. */
   get lingers(): boolean {
-    return this.sending.value || this.failure.value !== "" || this.typed !== "";
+    return this.unsent.value !== undefined || this.failure.value !== "" || this.typed !== "";
   }
 }
 
@@ -52,6 +70,15 @@ let timer: number | undefined;
 /** Says that a person is aiming at the inbox. Settled requests keep their place until that is over. */
 export function holdStill() {
   busyUntil = performance.now() + calm;
+}
+
+/** Brings back a request whose answer an earlier visit left unsent. */
+export function entryFor(unsent: UnsentAnswer): Entry {
+  const entry = new Entry(unsent.brief);
+  entry.keep(unsent);
+  known.set(unsent.brief.id, entry);
+  sweep();
+  return entry;
 }
 
 export function dismiss(entry: Entry) {
@@ -70,7 +97,9 @@ function sweep() {
   if (busy > 0) timer = setTimeout(sweep, busy);
 }
 
-function describe({ status, by }: Closing): string {
+const deeds = { allow: "Allowed", deny: "Denied", release: "Released" };
+
+export function describe({ status, by, answer }: Closing & Pick<Request, "answer">): string {
   switch (status) {
     case "answered_at_terminal":
     case "superseded":
@@ -82,9 +111,14 @@ function describe({ status, by }: Closing): string {
     case "withdrawn":
       return "The agent no longer waits on this.";
     default:
-      return `Answered by ${by || "someone else"}.`;
+      return `${answer && !answer.answers ? deeds[answer.decision] : "Answered"} by ${by || "someone else"}.`;
   }
 }
+
+addEventListener("pagehide", () => {
+  const drafts = [...known].map(([id, { draft }]) => [id, draft.value]);
+  sessionStorage.setItem(draftsKey, JSON.stringify(token.value ? [...keptDrafts, ...drafts] : []));
+});
 
 effect(() => {
   const { open, closed } = requests.value;
@@ -97,6 +131,7 @@ effect(() => {
         if (open.has(id)) outcome.value = "";
         else outcome.value ||= closing ? describe(closing) : "No longer open.";
       }
+      if (loaded.value) keptDrafts.clear();
       sweep();
     }),
   );

@@ -28,7 +28,7 @@ function cancelling(onCancel: () => void) {
     onCancel();
   };
   const onEscape = (event: KeyboardEvent) => {
-    if (event.key === "Escape" && !event.isComposing) cancel(event);
+    if (event.key === "Escape") cancel(event);
   };
   return { cancel, onEscape };
 }

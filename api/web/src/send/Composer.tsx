@@ -1,6 +1,6 @@
 import type { Message, Session } from "../api/schema.gen";
 import { Caveat } from "../launch/Resume";
-import { composing, focusOnMount } from "../shell/shortcuts";
+import { focusOnMount } from "../shell/shortcuts";
 import { may } from "../state/access";
 import { Words } from "../text/Text";
 import { draftFor } from "./drafts";
@@ -30,7 +30,7 @@ export function Composer({ session, caveat, onSent, onCancel }: Props) {
     if (message) onSent(message);
   };
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" || event.shiftKey || composing(event)) return;
+    if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     if (!event.repeat) void send(false);
   };

@@ -3,10 +3,10 @@ import { token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { stillUrl } from "../critter/sprites";
 import { inboxCount } from "../inbox/notices";
-import { lastHeard, link, retryNow } from "../state/connection";
+import { checkLink, lastHeard, link } from "../state/connection";
 import { boardLink, historyLink, route, systemLink, usageLink } from "../state/route";
 import { theme, toggleTheme } from "../state/theme";
-import { formatTime, plural } from "../text/format";
+import { formatSoon, plural } from "../text/format";
 import { Help } from "./Help";
 
 export function Header() {
@@ -72,10 +72,10 @@ function Offline() {
     <p class="offline">
       <span>
         <strong>Offline.</strong>{" "}
-        {lastHeard.value ? `This is how things stood at ${formatTime(lastHeard.value)}.` : "deckd cannot be reached."}{" "}
+        {lastHeard.value ? `This is how things stood at ${formatSoon(lastHeard.value)}.` : "deckd cannot be reached."}{" "}
         Reconnecting…
       </span>
-      <button type="button" class="link" onClick={retryNow}>
+      <button type="button" class="link" onClick={checkLink}>
         Try now
       </button>
     </p>

@@ -1,4 +1,5 @@
 import { say } from "../state/messages";
+import { composing } from "./composition";
 
 // A control declares its own key with aria-keyshortcuts. The key reaches it when it lies inside the
 // focused item, or is marked data-global. Selection is the focus, so it never slides to a neighbour.
@@ -7,10 +8,6 @@ const items = () => [...document.querySelectorAll<HTMLElement>("[data-item]")];
 
 /** Where the selection last stood, so that j and k go on from there when its item has left. */
 let lastIndex = -1;
-
-// Safari ends a composition before the Enter that confirms it, and marks that key only by its code.
-// eslint-disable-next-line @typescript-eslint/no-deprecated
-export const composing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
 
 const typing = (target: Element) => target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
 
@@ -80,7 +77,7 @@ function inView(item: Element): boolean {
 /** Lets Enter in a field press its item's data-submit button. A text area needs Ctrl or Cmd too. */
 export function submitOnEnter(event: KeyboardEvent) {
   const field = event.currentTarget as HTMLElement;
-  if (event.key !== "Enter" || event.repeat || composing(event)) return;
+  if (event.key !== "Enter" || event.repeat) return;
   if (field instanceof HTMLTextAreaElement && !event.ctrlKey && !event.metaKey) return;
   event.preventDefault();
   field.closest("[data-item]")?.querySelector<HTMLElement>("[data-submit]")?.click();

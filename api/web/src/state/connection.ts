@@ -1,15 +1,23 @@
-import { computed, effect, signal, untracked } from "@preact/signals";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { call, urlOf } from "../api/client";
-import type { Presence } from "../api/schema.gen";
+import type { Alert, Presence } from "../api/schema.gen";
 import { token } from "../api/token";
+import { chime } from "../phone/chimes";
+import { matchBuild } from "../phone/upgrade";
 import { me } from "./access";
 import { apply, clear, type Message } from "./board";
 import { visible } from "./clock";
 
 /** deckd sends a heartbeat at least every 25 s. */
 const silenceLimit = 30_000;
+/** An attempt that takes longer goes on, but the page says meanwhile that it is offline. */
+const benefitOfDoubt = 4000;
 const firstRetry = 250;
 const slowestRetry = 5000;
+/** deckd is told of a person's keys and taps no more often than this. */
+const activityEvery = 10_000;
+
+type Heard = Message | { seq: number; type: "alert"; alert: Alert };
 
 export const link = signal<"connecting" | "online" | "offline">("connecting");
 export const online = computed(() => link.value === "online");
@@ -21,6 +29,8 @@ let current: Follower | undefined;
 /** Follows the stream under one token, across as many sockets as it takes. */
 class Follower {
   private socket?: WebSocket;
+  /** The socket before, unheard. It stays until the next is open, so that deckd sees no gap in who is watching. */
+  private relieved?: WebSocket;
   private seq?: number;
   private heard?: number;
   private queue: Message[] = [];
@@ -28,23 +38,37 @@ class Follower {
   private attempt = 0;
   /** Ends a silent link, or starts the next attempt. */
   private timer?: number;
+  private doubt?: number;
+  private toldActive = -Infinity;
+  private activeAt = Date.now();
 
+  /** Opens a socket that goes on where the last one was. That is quicker than learning whether the last still works. */
   async connect() {
-    this.hangUp();
-    const attempt = this.attempt;
+    const attempt = ++this.attempt;
+    // No timer runs while a phone sleeps.
+    if (this.heard && Date.now() - this.heard > silenceLimit) this.showOffline();
+    this.doubt ??= setTimeout(() => this.showOffline(), benefitOfDoubt);
+    this.expectWord();
     try {
-      const [principal, { ticket }] = await Promise.all([me.peek() ?? call("me"), call("createTicket")]);
+      const [principal, { ticket }] = await Promise.all([call("me"), call("createTicket"), matchBuild()]);
       if (attempt !== this.attempt) return;
-      me.value = principal;
+      if (JSON.stringify(principal) !== JSON.stringify(me.peek())) me.value = principal;
       this.open(ticket);
     } catch {
       if (attempt === this.attempt) this.lose();
     }
   }
 
-  tellPresence() {
-    const presence: Presence = { watching: visible.peek() };
-    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(presence));
+  tellPresence(active: boolean) {
+    if (this.socket?.readyState !== WebSocket.OPEN) return;
+    const presence: Presence = { watching: visible.peek(), active: (active && visible.peek()) || undefined };
+    this.socket.send(JSON.stringify(presence));
+    this.toldActive = active ? performance.now() : -Infinity;
+  }
+
+  noteActivity() {
+    this.activeAt = Date.now();
+    if (performance.now() - this.toldActive > activityEvery) this.tellPresence(true);
   }
 
   stop() {
@@ -53,24 +77,31 @@ class Follower {
   }
 
   private open(ticket: string) {
-    const url = urlOf("stream", { ticket, since: this.seq });
+    const url = urlOf("stream", { ticket, since: this.seq, alerts: true });
     url.protocol = url.protocol.replace("http", "ws");
+    this.relieve();
     this.socket = new WebSocket(url);
     this.socket.onopen = () => {
-      this.tellPresence();
+      // A link that comes back by itself says nothing of where the person is.
+      this.tellPresence(Date.now() - this.activeAt < activityEvery);
+      this.relieved?.close();
+      this.endDoubt();
+      this.heard = Date.now();
       link.value = "online";
     };
-    this.socket.onmessage = (event: MessageEvent<string>) => this.receive(JSON.parse(event.data) as Message);
+    this.socket.onmessage = (event: MessageEvent<string>) => this.receive(JSON.parse(event.data) as Heard);
     this.socket.onclose = () => this.lose();
-    this.expectWord();
   }
 
-  private receive(message: Message) {
+  private receive(message: Heard) {
     this.seq = message.seq;
     this.heard = Date.now();
     this.delay = firstRetry;
     this.expectWord();
-    if (message.type === "heartbeat" || this.queue.push(message) > 1) return;
+    this.endDoubt();
+    link.value = "online";
+    if (message.type === "alert") chime(message.alert);
+    if (message.type === "alert" || message.type === "heartbeat" || this.queue.push(message) > 1) return;
     // A hidden tab gets no frames, yet its title must keep count.
     const flush = () => {
       cancelAnimationFrame(frame);
@@ -86,34 +117,59 @@ class Follower {
     this.timer = setTimeout(() => this.lose(), silenceLimit);
   }
 
+  private showOffline() {
+    batch(() => {
+      lastHeard.value = this.heard;
+      link.value = "offline";
+    });
+  }
+
+  private endDoubt() {
+    clearTimeout(this.doubt);
+    this.doubt = undefined;
+  }
+
   private lose() {
     this.hangUp();
-    lastHeard.value = this.heard;
-    link.value = "offline";
+    this.showOffline();
     this.timer = setTimeout(() => void this.connect(), this.delay);
     this.delay = Math.min(this.delay * 2, slowestRetry);
+  }
+
+  private relieve() {
+    this.relieved?.close();
+    if (this.socket) this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
+    this.relieved = this.socket;
+    this.socket = undefined;
   }
 
   private hangUp() {
     this.attempt++;
     clearTimeout(this.timer);
-    if (!this.socket) return;
-    this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
-    this.socket.close();
-    this.socket = undefined;
+    this.endDoubt();
+    this.relieve();
+    this.relieved?.close();
   }
 }
 
-export function retryNow() {
-  if (link.peek() === "offline") void current?.connect();
+/** Catches up at once, whatever has become of the link. */
+export function checkLink() {
+  void current?.connect();
 }
 
 /** Keeps the board current for as long as there is a token. */
 export function stayConnected() {
+  visible.subscribe((looking) => {
+    if (!looking) return current?.tellPresence(false);
+    current?.noteActivity();
+    checkLink();
+  });
+  for (const input of ["keydown", "pointerdown", "wheel"])
+    addEventListener(input, () => current?.noteActivity(), { capture: true, passive: true });
   effect(() => {
     if (!token.value) return;
     const follower = (current = new Follower());
-    untracked(() => void follower.connect());
+    untracked(checkLink);
     return () => {
       follower.stop();
       current = undefined;
@@ -122,9 +178,8 @@ export function stayConnected() {
       clear();
     };
   });
-  visible.subscribe((looking) => {
-    current?.tellPresence();
-    if (looking) retryNow();
-  });
-  addEventListener("online", retryNow);
+  // A deckd on this machine is still there without a network, so `offline` too is only a reason to look.
+  addEventListener("online", checkLink);
+  addEventListener("offline", checkLink);
+  addEventListener("pageshow", ({ persisted }) => persisted && checkLink());
 }

@@ -10,8 +10,9 @@ export const formatTime = (at: string | number) => timeOfDay.format(new Date(at)
 export const formatDay = (at: string | number) => day.format(new Date(at));
 export const formatMoment = (at: string | number) => `${formatDay(at)}, ${formatTime(at)}`;
 
-/** A moment to come, with its day unless that is today. */
-export const formatSoon = (at: string) => (formatDay(at) === formatDay(Date.now()) ? formatTime : formatMoment)(at);
+/** A moment near now, with its day unless that is today. */
+export const formatSoon = (at: string | number) =>
+  (formatDay(at) === formatDay(Date.now()) ? formatTime : formatMoment)(at);
 
 export const plural = (count: number, noun: string) => `${formatWhole(count)} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -1,0 +1,5 @@
+import { showPushes } from "./notify";
+import { keepShell } from "./shell";
+
+keepShell();
+showPushes();
