@@ -37,6 +37,12 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		overrides["listen"] = value
 		return nil
 	})
+	for name, usage := range map[string]string{"loopback": "send nothing onto any network, and refuse to be exposed", "local": "turn device drivers off"} {
+		flags.BoolFunc(name, usage, func(value string) error {
+			overrides[name] = value
+			return nil
+		})
+	}
 	flags.BoolVar(&options.Login, "login", false, "print a one-time login link")
 	flags.BoolVar(&options.Sim, "sim", false, "start simulated agents")
 	backup := flags.String("restore", "", "replace the store with this backup `file`, and exit")

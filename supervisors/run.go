@@ -43,6 +43,9 @@ const keptLogFiles = 2
 func Run(ctx context.Context, settings config.Config, options Options) error {
 	ctx, shutdown := context.WithCancel(ctx)
 	defer shutdown()
+	if err := checkLoopback(settings); err != nil {
+		return err
+	}
 	release, err := claimHome(ctx, settings.Paths)
 	if err != nil {
 		return err
@@ -131,6 +134,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 
 	d.api.Digest = &digest.Digest{Store: d.store, Board: d.board, Find: sessions.Get, Spent: d.ledger.Spent}
 
+	d.wireReach(ctx)
 	storage := d.tree.layer("store")
 	storage.add("journal", nil, writer.Serve)
 	storage.add("limits", nil, d.limits.Serve)
@@ -149,6 +153,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 		return err
 	}
 	if err := d.wireBudgets(ctx, sessions); err != nil {
+		return err
+	}
+	if err := d.wireAlerts(ctx, sessions); err != nil {
 		return err
 	}
 	d.tree.layer("api").add("server", d.caughtUp, d.api.Serve)
@@ -214,7 +221,7 @@ func (d *daemon) announce(ctx context.Context, options Options) error {
 	if !options.Login {
 		return nil
 	}
-	login, err := d.api.Login(access.Invitation{By: access.Owner, Scope: deck.ScopeAct})
+	login, err := d.api.Login(d.api.Listeners.URL(), access.Invitation{By: access.Owner, Scope: deck.ScopeAct})
 	if err == nil {
 		fmt.Fprintf(options.Out, "\nOpen the board (the link works once; `deckctl web` makes another):\n\n  %s\n\n", login.URL)
 	}

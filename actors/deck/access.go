@@ -59,10 +59,11 @@ type DeviceKind string
 const (
 	BrowserDevice DeviceKind = "browser"
 	TokenDevice   DeviceKind = "token"
+	PanelDevice   DeviceKind = "panel" // known by a client certificate
 )
 
 // Values lists every kind of device.
-func (DeviceKind) Values() []DeviceKind { return []DeviceKind{BrowserDevice, TokenDevice} }
+func (DeviceKind) Values() []DeviceKind { return []DeviceKind{BrowserDevice, TokenDevice, PanelDevice} }
 
 // Device is anything that was let in.
 type Device struct {

@@ -17,6 +17,8 @@ type Status struct {
 	URL        string    `json:"url"`
 	Store      string    `json:"store" doc:"sqlite or postgres."`
 	Machine    string    `json:"machine"`
+	Loopback   bool      `json:"loopback" doc:"deckd sends nothing onto any network."`
+	Local      bool      `json:"local" doc:"Device drivers are off."`
 	Sessions   int       `json:"sessions"`
 	Requests   int       `json:"requests"`
 	Simulating bool      `json:"simulating"`

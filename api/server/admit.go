@@ -42,19 +42,19 @@ func (r *run) routeLogins() {
 	handle(r, ops.CreateLogin, func(c *call, in ops.NewLogin) (deck.Login, error) {
 		scope := cmp.Or(in.Scope, deck.ScopeAct)
 		c.detail = "scope " + string(scope)
-		return r.Login(access.Invitation{By: c.grant, Scope: scope, SameUser: in.SameUser})
+		return r.Login(r.loginBase(c, in.SameUser), access.Invitation{By: c.grant, Scope: scope, SameUser: in.SameUser})
 	})
 	handle(r, ops.RedeemLogin, func(c *call, in ops.LoginCode) (deck.Credential, error) {
-		credential, err := r.Gate.RedeemLogin(c.ctx, in.Code, c.stranger(in.Newcomer), func() bool { return process.FromOtherUser(c.conn) })
+		credential, err := r.Gate.RedeemLogin(c.ctx, in.Code, c.stranger(in.Newcomer), func() bool { return c.from.remote || process.FromOtherUser(c.conn) })
 		c.entered(credential, err, nil)
 		return credential, err
 	})
 }
 
 // Login makes a link that admits one browser. The code is in the fragment, which no server or log sees.
-func (s *Server) Login(invitation access.Invitation) (deck.Login, error) {
+func (s *Server) Login(base string, invitation access.Invitation) (deck.Login, error) {
 	code, expires, err := s.Gate.CreateLogin(invitation)
-	return deck.Login{URL: s.Listeners.URL() + "/#login=" + code, ExpiresAt: expires}, err
+	return deck.Login{URL: base + "/#login=" + code, ExpiresAt: expires}, err
 }
 
 func (r *run) routePairing() {
@@ -85,20 +85,22 @@ func (r *run) routePairing() {
 
 // addressed adds where a pairing's code is taken.
 func (r *run) addressed(pairing deck.Pairing) deck.Pairing {
-	pairing.URL, pairing.Exposed = r.pairingAddress()
+	state := r.Reach.State()
+	pairing.URL, pairing.Exposed = cmp.Or(state.URL, r.Listeners.URL()), state.URL != ""
+	if state.PublicURL == "" { // A proxy has its own certificate.
+		pairing.CA = state.CA
+	}
 	pairing.Link = pairing.URL + "/#pair=" + pairing.Code
 	return pairing
 }
 
-func (r *run) pairingAddress() (url string, exposed bool) { return r.Listeners.URL(), false }
-
 func (r *run) routeApplicants() {
-	handle(r, ops.Apply, func(c *call, in ops.Newcomer) (deck.Application, error) {
+	handle(r, ops.Apply, func(c *call, in ops.NewApplication) (deck.Application, error) {
 		password, err := r.Gate.PasswordStatus(c.ctx)
 		if err != nil {
 			return deck.Application{}, err
 		}
-		application := r.Gate.Apply(c.stranger(in))
+		application := r.Gate.Apply(c.stranger(in.Newcomer), in.Token)
 		application.Password = password.Set
 		return application, nil
 	})

@@ -23,8 +23,15 @@ func (r *run) authorize(c *fiber.Ctx, op *ops.Spec) (grant access.Grant, err err
 		return grant, nil
 	case op.WebSocket && c.Query("ticket") != "":
 		grant, err = r.Gate.RedeemTicket(c.Query("ticket"))
+	case conn.panel != "":
+		if grant, err = r.Gate.Identify(conn.panel, r.addressOf(c)); err != nil {
+			err = deck.Errorf(deck.Unauthorized, "this certificate was revoked; `deckctl pair NAME --bundle FILE` makes another")
+		}
 	default:
 		grant, err = r.Gate.Authenticate(bearer(c.Get(fiber.HeaderAuthorization)), r.addressOf(c))
+	}
+	if conn := connOf(c); err == nil && conn.tls != nil {
+		conn.tls.Vouch()
 	}
 	if err == nil && !grant.Scope.Includes(op.Scope) {
 		err = deck.Errorf(deck.Forbidden, "this needs scope %s, and %s has %s", op.Scope, grant.Name, grant.Scope)
@@ -40,7 +47,12 @@ func bearer(authorization string) string {
 	return strings.TrimSpace(token)
 }
 
-func (r *run) addressOf(c *fiber.Ctx) string { return c.IP() }
+func (r *run) addressOf(c *fiber.Ctx) string {
+	if from := callerOf(c); from.address.IsValid() {
+		return from.address.String()
+	}
+	return "this machine"
+}
 
 // insideAgent guards against accidents; a process that detaches from its parents escapes it.
 func (r *run) insideAgent(conn *conn) bool {

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"deckd/drivers/tlsport"
 )
 
 var corks = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -16,6 +18,8 @@ var corks = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 type conn struct {
 	net.Conn
 	unix   *net.UnixConn // nil on TCP
+	tls    *tlsport.Conn // nil but on a TLS port
+	panel  string        // the device that the client's certificate names
 	linger atomic.Bool   // the client may still be sending a body that was refused
 
 	mu   sync.Mutex

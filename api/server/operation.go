@@ -26,6 +26,7 @@ type call struct {
 	ctx     context.Context
 	conn    *conn
 	grant   access.Grant
+	from    caller
 	address string
 	// target and detail are what the audit log says of it. They never hold a secret.
 	target, detail string
@@ -50,7 +51,7 @@ func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out,
 	r.register(op.Spec, func(c *fiber.Ctx, grant access.Grant) error {
 		ctx, cancel := r.lifetime(c, op.Spec, grant)
 		defer cancel()
-		call := &call{ctx: ctx, conn: connOf(c), grant: grant, address: r.addressOf(c), target: c.Params("id")}
+		call := &call{ctx: ctx, conn: connOf(c), grant: grant, from: callerOf(c), address: r.addressOf(c), target: c.Params("id")}
 		call.By, call.Key = grant.Principal, deck.Clip(c.Get(ops.IdempotencyHeader), deck.NameLimit)
 		var in In
 		var out Out

@@ -19,6 +19,7 @@ func (r *run) route() {
 	r.routeDevices()
 	r.routeAdmission()
 	r.routeBudgets()
+	r.routeAlerts()
 	r.routeUpkeep()
 	r.routeUsage()
 	r.routeOrder()
@@ -26,6 +27,7 @@ func (r *run) route() {
 	r.routeTerminals()
 	r.routeModes()
 	r.routeLimits()
+	r.routeReach()
 	r.routeDigest()
 }
 

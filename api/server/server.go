@@ -1,4 +1,4 @@
-// Package server serves the table of operations and the page, on the Unix socket and on loopback.
+// Package server serves the table of operations and the page, on the Unix socket, on loopback and over TLS.
 package server
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"deckd/actors/access"
+	"deckd/actors/alert"
 	"deckd/actors/board"
 	"deckd/actors/budget"
 	"deckd/actors/deck"
@@ -27,9 +28,11 @@ import (
 	"deckd/actors/limits"
 	"deckd/actors/order"
 	"deckd/actors/prices"
+	"deckd/actors/reach"
 	"deckd/actors/session"
 	"deckd/actors/terminal"
 	"deckd/actors/upkeep"
+	"deckd/drivers/tlsport"
 )
 
 const (
@@ -79,8 +82,11 @@ type Server struct {
 	AuditLog  AuditLog
 	Simulator Simulator
 	Budgets   *budget.Budgets
+	Alerts    *alert.Alerts
 	Digest    *digest.Digest
 	Upkeep    *upkeep.Upkeep
+	Reach     *reach.Reach
+	Ports     *tlsport.Ports
 	Page      fs.FS
 	Log       *slog.Logger
 }
@@ -92,7 +98,7 @@ type run struct {
 	closing <-chan struct{}
 }
 
-// Serve answers on both listeners until ctx ends.
+// Serve answers on every listener until ctx ends.
 func (s *Server) Serve(ctx context.Context) error {
 	listeners, err := s.Listeners.take()
 	if err != nil {
@@ -103,7 +109,10 @@ func (s *Server) Serve(ctx context.Context) error {
 	r := s.newRun(ctx.Done())
 	s.Sessions.AwaitHooks()
 
-	failed := make(chan error, len(listeners))
+	failed := make(chan error, len(listeners)+1)
+	remote, gathered := r.remoteServer(), &remoteListener{ports: s.Ports, closed: make(chan struct{})}
+	defer gathered.Close()
+	go func() { failed <- remote.Serve(gathered) }()
 	for _, listener := range listeners {
 		defer listener.Close() // Shutdown misses one that has yet to start serving.
 		go func() { failed <- r.app.Server().Serve(listener) }()
@@ -113,7 +122,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	cancel() // Ends holds and streams, which Shutdown would wait for or miss.
-	if slow := r.app.ShutdownWithTimeout(shutdownTimeout); slow != nil {
+	grace, stop := context.WithTimeout(context.Background(), shutdownTimeout)
+	defer stop()
+	if slow := errors.Join(r.app.ShutdownWithContext(grace), remote.ShutdownWithContext(grace)); slow != nil {
 		s.Log.Warn("left slow clients behind", "error", slow)
 	}
 	return err
@@ -135,7 +146,7 @@ func (s *Server) newRun(closing <-chan struct{}) *run {
 	}
 	r.app.Use(recover.New(recover.Config{EnableStackTrace: true, StackTraceHandler: func(_ *fiber.Ctx, cause any) {
 		s.Log.Error("a handler panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
-	}}), guardBrowser)
+	}}), r.guardBrowser)
 	r.route()
 	r.app.Get("/*", r.page)
 	r.app.Handler() // Builds the routing tree.

@@ -59,7 +59,7 @@ func TestEveryOperationAgainstEveryScope(t *testing.T) {
 		"openapi": view, "status": view, "tree": view, "listSessions": view, "getSession": view, "listEvents": view, "inbox": view,
 		"listRequests": view, "getRequest": view, "stream": view, "me": view, "signOut": view, "createTicket": view,
 		"usage": view, "index": view, "searchHistory": view, "readConversation": view,
-		"listPrices": view, "listLimits": view, "digest": view,
+		"listPrices": view, "listLimits": view, "getReach": view, "expose": admin, "createPanel": admin, "digest": view,
 		"listTerminals": view, "peekSession": view, "attachSession": view, "launchOptions": act, "startSession": act, "resumeSession": act,
 		"listModes": view, "setMode": act, "restoreTerminals": act, "killSession": act, "renameSession": act, "removeSession": act,
 		"focusSession": answer, "stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,

@@ -71,6 +71,12 @@ func (p Paths) TerminalSettings(id string) string {
 	return filepath.Join(p.Terminals(), id+".settings")
 }
 
+// Exposure holds the choice of `deckctl expose`.
+func (p Paths) Exposure() string { return filepath.Join(p.State, "exposure.json") }
+
+// TLS holds the keys and the certificate of deckd's own CA.
+func (p Paths) TLS() string { return filepath.Join(p.State, "tls") }
+
 // Worktrees holds the checkouts that deckd has made. They hold people's work, so nothing removes the folder.
 func (p Paths) Worktrees() string { return filepath.Join(p.Data, "worktrees") }
 

@@ -14,13 +14,14 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/client"
 	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/reach"
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
 )
 
 type pairOptions struct {
 	*cli.Env
-	name             string
+	name, bundle     string
 	scope            deck.Scope
 	devices, seconds int
 	json             bool
@@ -38,18 +39,30 @@ are in, its time is up, five wrong codes have come, or you press Ctrl-C.
 With --json it prints the pairing on one line, at the start and after each change.`,
 		Example: `  deckctl pair
   deckctl pair "kitchen tablet" --scope view
-  deckctl pair -n 3 -t 300`,
+  deckctl pair -n 3 -t 300
+  deckctl pair desk-panel --bundle panel.pem --scope answer`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				o.name = args[0]
 			}
-			return o.run(cmd.Context())
+			if o.bundle == "" {
+				return o.run(cmd.Context())
+			}
+			err := reach.Bundle{Env: env, Name: o.name, File: o.bundle, Scope: o.scope, JSON: o.json}.Run(cmd.Context())
+			if err == nil {
+				tellOfShell(env, o.scope)
+			}
+			return err
 		},
 	}
 	cli.ChoiceFlag(cmd, &o.scope, "scope", browserScopes, "what the device may do")
 	cmd.Flags().IntVarP(&o.devices, "devices", "n", 1, "let in `N` devices")
 	cmd.Flags().IntVarP(&o.seconds, "time", "t", deck.PairingSeconds, "stay open for `SECONDS`")
+	cli.TextFlag(cmd, &o.bundle, "bundle", "in place of a code, write a panel's client certificate to `FILE`: PEM, or .p12 for a browser")
+	_ = cmd.MarkFlagFilename("bundle") // It fails only for a flag that is not there.
+	cmd.MarkFlagsMutuallyExclusive("bundle", "devices")
+	cmd.MarkFlagsMutuallyExclusive("bundle", "time")
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
 }

@@ -117,6 +117,12 @@ func (o *options) status(ctx context.Context) error {
 	} {
 		o.Out.Field(field[0], screen.Plain.Of(field[1]))
 	}
+	if status.Loopback {
+		o.Out.Field("Network", screen.Plain.Of("none (--loopback)"))
+	}
+	if status.Local {
+		o.Out.Field("Drivers", screen.Plain.Of("device drivers are off (--local)"))
+	}
 	if len(status.Problems) > 0 {
 		o.Out.Field("Problems", screen.Yellow.Of(fmt.Sprintf("%d; see `deckctl doctor`", len(status.Problems))))
 	}

@@ -18,6 +18,7 @@ import (
 	"deckd/api/deckctl/history"
 	"deckd/api/deckctl/order"
 	"deckd/api/deckctl/prices"
+	"deckd/api/deckctl/reach"
 	"deckd/api/deckctl/requests"
 	"deckd/api/deckctl/sessions"
 	"deckd/api/deckctl/setup"
@@ -105,7 +106,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	group("Terminals", terminals.NewStart, terminals.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
 	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
 	group("Cost and history", usage.New, prices.NewLimits, prices.New, history.New, history.NewRead, budget.New)
-	group("Access", access.NewPair, access.NewDevices, access.NewToken, access.NewPassword, access.NewAudit)
+	group("Access", reach.New, access.NewPair, access.NewDevices, access.NewToken, access.NewPassword, access.NewAudit)
 	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, upkeep.NewBackup, upkeep.NewPrune, setup.NewUninstall, daemon.NewVersion)
 	addBuiltins(root, "Setup and upkeep")
 	return root

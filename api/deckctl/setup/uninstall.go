@@ -117,7 +117,7 @@ func planPurge(home *install.Home, plan *connect.Plan) {
 	}
 	plan.Add("Delete deckd's history, tokens, logs and config in "+strings.Join(folders, " and "), func(context.Context) error {
 		err := safefile.Remove(ownFiles(home)...)
-		for _, folder := range []string{filepath.Dir(home.Log()), home.Spool(), home.Terminals(), home.State, home.Config, home.Data} {
+		for _, folder := range []string{filepath.Dir(home.Log()), home.Spool(), home.Terminals(), home.TLS(), home.State, home.Config, home.Data} {
 			if info, statErr := os.Lstat(folder); statErr == nil && info.IsDir() {
 				_ = os.Remove(folder) // One that holds other files stays.
 			}
@@ -155,6 +155,8 @@ func ownFiles(home *install.Home) []string {
 	matching(filepath.Dir(home.Log()), "deckd-????-??-??T*.log")
 	matching(home.Spool(), spool.EventsFile, spool.LostFile, spool.EventsFile+".taken", spool.LostFile+".taken")
 	matching(home.Terminals(), "t*.json", "t*.exit", "t*.settings", "opencode.ts")
+	matching(home.TLS(), "ca.key", "ca.crt", "server.key")
+	matching(home.State, filepath.Base(home.Exposure()))
 	// The stores that a restore replaced, and the copies that a crash left of a backup.
 	first := len(files)
 	matching(home.State, "replaced-????????-??????-*", "backup-scratch-*")

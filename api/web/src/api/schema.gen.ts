@@ -112,6 +112,7 @@ export interface Application {
   name: string;
   address: string;
   expires_at: string;
+  admitted: boolean;
   /** Works once the code has been admitted. */
   token: string;
   /** A password is another way in. */
@@ -129,6 +130,17 @@ export interface AuditEntry {
   detail?: string;
   /** ok, or why it failed. */
   outcome: string;
+}
+
+export interface Authority {
+  name: string;
+  /** Downloads it, with no credential. */
+  url: string;
+  file: string;
+  /** SHA-256, as pairs of hex digits between colons. */
+  fingerprint: string;
+  /** The only names and addresses that it can vouch for. */
+  covers: string[];
 }
 
 export interface AwayDigest {
@@ -339,7 +351,7 @@ export interface DeviceChange {
   also?: Device[];
 }
 
-export type DeviceKind = "browser" | "token";
+export type DeviceKind = "browser" | "token" | "panel";
 
 export interface DeviceMute {
   muted: boolean;
@@ -426,6 +438,8 @@ export interface Evidence {
   says: string;
   at: string;
 }
+
+export type Exposure = "off" | "lan" | "tailscale";
 
 export interface Facts {
   cwd?: string;
@@ -623,6 +637,13 @@ export interface Mute {
   muted: boolean;
 }
 
+export interface NewApplication {
+  /** What it is, such as iPhone Safari. deckd makes the device's name from it. */
+  name?: string;
+  /** That of an earlier application, to go on with it if it has not expired. */
+  token?: string;
+}
+
 export interface NewChannel {
   /** ntfy or webhook. */
   kind: ChannelKind;
@@ -655,6 +676,13 @@ export interface NewMessage {
 export interface NewMode {
   /** The name of one of listModes. */
   mode: string;
+}
+
+export interface NewPanel {
+  name: string;
+  scope: Scope;
+  /** As PEM. The private key stays with the caller. */
+  public_key: string;
 }
 
 export interface NewPassword {
@@ -704,11 +732,6 @@ export interface NewToken {
   scope: Scope;
 }
 
-export interface Newcomer {
-  /** What it is, such as iPhone Safari. deckd makes the device's name from it. */
-  name?: string;
-}
-
 export interface Node {
   name: string;
   /** supervisor, service or actor. */
@@ -733,6 +756,12 @@ export interface Notice {
 }
 
 export type NoticeKind = "done" | "error" | "waiting" | "budget" | "watchdog";
+
+export interface Opening {
+  exposure: Exposure;
+  /** Announce a name on the LAN. */
+  mdns?: boolean;
+}
 
 export interface Option {
   label: string;
@@ -764,6 +793,8 @@ export interface Pairing {
   link: string;
   /** Another machine can reach the URL. */
   exposed: boolean;
+  /** Present if a device must trust deckd's own CA first. */
+  ca?: Authority;
   expires_at: string;
   state: PairingState;
   attempts: PairingAttempt[];
@@ -812,6 +843,30 @@ export interface Pane {
 }
 
 export type PaneHost = "deckd" | "tmux" | "iterm2" | "terminal.app" | "wezterm" | "kitty" | "none";
+
+export interface Panel {
+  id: string;
+  name: string;
+  kind: DeviceKind;
+  scope: Scope;
+  created_at: string;
+  /** owner, password, or the name of a device. */
+  admitted_by: string;
+  /** The id of the device with which this one is revoked and narrowed. */
+  sponsor?: string;
+  last_seen?: string;
+  /** Where it was last seen. */
+  address?: string;
+  /** It has the stream open. */
+  connected?: boolean;
+  url: string;
+  /** The panel's, as PEM. */
+  certificate: string;
+  /** That of deckd's own CA, as PEM. */
+  ca: string;
+  /** The server's certificate is from that CA too. */
+  trust_ca: boolean;
+}
 
 export interface PasswordGuess {
   /** What it is, such as iPhone Safari. deckd makes the device's name from it. */
@@ -959,6 +1014,29 @@ export interface QuietHours {
   to?: string;
   /** Such as Europe/Berlin; deckd's own by default. */
   zone?: string;
+}
+
+export interface Reach {
+  exposure: Exposure;
+  /** Announce a name on the LAN. */
+  mdns?: boolean;
+  /** Where a phone finds deckd; absent if only this machine can. */
+  url?: string;
+  /** Every name and address at which deckd itself serves TLS. */
+  urls: string[];
+  /** The reverse proxy's. */
+  public_url?: string;
+  /** Where panels present their certificates, while there is one. */
+  panel_url?: string;
+  /** Whose it is: deckd, own or tailscale. */
+  certificate?: string;
+  /** Present if a device must trust deckd's own CA to use the URLs. */
+  ca?: Authority;
+  /** deckd runs with --loopback, and cannot be exposed. */
+  loopback: boolean;
+  /** What does not work now. deckd keeps trying. */
+  problem?: string;
+  note?: string;
 }
 
 export interface Request {
@@ -1320,6 +1398,10 @@ export interface Status {
   /** sqlite or postgres. */
   store: string;
   machine: string;
+  /** deckd sends nothing onto any network. */
+  loopback: boolean;
+  /** Device drivers are off. */
+  local: boolean;
   sessions: number;
   requests: number;
   simulating: boolean;
@@ -1431,7 +1513,7 @@ export interface Operations {
   /** Trade a pairing code for a bearer token. */
   pair: { params: None; body: PairingCode; result: Credential };
   /** Get a code to show, and a token that works once someone admits that code within 10 minutes. */
-  apply: { params: None; body: Newcomer; result: Application };
+  apply: { params: None; body: NewApplication; result: Application };
   /** Wait up to 20 seconds for an application's token to work; 404 once it has expired. */
   awaitAdmission: { params: None; body: ApplicantToken; result: Admission };
   /** Say what shows a code, and from where. */
@@ -1506,6 +1588,12 @@ export interface Operations {
   listHats: { params: None; body: undefined; result: Hats };
   /** Choose the hat of a project's critters. */
   setHat: { params: None; body: ProjectHat; result: ProjectHat };
+  /** Say where other devices find deckd. */
+  getReach: { params: None; body: undefined; result: Reach };
+  /** Listen on the LAN or the tailnet, or stop. Connections to an address that is given up close at once, the caller's too. */
+  expose: { params: None; body: Opening; result: Reach };
+  /** Admit a device that is known by a client certificate. */
+  createPanel: { params: None; body: NewPanel; result: Panel };
   /** Say that deckd is serving. */
   health: { params: None; body: undefined; result: Health };
   /** Describe this API. */
@@ -1643,6 +1731,9 @@ export const routes = {
   moveSession: { method: "POST", path: "/v1/sessions/{id}/move", scope: "act" },
   listHats: { method: "GET", path: "/v1/hats", scope: "view" },
   setHat: { method: "POST", path: "/v1/hats", scope: "act" },
+  getReach: { method: "GET", path: "/v1/reach", scope: "view" },
+  expose: { method: "POST", path: "/v1/reach", scope: "admin" },
+  createPanel: { method: "POST", path: "/v1/panels", scope: "admin" },
   health: { method: "GET", path: "/v1/health", scope: "" },
   openapi: { method: "GET", path: "/v1/openapi.json", scope: "view" },
   status: { method: "GET", path: "/v1/status", scope: "view" },
