@@ -48,7 +48,7 @@ func NewHome(bin string) (*Home, error) {
 	h.Client = client.Local(h.Paths.Socket())
 	h.Env = []string{
 		"HOME=" + dir, "TMPDIR=" + temp, "CLAUDE_CONFIG_DIR=" + h.ClaudeDir,
-		"DECKD_HOME=" + h.Paths.State, "DECKD_LISTEN=127.0.0.1:0",
+		"DECKD_HOME=" + h.Paths.State, "DECKD_LISTEN=127.0.0.1:0", "DECKD_ALERTS_DESKTOP=false",
 		"PATH=" + bin + ":/usr/bin:/bin", "LANG=C.UTF-8",
 		// By default the race detector delays every exit by a second.
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(dir, "race"),

@@ -22,6 +22,7 @@ export class Daemon {
     CLAUDE_CONFIG_DIR: join(this.home, "claude"),
     DECKD_LISTEN: "127.0.0.1:0",
     DECKD_MACHINE: "laptop",
+    DECKD_ALERTS_DESKTOP: "false",
   };
   #children = new Set();
   #process;

@@ -86,3 +86,8 @@ CREATE TABLE moments (
     waited  BIGINT NOT NULL,
     PRIMARY KEY (at, machine, session, outcome)
 );
+
+CREATE TABLE alerts (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
+);

@@ -85,3 +85,8 @@ CREATE TABLE moments (
     waited  INTEGER NOT NULL,
     PRIMARY KEY (at, machine, session, outcome)
 ) WITHOUT ROWID;
+
+CREATE TABLE alerts (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
+);
