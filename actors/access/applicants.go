@@ -77,12 +77,20 @@ func (as *applicants) makeRoom() {
 }
 
 // Apply gives a new browser a code to show, and the token that will work once someone types that code.
-func (g *Gate) Apply(who Stranger) deck.Application {
-	token := newToken()
-	a := &applicant{source: who.source(), tokenHash: hash(token), over: make(chan struct{})}
-	a.Name, a.Address, a.ExpiresAt = plainName(who.Name), who.Address, now().Add(applicantLife)
+// With the token of an earlier application it says how that one stands, unless it has expired.
+func (g *Gate) Apply(who Stranger, token string) deck.Application {
+	tokenHash := hash(token)
 	g.applicants.mu.Lock()
 	defer g.applicants.mu.Unlock()
+	if a := g.applicants.find(func(a *applicant) bool { return a.tokenHash == tokenHash }); a != nil {
+		return deck.Application{Applicant: a.Applicant, Token: token}
+	}
+	if g.Knows(token) {
+		return deck.Application{Admission: deck.Admission{Admitted: true}, Token: token}
+	}
+	token = newToken()
+	a := &applicant{source: who.source(), tokenHash: hash(token), over: make(chan struct{})}
+	a.Name, a.Address, a.ExpiresAt = plainName(who.Name), who.Address, now().Add(applicantLife)
 	for a.Code == "" || g.applicants.find(func(other *applicant) bool { return other.Code == a.Code }) != nil {
 		text := rand.Text()
 		a.Code = text[:4] + "-" + text[4:8]

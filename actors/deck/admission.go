@@ -88,6 +88,7 @@ type Applicant struct {
 // Application is what only the applicant itself is told.
 type Application struct {
 	Applicant
+	Admission
 	Token    string `json:"token" doc:"Works once the code has been admitted."`
 	Password bool   `json:"password" doc:"A password is another way in."`
 }

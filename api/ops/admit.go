@@ -36,6 +36,12 @@ type PairingCode struct {
 	Code string `json:"code" doc:"Six digits."`
 }
 
+// NewApplication asks for a code to show.
+type NewApplication struct {
+	Newcomer
+	Token string `json:"token,omitempty" doc:"That of an earlier application, to go on with it if it has not expired."`
+}
+
 // ApplicantRef names a waiting browser.
 type ApplicantRef struct {
 	Code string `json:"-" path:"id" doc:"The code that it shows."`
@@ -93,7 +99,7 @@ var (
 		Doc: "Trade a pairing code for a bearer token.",
 	})
 
-	Apply = declare[Newcomer, deck.Application](Spec{
+	Apply = declare[NewApplication, deck.Application](Spec{
 		Name: "apply", Route: "POST /v1/applications",
 		Doc: "Get a code to show, and a token that works once someone admits that code within 10 minutes.",
 	})

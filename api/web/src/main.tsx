@@ -10,10 +10,12 @@ import "./styles/history.css";
 import "./styles/terminal.css";
 import "./styles/changes.css";
 import "./styles/order.css";
+import "./styles/admit.css";
 import "./styles/phone.css";
 import "./styles/digest.css";
 
 import { render } from "preact";
+import { redeemLinks } from "./admit/enter";
 import { watchForAbsence } from "./digest/away";
 import { resumeAnswers } from "./inbox/answer";
 import { unlockChimes } from "./phone/chimes";
@@ -24,10 +26,9 @@ import { App } from "./shell/App";
 import { callForAttention } from "./shell/attention";
 import { shieldComposition } from "./shell/composition";
 import { listenForShortcuts } from "./shell/shortcuts";
-import { redeemLoginLinks } from "./state/access";
 import { stayConnected } from "./state/connection";
 
-redeemLoginLinks();
+redeemLinks();
 stayConnected();
 resumeAnswers();
 shieldComposition();

@@ -1,4 +1,5 @@
 import { useRef } from "preact/hooks";
+import { justAdmitted, redeeming } from "../admit/enter";
 import { token } from "../api/token";
 import { ChangesView } from "../changes/ChangesView";
 import { DigestView, WhileAway } from "../digest/Digest";
@@ -7,11 +8,11 @@ import { Reader } from "../history/Reader";
 import { Inbox } from "../inbox/Inbox";
 import { Lost } from "../launch/Lost";
 import { HatDialog } from "../order/hats";
+import { PhoneSetup } from "../phone/PhoneSetup";
 import { RequestView } from "../phone/RequestView";
 import { Unreached } from "../phone/Unreached";
 import { Sessions } from "../sessions/Sessions";
 import { SessionView } from "../sessions/SessionView";
-import { redeeming } from "../state/access";
 import { loaded } from "../state/board";
 import { link } from "../state/connection";
 import { type Route, route, viewKey } from "../state/route";
@@ -41,6 +42,7 @@ export function App() {
 function View({ route }: { route: Route }) {
   if (!token.value && !redeeming.value) return <SignedOut />;
   if (!loaded.value) return <Unreached />;
+  if (justAdmitted.value) return <PhoneSetup done={() => (justAdmitted.value = false)} />;
   switch (route.view) {
     case "session":
       return <SessionView key={route.first} id={route.id} />;

@@ -1,20 +1,23 @@
 import { useState } from "preact/hooks";
+import { RevokeDialog, RotateDialog, ScopeDialog } from "../admit/deviceDialogs";
+import { Secret } from "../admit/Secret";
 import { call, newKey } from "../api/client";
 import type { Credential, Device, Scope } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { me } from "../state/access";
-import { now } from "../state/clock";
-import { attempt, say } from "../state/messages";
-import { formatDay } from "../text/format";
-import { Words } from "../text/Text";
+import { attempt } from "../state/messages";
+import { formatDay, formatMoment } from "../text/format";
 import { scopes } from "./scopes";
 
 const loadDevices = () => call("listDevices");
 
-export function Devices({ onChange }: { onChange: () => void }) {
-  const { data, failure, reload } = useQuery(loadDevices, now.value);
-  const changed = () => {
-    reload();
+export function Devices({ version, onChange }: { version: unknown; onChange: () => void }) {
+  const { data = [], failure } = useQuery(loadDevices, version);
+  const [asked, setAsked] = useState<{ Dialog: typeof RevokeDialog; device: Device }>();
+  const [secret, setSecret] = useState<Credential>();
+  const changed = (credential?: Credential) => {
+    setAsked(undefined);
+    if (credential) setSecret(credential);
     onChange();
   };
   return (
@@ -22,52 +25,56 @@ export function Devices({ onChange }: { onChange: () => void }) {
       <h2 id="devices-title">Devices</h2>
       {failure && <p class="failure">{failure}</p>}
       <ul class="rows">
-        {data?.map((device) => (
-          <DeviceRow key={device.id} device={device} onRevoked={changed} />
+        {data.map((device) => (
+          <DeviceRow key={device.id} device={device} ask={(Dialog) => setAsked({ Dialog, device })} />
         ))}
       </ul>
       <NewToken onCreated={changed} />
+      {secret && <Secret credential={secret} />}
+      {asked && <asked.Dialog device={asked.device} devices={data} onDone={changed} onClose={() => setAsked(undefined)} />}
     </section>
   );
 }
 
-function DeviceRow({ device, onRevoked }: { device: Device; onRevoked: () => void }) {
-  const { id, name, kind, scope, created_at } = device;
-  const [asking, setAsking] = useState(false);
+function whereabouts({ connected, last_seen, address }: Device): string {
+  if (!last_seen) return "Never seen";
+  return `${connected ? "Connected" : `Last seen ${formatMoment(last_seen)}`} from ${address}`;
+}
+
+function DeviceRow({ device, ask }: { device: Device; ask: (dialog: typeof RevokeDialog) => void }) {
+  const { id, name, kind, scope, created_at, admitted_by } = device;
   return (
     <li>
       <span class="grow">
-        <Words text={name} /> {id === me.value?.device && <span class="tag">this browser</span>}{" "}
-        <span class="quiet">{[kind, scope, formatDay(created_at)].join(" · ")}</span>
+        {name} {id === me.value?.device && <span class="tag">this browser</span>}{" "}
+        <span class="quiet">{[kind, scope].join(" · ")}</span>
+        <span class="quiet device-facts">
+          {whereabouts(device)} · admitted by {admitted_by} on {formatDay(created_at)}
+        </span>
       </span>
-      {asking && (
-        <button
-          type="button"
-          class="destructive"
-          onClick={() => attempt(call("revokeDevice", { params: { id }, key: newKey() }).then(onRevoked))}
-        >
-          Revoke for good
+      <span class="actions">
+        {kind === "token" && (
+          <button type="button" aria-label={`Rotate ${name}`} onClick={() => ask(RotateDialog)}>
+            Rotate
+          </button>
+        )}
+        <button type="button" aria-label={`Scope of ${name}`} onClick={() => ask(ScopeDialog)}>
+          Scope
         </button>
-      )}
-      <button type="button" aria-label={asking ? undefined : `Revoke ${name}`} onClick={() => setAsking(!asking)}>
-        {asking ? "Cancel" : "Revoke"}
-      </button>
+        <button type="button" aria-label={`Revoke ${name}`} onClick={() => ask(RevokeDialog)}>
+          Revoke
+        </button>
+      </span>
     </li>
   );
 }
 
-function NewToken({ onCreated }: { onCreated: () => void }) {
+function NewToken({ onCreated }: { onCreated: (credential: Credential) => void }) {
   const [name, setName] = useState("");
   const [scope, setScope] = useState<Scope>("view");
-  const [created, setCreated] = useState<Credential>();
   const create = async () => {
-    setCreated(await call("createToken", { body: { name: name.trim(), scope }, key: newKey() }));
+    onCreated(await call("createToken", { body: { name: name.trim(), scope }, key: newKey() }));
     setName("");
-    onCreated();
-  };
-  const copy = async ({ token }: Credential) => {
-    await navigator.clipboard.writeText(token);
-    say("Copied.");
   };
   return (
     <form
@@ -103,21 +110,6 @@ function NewToken({ onCreated }: { onCreated: () => void }) {
       <p id="scope-meaning" class="quiet">
         {scope}: {scopes[scope]}.
       </p>
-      {created && (
-        <div class="caution" role="status">
-          <p>
-            The token for <Words text={created.name} /> is shown only this once.{" "}
-            <button
-              type="button"
-              class="link"
-              onClick={() => void copy(created).catch(() => say("Select the token and copy it by hand."))}
-            >
-              Copy
-            </button>
-          </p>
-          <pre class="secret">{created.token}</pre>
-        </div>
-      )}
     </form>
   );
 }

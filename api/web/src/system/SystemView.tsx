@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { WaysIn } from "../admit/WaysIn";
 import { call } from "../api/client";
 import type { Problem, Status } from "../api/schema.gen";
 import { dropToken, token } from "../api/token";
@@ -37,6 +38,7 @@ export function SystemView() {
       {failure && <p class="failure">{failure}</p>}
       <div class="columns">
         <div class="side">
+          <WaysIn onChange={changed} />
           {status && <Daemon status={status} />}
           <Index />
           <section class="card" aria-labelledby="browser-title">
@@ -55,7 +57,7 @@ export function SystemView() {
           {tree && <Tree root={tree} />}
           <Prices />
           {may("backup") && <Upkeep onChange={changed} />}
-          {may("listDevices") && <Devices onChange={changed} />}
+          {may("listDevices") && <Devices version={changes + now.value} onChange={changed} />}
           {may("listAudit") && <Audit version={changes + now.value} />}
         </div>
       </div>

@@ -1,0 +1,26 @@
+import { useState } from "preact/hooks";
+import { may } from "../state/access";
+import { AdmitBrowser } from "./AdmitBrowser";
+import { PairDialog } from "./Pairing";
+import { Password } from "./Password";
+
+export function WaysIn({ onChange }: { onChange: () => void }) {
+  const [pairing, setPairing] = useState(false);
+  const closePairing = () => {
+    setPairing(false);
+    onChange();
+  };
+  return (
+    <section class="card" aria-labelledby="ways-in-title">
+      <h2 id="ways-in-title">Let a device in</h2>
+      <AdmitBrowser onAdmitted={onChange} />
+      {may("openPairing") && (
+        <button type="button" onClick={() => setPairing(true)}>
+          Pair with a QR code
+        </button>
+      )}
+      {may("getPassword") && <Password onChange={onChange} />}
+      {pairing && <PairDialog onClose={closePairing} />}
+    </section>
+  );
+}
