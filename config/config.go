@@ -53,6 +53,7 @@ type Config struct {
 	// ContinueAfterLimit tells a session to go on when the usage limit that ended its turn resets.
 	ContinueAfterLimit bool
 	Watchdog           deck.WatchPolicy
+	Alerts             Alerts
 	// DefaultArgs go before those that a person gives an agent through deckctl.
 	DefaultArgs map[string][]string
 	// Prices override or add to the listed ones.
@@ -88,7 +89,7 @@ func settings() []setting {
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
 		{"requests.blocking_hold", "20s", func(c *Config, value string) error { return setHold(&c.BlockingHold, value) }},
-	}, slices.Concat(agentSettings(), reachSettings())...)
+	}, slices.Concat(agentSettings(), alertSettings(), reachSettings())...)
 }
 
 // Load reads the settings for a home. The keys of flags are those of the file.

@@ -64,6 +64,7 @@ func shortHome(t *testing.T) string {
 	t.Cleanup(func() { os.RemoveAll(home) })
 	t.Setenv("DECKD_HOME", home)
 	t.Setenv("DECKD_DATABASE_URL", "")
+	t.Setenv("DECKD_ALERTS_DESKTOP", "false")
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, "claude"))
 	return home
 }

@@ -138,8 +138,8 @@ func (a *agenda) noteWait(t *track, before glance, s *deck.SessionDetail, now ti
 	case !asks || t.request == before.request:
 	case t.wait.stage == untold:
 		t.wait.due = later(t.wait.due, s.OpenRequests[0].OpenedAt.Add(a.Grace))
-	case s.OpenRequests[0].OpenedAt.After(t.wait.toldAt):
-		a.replace(&t.wait, a.raise(s.ID, deck.AlertNeedsYou, s.OpenRequests[0].OpenedAt, now))
+	case s.OpenRequests[0].OpenedAt.After(later(t.wait.toldAt, a.started)):
+		a.replace(&t.wait, a.raise(s.ID, deck.AlertNeedsYou, now, now))
 	}
 }
 

@@ -50,7 +50,7 @@ func (s signs) locate(now time.Time, awayAfter time.Duration) (place, string) {
 	case recent(s.prompted):
 		return atDesk, "at the keyboard: an agent was just prompted or answered"
 	}
-	return unknown, "unknown, so alerts go everywhere"
+	return unknown, "not to be found, so alerts go everywhere"
 }
 
 // inPage reports whether a page or top is in use.

@@ -48,6 +48,15 @@ func (s *Stream) Next(ctx context.Context) (Message, error) {
 	return message, json.Unmarshal(raw, &message.Patch)
 }
 
+// Tell says whether a person is there. It may be called while Next waits.
+func (s *Stream) Tell(ctx context.Context, presence deck.Presence) error {
+	message, err := json.Marshal(presence)
+	if err != nil {
+		return err
+	}
+	return s.conn.Write(ctx, websocket.MessageText, message)
+}
+
 // Close ends the stream.
 func (s *Stream) Close() { _ = s.conn.CloseNow() }
 

@@ -28,6 +28,7 @@ type subscription struct {
 	revoked   <-chan struct{}
 	device    string
 	canAnswer bool
+	local     bool
 }
 
 func (r *run) stream() func(*fiber.Ctx, access.Grant) error {
@@ -36,7 +37,7 @@ func (r *run) stream() func(*fiber.Ctx, access.Grant) error {
 		if !websocket.IsWebSocketUpgrade(c) {
 			return deck.Errorf(deck.Invalid, "the stream is a WebSocket")
 		}
-		sub := subscription{conn: connOf(c), revoked: grant.Revoked, device: grant.Device}
+		sub := subscription{conn: connOf(c), revoked: grant.Revoked, device: grant.Device, local: !callerOf(c).remote}
 		if err := bind(c, ops.Stream.Spec, &sub.StreamOptions); err != nil {
 			return err
 		}
@@ -52,16 +53,20 @@ func (r *run) follow(socket *websocket.Conn) {
 	defer follower.Close()
 	defer r.Gate.Connect(sub.device)()
 	follower.SetWatching(sub.canAnswer && !sub.Passive)
+	listener := r.Alerts.Listen(sub.device, sub.local, sub.Alerts)
+	defer listener.Close()
 
 	gone := make(chan struct{})
 	go func() {
 		defer close(gone)
 		socket.SetReadLimit(maxClientBytes)
-		for presence := (deck.Presence{}); socket.ReadJSON(&presence) == nil; {
-			follower.SetWatching(sub.canAnswer && presence.Watching)
+		for presence := (deck.Presence{}); socket.ReadJSON(&presence) == nil; presence = (deck.Presence{}) {
+			presence.Watching = presence.Watching && sub.canAnswer
+			follower.SetWatching(presence.Watching)
+			listener.Report(presence)
 		}
 	}()
-	if code, reason := r.push(socket, sub, follower, gone); code != 0 {
+	if code, reason := r.push(socket, sub, follower, listener.Heard(), gone); code != 0 {
 		sayGoodbye(socket, code, reason)
 	}
 	// The socket's wrapper is pooled, so the reader must end before this function does.
@@ -70,7 +75,7 @@ func (r *run) follow(socket *websocket.Conn) {
 }
 
 // push writes until the stream ends, and returns what to tell the client about that.
-func (r *run) push(socket *websocket.Conn, sub subscription, follower *board.Follower, gone <-chan struct{}) (code int, reason string) {
+func (r *run) push(socket *websocket.Conn, sub subscription, follower *board.Follower, alerts <-chan deck.Alert, gone <-chan struct{}) (code int, reason string) {
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
 	var messages [][]byte
@@ -79,6 +84,9 @@ func (r *run) push(socket *websocket.Conn, sub subscription, follower *board.Fol
 		select {
 		case <-follower.Wake():
 			messages = follower.Take(messages[:0])
+		case alert := <-alerts:
+			messages = follower.Take(messages[:0]) // What it tells of comes first.
+			messages = append(messages, follower.Alert(alert))
 		case <-heartbeat.C:
 			messages = append(messages[:0], follower.Heartbeat())
 		case <-sub.revoked:

@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
+	"deckd/actors/deck"
 	"deckd/api/client"
 	"deckd/api/ops"
 )
@@ -23,6 +25,7 @@ type Follower struct {
 
 	stream *client.Stream
 	seq    int64
+	latest atomic.Pointer[client.Stream] // the same, for Touch
 }
 
 // Next waits for a message. Only the first call fails at once when deckd is missing.
@@ -98,8 +101,16 @@ func (f *Follower) dial(ctx context.Context) error {
 	stream, err := deckd.Stream(ctx, ops.StreamOptions{Since: f.seq, Passive: f.Passive})
 	if err == nil {
 		f.stream = stream
+		f.latest.Store(stream)
 	}
 	return err
+}
+
+// Touch tells deckd that a person has just pressed a key. It is safe beside Next.
+func (f *Follower) Touch(ctx context.Context) {
+	if stream := f.latest.Load(); stream != nil {
+		_ = stream.Tell(ctx, deck.Presence{Watching: true, Active: true}) // Next finds out if the link is lost.
+	}
 }
 
 // Pause ends the connection until the next call of Next, which brings a snapshot.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"deckd/api/deckctl/access"
+	"deckd/api/deckctl/alerts"
 	"deckd/api/deckctl/budget"
 	"deckd/api/deckctl/changes"
 	"deckd/api/deckctl/cli"
@@ -20,6 +21,7 @@ import (
 	"deckd/api/deckctl/prices"
 	"deckd/api/deckctl/reach"
 	"deckd/api/deckctl/requests"
+	"deckd/api/deckctl/rules"
 	"deckd/api/deckctl/sessions"
 	"deckd/api/deckctl/setup"
 	"deckd/api/deckctl/terminals"
@@ -102,7 +104,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	}
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, top.New, access.NewWeb)
-	group("More on sessions", digest.New, sessions.NewWatch, sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewMode, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, daemon.NewSim)
+	group("More on sessions", digest.New, alerts.New, sessions.NewWatch, sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewMode, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, rules.New, daemon.NewSim)
 	group("Terminals", terminals.NewStart, terminals.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
 	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
 	group("Cost and history", usage.New, prices.NewLimits, prices.New, history.New, history.NewRead, budget.New)

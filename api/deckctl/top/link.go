@@ -15,6 +15,7 @@ const (
 	backlog = 4096
 	// batchEvery makes a busy fleet cost ten layouts a second, and not one for each patch.
 	batchEvery = 100 * time.Millisecond
+	touchEvery = 10 * time.Second
 )
 
 // news is a message of the stream or, without one, whether deckd is away.
@@ -28,7 +29,8 @@ type link struct {
 	follower cli.Follower
 	queue    chan news
 	// pause ends the stream, and with it deckd's belief that a person watches.
-	pause func()
+	pause     func()
+	touchedAt time.Time
 }
 
 func newLink(env *cli.Env) *link {
@@ -38,6 +40,7 @@ func newLink(env *cli.Env) *link {
 func (l *link) resume(ctx context.Context) {
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan struct{})
+	l.touchedAt = time.Time{}
 	l.pause = func() {
 		cancel()
 		<-ended
@@ -58,6 +61,14 @@ func (l *link) resume(ctx context.Context) {
 			}
 		}
 	}()
+}
+
+// touch keeps alerts off the phone while a person is at this keyboard.
+func (l *link) touch(ctx context.Context, now time.Time) {
+	if now.Sub(l.touchedAt) >= touchEvery {
+		l.touchedAt = now
+		go l.follower.Touch(ctx)
+	}
 }
 
 // listen waits for news, and takes all that there is.

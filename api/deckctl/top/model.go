@@ -93,6 +93,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.alarm = time.Time{}
 		}
 	case tea.KeyPressMsg:
+		m.link.touch(m.ctx, m.now)
 		m.press(msg)
 	case tea.PasteMsg:
 		m.paste(msg.Content)
