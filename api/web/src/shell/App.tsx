@@ -1,5 +1,6 @@
 import { useRef } from "preact/hooks";
 import { justAdmitted, redeeming } from "../admit/enter";
+import { AlertsView } from "../alerts/AlertsView";
 import { token } from "../api/token";
 import { ChangesView } from "../changes/ChangesView";
 import { DigestView, WhileAway } from "../digest/Digest";
@@ -48,6 +49,8 @@ function View({ route }: { route: Route }) {
       return <SessionView key={route.first} id={route.id} />;
     case "changes":
       return <ChangesView key={route.first} id={route.id} />;
+    case "alerts":
+      return <AlertsView />;
     case "digest":
       return <DigestView />;
     case "request":
