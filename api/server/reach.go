@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/tls"
 	"net"
-	"strings"
 	"sync"
 
 	"github.com/gofiber/fiber/v2"
@@ -54,18 +53,18 @@ func (r *run) loginBase(c *call, sameUser bool) string {
 	return cmp.Or(r.Reach.State().PublicURL, r.Listeners.URL())
 }
 
-// remoteServer serves the same routes on the TLS ports, where only a known token may send a body as large as a hook's.
-func (r *run) remoteServer() *fasthttp.Server {
+// networkServer serves the same routes over TCP. A body is read before its caller is authorized, so one without a known token is kept small.
+func (r *run) networkServer(strangerBytes int) *fasthttp.Server {
 	local := r.app.Server()
 	return &fasthttp.Server{
 		Handler: local.Handler, ErrorHandler: local.ErrorHandler, Logger: local.Logger,
 		NoDefaultServerHeader: true, NoDefaultDate: true, DisablePreParseMultipartForm: true,
 		MaxRequestBodySize: maxBodyBytes, ReadBufferSize: maxHeaderBytes, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
 		HeaderReceived: func(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
-			if strings.HasPrefix(string(header.RequestURI()), "/v1/hooks/") && r.Gate.Knows(bearer(string(header.Peek(fiber.HeaderAuthorization)))) {
-				return fasthttp.RequestConfig{MaxRequestBodySize: deck.MaxHookBytes}
+			if r.Gate.Knows(bearer(string(header.Peek(fiber.HeaderAuthorization)))) {
+				return bodyLimit(header)
 			}
-			return fasthttp.RequestConfig{MaxRequestBodySize: maxBodyBytes}
+			return fasthttp.RequestConfig{MaxRequestBodySize: strangerBytes}
 		},
 	}
 }

@@ -29,6 +29,7 @@ import (
 	"deckd/actors/order"
 	"deckd/actors/prices"
 	"deckd/actors/reach"
+	"deckd/actors/rules"
 	"deckd/actors/session"
 	"deckd/actors/terminal"
 	"deckd/actors/upkeep"
@@ -37,12 +38,15 @@ import (
 
 const (
 	// maxBodyBytes bounds every body but a hook's.
-	maxBodyBytes    = 512 << 10
-	maxHeaderBytes  = 8 << 10
-	readTimeout     = 30 * time.Second
-	idleTimeout     = 2 * time.Minute
-	commandTimeout  = 10 * time.Second
-	shutdownTimeout = 2 * time.Second
+	maxBodyBytes = 512 << 10
+	// maxStrangerBytes bounds a body without a valid token on the loopback port, and maxLoopbackCalls its connections.
+	maxStrangerBytes = 16 << 10
+	maxLoopbackCalls = 2048
+	maxHeaderBytes   = 8 << 10
+	readTimeout      = 30 * time.Second
+	idleTimeout      = 2 * time.Minute
+	commandTimeout   = 10 * time.Second
+	shutdownTimeout  = 2 * time.Second
 )
 
 // Daemon is what the API can ask of the process as a whole.
@@ -81,6 +85,7 @@ type Server struct {
 	Journal   *journal.Journal
 	AuditLog  AuditLog
 	Simulator Simulator
+	Rules     *rules.Rules
 	Budgets   *budget.Budgets
 	Alerts    *alert.Alerts
 	Digest    *digest.Digest
@@ -110,12 +115,15 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.Sessions.AwaitHooks()
 
 	failed := make(chan error, len(listeners)+1)
-	remote, gathered := r.remoteServer(), &remoteListener{ports: s.Ports, closed: make(chan struct{})}
+	remote, gathered := r.networkServer(maxBodyBytes), &remoteListener{ports: s.Ports, closed: make(chan struct{})}
 	defer gathered.Close()
 	go func() { failed <- remote.Serve(gathered) }()
+	loopback := r.networkServer(maxStrangerBytes)
+	loopback.Concurrency = maxLoopbackCalls
+	servers := map[string]*fasthttp.Server{"tcp": loopback, "unix": r.app.Server()}
 	for _, listener := range listeners {
 		defer listener.Close() // Shutdown misses one that has yet to start serving.
-		go func() { failed <- r.app.Server().Serve(listener) }()
+		go func() { failed <- servers[listener.Addr().Network()].Serve(listener) }()
 	}
 	select {
 	case err = <-failed:
@@ -124,7 +132,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	cancel() // Ends holds and streams, which Shutdown would wait for or miss.
 	grace, stop := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer stop()
-	if slow := errors.Join(r.app.ShutdownWithContext(grace), remote.ShutdownWithContext(grace)); slow != nil {
+	if slow := errors.Join(r.app.ShutdownWithContext(grace), loopback.ShutdownWithContext(grace), remote.ShutdownWithContext(grace)); slow != nil {
 		s.Log.Warn("left slow clients behind", "error", slow)
 	}
 	return err
@@ -138,12 +146,7 @@ func (s *Server) newRun(closing <-chan struct{}) *run {
 		BodyLimit: maxBodyBytes, ReadBufferSize: maxHeaderBytes, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
 		ErrorHandler: r.refuse,
 	})
-	r.app.Server().HeaderReceived = func(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
-		if bytes.HasPrefix(header.RequestURI(), []byte("/v1/hooks/")) {
-			return fasthttp.RequestConfig{MaxRequestBodySize: deck.MaxHookBytes}
-		}
-		return fasthttp.RequestConfig{MaxRequestBodySize: maxBodyBytes}
-	}
+	r.app.Server().HeaderReceived = bodyLimit
 	r.app.Use(recover.New(recover.Config{EnableStackTrace: true, StackTraceHandler: func(_ *fiber.Ctx, cause any) {
 		s.Log.Error("a handler panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
 	}}), r.guardBrowser)
@@ -151,6 +154,13 @@ func (s *Server) newRun(closing <-chan struct{}) *run {
 	r.app.Get("/*", r.page)
 	r.app.Handler() // Builds the routing tree.
 	return r
+}
+
+func bodyLimit(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+	if bytes.HasPrefix(header.RequestURI(), []byte("/v1/hooks/")) {
+		return fasthttp.RequestConfig{MaxRequestBodySize: deck.MaxHookBytes}
+	}
+	return fasthttp.RequestConfig{MaxRequestBodySize: maxBodyBytes}
 }
 
 var statusOf = map[deck.Code]int{
@@ -174,7 +184,7 @@ func (r *run) refuse(c *fiber.Ctx, err error) error {
 	case isTransport && transport.Code == http.StatusRequestEntityTooLarge:
 		connOf(c).linger.Store(true)
 		refusal = &deck.Error{Code: deck.TooLarge, Message: fmt.Sprintf(
-			"the body is too large: the limit is %d MiB for a hook and %d KiB for anything else", deck.MaxHookBytes>>20, maxBodyBytes>>10)}
+			"the body is too large: the limit is %d MiB for a hook and %d KiB for anything else, and less without a valid token", deck.MaxHookBytes>>20, maxBodyBytes>>10)}
 	case isTransport && (transport.Code == http.StatusNotFound || transport.Code == http.StatusMethodNotAllowed):
 		refusal = &deck.Error{Code: deck.NotFound, Message: "no such operation; /v1/openapi.json lists them"}
 	case isTransport:

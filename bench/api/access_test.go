@@ -1,13 +1,16 @@
 package api_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -30,6 +33,11 @@ func token(l *lab.Lab, name string, scope deck.Scope) string {
 // fetch sends a request whose headers are pairs of name and value.
 func fetch(l *lab.Lab, method, url, body string, headers ...string) (status int, text string, header http.Header) {
 	l.T.Helper()
+	return send(l, http.DefaultClient, method, url, body, headers...)
+}
+
+func send(l *lab.Lab, by *http.Client, method, url, body string, headers ...string) (status int, text string, header http.Header) {
+	l.T.Helper()
 	request, err := http.NewRequestWithContext(l.T.Context(), method, url, strings.NewReader(body))
 	l.Must(err)
 	for pair := range slices.Chunk(headers, 2) {
@@ -38,7 +46,7 @@ func fetch(l *lab.Lab, method, url, body string, headers ...string) (status int,
 		}
 	}
 	request.Close = true
-	response, err := http.DefaultClient.Do(request)
+	response, err := by.Do(request)
 	l.Must(err)
 	defer response.Body.Close()
 	read, err := io.ReadAll(response.Body)
@@ -46,47 +54,101 @@ func fetch(l *lab.Lab, method, url, body string, headers ...string) (status int,
 	return response.StatusCode, string(read), response.Header
 }
 
-func TestEveryOperationAgainstEveryScope(t *testing.T) {
-	const (
-		anyone = "none view answer act admin ingest relay"
-		view   = "view answer act admin"
-		answer = "answer act admin"
-		act    = "act admin"
-		admin  = "admin"
-	)
-	allowed := map[string]string{
-		"health": anyone, "redeemLogin": anyone, "hook": "ingest admin",
-		"openapi": view, "status": view, "tree": view, "listSessions": view, "getSession": view, "listEvents": view, "inbox": view,
-		"listRequests": view, "getRequest": view, "stream": view, "me": view, "signOut": view, "createTicket": view,
-		"usage": view, "index": view, "searchHistory": view, "readConversation": view,
-		"listPrices": view, "listLimits": view, "getReach": view, "expose": admin, "createPanel": admin, "digest": view,
-		"listTerminals": view, "peekSession": view, "attachSession": view, "launchOptions": act, "startSession": act, "resumeSession": act,
-		"listModes": view, "setMode": act, "restoreTerminals": act, "killSession": act, "renameSession": act, "removeSession": act,
-		"focusSession": answer, "stopSession": answer, "markSeen": answer, "answerRequest": answer, "sendMessage": act, "cancelMessage": act, "startSim": act, "stopSim": act,
-		"listBudgets": view, "setBudget": admin, "removeBudget": admin, "prune": admin, "backup": admin,
-		"listPins": view, "pinSession": act, "moveSession": act, "listHats": view, "setHat": act, "getChanges": view, "sendReview": act,
-		"shutdown": admin, "createLogin": admin, "createToken": admin, "listDevices": admin, "revokeDevice": admin, "listAudit": admin,
-	}
+// Who may call an operation. An agent is a process on the Unix socket that descends from a session's.
+const (
+	strangers = "none view answer act admin ingest relay"
+	read      = "view answer act admin agent"
+	view      = "view answer act admin"
+	answer    = "answer act admin"
+	act       = "act admin"
+	admin     = "admin"
+)
+
+// allowed has a row for every operation. It is written by hand, so that it is a second opinion on api/ops.
+var allowed = map[string]string{
+	"health": strangers + " agent", "hook": "ingest admin agent",
+	"redeemLogin": strangers, "pair": strangers, "apply": strangers, "awaitAdmission": strangers, "redeemPassword": strangers,
+
+	"openapi": read, "status": read, "tree": read, "stream": read, "me": read, "getReach": read, "digest": read,
+	"listSessions": read, "getSession": read, "listEvents": read, "inbox": read, "listRequests": read, "getRequest": read,
+	"usage": read, "index": read, "searchHistory": read, "readConversation": read, "listPrices": read, "listLimits": read,
+	"listTerminals": read, "peekSession": read, "attachSession": read, "listModes": read,
+	"listRules": read, "testRules": read, "suggestRules": read, "listRuleProjects": read,
+	"listBudgets": read, "listPins": read, "listHats": read, "getAlerts": read,
+	"listRules": read, "testRules": read, "suggestRules": read, "listRuleProjects": read,
+
+	"getChanges": view, "signOut": view, "createTicket": view, "getApplicant": view, "admitDevice": view,
+	"myAlerts": view, "muteMe": view, "pushKey": view, "subscribePush": view, "unsubscribePush": view, "testPush": view,
+
+	"focusSession": answer, "stopSession": answer, "markSeen": answer, "answerRequest": answer, "snoozeAlerts": answer,
+
+	"launchOptions": act, "startSession": act, "resumeSession": act, "restoreTerminals": act, "killSession": act,
+	"renameSession": act, "removeSession": act, "setMode": act, "sendMessage": act, "cancelMessage": act, "sendReview": act,
+	"startSim": act, "stopSim": act, "pinSession": act, "moveSession": act, "setHat": act,
+
+	"setBudget": admin, "removeBudget": admin, "prune": admin, "backup": admin, "shutdown": admin, "listAudit": admin,
+	"createLogin": admin, "createToken": admin, "rotateToken": admin, "listDevices": admin, "revokeDevice": admin, "setDeviceScope": admin,
+	"openPairing": admin, "watchPairing": admin, "closePairing": admin, "getPassword": admin, "setPassword": admin, "removePassword": admin,
+	"addRule": admin, "removeRule": admin,
+	"expose": admin, "createPanel": admin, "addRule": admin, "removeRule": admin,
+	"setQuietHours": admin, "listChannels": admin, "addChannel": admin, "removeChannel": admin, "testChannel": admin, "muteDevice": admin,
+}
+
+func TestEveryOperationAgainstEveryCaller(t *testing.T) {
 	l := lab.New(t)
-	url := l.Deckd().URL
-	for _, op := range ops.All() {
+	daemon := l.Deckd()
+	table := slices.Clone(ops.All())
+	for name := range allowed {
+		if !slices.ContainsFunc(table, func(op *ops.Spec) bool { return op.Name == name }) {
+			t.Errorf("the row %s has no operation", name)
+		}
+	}
+	// These two go last, since they end a token and deckd.
+	table = slices.DeleteFunc(table, func(op *ops.Spec) bool { return op == ops.SignOut.Spec || op == ops.Shutdown.Spec })
+	table = append(table, ops.Shutdown.Spec, ops.SignOut.Spec)
+
+	type caller struct {
+		name, url, token string
+		refusal          int
+		client           *http.Client
+	}
+	socket := &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", l.Paths.Socket())
+	}}}
+	callers := []caller{
+		{"agent", "http://deckd", token(l, "stolen", deck.ScopeAdmin), http.StatusForbidden, socket},
+		{"none", daemon.URL, "", http.StatusUnauthorized, http.DefaultClient},
+		{"none", daemon.URL, "wrong", http.StatusUnauthorized, http.DefaultClient},
+	}
+	for _, scope := range deck.ScopeView.Values() {
+		callers = append(callers, caller{string(scope), daemon.URL, token(l, string(scope), scope), http.StatusForbidden, http.DefaultClient})
+	}
+	// From here on this test is itself the process of an agent.
+	session := payload.NewSession(l.Work, l.ClaudeDir)
+	send(l, socket, "POST", "http://deckd/v1/hooks/claude", string(session.Prompt("hi")), deck.AgentPIDHeader, fmt.Sprint(os.Getpid()))
+	l.AwaitSession(session.ID, "in this process", func(s deck.SessionDetail) bool { return s.PID == os.Getpid() })
+
+	placeholder := regexp.MustCompile(`{\w+}`)
+	for _, op := range table {
 		if allowed[op.Name] == "" {
 			t.Errorf("%s has no row", op.Name)
+			continue
 		}
-		for scope := range strings.FieldsSeq(anyone) {
-			want := slices.Contains(strings.Fields(allowed[op.Name]), scope)
+		path := placeholder.ReplaceAllString(strings.Replace(op.Path, "{agent}", "claude", 1), "x")
+		for _, c := range callers {
+			want := slices.Contains(strings.Fields(allowed[op.Name]), c.name)
 			if op == ops.Shutdown.Spec && want {
 				continue
 			}
-			bearer := "Bearer wrong"
-			if scope != "none" {
-				bearer = "Bearer " + token(l, op.Name+"-"+scope, deck.Scope(scope))
+			var headers []string
+			if c.token != "" {
+				headers = []string{"Authorization", "Bearer " + c.token}
 			}
 			// The body is malformed, so that nothing much happens past the check.
-			status, text, _ := fetch(l, op.Method, url+strings.NewReplacer("{id}", "x", "{message}", "x", "{agent}", "claude").Replace(op.Path), "[", "Authorization", bearer)
-			refusal := map[bool]int{true: http.StatusUnauthorized, false: http.StatusForbidden}[scope == "none"]
-			if want == (status == refusal) || status >= 500 || strings.Contains(text, "no such operation") {
-				t.Errorf("%s with %s: %d %s", op.Name, scope, status, text)
+			status, text, _ := send(l, c.client, op.Method, c.url+path, "[", headers...)
+			refused := status == http.StatusUnauthorized || status == http.StatusForbidden
+			if want && refused || !want && status != c.refusal || status >= 500 || strings.Contains(text, "no such operation") {
+				t.Errorf("%s by %s: %d %s", op.Name, c.name, status, text)
 			}
 		}
 	}
@@ -213,7 +275,7 @@ func TestBadCallsGetTheirCause(t *testing.T) {
 		{"GET /v1/nothing", "", "404 no such operation"},
 		{"GET /../../etc/passwd", "", "404 no such operation"},
 		{"POST /v1/hooks/emacs", "{}", "404 unknown agent"},
-		{"POST /v1/tokens", `{"name":"owner","scope":"view"}`, "400 a token's name"},
+		{"POST /v1/tokens", `{"name":"owner","scope":"view"}`, "400 a device's name"},
 		{"POST /v1/tokens", `{"name":"t","scope":"view"}`, "409 a device named"},
 		{"POST /v1/tokens", `{"name":"u","scope":"root"}`, "400 scope must be"},
 		{"POST /v1/tokens", strings.Repeat(" ", 4<<20), "413 the body is too large"},
@@ -223,6 +285,11 @@ func TestBadCallsGetTheirCause(t *testing.T) {
 		status, text, _ := fetch(l, method, url+path, c.body, "Authorization", bearer)
 		if _, message, _ := strings.Cut(text, `"error":"`); !strings.HasPrefix(fmt.Sprint(status, " ", message), c.want) {
 			t.Errorf("%s: %d %s", c.route, status, text)
+		}
+	}
+	for authorization, want := range map[string]int{bearer: http.StatusBadRequest, "Bearer wrong": http.StatusRequestEntityTooLarge} {
+		if status, text, _ := fetch(l, "POST", url+"/v1/hooks/claude", strings.Repeat("[", 64<<10), "Authorization", authorization); status != want {
+			t.Errorf("a large body got %d %s, want %d", status, text, want)
 		}
 	}
 }

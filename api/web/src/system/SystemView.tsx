@@ -1,9 +1,11 @@
 import { useState } from "preact/hooks";
 import { WaysIn } from "../admit/WaysIn";
+import { AlertsCard } from "../alerts/AlertsView";
 import { call } from "../api/client";
 import type { Problem, Status } from "../api/schema.gen";
 import { dropToken, token } from "../api/token";
 import { useQuery } from "../api/useQuery";
+import { Reach } from "../reach/Reach";
 import { StartSimulation, StopSimulation } from "../sessions/Simulation";
 import { Facts } from "../shell/Facts";
 import { may, me } from "../state/access";
@@ -38,7 +40,9 @@ export function SystemView() {
       {failure && <p class="failure">{failure}</p>}
       <div class="columns">
         <div class="side">
+          <AlertsCard />
           <WaysIn onChange={changed} />
+          <Reach version={changes + now.value} onChange={changed} />
           {status && <Daemon status={status} />}
           <Index />
           <section class="card" aria-labelledby="browser-title">
@@ -54,10 +58,10 @@ export function SystemView() {
         </div>
         <div class="wide">
           {status && <Problems problems={status.problems} />}
+          {may("listDevices") && <Devices version={changes + now.value} onChange={changed} />}
           {tree && <Tree root={tree} />}
           <Prices />
           {may("backup") && <Upkeep onChange={changed} />}
-          {may("listDevices") && <Devices version={changes + now.value} onChange={changed} />}
           {may("listAudit") && <Audit version={changes + now.value} />}
         </div>
       </div>
@@ -75,6 +79,7 @@ function Daemon({ status }: { status: Status }) {
           Machine: status.machine,
           Address: status.url,
           Store: status.store,
+          ...(status.local && { Drivers: "Device drivers are off (--local)" }),
           Started: formatMoment(status.started_at),
           Process: status.pid,
           Program: <Exact text={status.executable} />,

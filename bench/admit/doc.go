@@ -1,0 +1,2 @@
+// Package admit tests pairing, admitting and revoking through the real programs.
+package admit
