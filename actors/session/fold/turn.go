@@ -118,8 +118,12 @@ func (s *step) prompt() {
 func (s *step) conclude() Effect {
 	e := &s.event
 	fromTranscript := e.Source == deck.FromTranscript
-	if s.ConcludedBy != "" && (fromTranscript || s.ConcludedBy == deck.FromTranscript && s.says(e)) {
+	if s.ConcludedBy != "" && fromTranscript {
 		return Ignored
+	}
+	if s.ConcludedBy == deck.FromTranscript && s.says(e) {
+		s.ConcludedBy = e.Source // This is its twin; one more like it is another turn's.
+		return Noted
 	}
 	if e.At.Before(s.Clocks.Ending) || e.At.Before(s.Clocks.Work) {
 		return Logged
