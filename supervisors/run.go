@@ -145,6 +145,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	})
 	d.wireUpkeep(storage)
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
+	if err := d.wireRules(ctx, sessions); err != nil {
+		return err
+	}
 	d.wireSources(sessions, hooks)
 	d.wireHosts(sessions)
 	d.wireWatchdog(sessions)
@@ -182,6 +185,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 	sources.add("branches", d.caughtUp, (&git.Branches{Placements: placements(), Reporter: sessions}).Serve)
 
 	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Panes: d.panes, Limits: d.limits}
+	host.Allowing = func() bool { return d.api.Rules.Has(deck.RuleAllows) }
 	for _, kind := range registry.All {
 		driver := kind.Open(host)
 		if driver.Hooks != nil {

@@ -90,7 +90,14 @@ func (a arguments) operand(i int) string {
 // after drops the first operands.
 func (a arguments) after(count int) []string { return a.operands[min(count, len(a.operands)):] }
 
-func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+func oneOf(word, list string) bool {
+	for each := range strings.FieldsSeq(list) {
+		if each == word {
+			return true
+		}
+	}
+	return false
+}
 
 func anyOf(words []string, list string) bool {
 	wanted := strings.Fields(list)

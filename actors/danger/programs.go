@@ -61,7 +61,7 @@ func (s *scan) judgeFiles(name string, args []string, a arguments) {
 				s.writes(file)
 			}
 		}
-	case "tee", "truncate", "unlink", "mv":
+	case "tee", "touch", "truncate", "unlink", "mv":
 		s.writes(a.operands...)
 	case "cp", "install", "ln":
 		folder, _ := parse(args, "-t --target-directory").value("-t --target-directory")
@@ -81,6 +81,9 @@ func (s *scan) judgeFiles(name string, args []string, a arguments) {
 
 // writes judges files that a command changes.
 func (s *scan) writes(files ...string) {
+	if s.survey != nil {
+		s.survey.Written = append(s.survey.Written, files...)
+	}
 	for _, file := range files {
 		file = path.Clean(file)
 		s.flagIf(strings.HasPrefix(file, "/dev/") && !harmlessDevice.MatchString(file), writesDevice)

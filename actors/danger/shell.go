@@ -54,6 +54,7 @@ type scan struct {
 	work      int
 	variables map[string]string
 	functions map[string]*function
+	survey    *Survey // nil where only the reasons matter
 }
 
 type function struct {
@@ -179,6 +180,9 @@ func (s *scan) redirect(redirect *syntax.Redirect, in input) input {
 	case syntax.WordHdoc:
 		return input{text: target}
 	case syntax.RdrIn:
+		if s.survey != nil {
+			s.survey.Read = append(s.survey.Read, target)
+		}
 		return input{piped: target == pipeFile}
 	case syntax.DplIn:
 	default:
@@ -199,7 +203,9 @@ func (s *scan) declare(declaration *syntax.FuncDecl) {
 func (s *scan) call(call *syntax.CallExpr, in input) {
 	var words []string
 	for _, word := range call.Args {
-		words = append(words, s.fields(word)...)
+		for _, word := range s.alternatives(word) {
+			words = append(words, s.fields(word)...)
+		}
 	}
 	if len(words) == 0 {
 		return

@@ -16,6 +16,8 @@ type wrapper struct {
 	root   bool
 }
 
+const shells = "sh bash zsh dash ksh ash fish csh tcsh"
+
 const containerValued = "-e -u -w --env --env-file --user --workdir"
 
 const sshValued = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
@@ -70,6 +72,9 @@ func (s *scan) run(words []string, in input) {
 	if len(words) == 0 {
 		return
 	}
+	if s.survey != nil {
+		s.survey.Commands = append(s.survey.Commands, words)
+	}
 	name, args := program(words[0]), words[1:]
 	w, wraps := wrappers[name]
 	if !wraps && len(args) > 0 {
@@ -81,9 +86,11 @@ func (s *scan) run(words []string, in input) {
 		s.nested(func() { s.unwrap(name, w, args, in) })
 		return
 	}
-	switch name {
-	case "sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh":
+	if oneOf(name, shells) {
 		s.shell(args, in)
+		return
+	}
+	switch name {
 	case "source", ".":
 		s.scriptFile(parseLeading(args, "").operand(0), in)
 	case "su", "sudoedit":

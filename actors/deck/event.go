@@ -13,6 +13,7 @@ const (
 	KindToolStart     Kind = "tool_start"
 	KindToolRun       Kind = "tool_run" // the call is past its permission check
 	KindToolEnd       Kind = "tool_end"
+	KindRefused       Kind = "refused" // a rule kept a call from running
 	KindRequest       Kind = "request"
 	KindAnswer        Kind = "answer"
 	KindWithdrawn     Kind = "withdrawn"
@@ -45,7 +46,7 @@ const (
 // Values lists every kind.
 func (Kind) Values() []Kind {
 	return []Kind{
-		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRequest, KindAnswer,
+		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRefused, KindRequest, KindAnswer,
 		KindWithdrawn, KindExpired, KindReleased, KindResolved, KindMessage, KindReply, KindError, KindInterrupt, KindSubagentStart,
 		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindWatchdog, KindRename, KindForget, KindPin, KindSucceeded, KindSeen,
 		KindGap, KindSetAside, KindEnd,
@@ -85,6 +86,7 @@ type Event struct {
 
 	Text        string       `json:"text,omitempty" doc:"The prompt, reply, error or reason."`
 	Call        *Call        `json:"call,omitempty"`
+	Use         *Use         `json:"use,omitempty" doc:"On a request: its call as rules see it."`
 	Subagent    *Subagent    `json:"subagent,omitempty" doc:"The subagent that the event concerns."`
 	Remaining   []Subagent   `json:"remaining,omitempty" doc:"On a reply: the subagents that still work."`
 	Request     *Request     `json:"request,omitempty"`
@@ -154,6 +156,8 @@ type Report struct {
 	Events  []Event
 	// Live says that the agent is waiting for deckd's directive.
 	Live bool
+	// Gate says that its one event only asks whether a call may start. A link reports the call itself.
+	Gate bool
 	// Carrier is set if the directive could take a message along.
 	Carrier Carrier
 }
@@ -179,7 +183,9 @@ type Directive struct {
 	Stop bool
 	// Reason is why a budget stops the agent; it is empty where a person does.
 	Reason string
-	Answer *Answer
+	// Refusal is why a rule keeps this one call from running.
+	Refusal string
+	Answer  *Answer
 	// Message is a person's text for the agent.
 	Message string
 }

@@ -51,7 +51,7 @@ func (e *Event) Expire() bool {
 	}
 	request, answer := e.Request != nil && e.Request.Expire(), e.Answer.expire()
 	had := blank(texts...) || request || answer
-	e.BodyExpired = e.BodyExpired || had
+	e.Use, e.BodyExpired = nil, e.BodyExpired || had
 	return had
 }
 

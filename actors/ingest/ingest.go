@@ -89,7 +89,10 @@ func (h *Hooks) translate(hook deck.Hook) (deck.Report, error) {
 	}
 	if !hook.Local {
 		for i := range report.Events {
-			report.Events[i].Seat = deck.Seat{}
+			event := &report.Events[i]
+			if event.Seat = (deck.Seat{}); event.Use != nil {
+				event.Use.Remote = true
+			}
 		}
 	}
 	return report, nil

@@ -115,9 +115,7 @@ func (d *draft) halt(alert deck.BudgetAlert) (by string) {
 	}
 	alert.Inbox = true // Whichever session bore the alert, this one needs a person now.
 	d.apply(deck.Event{Kind: deck.KindStop, By: by, Budget: &alert, Text: alert.Text})
-	d.entry.Audit = append(d.entry.Audit, deck.AuditEntry{
-		ID: deck.NewID(d.now), At: d.now.UTC(), Who: by, Action: "stopSession", Target: d.id, Detail: alert.Text, Outcome: "ok",
-	})
+	d.audit(by, "stopSession", d.id, alert.Text)
 	return by
 }
 

@@ -47,8 +47,12 @@ func (s *Sessions) Report(ctx context.Context, report deck.Report) (Receipt, err
 		hold = &Hold{sessions: s, session: report.Session, request: deck.RequestID(report.ID), done: make(chan deck.Directive, 1)}
 	}
 	s.checkBudgets(ctx, report)
+	ruling := s.judge(report)
+	if report.Gate && s.passes(report, ruling) {
+		return Receipt{}, nil
+	}
 	done := make(chan result, 1)
-	if err := s.submit(ctx, report, hold, func(r result) { done <- r }); err != nil {
+	if err := s.submit(ctx, &reported{Report: report, hold: hold, ruling: ruling}, func(r result) { done <- r }); err != nil {
 		return Receipt{}, err
 	}
 	r, err := await(ctx, done)
@@ -65,7 +69,7 @@ func (s *Sessions) Report(ctx context.Context, report deck.Report) (Receipt, err
 func (s *Sessions) ReportAll(ctx context.Context, reports ...deck.Report) error {
 	done := make(chan result, len(reports))
 	for _, report := range reports {
-		if err := s.submit(ctx, report, nil, func(r result) { done <- r }); err != nil {
+		if err := s.submit(ctx, &reported{Report: report}, func(r result) { done <- r }); err != nil {
 			return err
 		}
 	}
@@ -88,20 +92,19 @@ func (s *Sessions) ReportGap(ctx context.Context, at time.Time, text string) err
 	return s.ReportAll(ctx, reports...)
 }
 
-func (s *Sessions) submit(ctx context.Context, report deck.Report, hold *Hold, committed func(result)) error {
-	if err := report.Check(); err != nil {
+func (s *Sessions) submit(ctx context.Context, m *reported, committed func(result)) error {
+	if err := m.Check(); err != nil {
 		return err
 	}
-	surelyNew, release, err := s.reports.claim(ctx, report.ID)
+	surelyNew, release, err := s.reports.claim(ctx, m.ID)
 	if err != nil {
 		return err
 	}
-	m := &reported{Report: report, hold: hold}
 	if !surelyNew {
-		m.repeat, err = s.Store.HasEvent(ctx, report.ID)
+		m.repeat, err = s.Store.HasEvent(ctx, m.ID)
 	}
 	if err == nil {
-		err = s.send(ctx, report.Session, m, func(r result) { release(); committed(r) })
+		err = s.send(ctx, m.Session, m, func(r result) { release(); committed(r) })
 	}
 	if err != nil {
 		release()
@@ -113,10 +116,16 @@ type reported struct {
 	deck.Report
 	repeat bool
 	hold   *Hold
+	ruling deck.Ruling
 }
 
 func (m *reported) handle(d *draft) error {
-	if !m.repeat {
+	switch {
+	case m.repeat:
+	case m.Gate:
+		m.gate(d, m.Events[0])
+		d.name(m.ID)
+	default:
 		d.adopt(m.Report)
 		for _, event := range m.Events {
 			m.take(d, event)
@@ -127,6 +136,8 @@ func (m *reported) handle(d *draft) error {
 	}
 	if m.hold != nil {
 		d.hold(m.hold)
+	} else if m.ruling.Verdict == deck.RuleDenies {
+		d.result.directive.Refusal = m.ruling.Why
 	}
 	return nil
 }
@@ -152,7 +163,11 @@ func (m *reported) take(d *draft, event deck.Event) {
 	if event.Kind == deck.KindPrompt && d.sessions.Typist != nil {
 		d.prompts = append(d.prompts, event)
 	}
-	d.apply(event)
+	judged := event.Use != nil
+	event.Use = nil
+	if d.apply(event); judged {
+		m.refuse(d, event)
+	}
 	if event.Kind == deck.KindToolStart && m.Live && d.state.Stops(event.Subagent) {
 		d.result.directive.Stop = true
 		if event.Subagent == nil {
@@ -166,6 +181,7 @@ func (m *reported) open(d *draft, event deck.Event) {
 	s := d.sessions
 	request := *event.Request
 	request.Fit()
+	event.Use = kept(event.Use)
 	request.ID, request.Session, request.Status = deck.RequestID(m.ID), d.id, deck.Open
 	request.OpenedAt = earlier(event.At, d.now).Truncate(time.Microsecond).UTC()
 	if event.Request = &request; request.Kind == deck.DialogRequest {
@@ -178,6 +194,8 @@ func (m *reported) open(d *draft, event deck.Event) {
 	}
 	request.ExpiresAt = earlier(request.ExpiresAt, d.now.Add(hold)).Truncate(time.Millisecond).UTC()
 	d.apply(event)
+	// A request that is settled in the same commit made nobody wait.
+	defer func(moments int) { d.entry.Moments = d.entry.Moments[:moments] }(len(d.entry.Moments))
 
 	pending, open := d.state.Pending(request.ID)
 	release := func(why string) { d.apply(deck.Event{Kind: deck.KindReleased, RequestID: request.ID, Text: why}) }
@@ -189,6 +207,8 @@ func (m *reported) open(d *draft, event deck.Event) {
 		d.apply(deck.Event{Kind: deck.KindReleased, RequestID: request.ID, At: event.At, Text: "deckd was not there to hold it"})
 	case d.state.Stops(event.Subagent):
 		d.answerFor(d.state.Stop.By, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
+	case m.ruling.Verdict == deck.RuleDenies, m.ruling.Verdict == deck.RuleAllows && !request.Danger && !request.Clipped:
+		m.answerByRule(d, request)
 	case permit >= 0:
 		d.answerFor(d.state.Always[permit].By, "always", request, deck.Answer{Decision: deck.Allow})
 	case request.Blocking && !s.Board.Watched():
@@ -202,10 +222,7 @@ func (m *reported) open(d *draft, event deck.Event) {
 func (d *draft) answerFor(who, because string, request deck.Request, answer deck.Answer) {
 	by := who + " (" + because + ")"
 	d.apply(deck.Event{Kind: deck.KindAnswer, RequestID: request.ID, Answer: &answer, By: by})
-	d.entry.Audit = append(d.entry.Audit, deck.AuditEntry{
-		ID: deck.NewID(d.now), At: d.now.UTC(), Who: by, Action: "answerRequest", Target: request.ID,
-		Detail: answer.Describe(request), Outcome: "ok",
-	})
+	d.audit(by, "answerRequest", request.ID, answer.Describe(request))
 }
 
 func earlier(a, b time.Time) time.Time {

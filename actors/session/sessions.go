@@ -53,6 +53,8 @@ type Options struct {
 	Hold, BlockingHold time.Duration
 	// Budgets may be nil, or be set at any time before Restore.
 	Budgets Budgets
+	// Rules may be nil, or be set at any time before Restore.
+	Rules Rules
 	// Typist may be nil where no session has a pane, or be set at any time before Restore.
 	Typist Typist
 	// RestoredAt is when the store last came back from a backup.

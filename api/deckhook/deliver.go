@@ -13,10 +13,13 @@ import (
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/config/paths"
 )
 
 const (
 	ackTimeout = 500 * time.Millisecond
+	// denyPatience takes its place before a call while a rule denies something, so that a busy machine does not let the call through.
+	denyPatience = 5 * time.Second
 	// holdSlack lets deckd's own expiry come first.
 	holdSlack    = time.Second
 	presumedHold = 5 * time.Second
@@ -27,10 +30,10 @@ const (
 
 // deliver returns deckd's reply, and whether deckd has dealt with the payload.
 // Once a request is held, the same stamp picks it up again on a new connection.
-func deliver(socket string, hook deck.Hook) (reply []byte, acknowledged bool) {
+func deliver(home paths.Paths, hook deck.Hook) (reply []byte, acknowledged bool) {
 	var heldUntil, lostAt time.Time
 	for {
-		reply, err := post(socket, hook, func(until time.Time) { heldUntil, lostAt, acknowledged = until, time.Time{}, true })
+		reply, err := post(home, hook, func(until time.Time) { heldUntil, lostAt, acknowledged = until, time.Time{}, true })
 		// deckd can die after it has shown a request, but before it has said that it holds it.
 		if heldUntil.IsZero() && errors.Is(err, io.EOF) && bytes.Contains(hook.Payload, []byte(`"PermissionRequest"`)) {
 			heldUntil = time.Now().Add(presumedHold)
@@ -49,10 +52,17 @@ func deliver(socket string, hook deck.Hook) (reply []byte, acknowledged bool) {
 	}
 }
 
+func patience(home paths.Paths, hook deck.Hook) time.Duration {
+	if _, err := os.Lstat(home.DenyMark()); err == nil && bytes.Contains(hook.Payload, []byte(`"PreToolUse"`)) {
+		return denyPatience
+	}
+	return ackTimeout
+}
+
 // post speaks just enough HTTP for deckd's own replies; net/http would add half again to the hook's time.
-func post(socket string, hook deck.Hook, held func(until time.Time)) ([]byte, error) {
-	deadline := time.Now().Add(ackTimeout)
-	conn, err := (&net.Dialer{Deadline: deadline}).Dial("unix", socket)
+func post(home paths.Paths, hook deck.Hook, held func(until time.Time)) ([]byte, error) {
+	deadline := time.Now().Add(patience(home, hook))
+	conn, err := (&net.Dialer{Deadline: deadline}).Dial("unix", home.Socket())
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ func (r *run) route() {
 	r.routeDevices()
 	r.routeAdmission()
 	r.routeBudgets()
+	r.routeRules()
 	r.routeAlerts()
 	r.routeUpkeep()
 	r.routeUsage()

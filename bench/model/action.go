@@ -26,6 +26,11 @@ type (
 		Name   string
 		Script *Script
 	}
+	// Tool calls a tool by the name that its agent gives it.
+	Tool struct {
+		Name  string
+		Input map[string]any
+	}
 	// Fail refuses the request, and each retry, with an HTTP status.
 	Fail int
 	// Context is how many tokens the response says that it read.
@@ -52,6 +57,7 @@ func (Ask) action()         {}
 func (DraftPlan) action()   {}
 func (ProposePlan) action() {}
 func (Delegate) action()    {}
+func (Tool) action()        {}
 func (Fail) action()        {}
 func (Context) action()     {}
 func (Gate) action()        {}

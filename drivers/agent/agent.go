@@ -5,6 +5,7 @@ package agent
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/actors/health"
@@ -23,6 +24,8 @@ type Kind struct {
 	Syntax launch.Syntax
 	// Setup makes deckctl's side.
 	Setup func(connect.Home) connect.Agent
+	// Gaps says where the agent, as it is set up now, escapes a deny. It runs no program.
+	Gaps func(connect.Home) []deck.Gap
 }
 
 // Driver is an agent's side of the daemon. Any part may be missing.
@@ -49,6 +52,17 @@ type Host struct {
 	Panes deck.Panes
 	// Placements makes a feed of all live sessions for one service. Only Open may call it.
 	Placements func() *watch.Placements
+	// Allowing reports whether there is a rule that allows. It may be nil.
+	Allowing func() bool
+}
+
+// PromptLead is how long an agent may say that it asks for permission before that shows, where usual is enough without rules.
+// Its request shows at once, unless a rule answers it; and then the session must not have flashed as waiting.
+func (h Host) PromptLead(usual time.Duration) time.Duration {
+	if h.Allowing != nil && h.Allowing() {
+		return 1500 * time.Millisecond
+	}
+	return usual
 }
 
 // Limits takes what an agent says of its plan. It never blocks, and readings may come in any order or twice.

@@ -15,6 +15,7 @@ const maxPointerBytes = 4 << 10
 // repository is a checkout, as gitrepository-layout(5) describes it.
 type repository struct {
 	root   string // for a linked worktree, that of its main checkout
+	top    string // of this checkout
 	gitDir string
 }
 
@@ -25,7 +26,7 @@ func find(dir string) (repository, bool) {
 			gitDir = resolve(dir, target)
 		}
 		if _, err := os.Stat(filepath.Join(gitDir, "HEAD")); err == nil {
-			return repository{root: mainRoot(dir, gitDir), gitDir: gitDir}, true
+			return repository{root: mainRoot(dir, gitDir), top: dir, gitDir: gitDir}, true
 		}
 		if dir == filepath.Dir(dir) {
 			break

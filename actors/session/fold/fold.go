@@ -145,7 +145,7 @@ func (s *step) apply() Effect {
 		}
 	case deck.KindFacts:
 		return s.facts()
-	case deck.KindGap, deck.KindSetAside:
+	case deck.KindGap, deck.KindSetAside, deck.KindRefused:
 	}
 	return Logged
 }

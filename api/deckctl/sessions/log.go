@@ -145,7 +145,7 @@ func KindStyle(kind deck.Kind) screen.Style {
 		return screen.Green
 	case deck.KindRequest, deck.KindAnswer, deck.KindResolved, deck.KindBudget, deck.KindWatchdog:
 		return screen.Yellow
-	case deck.KindError, deck.KindGap, deck.KindSetAside:
+	case deck.KindError, deck.KindRefused, deck.KindGap, deck.KindSetAside:
 		return screen.Red
 	case deck.KindStatus, deck.KindFacts, deck.KindToolRun, deck.KindSeen:
 		return screen.Dim

@@ -35,6 +35,8 @@ func (r request) block(action model.Action) object {
 		return r.block(draft)
 	case model.ProposePlan:
 		return use("ExitPlanMode", object{})
+	case model.Tool:
+		return use(action.Name, action.Input)
 	case model.Delegate:
 		return use("Agent", object{"subagent_type": "general-purpose", "description": action.Name, "prompt": action.Script.Cue})
 	}

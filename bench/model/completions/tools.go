@@ -27,6 +27,8 @@ func tool(action model.Action) (name string, arguments object) {
 		return "edit", object{"filePath": action.Path, "oldString": action.Old, "newString": action.New}
 	case model.Ask:
 		return "question", object{"questions": questions(action)}
+	case model.Tool:
+		return action.Name, action.Input
 	case model.Delegate:
 		return "task", object{"subagent_type": "general", "description": action.Name, "prompt": action.Script.Cue}
 	}

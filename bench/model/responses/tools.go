@@ -37,6 +37,8 @@ func (r request) output(action model.Action) object {
 	case model.Delegate:
 		name := strings.ToLower(strings.ReplaceAll(action.Name, " ", "_"))
 		return r.use("spawn_agent", object{"task_name": name, "fork_turns": "none", "message": action.Script.Cue})
+	case model.Tool:
+		return r.use(action.Name, action.Input)
 	case call:
 		return r.use(action.tool, action.input)
 	}

@@ -166,9 +166,9 @@ func (p *payload) events(hook deck.Hook) (events []deck.Event, known bool) {
 	case "UserPromptSubmit":
 		event = promptEvent(p.Prompt, p.PromptID)
 	case "PreToolUse":
-		event = deck.Event{Kind: deck.KindToolStart, Call: p.call(p.Cwd)}
+		event = deck.Event{Kind: deck.KindToolStart, Call: p.call(p.Cwd), Use: p.use()}
 	case "PermissionRequest":
-		event = deck.Event{Kind: deck.KindRequest, Call: p.call(p.Cwd), Request: p.request(hook)}
+		event = deck.Event{Kind: deck.KindRequest, Call: p.call(p.Cwd), Request: p.request(hook), Use: p.use()}
 	case "PostToolUse":
 		return append(p.launched(hook.Payload), p.toolEnd(p.toolUse, deck.Succeeded, "")), true
 	case "PostToolUseFailure":

@@ -12,12 +12,12 @@ import (
 const Name = "claude"
 
 // Kind registers Claude Code.
-var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Syntax: grammar}
+var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Gaps: gaps, Syntax: grammar}
 
 func open(host agent.Host) agent.Driver {
 	home := paths.Claude()
 	inbox := &inbox{home: home}
-	statuses := &Statuses{Home: home, Placements: host.Placements(), Reporter: host.Sessions}
+	statuses := &Statuses{Home: home, Placements: host.Placements(), Reporter: host.Sessions, Lead: host.PromptLead}
 	transcripts := &Transcripts{Home: home, Placements: host.Placements(), Reporter: host.Sessions, Problems: host.Problems, Prompted: inbox.prompted}
 	return agent.Driver{
 		Hooks: Hooks{inbox, &statusLines{limits: host.Limits}}, Control: inbox, Screen: Screen{}, Archive: Archive{home}, IsProcess: IsProcess, Launcher: launcher{home, host.Paths},

@@ -13,9 +13,13 @@ import (
 func stopReply(event, reason string) ([]byte, error) {
 	reply := map[string]any{"continue": false, "stopReason": reason}
 	if event == "PreToolUse" {
-		reply["hookSpecificOutput"] = map[string]string{"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason}
+		reply["hookSpecificOutput"] = refusal(reason)
 	}
 	return json.Marshal(reply)
+}
+
+func refusal(reason string) map[string]string {
+	return map[string]string{"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
 }
 
 // decision has no interrupt field on purpose: sent late, that aborts a tool which the user has just approved.
@@ -36,6 +40,8 @@ func (Hooks) Reply(text []byte, directive deck.Directive) ([]byte, error) {
 	switch {
 	case directive.Stop:
 		return stopReply(p.Event, cmp.Or(directive.Reason, "Stopped from deckd"))
+	case directive.Refusal != "":
+		return json.Marshal(map[string]any{"hookSpecificOutput": refusal(directive.Refusal)})
 	case directive.Message != "" && p.Event == "Stop":
 		return json.Marshal(map[string]string{"decision": "block", "reason": note})
 	case directive.Message != "":

@@ -19,14 +19,16 @@ import (
 
 type setup struct{ file hookfile.File }
 
-func newSetup(home connect.Home) connect.Agent {
+func newSetup(home connect.Home) connect.Agent { return setup{settingsFile(home)} }
+
+func settingsFile(home connect.Home) hookfile.File {
 	dir, _ := filepath.Abs(paths.Claude()) // Without a working folder, the agent is just not found.
-	return setup{hookfile.File{
+	return hookfile.File{
 		Path:     filepath.Join(dir, "settings.json"),
 		Hook:     settings.Hook(home.Hook, home.State),
 		Relay:    settings.Relay(home.Hook, home.State),
 		Receipts: filepath.Join(home.Data, "claude-hooks.json"),
-	}}
+	}
 }
 
 func (setup) Name() string { return "Claude Code" }

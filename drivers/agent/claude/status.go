@@ -38,6 +38,8 @@ type Statuses struct {
 	Home       string // Claude Code's folder
 	Placements *watch.Placements
 	Reporter   watch.Reporter
+	// Lead is agent.Host.PromptLead.
+	Lead func(usual time.Duration) time.Duration
 }
 
 type sessionFile struct {
@@ -180,8 +182,12 @@ func (w *statusWatch) look(pid int) []deck.Report {
 		return nil
 	}
 	// A state that is younger than the delay may yet pass.
-	if age := time.Since(time.UnixMilli(file.StatusAt)); age >= 0 && age < statusSettle/2 {
-		w.agenda.Add(pid, statusSettle-age)
+	settle := statusSettle
+	if file.WaitingFor == "permission prompt" {
+		settle = w.Lead(settle)
+	}
+	if age := time.Since(time.UnixMilli(file.StatusAt)); age >= 0 && age < settle-statusSettle/2 {
+		w.agenda.Add(pid, min(settle-age, statusSettle))
 		return nil
 	}
 	w.known[pid] = file

@@ -81,7 +81,7 @@ func proposeCommand(r *appserver.Request, cwd string) *proposal {
 		request: commandRequest(unwrap(r.Command)),
 		action:  deck.Digest(shellTool, r.EnvironmentID, cwd, r.Command, host, string(r.AdditionalPermissions)),
 	}
-	if host != "" {
+	if p.use = linkedUse(deck.UseShell, r, p.request.Command); host != "" {
 		p.request.Summary = strings.TrimSuffix("network access to "+host+": "+p.request.Command, ": ")
 	}
 	if isSet(r.AdditionalPermissions) {
@@ -164,6 +164,7 @@ func proposePatch(r *appserver.Request, cwd string, patch []appserver.Change) *p
 	p := &proposal{
 		request: patchRequest(changedFiles(patch), cwd, unifiedDiff(patch, cwd)),
 		action:  deck.Digest(patchTool, r.EnvironmentID, r.GrantRoot, string(whole)),
+		use:     linkedUse(deck.UseEdit, r, changedFiles(patch)...),
 	}
 	label := "Allow changes to these files for this session"
 	if r.GrantRoot != "" {

@@ -19,6 +19,8 @@ type proposal struct {
 	request deck.Request
 	// action is equal for requests that ask exactly the same.
 	action string
+	// use is nil where no rule can answer.
+	use *deck.Use
 	// result words an answer. It fails for one that Codex could not take as it was meant.
 	result func(deck.Answer) (object, error)
 }
@@ -56,6 +58,9 @@ func (t *thread) requested(message appserver.Message, r *appserver.Request) {
 		patch = t.turn.patches[r.ItemID]
 	}
 	if proposed := propose(message.Method, r, cmp.Or(r.Cwd, t.cwd), patch); proposed != nil {
+		if proposed.use != nil {
+			proposed.use.Folder = t.cwd
+		}
 		t.open(string(message.ID), &ask{proposal: *proposed, rpc: message.ID, turn: r.TurnID, item: r.ItemID})
 	}
 }
@@ -73,7 +78,7 @@ func (t *thread) open(key string, a *ask) {
 	}
 	call := &deck.Call{ID: deck.Clip(a.item, deck.NameLimit), Tool: a.request.Tool, Action: a.action}
 	// The server's numbers start again with each of its runs, but a turn does not outlive one.
-	report := t.report(a.turn+" request "+key+a.action, deck.Event{Kind: deck.KindRequest, Request: &a.request, Call: call})
+	report := t.report(a.turn+" request "+key+a.action, deck.Event{Kind: deck.KindRequest, Request: &a.request, Call: call, Use: a.use})
 	t.commit()
 	asked, err := t.Sessions.Ask(t.ctx, report)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
@@ -27,6 +28,9 @@ func proposeElicitation(r *appserver.Request) *proposal {
 	p := &proposal{request: deck.Request{Tool: mcpTool(r.ServerName, cmp.Or(r.Meta.Tool, "confirm")), Summary: r.Message}}
 	if r.Meta.ApprovalKind == "mcp_tool_call" {
 		p.action = deck.Digest(p.request.Tool, r.EnvironmentID, r.Message, string(r.Meta.Arguments))
+		if r.Meta.Tool != "" {
+			p.use = linkedUse(deck.UseMCP, r, strings.ReplaceAll(r.ServerName, "/", "_")+"/"+r.Meta.Tool)
+		}
 	}
 	if isSet(r.Meta.Arguments) {
 		p.request.Input = indented(r.Meta.Arguments)

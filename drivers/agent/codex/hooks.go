@@ -39,6 +39,8 @@ type payload struct {
 	AgentID    string `json:"agent_id"`
 	AgentType  string `json:"agent_type"`
 	Reply      string `json:"last_assistant_message"`
+	// Workspace is the folder of a patch that a shell command applies.
+	Workspace string `json:"workspace_cwd"`
 
 	Cwd, Model, Prompt, Source, Trigger string
 
@@ -46,7 +48,7 @@ type payload struct {
 	Call  string          `json:"tool_use_id"`
 	Input json.RawMessage `json:"tool_input"`
 	// arguments is the part of Input that deckd knows. A patch's text is a command too.
-	arguments struct{ Command, Description string }
+	arguments struct{ Command, Description, Path string }
 }
 
 func parsePayload(text []byte) (*payload, error) {
@@ -66,6 +68,9 @@ func (h hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	p, err := parsePayload(hook.Payload)
 	// The link reads back what deckd has missed, but only of the threads that are still loaded.
 	if err != nil || h.link.speaksFor(p.Session, hook.ParentPID) && (hook.Live || !h.link.home.hasUnloaded(p.Session)) {
+		if err == nil && hook.Live && p.Event == "PreToolUse" {
+			return p.gate(hook), nil
+		}
 		return deck.Report{}, err
 	}
 	if p.Event == "SessionEnd" {
@@ -140,13 +145,13 @@ func (p *payload) events(hook deck.Hook, holds bool) (events []deck.Event, known
 			return nil, true
 		}
 	case "PreToolUse":
-		if event = (deck.Event{Kind: deck.KindToolStart, Call: p.call()}); p.Tool == questionTool {
+		if event = (deck.Event{Kind: deck.KindToolStart, Call: p.call(), Use: p.use()}); p.Tool == questionTool {
 			return []deck.Event{event, {Kind: deck.KindStatus, Status: deck.Waiting, Text: "input needed"}}, true
 		}
 	case "PermissionRequest":
 		event = deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: "permission: " + cmp.Or(p.call().Summary, p.Tool)}
 		if holds {
-			event = deck.Event{Kind: deck.KindRequest, Call: p.call(), Request: p.request(hook)}
+			event = deck.Event{Kind: deck.KindRequest, Call: p.call(), Request: p.request(hook), Use: p.use()}
 		}
 	case "PostToolUse":
 		event = deck.Event{Kind: deck.KindToolEnd, Call: p.finishedCall(hook.Local)}
@@ -234,6 +239,8 @@ func (hooks) Reply(text []byte, directive deck.Directive) ([]byte, error) {
 	case directive.Stop:
 		output["permissionDecision"] = "deny"
 		output["permissionDecisionReason"] = cmp.Or(directive.Reason, "The user stopped this turn from deckd.") + " Call no more tools, and end the turn now."
+	case directive.Refusal != "":
+		output["permissionDecision"], output["permissionDecisionReason"] = "deny", directive.Refusal
 	case directive.Message != "" && p.Event == "Stop":
 		return json.Marshal(object{"decision": "block", "reason": note})
 	case directive.Message != "":

@@ -20,7 +20,7 @@ import (
 const Name = "codex"
 
 // Kind registers Codex.
-var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Syntax: grammar}
+var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Gaps: gaps, Syntax: grammar}
 
 var unknownRecord = deck.Problem{
 	Code: "codex_unknown_record", Warning: true,

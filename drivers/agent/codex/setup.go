@@ -44,7 +44,9 @@ type setup struct {
 	optIn string
 }
 
-func newSetup(own connect.Home) connect.Agent {
+func newSetup(own connect.Home) connect.Agent { return setupIn(own) }
+
+func setupIn(own connect.Home) setup {
 	home := findHome()
 	return setup{home, hookfile.File{
 		Path: home.path("hooks.json"), Hook: hookFor(own), Receipts: filepath.Join(own.Data, "codex-hooks.json"),

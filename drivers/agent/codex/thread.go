@@ -35,6 +35,7 @@ type thread struct {
 	failedJoins int
 	since       time.Time // turns that ended earlier are no news
 	told        time.Time // of a root: the time of its newest event
+	waitsSince  time.Time // of its newest status
 	dialog      bool      // deckd has said that the terminal waits
 
 	turn  *turn // nil between turns
@@ -199,6 +200,7 @@ func (t *thread) statusChanged(status appserver.Status, late bool) {
 func (t *thread) settle() {
 	switch {
 	case t.status.WaitsFor() != "":
+		t.waitsSince = time.Now()
 		t.agenda.Add(t.id, requestLead)
 	case t.dialog && t.turn != nil:
 		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Working})
@@ -220,7 +222,10 @@ func (t *thread) review() {
 	case t.root == nil:
 	case t.failedJoins > 0:
 		t.refresh()
-	case t.status.WaitsFor() != "" && !t.blocked():
+	case t.status.WaitsFor() == "" || t.blocked():
+	case time.Since(t.waitsSince) < t.PromptLead(0):
+		t.agenda.Add(t.id, requestLead)
+	default:
 		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: t.status.WaitsFor()})
 	}
 }

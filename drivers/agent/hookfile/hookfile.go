@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"deckd/drivers/safefile"
 )
@@ -160,4 +162,17 @@ func (f File) checkWritable(target string) error {
 		where += " leads to " + target + ", which"
 	}
 	return fmt.Errorf("%s is read-only, or its folder is", where)
+}
+
+// Skips says why the agent would not run the hook's program for an event, if it would not.
+func (f File) Skips(event, program string) string {
+	switch state, err := f.Inspect(); {
+	case err != nil:
+		return filepath.Base(f.Path) + " cannot be read"
+	case state.Disabled:
+		return "all its hooks are turned off"
+	case !slices.Contains(state.Right, event) || !safefile.Exists(program):
+		return "deckd's hooks are not installed"
+	}
+	return ""
 }

@@ -13,7 +13,7 @@ import (
 const Name = "opencode"
 
 // Kind registers opencode.
-var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Syntax: grammar}
+var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Gaps: gaps, Syntax: grammar}
 
 // Socket is where plugins connect. Its name is shorter than the API socket's, whose length deckd checks at its start.
 func Socket(home paths.Paths) string { return filepath.Join(home.State, "oc.sock") }
@@ -22,7 +22,7 @@ func open(host agent.Host) agent.Driver {
 	links := &links{Host: host, bySession: map[string]*link{}, byPID: map[int]*link{}}
 	archive := newArchive()
 	return agent.Driver{
-		Hooks: spooled{}, Control: links, Screen: Screen{}, Archive: archive, Launcher: launcher{filepath.Dir(archive.dir), host.Paths}, IsProcess: isProcess,
+		Hooks: hooks{}, Control: links, Screen: Screen{}, Archive: archive, Launcher: launcher{filepath.Dir(archive.dir), host.Paths}, IsProcess: isProcess,
 		Services: map[string]func(context.Context) error{"plugins": links.serve},
 	}
 }

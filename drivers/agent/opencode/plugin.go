@@ -14,6 +14,8 @@ var (
 	linkSource string
 	//go:embed plugin/src/sessions.ts
 	sessionsSource string
+	//go:embed plugin/src/gate.ts
+	gateSource string
 	//go:embed plugin/src/deckd.ts
 	mainSource string
 )
@@ -25,8 +27,9 @@ const marker = "// deckd's plugin for opencode. `deckctl setup` writes this file
 func plugin(home paths.Paths) []byte {
 	var file bytes.Buffer
 	file.WriteString(marker)
-	places := strings.NewReplacer(`"{{socket}}"`, literal(Socket(home)), `"{{spool}}"`, literal(home.Spool()))
-	for _, source := range []string{linkSource, sessionsSource, mainSource} {
+	places := strings.NewReplacer(`"{{socket}}"`, literal(Socket(home)), `"{{spool}}"`, literal(home.Spool()),
+		`"{{api}}"`, literal(home.Socket()), `"{{denyMark}}"`, literal(home.DenyMark()))
+	for _, source := range []string{linkSource, sessionsSource, gateSource, mainSource} {
 		file.WriteString("\n")
 		for line := range strings.Lines(source) {
 			if source != mainSource {

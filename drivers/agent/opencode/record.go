@@ -43,6 +43,7 @@ type call struct {
 	ID, Tool, Status string
 	Input            map[string]string
 	Patched          []string
+	MCP              []string // each SERVER/TOOL that the tool's name can mean
 	Blocked          bool
 	Exit, Millis     int
 }
@@ -221,19 +222,18 @@ func (c call) ended() *deck.Call {
 	return ended
 }
 
-// spooled translates the records that the plugin left in the spool.
-type spooled struct{}
+// hooks translates the records that the plugin left in the spool, and its gates.
+type hooks struct{}
 
-func (spooled) Translate(hook deck.Hook) (deck.Report, error) {
-	if hook.Live {
-		return deck.Report{}, deck.Errorf(deck.Invalid, "opencode has no hooks; it reports through the plugin that `deckctl setup` installs")
-	}
+func (hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	r, err := parse(hook.Payload)
-	if err != nil {
+	switch {
+	case hook.Live && r.Type != "gate":
+		return deck.Report{}, deck.Errorf(deck.Invalid, "opencode has no hooks; it reports through the plugin that `deckctl setup` installs")
+	case err != nil:
 		return deck.Report{}, err
+	case hook.Live:
+		return r.gate(), nil
 	}
 	return r.report(hook.PID)
 }
-
-// Reply is never called, since nothing waits on a spooled record.
-func (spooled) Reply([]byte, deck.Directive) ([]byte, error) { return nil, nil }

@@ -17,7 +17,7 @@ import (
 
 func translate(t *testing.T, fields string) []deck.Event {
 	t.Helper()
-	report, err := spooled{}.Translate(deck.Hook{PID: 7, Payload: []byte(`{"id":"0-a","session":"ses_1","at":1000000,` + fields + `}`)})
+	report, err := hooks{}.Translate(deck.Hook{PID: 7, Payload: []byte(`{"id":"0-a","session":"ses_1","at":1000000,` + fields + `}`)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func TestARecordedSpoolTellsItsStory(t *testing.T) {
 	var story []string
 	for line := range bytes.Lines(recording) {
 		hook, ok := spool.Parse(line)
-		report, err := spooled{}.Translate(hook)
+		report, err := hooks{}.Translate(hook)
 		if !ok || err != nil || report.ID != hook.ID {
 			t.Fatalf("%s gives %+v, %v", line, report, err)
 		}
@@ -176,11 +176,11 @@ func TestWhatIsRefused(t *testing.T) {
 		`{"type":"start","at":"noon"}`:                    deck.Invalid,
 		`[`:                                               deck.Invalid,
 	} {
-		if _, err := (spooled{}).Translate(deck.Hook{Payload: []byte(payload)}); deck.CodeOf(err) != want {
+		if _, err := (hooks{}).Translate(deck.Hook{Payload: []byte(payload)}); deck.CodeOf(err) != want {
 			t.Errorf("%s gives %v, want %s", payload, err, want)
 		}
 	}
-	if _, err := (spooled{}).Translate(deck.Hook{Live: true, Payload: []byte(`{"type":"start","id":"0-a","session":"ses_1"}`)}); err == nil {
+	if _, err := (hooks{}).Translate(deck.Hook{Live: true, Payload: []byte(`{"type":"start","id":"0-a","session":"ses_1"}`)}); err == nil {
 		t.Error("a record that was posted as a hook is taken")
 	}
 }

@@ -43,7 +43,7 @@ func (r *record) asked() deck.Event {
 		q.describe(shown)
 		asking.Action = q.action(shown)
 	}
-	return deck.Event{Kind: deck.KindRequest, Request: shown, Call: asking}
+	return deck.Event{Kind: deck.KindRequest, Request: shown, Call: asking, Use: r.askedUse()}
 }
 
 func (q *request) describe(shown *deck.Request) {

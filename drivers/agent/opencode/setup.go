@@ -31,7 +31,9 @@ func configIn(xdg, home string) string {
 	return filepath.Join(cmp.Or(xdg, filepath.Join(home, ".config")), Name)
 }
 
-func newSetup(home connect.Home) connect.Agent {
+func newSetup(home connect.Home) connect.Agent { return setupIn(home) }
+
+func setupIn(home connect.Home) setup {
 	user, _ := os.UserHomeDir() // Without a home, the agent is just not found.
 	config := configIn(os.Getenv("XDG_CONFIG_HOME"), user)
 	// Each deckd home has a file of its own.

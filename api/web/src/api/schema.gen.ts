@@ -405,6 +405,8 @@ export interface Event {
   /** The prompt, reply, error or reason. */
   text?: string;
   call?: Call;
+  /** On a request: its call as rules see it. */
+  use?: Use;
   /** The subagent that the event concerns. */
   subagent?: Subagent;
   /** On a reply: the subagents that still work. */
@@ -503,6 +505,15 @@ export interface Focused {
   note?: string;
 }
 
+export interface Gap {
+  /** Absent if it holds for all. */
+  agent?: string;
+  /** Absent if it holds for every kind of rule. */
+  kind?: UseKind;
+  why: string;
+  fix?: string;
+}
+
 export interface Grant {
   id: string;
   /** What it allows, and for how long. */
@@ -557,7 +568,7 @@ export interface IndexStatus {
   faults: Faults;
 }
 
-export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "seen" | "gap" | "set_aside" | "end";
+export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "refused" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "seen" | "gap" | "set_aside" | "end";
 
 export interface LaunchOptions {
   /** Those on deckd's PATH. */
@@ -700,6 +711,16 @@ export interface NewPin {
 export interface NewPosition {
   /** From 1. One past the end means last. */
   position: number;
+}
+
+export interface NewRule {
+  /** allow or deny. */
+  effect: Verdict;
+  /** A shell command with wildcards, or edit:PATH, read:PATH, fetch:HOST or mcp:SERVER/TOOL. */
+  pattern: string;
+  /** The project's folder. Give this or everywhere. */
+  project?: string;
+  everywhere?: boolean;
 }
 
 export interface NewScope {
@@ -1150,6 +1171,39 @@ export interface Route {
   note?: string;
 }
 
+export interface Rule {
+  id: string;
+  /** allow or deny. */
+  effect: Verdict;
+  /** A shell command with wildcards, or edit:PATH, read:PATH, fetch:HOST or mcp:SERVER/TOOL. */
+  pattern: string;
+  /** The project's folder. Give this or everywhere. */
+  project?: string;
+  everywhere?: boolean;
+  /** Who added it. */
+  by: string;
+  added_at: string;
+}
+
+export interface RuleTest {
+  /** A shell command, or edit:PATH, read:PATH, fetch:URL or mcp:SERVER/TOOL. */
+  call: string;
+  /** Where the session is. Without one it is in no project. */
+  folder?: string;
+}
+
+export interface RuleTrial {
+  verdict: Verdict;
+  /** For a deny, what the agent is told. */
+  why: string;
+  /** The rule that denies, or those that together allow. */
+  rules: Rule[];
+  kind: UseKind;
+  project?: string;
+  /** Where a deny of this kind is not enforced. */
+  gaps: Gap[];
+}
+
 export type Scope = "view" | "answer" | "act" | "admin" | "ingest" | "relay";
 
 export interface Screen {
@@ -1414,6 +1468,19 @@ export interface Subagent {
   name: string;
 }
 
+export interface Suggestion {
+  /** allow or deny. */
+  effect: Verdict;
+  /** A shell command with wildcards, or edit:PATH, read:PATH, fetch:HOST or mcp:SERVER/TOOL. */
+  pattern: string;
+  /** The project's folder. Give this or everywhere. */
+  project?: string;
+  everywhere?: boolean;
+  approvals: number;
+  /** The deckctl command that adds it, quoted for a shell. */
+  command: string;
+}
+
 export interface Surroundings {
   /** NAME=VALUE; deckd's own by default. Only over the Unix socket. */
   env?: string[];
@@ -1498,6 +1565,24 @@ export interface UsageRow {
   /** A session's cost by its agent's own running total. It is in no sum. */
   agent_cost_usd?: number;
 }
+
+export interface Use {
+  kind: UseKind;
+  /** Paths, a URL or SERVER/TOOL. A stored request has its command in its own field. */
+  targets?: string[];
+  /** The session's. */
+  folder?: string;
+  /** Where the call runs, if it names a folder. */
+  workdir?: string;
+  /** Why no rule may allow it. */
+  beyond?: string;
+  /** It was reported over TCP, so its paths prove nothing. */
+  remote?: boolean;
+}
+
+export type UseKind = "shell" | "edit" | "read" | "fetch" | "mcp";
+
+export type Verdict = "allow" | "deny" | "ask";
 
 export interface Operations {
   /** Change a device's scope and close its streams. Those that it let in are narrowed with it. */
@@ -1594,6 +1679,18 @@ export interface Operations {
   expose: { params: None; body: Opening; result: Reach };
   /** Admit a device that is known by a client certificate. */
   createPanel: { params: None; body: NewPanel; result: Panel };
+  /** List the rules, oldest first. */
+  listRules: { params: None; body: undefined; result: Rule[] };
+  /** Add a rule, or return the one that says the same. It holds from the next call on. */
+  addRule: { params: None; body: NewRule; result: Rule };
+  /** Remove a rule. */
+  removeRule: { params: { id: string }; body: undefined; result: Rule };
+  /** Say what the rules would do with a call, and where a deny is not enforced. Over TCP, no link in its paths is followed. */
+  testRules: { params: None; body: RuleTest; result: RuleTrial };
+  /** Propose narrow allows for what people keep approving. */
+  suggestRules: { params: None; body: undefined; result: Suggestion[] };
+  /** List the projects that a caller on TCP may name in a rule or a test. */
+  listRuleProjects: { params: None; body: undefined; result: string[] };
   /** Say that deckd is serving. */
   health: { params: None; body: undefined; result: Health };
   /** Describe this API. */
@@ -1734,6 +1831,12 @@ export const routes = {
   getReach: { method: "GET", path: "/v1/reach", scope: "view" },
   expose: { method: "POST", path: "/v1/reach", scope: "admin" },
   createPanel: { method: "POST", path: "/v1/panels", scope: "admin" },
+  listRules: { method: "GET", path: "/v1/rules", scope: "view" },
+  addRule: { method: "POST", path: "/v1/rules", scope: "admin" },
+  removeRule: { method: "DELETE", path: "/v1/rules/{id}", scope: "admin" },
+  testRules: { method: "POST", path: "/v1/rules/test", scope: "view" },
+  suggestRules: { method: "GET", path: "/v1/rules/suggestions", scope: "view" },
+  listRuleProjects: { method: "GET", path: "/v1/rules/projects", scope: "view" },
   health: { method: "GET", path: "/v1/health", scope: "" },
   openapi: { method: "GET", path: "/v1/openapi.json", scope: "view" },
   status: { method: "GET", path: "/v1/status", scope: "view" },

@@ -14,6 +14,7 @@ const labels: Record<Kind, string> = {
   tool_start: "Tool",
   tool_run: "Tool",
   tool_end: "Tool",
+  refused: "Refused",
   request: "Asked",
   answer: "Answered",
   withdrawn: "Withdrawn",

@@ -91,3 +91,8 @@ CREATE TABLE alerts (
     machine TEXT PRIMARY KEY,
     data    TEXT NOT NULL
 );
+
+CREATE TABLE rules (
+    id   TEXT PRIMARY KEY,
+    data TEXT NOT NULL
+);

@@ -1,8 +1,9 @@
 // The plugin itself: opencode's hooks, and the four things that deckd may have it do.
 
+import { refusalOf } from "./gate";
 import { claim, conceal, dial, mention, quietly, spill, stamp, takeOpening, type Command, type Opening } from "./link";
 import type { Client, Hooks, Info, Provider } from "./opencode";
-import { abandon, callBegan, interrupt, observe, present, prompted, recount, reportFacts, requests, rootOf, sessionOf, sessions, type Session } from "./sessions";
+import { abandon, callBegan, callRefused, gateOf, interrupt, observe, present, prompted, recount, reportFacts, requests, rootOf, servers, sessionOf, sessions, type Session } from "./sessions";
 
 const DONE = 200;
 const ACCEPTED = 202;
@@ -110,7 +111,10 @@ export const Deckd = ({ client, directory }: { client: Client; directory: string
     quietly(() => { if (clients.get(directory) === client) work(...args); });
 
   return {
-    config: hook((config) => { Object.values(config.provider ?? {}).forEach(concealKeys); }),
+    config: hook((config) => {
+      Object.values(config.provider ?? {}).forEach(concealKeys);
+      for (const server of Object.keys(config.mcp ?? {})) servers.add(server);
+    }),
     event: hook(({ event }) => { observe(event, client); }),
     "chat.message": hook(({ sessionID }, { message, parts }) => { prompted(sessionOf(sessionID, client), message.id, parts); }),
     "chat.params": hook(({ sessionID, agent, provider, model }) => {
@@ -120,7 +124,16 @@ export const Deckd = ({ client, directory }: { client: Client; directory: string
       session.window = model.limit.context;
       reportFacts(session);
     }),
-    "tool.execute.before": hook(({ sessionID, callID, tool }, { args }) => { callBegan(sessionOf(sessionID, client), callID, tool, args); }),
+    "tool.execute.before": async ({ sessionID, callID, tool }, { args }) => {
+      let refusal: string | undefined;
+      await quietly(async () => {
+        const session = sessionOf(sessionID, clients.get(directory) ?? client);
+        callBegan(session, callID, tool, args);
+        refusal = await refusalOf(gateOf(session, callID, tool, args, directory));
+        if (refusal) callRefused(session, callID);
+      });
+      if (refusal) throw new Error(refusal); // The model gets it as the call's result.
+    },
     // opencode exits, or reloads the folder. Either way its turns are over, with no event to say so.
     dispose: hook(() => {
       const own = [...sessions.values()].filter((session) => session.client === client);

@@ -80,8 +80,13 @@ export function conceal(secret: unknown): void {
   if (typeof secret === "string" && secret.length >= MIN_SECRET) secrets.add(secret);
 }
 
-export function fit(text: string): string {
+export function concealed(text: string): string {
   for (const secret of secrets) text = text.replaceAll(secret, "[provider key]");
+  return text;
+}
+
+export function fit(whole: string): string {
+  const text = concealed(whole);
   return text.length > TEXT_HEAD + TEXT_TAIL ? `${text.slice(0, TEXT_HEAD)}…${text.slice(-TEXT_TAIL)}` : text;
 }
 

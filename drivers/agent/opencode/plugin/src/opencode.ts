@@ -83,7 +83,7 @@ export interface Provider {
 }
 
 export interface Hooks {
-  config(config: { provider?: Record<string, Provider> }): Promise<void>;
+  config(config: { provider?: Record<string, Provider>; mcp?: object }): Promise<void>;
   event(input: { event: BusEvent }): Promise<void>;
   "chat.message"(input: { sessionID: string }, output: { message: { id: string }; parts: Part[] }): Promise<void>;
   "chat.params"(input: { sessionID: string; agent: string; provider: Provider; model: { limit: { context: number } } }): Promise<void>;

@@ -2,14 +2,14 @@
 // and holds only the fields that are named here.
 
 import { isMainThread } from "node:worker_threads";
-import { fit, later, mention, send, stamp, type Stamped } from "./link";
+import { concealed, fit, later, mention, send, stamp, type Stamped } from "./link";
 import type { Asked, BusEvent, Client, Failure, Info, Input, Message, Part, Status, Tokens } from "./opencode";
 
 const MAX_SESSIONS = 512;
 const MAX_PROMPTS = 16;
 const SECOND_IDLE_MILLIS = 750;
 const CLEANUP_MILLIS = 5000;
-const SUMMARY_KEYS = ["command", "filePath", "pattern", "url", "query", "description", "name", "path"];
+const SUMMARY_KEYS = ["command", "filePath", "pattern", "url", "query", "description", "name", "path", "workdir"];
 const ABORTED = { name: "MessageAbortedError" };
 
 interface Turn {
@@ -228,13 +228,34 @@ function onResponse(session: Session, turn: Turn, { id, summary, tokens, time, f
   reportFacts(session);
 }
 
+export function callRefused(session: Session, callID: string): void {
+  const call = session.turn?.calls.get(callID);
+  if (call) call.blocked = true;
+}
+
 export function callBegan(session: Session, callID: string, tool: string, input: Input): void {
   const { turn } = session;
   if (!turn || turn.calls.has(callID)) return;
   const id = `${turn.step?.id ?? ""}:${callID}`; // Some providers number the calls of each response anew.
   turn.calls.set(callID, { id, tool, input });
-  const call = { id, tool, input: strings(input, SUMMARY_KEYS), patched: patchedFiles(input) };
-  report(session, "call", { call, facts: { directory: session.info?.directory } });
+  report(session, "call", { call: callOf(id, tool, input), facts: { directory: session.info?.directory } });
+}
+
+/** The MCP servers of all folders. opencode names each tool after its server, with no mark in between. */
+export const servers = new Set<string>();
+
+function callOf(id: string | undefined, tool: string | undefined, input: Input = {}) {
+  const prefixes = [...servers].map((server) => server.replace(/[^\w-]/g, "_"));
+  const mcp = prefixes.flatMap((server) => (tool?.startsWith(`${server}_`) ? [`${server}/${tool.slice(server.length + 1)}`] : []));
+  return { id, tool, input: strings(input, SUMMARY_KEYS), patched: patchedFiles(input), mcp: mcp.length > 0 ? mcp : undefined };
+}
+
+/** What the gate asks. Nothing of it is cut, since a rule may match any part. */
+export function gateOf(session: Session, callID: string, tool: string, input: Input, directory: string): string {
+  const root = rootOf(session);
+  const call = callOf(session.turn?.calls.get(callID)?.id, tool, input);
+  const subagent = root === session ? undefined : describe(session);
+  return concealed(JSON.stringify({ type: "gate", session: root.id, subagent, call, facts: { directory } }));
 }
 
 function patchedFiles({ patchText }: Input): string[] | undefined {
@@ -276,7 +297,7 @@ function onAsked(session: Session, kind: string, { id, permission, patterns, alw
       text: question, header, multiple, options: options.map(({ label, description }) => ({ label, description })),
     })),
   };
-  const record = recordOf(session, "asked", { request, call: { id: call?.id, tool: call?.tool } }, id);
+  const record = recordOf(session, "asked", { request, call: callOf(call?.id, call?.tool, call?.input) }, id);
   requests.set(id, { session, kind, call: tool?.callID, record });
   mention(record); // Not spooled while it waits: deckd would take it for one that can no longer be answered.
 }

@@ -1,0 +1,64 @@
+package rules
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"deckd/actors/rules/match"
+)
+
+// disk is this machine's.
+type disk struct {
+	checkout func(path string) (top, project string)
+}
+
+func (d disk) Checkout(file string) (top, project string) { return d.checkout(file) }
+
+func (disk) IsDir(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && info.IsDir()
+}
+
+// Resolve also follows a link to a file that does not exist, since a write through it would make that file.
+func (disk) Resolve(file string) (string, bool) {
+	const maxLinks = 40
+	missing := ""
+	for links := 0; links < maxLinks; {
+		resolved, err := filepath.EvalSymlinks(file)
+		if err == nil {
+			return filepath.Join(resolved, missing), true
+		}
+		dir, name := filepath.Split(strings.TrimRight(file, "/"+string(filepath.Separator)))
+		if dir == "" || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+			break
+		}
+		switch target, err := os.Readlink(dir + name); {
+		case err != nil:
+			file, missing = dir, filepath.Join(name, missing)
+		case filepath.IsAbs(target):
+			file, links = target, links+1
+		default:
+			file, links = dir+target, links+1
+		}
+	}
+	return "", false
+}
+
+// asWritten stands in for the disk in a trial over TCP, whose paths are never opened. It knows of one project.
+type asWritten struct {
+	match.Unopened
+	place match.Place
+}
+
+func (w asWritten) Checkout(file string) (top, project string) {
+	if _, inside := match.Below(w.place.Dir, file); inside {
+		return w.place.Top, w.place.Project
+	}
+	return "", ""
+}
+
+func (asWritten) IsDir(string) bool { return true }

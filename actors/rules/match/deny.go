@@ -1,0 +1,168 @@
+package match
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"deckd/actors/danger"
+	"deckd/actors/deck"
+)
+
+const (
+	// maxFolders bounds the folders of one command from which its paths are read.
+	maxFolders = 4
+	// maxLookups bounds the paths of one call whose links are followed. The others count as they are written.
+	maxLookups = 256
+)
+
+// hunt is one call on its way past the denies.
+type hunt struct {
+	*Set
+	disk    Disk
+	folders []string // where the call may run; the first is the session's
+	places  []Place  // of those, once they are needed
+	lookups int
+}
+
+// Deny returns a rule that denies the call, if there is one.
+func (s *Set) Deny(use *deck.Use, disk Disk) (deck.Rule, bool) {
+	if use.Remote {
+		disk = Unopened{}
+	}
+	h := hunt{Set: s, disk: disk, folders: []string{use.Folder}}
+	if use.Workdir != "" && use.Workdir != use.Folder {
+		h.folders = append(h.folders, from(use.Folder, use.Workdir))
+	}
+	for _, target := range use.Targets {
+		var found *entry
+		switch use.Kind {
+		case deck.UseShell:
+			found = h.command(target)
+		case deck.UseFetch:
+			found = h.url(target)
+		case deck.UseMCP:
+			parts := toolParts(target)
+			found = h.first(s.denies(deck.UseMCP, ""), func(e *entry) bool { return e.catchesTool(parts) })
+		default:
+			found = h.files(use.Kind, []string{target, strings.TrimSpace(target)})
+		}
+		if found != nil {
+			return found.Rule, true
+		}
+	}
+	return deck.Rule{}, false
+}
+
+func (h *hunt) locate() []Place {
+	for _, dir := range h.folders[len(h.places):] {
+		h.places = append(h.places, Locate(h.disk, dir))
+	}
+	return h.places
+}
+
+func (h *hunt) holds(e *entry) bool {
+	return e.Everywhere || slices.ContainsFunc(h.locate(), func(p Place) bool { return p.touches(e.Project) })
+}
+
+func (h *hunt) first(entries []*entry, catches func(*entry) bool) *entry {
+	for _, e := range entries {
+		if catches(e) && h.holds(e) {
+			return e
+		}
+	}
+	return nil
+}
+
+func (h *hunt) command(line string) *entry {
+	survey := danger.Examine(line, h.home)
+	named := survey.Read
+	for _, words := range survey.Commands {
+		switch name := danger.Program(words[0]); {
+		case (name == "cd" || name == "pushd") && len(words) > 1 && len(h.folders) < maxFolders:
+			h.folders = append(h.folders, from(h.folders[len(h.folders)-1], h.expand(words[len(words)-1])))
+		case name != "echo" && name != "printf":
+			named = append(named, words[1:]...)
+		}
+	}
+	unnamed := h.denies(deck.UseShell, "")
+	watched := func(program string) bool {
+		return len(h.denies(deck.UseShell, program)) > 0 || slices.ContainsFunc(unnamed, func(e *entry) bool { return e.names(program) })
+	}
+	for _, seen := range sightings(line, survey, watched) {
+		catches := func(e *entry) bool { return e.names(seen.program) && e.catches(seen) }
+		if e := cmp.Or(h.first(h.denies(deck.UseShell, seen.program), catches), h.first(unnamed, catches)); e != nil {
+			return e
+		}
+	}
+	for i, word := range named {
+		if _, value, valued := strings.Cut(word, "="); valued && !strings.Contains(word[:len(word)-len(value)], "/") {
+			named[i] = value
+		}
+		if strings.Contains(word, "://") {
+			if e := h.url(named[i]); e != nil {
+				return e
+			}
+		}
+	}
+	return cmp.Or(h.files(deck.UseEdit, survey.Written), h.files(deck.UseRead, named))
+}
+
+func (p Pattern) names(program string) bool { return glob(danger.Program(p.parts[0]), program) }
+
+func (h *hunt) url(address string) *entry {
+	hosts := hostsIn(address)
+	return h.first(h.denies(deck.UseFetch, ""), func(e *entry) bool { return slices.ContainsFunc(hosts, e.catchesHost) })
+}
+
+func (h *hunt) expand(file string) string {
+	if file == "~" || strings.HasPrefix(file, "~/") {
+		return h.home + file[1:]
+	}
+	return file
+}
+
+func (h *hunt) files(kind deck.UseKind, files []string) *entry {
+	entries := h.denies(kind, "")
+	if len(entries) == 0 {
+		return nil
+	}
+	seen := map[string]bool{}
+	for _, file := range files {
+		for _, dir := range h.folders {
+			whole := from(dir, h.expand(file))
+			if file == "" || seen[whole] {
+				continue
+			}
+			seen[whole] = true
+			if e := h.file(entries, whole); e != nil {
+				return e
+			}
+		}
+	}
+	return nil
+}
+
+// file tries a path as it is written and as it leads. A project's rule also guards its files from sessions elsewhere.
+func (h *hunt) file(entries []*entry, whole string) *entry {
+	places := []Place{{Dir: filepath.Clean(whole)}}
+	if h.lookups++; h.lookups <= maxLookups && len(whole) <= 2*deck.PathLimit {
+		places = append(places, Locate(h.disk, whole))
+		if ups(whole) > 0 {
+			places = append(places, Locate(h.disk, places[0].Dir))
+		}
+	}
+	session := h.locate()[0]
+	for _, at := range places {
+		lower := strings.ToLower(at.Dir)
+		for _, e := range entries {
+			for _, n := range e.nets {
+				if at.Dir != "" && n.catches(at.Dir, lower, e.Project, session.Top) && (h.holds(e) || at.touches(e.Project)) {
+					return e
+				}
+			}
+		}
+	}
+	return nil
+}

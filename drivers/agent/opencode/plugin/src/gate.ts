@@ -1,0 +1,28 @@
+// Asks deckd before each call. It has a connection of its own, since the link may be down or behind.
+
+import { existsSync } from "node:fs";
+import { connect as open } from "node:net";
+import { later } from "./link";
+
+const API = "{{api}}";
+const DENY_MARK = "{{denyMark}}";
+
+// As in deckhook.
+const PATIENCE_MILLIS = 500;
+const DENY_PATIENCE_MILLIS = 5000;
+
+/** Resolves to why the call must not run. Silence, or any failure, lets it. */
+export function refusalOf(body: string): Promise<string | undefined> {
+  return new Promise<string>((resolve) => {
+    const socket = open({ path: API }).setEncoding("utf8");
+    let response = "";
+    later(existsSync(DENY_MARK) ? DENY_PATIENCE_MILLIS : PATIENCE_MILLIS, () => { socket.destroy(); });
+    socket.on("data", (text) => { response += text; });
+    socket.on("error", () => undefined); // A close follows.
+    socket.on("close", () => { resolve(response); });
+    const length = new TextEncoder().encode(body).length;
+    socket.write(`POST /v1/hooks/opencode HTTP/1.1\r\nHost: deckd\r\nConnection: close\r\nContent-Length: ${length}\r\n\r\n${body}`);
+  })
+    .then((response) => (JSON.parse(response.slice(response.indexOf("\r\n\r\n"))) as { refusal?: string }).refusal)
+    .catch(() => undefined);
+}

@@ -1,0 +1,53 @@
+package supervisors
+
+import (
+	"context"
+	"os"
+
+	"deckd/actors/deck"
+	"deckd/actors/rules"
+	"deckd/actors/session"
+	"deckd/drivers/agent/connect"
+	"deckd/drivers/agent/registry"
+	"deckd/drivers/git"
+	"deckd/drivers/program"
+	"deckd/drivers/safefile"
+)
+
+func (d *daemon) wireRules(ctx context.Context, sessions *session.Sessions) (err error) {
+	user, _ := os.UserHomeDir() // Without a home, no pattern can start with ~.
+	d.api.Rules, err = rules.Open(ctx, rules.Options{
+		Store: d.store, Checkout: git.Checkout, Home: user, Gaps: d.gaps, Denying: d.markDenies,
+		Folders: func(ctx context.Context) ([]string, error) {
+			folders, err := d.ledger.Folders(ctx)
+			for _, shown := range d.board.Sessions() {
+				live, _ := d.board.Session(shown.ID)
+				folders = append(folders, live.Seat.Dir)
+			}
+			return folders, err
+		},
+	})
+	sessions.Rules = d.api.Rules
+	return err
+}
+
+func (d *daemon) gaps() (gaps []deck.Gap) {
+	home := connect.Home{Paths: d.settings.Paths, Hook: program.In(d.settings.Paths.Data, "deckhook").Copy}
+	for _, kind := range registry.All {
+		for _, gap := range kind.Gaps(home) {
+			gap.Agent = kind.Name
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}
+
+func (d *daemon) markDenies(denying bool) error {
+	switch mark := d.settings.Paths.DenyMark(); {
+	case !denying:
+		return safefile.Remove(mark)
+	case !safefile.Exists(mark):
+		return safefile.Write(mark, nil, 0o600)
+	}
+	return nil
+}
