@@ -10,6 +10,9 @@ import (
 	"deckd/actors/alert"
 )
 
+// ioreg has its full path, since a service may lack its folder on PATH.
+var ioreg = "/usr/sbin/ioreg"
+
 // Look asks the system. What it cannot learn stays unknown.
 func (d Desktop) Look(ctx context.Context) (desk alert.Desk) {
 	ask := func(program string, args ...string) string {
@@ -19,8 +22,8 @@ func (d Desktop) Look(ctx context.Context) (desk alert.Desk) {
 	switch d.System {
 	case "", "windows":
 	case "darwin":
-		desk.Locked = strings.Contains(ask("/usr/sbin/ioreg", "-n", "Root", "-d", "1"), `"CGSSessionScreenIsLocked"=Yes`)
-		desk.Idle, desk.Measured = spanAfter(ask("/usr/sbin/ioreg", "-r", "-c", "IOHIDSystem", "-d", "1"), `"HIDIdleTime" =`, time.Nanosecond)
+		desk.Locked = strings.Contains(ask(ioreg, "-n", "Root", "-d", "1"), `"CGSSessionScreenIsLocked"=Yes`)
+		desk.Idle, desk.Measured = spanAfter(ask(ioreg, "-r", "-c", "IOHIDSystem", "-d", "1"), `"HIDIdleTime" =`, time.Nanosecond)
 	default:
 		desk = lookAtLinux(ask)
 	}

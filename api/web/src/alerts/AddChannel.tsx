@@ -15,7 +15,7 @@ export const kindNames = new Map<AlertKind, string>([
 
 const channelKinds = [
   ["ntfy", "An ntfy topic"],
-  ["webhook", "A webhook, such as Slack's or Discord's"],
+  ["webhook", "A webhook"],
 ] as const;
 
 export function AddChannel({ onAdded, onClose }: { onAdded: (added: AddedChannel) => void; onClose: () => void }) {

@@ -32,7 +32,7 @@ export function AlertsView() {
   }, [lapsed, reload]);
   return (
     <>
-      <h1 class="alerts-title">Alerts</h1>
+      <h1>Alerts</h1>
       {failure && <p class="failure">{failure}</p>}
       <div class="columns alerts">
         <div class="side">

@@ -70,7 +70,8 @@ function ChannelRow({ channel, onChange }: { channel: Channel; onChange: () => v
       <div class="grow">
         <strong>{name}</strong>{" "}
         <span class="quiet">
-          {kind} · <Words text={target} />
+          {kind !== name && `${kind} · `}
+          <Words text={target} />
         </span>
         <p class="quiet">
           {gets(channel)}
