@@ -125,7 +125,7 @@ func (r *Reach) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error
 	case fromTailscale:
 		return p.tailnet, nil
 	case fromUser:
-		certificate, _ := r.Own.Current() // The plan had a good one, and State tells of the rest.
+		certificate, _ := r.currentOwn(p) // The plan had a good one, and State tells of the rest.
 		return certificate, nil
 	case fromDeckd:
 		local, _, _ := net.SplitHostPort(hello.Conn.LocalAddr().String())

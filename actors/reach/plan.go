@@ -35,6 +35,9 @@ type plan struct {
 	issuer    string
 	ca        *x509.Certificate // nil if nothing needs it
 
+	own      *tls.Certificate // the one that hosts was read from
+	ownFault error            // why its files have no newer one
+
 	tailnet        *tls.Certificate
 	tailnetAskedAt time.Time
 	note           string
@@ -85,7 +88,11 @@ func (r *Reach) plan(ctx context.Context, choice Choice) (p plan, err error) {
 		p.issuer = fromTailscale
 	case r.Own != nil && choice.Exposure == deck.ExposeLAN:
 		p.issuer = fromUser
-		if p.hosts, err = r.ownHosts(p.hosts); err != nil {
+		// The last good certificate bridges a renewal, but starts nothing.
+		if p.own, p.ownFault = r.Own.Current(); p.ownFault != nil && r.now.Load().plan.own == nil {
+			return p, p.ownFault
+		}
+		if p.hosts, err = r.ownHosts(p.own.Leaf, p.hosts); err != nil {
 			return p, err
 		}
 	case len(p.hosts) == 0:
@@ -142,13 +149,17 @@ func (r *Reach) certifyByTailscale(ctx context.Context, p *plan, name string) er
 	return nil
 }
 
-// ownHosts lists where the user's certificate works: tls.name, the names in it, and any of deckd's hosts that it covers.
-func (r *Reach) ownHosts(candidates []string) (hosts []string, err error) {
+// currentOwn is for a plan that has a certificate of the user's, and has it made again if the files have changed.
+func (r *Reach) currentOwn(p plan) (*tls.Certificate, error) {
 	certificate, err := r.Own.Current()
-	if certificate == nil {
-		return nil, err
+	if certificate != p.own || (err == nil) != (p.ownFault == nil) {
+		r.Review()
 	}
-	leaf := certificate.Leaf
+	return certificate, err
+}
+
+// ownHosts lists where the user's certificate works: tls.name, the names in it, and any of deckd's hosts that it covers.
+func (r *Reach) ownHosts(leaf *x509.Certificate, candidates []string) (hosts []string, err error) {
 	if r.Name != "" && leaf.VerifyHostname(r.Name) != nil {
 		return nil, fmt.Errorf("tls.cert is for %s, and not for tls.name, %s", strings.Join(hostsIn(leaf.DNSNames, leaf.IPAddresses), ", "), r.Name)
 	}

@@ -49,6 +49,9 @@ type Reach struct {
 	now  atomic.Pointer[standing]
 	// addingPanels keeps the panels' port open ahead of the first panel.
 	addingPanels atomic.Int32
+	// A repair gives way to a person who waits to change the exposure.
+	waiting    atomic.Int32
+	stopRepair atomic.Pointer[context.CancelFunc]
 
 	mu     sync.Mutex // held through a change, which may wait for Tailscale
 	choice Choice
@@ -66,6 +69,7 @@ func Open(ctx context.Context, options Options) *Reach {
 		choice.Opening = deck.Opening{Exposure: deck.ExposeOff}
 	}
 	r.choice = choice
+	r.now.Store(&standing{})
 	switch choice.Exposure {
 	case deck.ExposeOff:
 		r.publish(plan{}, err)
@@ -88,8 +92,13 @@ func (r *Reach) Expose(ctx context.Context, opening deck.Opening) (deck.Reach, e
 		return deck.Reach{}, deck.Errorf(deck.Conflict,
 			"deckd runs with --loopback, so it stays off every network; start it without that (for the service, `deckctl setup --loopback=false`)")
 	}
+	r.waiting.Add(1)
+	if stop := r.stopRepair.Load(); stop != nil {
+		(*stop)()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.waiting.Add(-1)
 	choice := Choice{opening, r.choice.Name}
 	if choice.Name == "" {
 		choice.Name = "deckd-" + strings.ToLower(rand.Text()[:6]) + ".local"
@@ -180,6 +189,11 @@ func (r *Reach) follow(ctx context.Context) error {
 func (r *Reach) repair(ctx context.Context) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if r.stopRepair.Store(&stop); r.waiting.Load() > 0 {
+		return false
+	}
 	next, err := r.plan(ctx, r.choice)
 	if ctx.Err() != nil {
 		return false

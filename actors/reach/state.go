@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
@@ -46,10 +47,7 @@ func (r *Reach) publish(p plan, failure error) {
 		state.CA = r.describe(p.ca, state.URLs[0])
 	}
 	r.now.Store(&standing{state, p})
-	if failure == nil && p.issuer == fromUser {
-		_, failure = r.Own.Current()
-	}
-	r.report(failure)
+	r.report(cmp.Or(failure, p.ownFault))
 }
 
 func origin(host string, port uint16) string {
@@ -73,7 +71,7 @@ func (r *Reach) State() deck.Reach {
 	now := r.now.Load()
 	state := now.Reach
 	if now.plan.issuer == fromUser && state.Problem == "" {
-		if _, err := r.Own.Current(); err != nil {
+		if _, err := r.currentOwn(now.plan); err != nil {
 			state.Problem = err.Error()
 		}
 	}

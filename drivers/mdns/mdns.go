@@ -55,11 +55,18 @@ func Announce(name string, address netip.AddrPort) (stop func(), err error) {
 		return nil, errors.Join(err, r.socket.Close())
 	}
 	r.send(r.announcement(recordLife), group())
-	again := time.AfterFunc(replyEvery, func() { r.send(r.announcement(recordLife), group()) })
+	stopped := make(chan struct{})
 	var answering sync.WaitGroup
 	answering.Go(r.answer)
+	answering.Go(func() {
+		select {
+		case <-time.After(replyEvery): // The RFC has it said twice.
+			r.send(r.announcement(recordLife), group())
+		case <-stopped:
+		}
+	})
 	return func() {
-		again.Stop()
+		close(stopped)
 		_ = r.socket.SetReadDeadline(time.Now())
 		answering.Wait()
 		r.send(r.announcement(0), group()) // A life of zero takes them back.

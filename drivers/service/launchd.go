@@ -50,10 +50,14 @@ func (l launchd) paths() []string {
 func (l launchd) files() ([]file, error) {
 	var environment string
 	for _, v := range l.Env {
-		environment += "\t\t<key>" + v.Name + "</key><string>" + escapeXML(v.Value) + "</string>\n"
+		environment += "\t\t" + plistEntry(v) + "\n"
 	}
 	content := fmt.Appendf(nil, plist, l.marker(), escapeXML(l.Program), environment, escapeXML(l.Errors))
 	return []file{{l.paths()[0], content, 0o600}}, nil
+}
+
+func plistEntry(v Variable) string {
+	return "<key>" + v.Name + "</key><string>" + escapeXML(v.Value) + "</string>"
 }
 
 func escapeXML(text string) string {

@@ -13,7 +13,6 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/ops"
 	"deckd/config"
-	"deckd/drivers/service"
 	"deckd/drivers/service/process"
 )
 
@@ -99,7 +98,7 @@ func (h *Home) launch(ctx context.Context, stderr *os.File) (child process.Child
 		return child, err
 	}
 	env := os.Environ()
-	for _, variable := range service.Environment() { // Its paths are absolute, and deckd starts in another folder.
+	for _, variable := range h.environment() { // Its paths are absolute, and deckd starts in another folder.
 		env = append(env, variable.Name+"="+variable.Value)
 	}
 	return process.Start(program, h.State, env, stderr)

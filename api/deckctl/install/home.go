@@ -21,6 +21,8 @@ type Home struct {
 	// Service is nil, and NoService says why, where there is no user's folder to keep one in.
 	Service   *service.Service
 	NoService error
+	// Postures are at first those of the installed service, so that a later setup keeps them.
+	Postures []string
 
 	env *cli.Env
 }
@@ -33,11 +35,23 @@ func Find(env *cli.Env) (*Home, error) {
 	}
 	h := &Home{Paths: folders, env: env}
 	h.Hook, h.Daemon = program.In(h.Data, "deckhook"), program.In(h.Data, "deckd")
-	spec := service.Spec{Program: h.Daemon.Copy, Env: service.Environment(), Data: h.Data, Errors: h.ErrorFile()}
+	if h.SetPostures(nil); h.Service != nil {
+		h.SetPostures(h.Service.Baked())
+	}
+	return h, nil
+}
+
+// SetPostures chooses what the service is to be installed with.
+func (h *Home) SetPostures(postures []string) {
+	h.Postures = postures
+	spec := service.Spec{Program: h.Daemon.Copy, Env: h.environment(), Data: h.Data, Errors: h.ErrorFile()}
 	if h.Service, h.NoService = service.New(runtime.GOOS, spec); h.NoService != nil {
 		h.Service = nil
 	}
-	return h, nil
+}
+
+func (h *Home) environment() []service.Variable {
+	return service.WithPostures(service.Environment(), h.Postures)
 }
 
 // HasService reports whether a service is installed for this home.

@@ -23,6 +23,7 @@ type options struct {
 	consent
 	noService, undo, linger bool
 	switches                []string
+	postures                map[string]bool // those that the command line turns on or off
 
 	home *install.Home
 	// served says that the service works here, and fresh that this run installs it for the first time.
@@ -31,7 +32,7 @@ type options struct {
 
 // New makes `setup`.
 func New(env *cli.Env) *cobra.Command {
-	o := options{consent: consent{Env: env}}
+	o := options{consent: consent{Env: env}, postures: map[string]bool{}}
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Connect your agents, and start deckd at login",
@@ -57,6 +58,7 @@ It shows its plan and asks first. Run it again after you update an agent or deck
 			})
 		}
 	}
+	o.addPostureFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("linger", "no-service")
 	cmd.MarkFlagsMutuallyExclusive("linger", "undo")
 	return cmd
@@ -69,6 +71,7 @@ func (o *options) run(ctx context.Context) (err error) {
 	if o.undo {
 		return o.runUndo(ctx)
 	}
+	o.choosePostures()
 	var plan connect.Plan
 	connected, err := o.planAgents(ctx, &plan)
 	if err != nil {
@@ -136,6 +139,9 @@ func (o *options) planService(ctx context.Context, plan *connect.Plan) error {
 	if err == nil {
 		current, err = service.Current(ctx)
 	}
+	if err != nil && len(o.postures) > 0 {
+		return fmt.Errorf("nothing was changed: there can be no service here (%w); set loopback or local in %s", err, o.home.ConfigFile())
+	}
 	if err != nil { // The hooks are of use without it.
 		plan.Notes = append(plan.Notes, fmt.Sprintf("deckd cannot be set to start at login here: %s.", err), startByHand)
 		return nil
@@ -146,7 +152,7 @@ func (o *options) planService(ctx context.Context, plan *connect.Plan) error {
 		return err
 	}
 	if !current {
-		plan.Add(fmt.Sprintf("Start deckd at login through %s, with this shell's PATH (%s)", service.Name(), service.Path()), o.installService)
+		plan.Add(fmt.Sprintf("Start deckd at login through %s, with %sthis shell's PATH (%s)", service.Name(), o.describePostures(), service.Path()), o.installService)
 	}
 	if o.linger && service.StopsAtLogout(ctx) {
 		plan.Add("Keep your services running after you log out (loginctl enable-linger)", func(ctx context.Context) error { return service.Linger(ctx, true) })

@@ -1,6 +1,6 @@
 import { sentence } from "../text/format";
 import { type Code, type Error as ErrorBody, type Operations, routes } from "./schema.gen";
-import { dropToken, token } from "./token";
+import { certificate, dropToken, token } from "./token";
 
 export type Operation = keyof Operations;
 
@@ -56,7 +56,7 @@ export async function call<Op extends Operation>(op: Op, input: Input<Op> = {}):
     method: routes[op].method,
     headers,
     body: body && JSON.stringify(body),
-    credentials: "omit",
+    credentials: bearer === certificate ? "same-origin" : "omit",
     cache: "no-store",
     signal,
   });

@@ -2,6 +2,9 @@ import { signal } from "@preact/signals";
 
 const storageKey = "deckd.token";
 
+/** Stands in for the token of a panel, whose credential is its client certificate. */
+export const certificate = "certificate";
+
 /** The bearer token, shared by this origin's tabs. */
 export const token = signal(localStorage.getItem(storageKey));
 

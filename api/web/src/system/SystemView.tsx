@@ -6,6 +6,7 @@ import type { Problem, Status } from "../api/schema.gen";
 import { dropToken, token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { Reach } from "../reach/Reach";
+import { RulesCard } from "../rules/RulesView";
 import { StartSimulation, StopSimulation } from "../sessions/Simulation";
 import { Facts } from "../shell/Facts";
 import { may, me } from "../state/access";
@@ -41,6 +42,7 @@ export function SystemView() {
       <div class="columns">
         <div class="side">
           <AlertsCard />
+          <RulesCard />
           <WaysIn onChange={changed} />
           <Reach version={changes + now.value} onChange={changed} />
           {status && <Daemon status={status} />}
