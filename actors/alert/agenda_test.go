@@ -2,7 +2,9 @@ package alert
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"deckd/actors/deck"
@@ -184,4 +186,47 @@ func TestABurstIsCoalescedButGoodNewsDelaysNoRequest(t *testing.T) {
 		w.ask("c", "r2")
 		w.want("5s phone: a finished", "9s phone: b needs you", "24s phone: c needs you")
 	})
+}
+
+func TestInAnyHistoryNoRequestIsToldTwiceAndNoneWaitsUntold(t *testing.T) {
+	kinds := []deck.Kind{deck.KindPrompt, deck.KindReply, deck.KindError, deck.KindInterrupt, deck.KindSeen, deck.KindEnd}
+	for seed := range uint64(60) {
+		inWorld(t, func(w *world) {
+			random := rand.New(rand.NewPCG(seed, 0))
+			w.at([]Desk{typing, left, {}}[seed%3])
+			for i := range 60 {
+				session, _ := w.board.Session("a")
+				switch roll := random.IntN(10); {
+				case roll < 3:
+					w.ask("a", fmt.Sprint("r", i))
+				case roll < 6 && len(session.OpenRequests) > 0:
+					w.answer("a", session.OpenRequests[random.IntN(len(session.OpenRequests))].ID)
+				case roll == 6:
+					w.restart()
+				default:
+					w.do("a", kinds[random.IntN(len(kinds))])
+				}
+				time.Sleep(time.Duration(1+random.IntN(1<<random.IntN(18))) * time.Millisecond)
+				synctest.Wait()
+			}
+			w.ask("a", "last")
+			time.Sleep(time.Hour)
+			session, _ := w.board.Session("a")
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			pushed, reached := map[string]bool{}, len(session.OpenRequests) == 0
+			for _, letter := range w.letters {
+				if letter.URL == "" || letter.Request == "" {
+					continue
+				}
+				if pushed[letter.Request] {
+					w.t.Errorf("seed %d: %s was pushed twice", seed, letter.Request)
+				}
+				pushed[letter.Request], reached = true, reached || letter.At.After(session.Since)
+			}
+			if !reached {
+				w.t.Errorf("seed %d: it has waited since %s, and the phone does not know", seed, session.Since)
+			}
+		})
+	}
 }
