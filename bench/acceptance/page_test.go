@@ -18,13 +18,6 @@ import (
 )
 
 func TestAnsweringFromThePage(t *testing.T) {
-	files, err := web.Files()
-	if err == nil {
-		_, err = fs.Stat(files, "index.html")
-	}
-	if err != nil {
-		need.Missing(t, "the built page (run make build)")
-	}
 	d := newDesk(t, lab.CurrentClaude)
 	do := openBrowser(d.Lab)
 	do(chromedp.Navigate(lab.Call(d.Lab, ops.CreateLogin, ops.NewLogin{}).URL))
@@ -35,7 +28,7 @@ func TestAnsweringFromThePage(t *testing.T) {
 		request := a.AwaitRequest()
 		a.AwaitScreen(dialog)
 		do(chromedp.WaitVisible(showing(request.Command)))
-		do(chromedp.Click(`//button[normalize-space(text())="`+button+`" and not(@disabled) and not(@aria-disabled="true")]`, chromedp.NodeVisible))
+		do(press(button))
 		if settled := a.AwaitStatus(request.ID, deck.Delivered); settled.By == deck.Owner {
 			t.Errorf("the page answered as %q", settled.By)
 		}
@@ -46,6 +39,11 @@ func TestAnsweringFromThePage(t *testing.T) {
 	}
 }
 
+// press clicks a button once it takes presses.
+func press(button string) chromedp.Action[chromedp.Void] {
+	return chromedp.Click(`//button[normalize-space(text())="`+button+`" and not(@disabled) and not(@aria-disabled="true")]`, chromedp.NodeVisible)
+}
+
 // showing finds the innermost element that holds a text.
 func showing(text string) string {
 	return `(//body//*[contains(., "` + text + `") and not(*[contains(., "` + text + `")])])[1]`
@@ -53,6 +51,13 @@ func showing(text string) string {
 
 // openBrowser starts Chromium, and returns a way to act in it.
 func openBrowser(l *lab.Lab) func(chromedp.Action[chromedp.Void]) {
+	files, err := web.Files()
+	if err == nil {
+		_, err = fs.Stat(files, "index.html")
+	}
+	if err != nil {
+		need.Missing(l.T, "the built page (run make build)")
+	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(need.Program(l.T, "chromium")), chromedp.UserDataDir(filepath.Join(l.Dir, "chromium")),
 		chromedp.NoInheritEnv, chromedp.Env(l.Env...), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),

@@ -1,3 +1,6 @@
+import { call } from "../api/client";
+import type { Authority } from "../api/schema.gen";
+import { useQuery } from "../api/useQuery";
 import { onApplePhone, worker } from "./install";
 
 /** Says why this browser cannot get notifications, and what to do about it. */
@@ -15,29 +18,39 @@ export function Obstacle() {
   );
 }
 
+const loadReach = () => call("getReach");
+
 function Trust() {
+  const ca = useQuery(loadReach).data?.ca;
   return (
     <>
       <p class="caution">
-        This device does not trust deckd's certificate. The page works, but notifications and the app need that trust.
+        This device seems not to trust deckd's certificate. The page works, but notifications and the app need that
+        trust.
       </p>
-      <ol class="steps">
-        <li>
-          <a href="/deckd-ca.crt">Download deckd's certificate authority</a>, which vouches only for deckd's own names.
-        </li>
-        {onApplePhone ? (
-          <li>
-            In Settings, install the downloaded profile. Then turn it on under General, About, Certificate Trust
-            Settings.
-          </li>
-        ) : (
-          <li>Install it in the settings. On Android, search them for “CA certificate”.</li>
-        )}
-        <li>
-          Check there that its SHA-256 fingerprint is the one that <code>deckctl expose</code> prints.
-        </li>
-        <li>Restart the browser, and turn notifications on under System, Alerts.</li>
-      </ol>
+      {ca && <Install ca={ca} />}
     </>
+  );
+}
+
+function Install({ ca }: { ca: Authority }) {
+  return (
+    <ol class="steps">
+      <li>
+        <a href={new URL(ca.url).pathname}>Download deckd's certificate authority</a>, which vouches only for deckd's
+        own names.
+      </li>
+      {onApplePhone ? (
+        <li>
+          In Settings, install the downloaded profile. Then turn it on under General, About, Certificate Trust Settings.
+        </li>
+      ) : (
+        <li>Install it in the settings. On Android, search them for “CA certificate”.</li>
+      )}
+      <li>
+        Check there that its SHA-256 fingerprint is the one that <code>deckctl expose</code> prints.
+      </li>
+      <li>Restart the browser, and turn notifications on under System, Alerts.</li>
+    </ol>
   );
 }

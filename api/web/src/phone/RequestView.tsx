@@ -51,7 +51,7 @@ function Settled({ id }: { id: string }) {
       <h3>
         <Words text={describe(request)} />
       </h3>
-      <pre class="command">
+      <pre class={request.command ? "command" : ""}>
         <Exact text={request.summary || request.tool} />
       </pre>
       <a href={sessionLink(request.session)}>Open its session</a>

@@ -36,10 +36,9 @@ async function startWorker(): Promise<typeof worker.value> {
   const policy = typeof trustedTypes === "undefined" ? rules : trustedTypes.createPolicy("worker", rules);
   try {
     await navigator.serviceWorker.register(policy.createScriptURL(workerPath));
-  } catch (failure) {
+  } catch {
     // Without a network, the worker of an earlier visit goes on.
-    if (!navigator.serviceWorker.controller)
-      return location.protocol === "https:" && failure instanceof DOMException ? "untrusted" : "unsupported";
+    if (!navigator.serviceWorker.controller) return location.protocol === "https:" ? "untrusted" : "unsupported";
   }
   return navigator.serviceWorker.ready;
 }
