@@ -14,7 +14,7 @@ func awaitChanges(ctx context.Context, look func()) error {
 	if err != nil {
 		return err
 	}
-	news := os.NewFile(uintptr(socket), "netlink") //nolint:gosec // A descriptor is not negative.
+	news := os.NewFile(uintptr(socket), "netlink")
 	defer news.Close()
 	groups := uint32(unix.RTMGRP_LINK | unix.RTMGRP_IPV4_IFADDR | unix.RTMGRP_IPV6_IFADDR)
 	if err := unix.Bind(socket, &unix.SockaddrNetlink{Family: unix.AF_NETLINK, Groups: groups}); err != nil {

@@ -82,20 +82,20 @@ func headline(state deck.Reach) string {
 
 func (o *exposeOptions) print(state deck.Reach) {
 	o.Out.Printf("%s\n", headline(state))
-	field := func(label string, style screen.Style, value string) {
+	field := func(label, value string) {
 		if value != "" {
-			o.Out.Field(label, style.Of(screen.Line(value)))
+			o.Out.Field(label, screen.Plain.Of(screen.Line(value)))
 		}
 	}
-	field("Proxy", screen.Plain, state.PublicURL)
+	field("Proxy", state.PublicURL)
 	for i, url := range state.URLs {
-		field(map[bool]string{true: "URL", false: "Also"}[i == 0], screen.Plain, url)
+		field(map[bool]string{true: "URL", false: "Also"}[i == 0], url)
 	}
-	field("Panels", screen.Plain, state.PanelURL)
-	field("TLS", screen.Plain, map[string]string{"own": "your own certificate", "tailscale": "a certificate from Tailscale"}[state.Certificate])
+	field("Panels", state.PanelURL)
+	field("TLS", map[string]string{"own": "your own certificate", "tailscale": "a certificate from Tailscale"}[state.Certificate])
 	if ca := state.CA; ca != nil {
-		field("TLS", screen.Plain, ca.Name+", good only for "+strings.Join(ca.Covers, ", "))
-		field("CA file", screen.Plain, ca.File)
+		field("TLS", ca.Name+", good only for "+strings.Join(ca.Covers, ", "))
+		field("CA file", ca.File)
 		o.Out.Printf("\nInstall the CA on each device from %s\nand check that its SHA-256 fingerprint is\n  %s\n", ca.URL, ca.Fingerprint)
 	}
 	if state.Note != "" {
