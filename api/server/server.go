@@ -15,6 +15,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/recover"
 	"github.com/valyala/fasthttp"
+	"golang.org/x/sync/errgroup"
 
 	"deckd/actors/access"
 	"deckd/actors/alert"
@@ -132,7 +133,11 @@ func (s *Server) Serve(ctx context.Context) error {
 	cancel() // Ends holds and streams, which Shutdown would wait for or miss.
 	grace, stop := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer stop()
-	if slow := errors.Join(r.app.ShutdownWithContext(grace), loopback.ShutdownWithContext(grace), remote.ShutdownWithContext(grace)); slow != nil {
+	var stopping errgroup.Group // Together, so that none takes new calls while another drains.
+	for _, server := range []*fasthttp.Server{r.app.Server(), loopback, remote} {
+		stopping.Go(func() error { return server.ShutdownWithContext(grace) })
+	}
+	if slow := stopping.Wait(); slow != nil {
 		s.Log.Warn("left slow clients behind", "error", slow)
 	}
 	return err
