@@ -84,7 +84,7 @@ func TestAChangeOfAccessEndsWhatIsUnderWay(t *testing.T) {
 		terminal, _, err := websocket.Dial(ctx, url+strings.Replace(ops.AttachSession.Path, "{id}", shell.ID, 1)+"?typing=true&columns=80&rows=24",
 			&websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + token}}})
 		l.Must(err)
-		defer terminal.CloseNow()
+		defer func() { _ = terminal.CloseNow() }()
 		ticket, err := client.Call(ctx, device, ops.CreateTicket, ops.None{})
 		l.Must(err)
 		ended := make(chan error)

@@ -73,7 +73,6 @@ var allowed = map[string]string{
 	"listSessions": read, "getSession": read, "listEvents": read, "inbox": read, "listRequests": read, "getRequest": read,
 	"usage": read, "index": read, "searchHistory": read, "readConversation": read, "listPrices": read, "listLimits": read,
 	"listTerminals": read, "peekSession": read, "attachSession": read, "listModes": read,
-	"listRules": read, "testRules": read, "suggestRules": read, "listRuleProjects": read,
 	"listBudgets": read, "listPins": read, "listHats": read, "getAlerts": read,
 	"listRules": read, "testRules": read, "suggestRules": read, "listRuleProjects": read,
 
@@ -90,7 +89,7 @@ var allowed = map[string]string{
 	"createLogin": admin, "createToken": admin, "rotateToken": admin, "listDevices": admin, "revokeDevice": admin, "setDeviceScope": admin,
 	"openPairing": admin, "watchPairing": admin, "closePairing": admin, "getPassword": admin, "setPassword": admin, "removePassword": admin,
 	"addRule": admin, "removeRule": admin,
-	"expose": admin, "createPanel": admin, "addRule": admin, "removeRule": admin,
+	"expose": admin, "createPanel": admin,
 	"setQuietHours": admin, "listChannels": admin, "addChannel": admin, "removeChannel": admin, "testChannel": admin, "muteDevice": admin,
 }
 

@@ -90,7 +90,6 @@ test("an admin pairs a phone by its QR code, then narrows and revokes it", async
   await dialog.getByRole("combobox").selectOption("view");
   await button(dialog, "Save").click();
   await expect(newcomer.getByRole("region", { name: "This browser" })).toContainText("view: read everything");
-  await look(page, "devices");
   await button(page, `Revoke ${name}`).click();
   await button(dialog, "Revoke for good").click();
   await heading(newcomer, "You are signed out");
