@@ -32,7 +32,7 @@ func (disk) Resolve(file string) (string, bool) {
 		if err == nil {
 			return filepath.Join(resolved, missing), true
 		}
-		dir, name := filepath.Split(strings.TrimRight(file, "/"+string(filepath.Separator)))
+		dir, name := filepath.Split(strings.TrimRight(filepath.FromSlash(file), string(filepath.Separator)))
 		if dir == "" || !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 			break
 		}

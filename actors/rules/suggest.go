@@ -86,13 +86,16 @@ func (r *Rules) Suggest(ctx context.Context) ([]deck.Suggestion, error) {
 	return suggestions[:min(len(suggestions), maxSuggestions)], nil
 }
 
-var subcommand = regexp.MustCompile(`^[a-z][a-z-]*$`)
+var (
+	subcommand = regexp.MustCompile(`^[a-z][a-z-]*$`)
+	pathLike   = regexp.MustCompile(`^(\w[\w-]*)?[./][\w./-]*$`)
+)
 
 // patternsFor returns the pattern for just this part, and one for its like if that is still narrow.
 func patternsFor(kind deck.UseKind, part match.Part) (exact, wider string) {
 	text := part.String()
 	// A backslash means something else to fish, into which the command may be pasted.
-	if strings.Contains(filepath.ToSlash(text), `\`) || kind != deck.UseShell && strings.Contains(text, "*") {
+	if strings.Contains(filepath.ToSlash(text), `\`) || kind != deck.UseShell && (text == "." || strings.Contains(text, "*")) {
 		return "", ""
 	}
 	prefix := string(kind) + ":"
@@ -100,7 +103,7 @@ func patternsFor(kind deck.UseKind, part match.Part) (exact, wider string) {
 	case deck.UseShell:
 		// Only the paths at the end of a subcommand vary, so that there is no `rm *` or `npm run *`.
 		fixed := part.Words
-		for last := fixed[len(fixed)-1]; len(fixed) > 2 && strings.ContainsAny(last, "/.") && !strings.ContainsAny(last, " :=") && last[0] != '-' && last[0] != '+'; last = fixed[len(fixed)-1] {
+		for len(fixed) > 2 && pathLike.MatchString(fixed[len(fixed)-1]) {
 			fixed = fixed[:len(fixed)-1]
 		}
 		if len(fixed) < len(part.Words) && subcommand.MatchString(fixed[1]) {

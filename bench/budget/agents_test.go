@@ -84,6 +84,17 @@ func alerts(history []deck.Session) (count int) {
 	return count
 }
 
+// wantGateShut asks as the agent does before a call. The real one would race its interruption.
+func wantGateShut(l *lab.Lab, agent, id string) {
+	asked := map[string]string{
+		"codex":    `{"hook_event_name":"PreToolUse","session_id":"` + id + `","tool_name":"Bash","tool_input":{"command":"true"}}`,
+		"opencode": `{"type":"gate","session":"` + id + `","call":{"tool":"todowrite"}}`,
+	}
+	if reply := lab.Call(l, ops.Hook, ops.HookPayload{Agent: agent, Payload: []byte(asked[agent])}); !strings.Contains(string(reply), "is used up") {
+		l.T.Errorf("past the cap, a call is told %s", reply)
+	}
+}
+
 func TestEveryAgentStopsAtItsCapUntilThatIsRaised(t *testing.T) {
 	t.Parallel()
 	for name, a := range map[string]agent{
@@ -109,6 +120,9 @@ func TestEveryAgentStopsAtItsCapUntilThatIsRaised(t *testing.T) {
 				if inbox := l.Deckctl("inbox"); !strings.Contains(stop.Text, part) || !strings.Contains(inbox, part) {
 					t.Errorf("%q is not in both the stop %q and the inbox %s", part, stop.Text, inbox)
 				}
+			}
+			if a.linked {
+				wantGateShut(l, name, id)
 			}
 			l.Deckctl("seen", id)
 

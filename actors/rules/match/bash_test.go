@@ -157,7 +157,7 @@ func TestADenyCatchesWhatBashRunsHoweverItIsWrapped(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		line := rapid.SampledFrom([]string{"", "Y=1 ", "env ", "command ", "nice "}).Draw(t, "prefix") +
-			rapid.SampledFrom([]string{"other", `\other`, `ot"he"r`, "../bin/other"}).Draw(t, "name") + " " +
+			rapid.SampledFrom([]string{"other", `o\th\er`, `ot"he"r`, "../bin/other"}).Draw(t, "name") + " " +
 			strings.Join(rapid.Permutation([]string{"'push'", rapid.SampledFrom([]string{"-f", "-vf", `"-f"`}).Draw(t, "flag"), "--more", "a"}).Draw(t, "words"), " ")
 		for _, wrap := range rapid.SliceOfN(rapid.SampledFrom(wraps), 0, 3).Draw(t, "wraps") {
 			if strings.Contains(wrap, "%q") {

@@ -141,12 +141,15 @@ func onlyOptions(words []string) bool {
 }
 
 func resembles(part, word string) bool {
-	if glob(part, word) || word != "" && glob(path.Clean(part), path.Clean(word)) {
+	if glob(part, word) || word != "" && (strings.Contains(part, "/") || strings.Contains(word, "/")) && glob(path.Clean(part), path.Clean(word)) {
 		return true
 	}
 	if strings.HasPrefix(word, "-") {
 		_, value, valued := strings.Cut(word, "=")
 		return valued && glob(part, value)
+	}
+	if !strings.ContainsAny(word, "*?[") {
+		return false
 	}
 	expands, _ := path.Match(word, part) // A malformed glob is no glob.
 	return expands

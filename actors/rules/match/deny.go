@@ -91,8 +91,13 @@ func (h *hunt) command(line string) *entry {
 		return len(h.denies(deck.UseShell, program)) > 0 || slices.ContainsFunc(unnamed, func(e *entry) bool { return e.names(program) })
 	}
 	for _, seen := range sightings(line, survey, watched) {
-		catches := func(e *entry) bool { return e.names(seen.program) && e.catches(seen) }
-		if e := cmp.Or(h.first(h.denies(deck.UseShell, seen.program), catches), h.first(unnamed, catches)); e != nil {
+		if seen.program == "" {
+			continue // That key holds the unnamed rules.
+		}
+		if e := cmp.Or(
+			h.first(h.denies(deck.UseShell, seen.program), func(e *entry) bool { return e.catches(seen) }),
+			h.first(unnamed, func(e *entry) bool { return e.names(seen.program) && e.catches(seen) }),
+		); e != nil {
 			return e
 		}
 	}

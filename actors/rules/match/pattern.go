@@ -52,7 +52,7 @@ func Parse(text string, effect deck.Verdict, home string) (p Pattern, err error)
 	case !printable(rest, ""):
 		err = errors.New("it holds a line break or another character that does not print")
 	case kind == deck.UseShell && mistypedKind.MatchString(rest):
-		err = errors.New("write a command such as `go test *`, or start with edit:, read:, fetch: or mcp:")
+		err = errors.New("write a command such as `go test *`, or edit:PATH, read:PATH, fetch:HOST or mcp:SERVER/TOOL")
 	case kind == deck.UseShell:
 		p.parts, err = parseCommand(rest, effect)
 	case kind == deck.UseFetch:

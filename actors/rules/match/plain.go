@@ -163,7 +163,7 @@ func direct(words []string) error {
 func Quote(word string) string {
 	for i := range len(word) {
 		if !inert(word[i], word[:i]) {
-			return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			return "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
 		}
 	}
 	if word == "" {

@@ -49,11 +49,12 @@ func (r *record) askedUse() *deck.Use {
 		use.Beyond = "it asks for more than the call"
 	}
 	// Another plugin may have changed the call since deckd saw it.
-	if use.Kind == deck.UseShell && q.Command != "" {
+	switch {
+	case use.Kind == deck.UseShell && q.Command != "":
 		use.Targets = []string{q.Command}
-	} else if use.Kind == deck.UseEdit && len(q.Files) > 0 {
+	case use.Kind == deck.UseEdit && len(q.Files) > 0:
 		use.Targets = append(use.Targets, q.Files...)
-	} else if q.Filepath != "" && (use.Kind == deck.UseEdit || use.Kind == deck.UseRead) {
+	case q.Filepath != "" && (use.Kind == deck.UseEdit || use.Kind == deck.UseRead):
 		use.Targets = append(use.Targets, q.Filepath)
 	}
 	return use

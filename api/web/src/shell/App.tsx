@@ -12,6 +12,7 @@ import { HatDialog } from "../order/hats";
 import { PhoneSetup } from "../phone/PhoneSetup";
 import { RequestView } from "../phone/RequestView";
 import { Unreached } from "../phone/Unreached";
+import { RulesView } from "../rules/RulesView";
 import { Sessions } from "../sessions/Sessions";
 import { SessionView } from "../sessions/SessionView";
 import { loaded } from "../state/board";
@@ -51,6 +52,8 @@ function View({ route }: { route: Route }) {
       return <ChangesView key={route.first} id={route.id} />;
     case "alerts":
       return <AlertsView />;
+    case "rules":
+      return <RulesView />;
     case "digest":
       return <DigestView />;
     case "request":

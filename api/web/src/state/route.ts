@@ -1,12 +1,13 @@
 import { batch, computed, signal } from "@preact/signals";
 
 export type Route =
-  | { view: "board" | "alerts" | "digest" | "usage" | "history" | "system" }
+  | { view: "board" | "alerts" | "rules" | "digest" | "usage" | "history" | "system" }
   | { view: "session" | "changes"; id: string; first: string }
   | { view: "conversation" | "request"; id: string };
 
 export const boardLink = "#/";
 export const alertsLink = "#/alerts";
+export const rulesLink = "#/rules";
 export const digestLink = "#/digest";
 export const usageLink = "#/usage";
 export const historyLink = "#/history";
@@ -34,7 +35,7 @@ function parse(): Route {
   if (request) return { view: "request", id: request };
   const id = query().get("id");
   if (id && path() === "#/conversation") return { view: "conversation", id };
-  const views = ["alerts", "digest", "usage", "history", "system"] as const;
+  const views = ["alerts", "rules", "digest", "usage", "history", "system"] as const;
   return { view: views.find((view) => path() === `#/${view}`) ?? "board" };
 }
 

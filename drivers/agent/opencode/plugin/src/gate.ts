@@ -1,7 +1,8 @@
 // Asks deckd before each call. It has a connection of its own, since the link may be down or behind.
 
+// The modules are joined into one file, so no two may share a name.
 import { existsSync } from "node:fs";
-import { connect as open } from "node:net";
+import { connect as connectToAPI } from "node:net";
 import { later } from "./link";
 
 const API = "{{api}}";
@@ -14,7 +15,7 @@ const DENY_PATIENCE_MILLIS = 5000;
 /** Resolves to why the call must not run. Silence, or any failure, lets it. */
 export function refusalOf(body: string): Promise<string | undefined> {
   return new Promise<string>((resolve) => {
-    const socket = open({ path: API }).setEncoding("utf8");
+    const socket = connectToAPI({ path: API }).setEncoding("utf8");
     let response = "";
     later(existsSync(DENY_MARK) ? DENY_PATIENCE_MILLIS : PATIENCE_MILLIS, () => { socket.destroy(); });
     socket.on("data", (text) => { response += text; });
