@@ -95,10 +95,11 @@ func TestAServerHasOneRowForEachSessionOfEachFolder(t *testing.T) {
 		address = regexp.MustCompile(`http://\S+\n`).FindString(server.Stdout())
 		return lab.Unless(address != "", "opencode does not serve")
 	})
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}} // The server may close an idle connection just as it is used.
 	post := func(route, folder string, body any) (created struct{ ID string }) {
 		content, err := json.Marshal(body)
 		d.Must(err)
-		response, err := http.Post(strings.TrimSpace(address)+route+"?directory="+url.QueryEscape(folder), "application/json", bytes.NewReader(content))
+		response, err := client.Post(strings.TrimSpace(address)+route+"?directory="+url.QueryEscape(folder), "application/json", bytes.NewReader(content))
 		d.Must(err)
 		defer response.Body.Close()
 		if content, err = io.ReadAll(response.Body); err != nil || response.StatusCode >= 300 {

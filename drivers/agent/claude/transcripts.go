@@ -17,9 +17,10 @@ import (
 const (
 	// transcriptSettle gathers the writes of one step, and lets its hooks arrive first.
 	transcriptSettle = 50 * time.Millisecond
-	// A transcript appears only with the first prompt, so each change of state starts a few searches for it.
-	searches    = 3
-	searchEvery = 300 * time.Millisecond
+	// A transcript appears only with the first prompt, so each change of state starts searches for it at doubling distances.
+	// In a turn they go on for longer, since the file is sure to come, however busy the machine is.
+	firstSearch                  = 300 * time.Millisecond
+	lastSearch, lastSearchInTurn = 2 * firstSearch, time.Minute
 )
 
 var badRecord = deck.Problem{
@@ -39,10 +40,11 @@ type Transcripts struct {
 }
 
 type transcript struct {
-	named    string // the path that a hook gave, if any
-	tail     *watch.Tail
-	reader   transcriptReader
-	searches int
+	named  string // the path that a hook gave, if any
+	tail   *watch.Tail
+	reader transcriptReader
+	pause  time.Duration // before the latest search
+	inTurn bool
 }
 
 type transcriptWatch struct {
@@ -109,8 +111,8 @@ func (w *transcriptWatch) place(ctx context.Context, placement deck.Placement) e
 		return err
 	}
 	if known.tail == nil {
-		known.searches = searches
-		w.agenda.Add(id, searchEvery)
+		known.pause, known.inTurn = firstSearch, placement.State == deck.Working || placement.State == deck.Waiting
+		w.agenda.Add(id, known.pause)
 	}
 	return nil
 }
@@ -140,8 +142,8 @@ func (w *transcriptWatch) look(ctx context.Context, id string) error {
 	if known.tail == nil {
 		path := w.locate(id, known)
 		if path == "" {
-			if known.searches--; known.searches > 0 {
-				w.agenda.Add(id, searchEvery)
+			if known.pause *= 2; known.pause <= lastSearch || known.inTurn && known.pause <= lastSearchInTurn {
+				w.agenda.Add(id, known.pause)
 			}
 			return nil
 		}

@@ -1,0 +1,29 @@
+package claude
+
+import (
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"deckd/actors/deck"
+	"deckd/drivers/watch"
+)
+
+func TestAMissingTranscriptIsSoughtForLongOnlyInATurn(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "late.jsonl")
+	for state, want := range map[deck.State][2]time.Duration{deck.Idle: {0, time.Second}, deck.Working: {time.Minute, 2 * time.Minute}} {
+		synctest.Test(t, func(t *testing.T) {
+			w := transcriptWatch{Transcripts: &Transcripts{}, agenda: watch.NewAgenda[string](), bySession: map[string]*transcript{}}
+			began := time.Now()
+			err := w.place(t.Context(), deck.Placement{Session: "s", Agent: Name, State: state, Seat: deck.Seat{Transcript: path}})
+			for err == nil && w.agenda.Has("s") {
+				<-w.agenda.Ready()
+				err = w.look(t.Context(), w.agenda.Take()[0])
+			}
+			if sought := time.Since(began); err != nil || sought <= want[0] || sought > want[1] {
+				t.Errorf("while %s it is sought for %s: %v", state, sought, err)
+			}
+		})
+	}
+}
