@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"sync"
 	"time"
 
@@ -66,15 +67,25 @@ type Gate struct {
 	byHash   map[string]*member
 	byID     map[string]*member
 	onRevoke []func(deck.Device)
+	password Password
+	// passwordEnded closes when the password changes.
+	passwordEnded chan struct{}
 }
 
-// Open loads the devices.
+// Open loads the devices and the password.
 func Open(ctx context.Context, store Store) (*Gate, error) {
 	devices, err := store.Devices(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("load devices: %w", err)
 	}
-	gate := &Gate{store: store, sighted: make(chan struct{}, 1), byHash: map[string]*member{}, byID: map[string]*member{}}
+	password, err := store.Password(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("load the password: %w", err)
+	}
+	gate := &Gate{
+		store: store, sighted: make(chan struct{}, 1), byHash: map[string]*member{}, byID: map[string]*member{},
+		password: password, passwordEnded: make(chan struct{}),
+	}
 	for tokenHash, device := range devices {
 		gate.put(tokenHash, device)
 	}
@@ -88,6 +99,11 @@ func hash(secret string) string {
 }
 
 func newToken() string { return "deck_" + rand.Text() }
+
+var tokenShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`deck_[A-Z2-7]{26}`) })
+
+// WithoutTokens hides the tokens in a text, such as one that a person gave in place of its device's name.
+func WithoutTokens(text string) string { return tokenShape().ReplaceAllString(text, "[a token]") }
 
 func now() time.Time { return time.Now().Truncate(time.Millisecond).UTC() }
 

@@ -232,6 +232,8 @@ func TestADeviceGrantsNoMoreThanItHas(t *testing.T) {
 			f.browser(viewer, "", "")
 		}
 		f.want("past the limit", code(f.AdmitApplicant(f.ctx, viewer, f.Apply(phone, "").Code, "", "")), deck.Forbidden)
+		must(f.SetPassword(f.ctx, Owner, "known to all", deck.ScopeView))
+		f.want("by the password", code(f.RedeemPassword(f.ctx, "known to all", phone)), deck.Forbidden)
 		f.want("the owner", code(f.AdmitApplicant(f.ctx, Owner, f.Apply(phone, "").Code, "", "")), "ok")
 	})
 }
@@ -246,13 +248,13 @@ func TestWhatADeviceLetInGoesWithIt(t *testing.T) {
 		grandchild := f.browser(child, "grandchild", deck.ScopeAct)
 		viewer := f.browser(grandchild, "viewer", deck.ScopeView)
 
-		must(f.SetScope(f.ctx, "top", deck.ScopeAnswer))
+		must(f.SetScope(f.ctx, Owner, "top", deck.ScopeAnswer))
 		f.want("narrowed", f.afterRestart(), "[apart act child answer grandchild answer top answer viewer view]")
 		f.want("whose streams end", []bool{grandchild.Err() != nil, viewer.Err() != nil}, "[true false]")
-		must(f.SetScope(f.ctx, "top", deck.ScopeAdmin))
-		must(f.Revoke(f.ctx, child.Name, true))
+		must(f.SetScope(f.ctx, Owner, "top", deck.ScopeAdmin))
+		must(f.Revoke(f.ctx, Owner, child.Name, true))
 		f.want("widened, and one gone", f.afterRestart(), "[apart act grandchild answer top admin viewer view]")
-		must(f.Revoke(f.ctx, "TOP", false))
+		must(f.Revoke(f.ctx, Owner, "TOP", false))
 		f.want("revoked", f.afterRestart(), "[apart act]")
 		f.want("told", told, []string{child.Device, top.Device, grandchild.Device, viewer.Device})
 	})
@@ -260,9 +262,9 @@ func TestWhatADeviceLetInGoesWithIt(t *testing.T) {
 
 func TestNothingThatAGrantBeganOutlivesIt(t *testing.T) {
 	for name, end := range map[string]func(fixture){
-		"revoke": func(f fixture) { must(f.Revoke(f.ctx, "t", true)) },
-		"rotate": func(f fixture) { must(f.Rotate(f.ctx, "t")) },
-		"narrow": func(f fixture) { must(f.SetScope(f.ctx, "t", deck.ScopeAct)) },
+		"revoke": func(f fixture) { must(f.Revoke(f.ctx, Owner, "t", true)) },
+		"rotate": func(f fixture) { must(f.Rotate(f.ctx, Owner, "t", false)) },
+		"narrow": func(f fixture) { must(f.SetScope(f.ctx, Owner, "t", deck.ScopeAct)) },
 	} {
 		inBubble(t, func(f fixture) {
 			grant, token := f.token("t", deck.ScopeAdmin)
@@ -273,9 +275,52 @@ func TestNothingThatAGrantBeganOutlivesIt(t *testing.T) {
 				code(f.RedeemTicket(ticket)), code(f.Pair(f.ctx, pairing.Code, phone)), code(f.RedeemLogin(f.ctx, login, phone, nil)),
 				code(f.AdmitApplicant(f.ctx, grant, f.Apply(phone, "").Code, "", deck.ScopeView)),
 			}, "[unauthorized unauthorized forbidden forbidden]")
+			f.want(name+" and then the calls that were under way", []any{
+				code(f.SetScope(f.ctx, grant, "t", deck.ScopeAdmin)), code(f.Rotate(f.ctx, grant, "t", false)), code(f.Revoke(f.ctx, grant, "t", true)),
+				code(f.SetPassword(f.ctx, grant, "a way back in", deck.ScopeAdmin)), code(0, f.RemovePassword(f.ctx, grant)),
+			}, "[forbidden forbidden forbidden forbidden forbidden]")
 			f.want(name+" keeps the token", must(Open(f.ctx, f.stored)).Knows(token), name == "narrow")
 		})
 	}
+}
+
+func TestAPasswordAndWhatCameByItGoWithTheDeviceThatSetIt(t *testing.T) {
+	const password = "a way back in"
+	for name, c := range map[string]struct {
+		change func(fixture)
+		want   string
+	}{
+		"revoke": {func(f fixture) { must(f.Revoke(f.ctx, Owner, "top", false)) }, "[] "},
+		"rotate": {func(f fixture) { must(f.Rotate(f.ctx, Owner, "top", false)) }, "[top admin] "},
+		"narrow": {func(f fixture) { must(f.SetScope(f.ctx, Owner, "top", deck.ScopeView)) }, "[iPhone view setter view top view] view"},
+		"keep":   {func(f fixture) { must(f.Rotate(f.ctx, Owner, "top", true)) }, "[iPhone act setter admin top admin] act"},
+		"leave":  {func(f fixture) { must(f.Revoke(f.ctx, Owner, "setter", true)) }, "[iPhone act top admin] act"},
+		"leave, then revoke": {func(f fixture) {
+			must(f.Revoke(f.ctx, Owner, "setter", true))
+			must(f.Revoke(f.ctx, Owner, "top", false))
+		}, "[] "},
+	} {
+		inBubble(t, func(f fixture) {
+			top, _ := f.token("top", deck.ScopeAdmin)
+			setter := must(f.Admit(f.ctx, top, deck.Device{Name: "setter", Scope: deck.ScopeAdmin}))
+			must(f.SetPassword(f.ctx, must(f.Authenticate(setter.Token, "")), password, ""))
+			must(f.RedeemPassword(f.ctx, password, phone))
+			c.change(f)
+			left := f.afterRestart()
+			again, _ := must(Open(f.ctx, f.stored)).RedeemPassword(f.ctx, password, phone)
+			f.want(name, fmt.Sprint(left, " ", again.Scope), c.want)
+		})
+	}
+}
+
+func TestRevokingADeviceThatSignedOutNamesWhatItLeft(t *testing.T) {
+	inBubble(t, func(f fixture) {
+		stolen, _ := f.token("stolen", deck.ScopeView)
+		left := f.browser(stolen, "left", "")
+		must(f.Revoke(f.ctx, stolen, stolen.Device, true))
+		_, err := f.Revoke(f.ctx, Owner, "stolen", false)
+		f.want("the refusal", err, `no device has the id or name "stolen", but it admitted `+left.Name)
+	})
 }
 
 func TestAFailedWriteChangesNothing(t *testing.T) {
@@ -283,7 +328,7 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 		grant, token := f.token("t", deck.ScopeAdmin)
 		pairing := must(f.OpenPairing(Owner, deck.PairingTerms{}))
 		f.stored.failure = errors.New("the disk is full")
-		f.want("outcomes", []any{code(f.Rotate(f.ctx, "t")), code(f.Revoke(f.ctx, "t", false)), code(f.Pair(f.ctx, pairing.Code, phone))}, "[internal internal internal]")
+		f.want("outcomes", []any{code(f.Rotate(f.ctx, Owner, "t", false)), code(f.Revoke(f.ctx, Owner, "t", false)), code(f.Pair(f.ctx, pairing.Code, phone))}, "[internal internal internal]")
 		f.stored.failure = nil
 		f.want("afterwards", []any{grant.Err(), f.Knows(token), code(f.Pair(f.ctx, pairing.Code, phone))}, "[<nil> true ok]")
 	})
@@ -296,8 +341,8 @@ func TestThePasswordIsLimitedByAddressAndInAll(t *testing.T) {
 			return code(f.RedeemPassword(f.ctx, text, Stranger{Address: fmt.Sprint("192.0.2.", host)}))
 		}
 		f.want("without one", try("", 1), deck.Unauthorized)
-		f.want("a short one", code(f.SetPassword(f.ctx, "owner", "too short", "")), deck.Invalid)
-		must(f.SetPassword(f.ctx, "owner", composed, deck.ScopeAnswer))
+		f.want("a short one", code(f.SetPassword(f.ctx, Owner, "too short", "")), deck.Invalid)
+		must(f.SetPassword(f.ctx, Owner, composed, deck.ScopeAnswer))
 
 		recorded := 0
 		for range guessesBySource {
@@ -316,7 +361,7 @@ func TestThePasswordIsLimitedByAddressAndInAll(t *testing.T) {
 		device := must(f.RedeemPassword(f.ctx, composed, phone))
 		f.want("later", []any{device.Scope, device.AdmittedBy}, "[answer password]")
 		f.want("after a restart", code(must(Open(f.ctx, f.stored)).RedeemPassword(f.ctx, composed, phone)), "ok")
-		f.want("removing", f.RemovePassword(f.ctx), nil)
+		f.want("removing", f.RemovePassword(f.ctx, Owner), nil)
 		f.want("removed", try(composed, 3), deck.Unauthorized)
 	})
 }

@@ -36,12 +36,12 @@ func (g *Gate) admit(ctx context.Context, by Grant, device deck.Device, claimed,
 	g.writing.Lock()
 	defer g.writing.Unlock()
 	if by.Err() != nil {
-		return deck.Device{}, deck.Errorf(deck.Forbidden, "the device that would let this one in was revoked, or its access has changed")
+		return deck.Device{}, deck.Errorf(deck.Forbidden, "what would let this device in was revoked, or its access has changed")
 	}
 	if err := mayGrant(by, device.Scope); err != nil {
 		return deck.Device{}, err
 	}
-	if by.Device != "" && by.Scope != deck.ScopeAdmin && len(g.Devices()) >= crowd {
+	if by.Scope != deck.ScopeAdmin && len(g.Devices()) >= crowd {
 		return deck.Device{}, deck.Errorf(deck.Forbidden, "there are %d devices or more, so only an admin can add one", crowd)
 	}
 	for chosen := device.Name; ; {

@@ -37,6 +37,8 @@ type Password struct {
 	Salt   string `json:"salt"`
 	Rounds int    `json:"rounds"`
 	Hash   []byte `json:"hash"`
+	// Sponsor is the id of the device with which it is removed and narrowed, and so are the devices that came by it.
+	Sponsor string `json:"sponsor,omitempty"`
 }
 
 // derive normalises first, since keyboards differ in how they compose an accent.
@@ -45,51 +47,58 @@ func (p Password) derive(text string) ([]byte, error) {
 }
 
 // PasswordStatus says whether there is a password.
-func (g *Gate) PasswordStatus(ctx context.Context) (deck.PasswordStatus, error) {
-	password, err := g.password(ctx)
-	return password.PasswordStatus, err
+func (g *Gate) PasswordStatus() deck.PasswordStatus {
+	password, _ := g.currentPassword()
+	return password.PasswordStatus
 }
 
-// password reads the store only once, since strangers ask.
-func (g *Gate) password(ctx context.Context) (Password, error) {
-	g.guesses.mu.Lock()
-	defer g.guesses.mu.Unlock()
-	if g.guesses.password == nil {
-		password, err := g.store.Password(ctx)
-		if err != nil {
-			return Password{}, fmt.Errorf("load the password: %w", err)
-		}
-		g.guesses.password = &password
-	}
-	return *g.guesses.password, nil
+// currentPassword also returns the grant on which it admits a browser.
+func (g *Gate) currentPassword() (Password, Grant) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.password, Grant{deck.Principal{Name: byPassword, Scope: g.password.Scope, Device: g.password.Sponsor}, g.passwordEnded}
 }
 
 // SetPassword sets or replaces the password, which admits a browser with scope, act by default.
-func (g *Gate) SetPassword(ctx context.Context, by, text string, scope deck.Scope) (status deck.PasswordStatus, err error) {
-	status = deck.PasswordStatus{Set: true, Scope: cmp.Or(scope, deck.ScopeAct), SetBy: by, SetAt: now()}
+func (g *Gate) SetPassword(ctx context.Context, by Grant, text string, scope deck.Scope) (status deck.PasswordStatus, err error) {
+	status = deck.PasswordStatus{Set: true, Scope: cmp.Or(scope, deck.ScopeAct), SetBy: by.Name, SetAt: now()}
 	if err := checkBrowserScope(status.Scope); err != nil {
 		return deck.PasswordStatus{}, err
 	}
 	if utf8.RuneCountInString(text) < minPasswordLength || len(text) > maxPasswordBytes {
 		return deck.PasswordStatus{}, deck.Errorf(deck.Invalid, "a password takes at least %d characters and at most %d bytes", minPasswordLength, maxPasswordBytes)
 	}
-	password := Password{PasswordStatus: status, Salt: rand.Text(), Rounds: passwordRounds}
+	password := Password{PasswordStatus: status, Salt: rand.Text(), Rounds: passwordRounds, Sponsor: by.Device}
 	if password.Hash, err = password.derive(text); err != nil {
 		return deck.PasswordStatus{}, err
 	}
-	return status, g.replacePassword(ctx, password)
+	return status, g.replacePassword(ctx, by, password)
 }
 
 // RemovePassword closes that way in. The devices that came by it stay.
-func (g *Gate) RemovePassword(ctx context.Context) error { return g.replacePassword(ctx, Password{}) }
+func (g *Gate) RemovePassword(ctx context.Context, by Grant) error {
+	return g.replacePassword(ctx, by, Password{})
+}
 
-func (g *Gate) replacePassword(ctx context.Context, password Password) error {
-	g.guesses.mu.Lock()
-	defer g.guesses.mu.Unlock()
+func (g *Gate) replacePassword(ctx context.Context, by Grant, password Password) error {
+	g.writing.Lock()
+	defer g.writing.Unlock()
+	if err := by.Err(); err != nil {
+		return err
+	}
+	return g.storePassword(ctx, password)
+}
+
+// storePassword also lifts any lock. The caller holds g.writing.
+func (g *Gate) storePassword(ctx context.Context, password Password) error {
 	if err := g.store.SetPassword(ctx, password); err != nil {
 		return fmt.Errorf("store the password: %w", err)
 	}
-	g.guesses.password, g.guesses.recent = &password, nil
+	g.guesses.forgive(func(*guess) bool { return true })
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	close(g.passwordEnded)
+	g.password, g.passwordEnded = password, make(chan struct{})
 	return nil
 }
 
@@ -99,10 +108,7 @@ var ErrWrongPassword = deck.Errorf(deck.Unauthorized, "that is not the password"
 
 // RedeemPassword admits the browser that presents the password.
 func (g *Gate) RedeemPassword(ctx context.Context, text string, who Stranger) (deck.Credential, error) {
-	password, err := g.password(ctx)
-	if err != nil {
-		return deck.Credential{}, err
-	}
+	password, by := g.currentPassword()
 	if !password.Set {
 		return deck.Credential{}, deck.Errorf(deck.Unauthorized, "this deckd has no password")
 	}
@@ -116,18 +122,10 @@ func (g *Gate) RedeemPassword(ctx context.Context, text string, who Stranger) (d
 	if err != nil {
 		return deck.Credential{}, err
 	}
-	g.guesses.mu.Lock()
-	defer g.guesses.mu.Unlock()
-	// The password may have been replaced meanwhile, so the hash is compared with the present one.
-	if subtle.ConstantTimeCompare(derived, g.guesses.password.Hash) != 1 {
-		if time.Since(g.guesses.reported) < guessPeriod {
-			return deck.Credential{}, deck.Errorf(deck.Unauthorized, "%s", ErrWrongPassword.Error())
-		}
-		g.guesses.reported = time.Now()
-		return deck.Credential{}, ErrWrongPassword
+	if subtle.ConstantTimeCompare(derived, password.Hash) != 1 {
+		return deck.Credential{}, g.guesses.refusal()
 	}
-	g.guesses.recent = slices.DeleteFunc(g.guesses.recent, func(other *guess) bool { return other == try })
-	by := Grant{Principal: deck.Principal{Name: byPassword, Scope: password.Scope}}
+	g.guesses.forgive(func(other *guess) bool { return other == try })
 	return g.issue(ctx, by, who.browser(password.Scope), who.Name)
 }
 
@@ -139,7 +137,6 @@ type guess struct {
 type guesses struct {
 	hashing  sync.Mutex // leaves the other cores to the agents
 	mu       sync.Mutex
-	password *Password
 	recent   []*guess // oldest first
 	reported time.Time
 }
@@ -160,4 +157,20 @@ func (gs *guesses) take(source string) (*guess, error) {
 	try := &guess{source, time.Now()}
 	gs.recent = append(gs.recent, try)
 	return try, nil
+}
+
+func (gs *guesses) forgive(which func(*guess) bool) {
+	gs.mu.Lock()
+	defer gs.mu.Unlock()
+	gs.recent = slices.DeleteFunc(gs.recent, which)
+}
+
+func (gs *guesses) refusal() error {
+	gs.mu.Lock()
+	defer gs.mu.Unlock()
+	if time.Since(gs.reported) < guessPeriod {
+		return deck.Errorf(deck.Unauthorized, "%s", ErrWrongPassword.Error())
+	}
+	gs.reported = time.Now()
+	return ErrWrongPassword
 }

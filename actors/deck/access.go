@@ -80,10 +80,17 @@ type Device struct {
 	Connected  bool      `json:"connected,omitempty" doc:"It has the stream open."`
 }
 
-// DeviceChange is a device that was revoked or given a scope.
+// DeviceChange is a device that was revoked, rotated or given a scope.
 type DeviceChange struct {
 	Device
-	Also []Device `json:"also,omitempty" doc:"The devices that it had let in, which were revoked or narrowed with it."`
+	Also     []Device `json:"also,omitempty" doc:"The devices that it had let in, which were revoked or narrowed with it."`
+	Password bool     `json:"password,omitempty" doc:"It or one of those had set the password, which was removed or narrowed too."`
+}
+
+// Rotation is a token's device with its new secret, which is shown only this once.
+type Rotation struct {
+	DeviceChange
+	Token string `json:"token"`
 }
 
 // Credential is a new device with its bearer token, which is shown only this once.

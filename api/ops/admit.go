@@ -2,10 +2,10 @@ package ops
 
 import "deckd/actors/deck"
 
-// Revocation names a device to revoke.
+// Revocation names a device to revoke, or a token to rotate.
 type Revocation struct {
 	DeviceRef
-	KeepAdmitted bool `json:"-" query:"keep_admitted" doc:"Keep the devices that it let in."`
+	KeepAdmitted bool `json:"-" query:"keep_admitted" doc:"Keep the devices that it let in, and a password that it set."`
 }
 
 // NewScope is a device's scope from now on.
@@ -77,9 +77,9 @@ var (
 		Name: "setDeviceScope", Route: "POST /v1/devices/{id}/scope", Scope: deck.ScopeAdmin, Audited: true,
 		Doc: "Change a device's scope and close its streams. Those that it let in are narrowed with it.",
 	})
-	RotateToken = declare[DeviceRef, deck.Credential](Spec{
+	RotateToken = declare[Revocation, deck.Rotation](Spec{
 		Name: "rotateToken", Route: "POST /v1/devices/{id}/rotate", Scope: deck.ScopeAdmin, Audited: true,
-		Doc: "Replace a token's secret. The old one and its streams end at once.",
+		Doc: "Replace a token's secret. The old one, its streams and the devices that it let in end at once.",
 	})
 
 	OpenPairing = declare[deck.PairingTerms, deck.Pairing](Spec{

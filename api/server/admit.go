@@ -96,12 +96,8 @@ func (r *run) addressed(pairing deck.Pairing) deck.Pairing {
 
 func (r *run) routeApplicants() {
 	handle(r, ops.Apply, func(c *call, in ops.NewApplication) (deck.Application, error) {
-		password, err := r.Gate.PasswordStatus(c.ctx)
-		if err != nil {
-			return deck.Application{}, err
-		}
 		application := r.Gate.Apply(c.stranger(in.Newcomer), in.Token)
-		application.Password = password.Set
+		application.Password = r.Gate.PasswordStatus().Set
 		return application, nil
 	})
 	handle(r, ops.AwaitAdmission, func(c *call, in ops.ApplicantToken) (deck.Admission, error) {
@@ -121,16 +117,16 @@ func (r *run) routeApplicants() {
 }
 
 func (r *run) routePassword() {
-	handle(r, ops.GetPassword, func(c *call, _ ops.None) (deck.PasswordStatus, error) { return r.Gate.PasswordStatus(c.ctx) })
+	read(r, ops.GetPassword, r.Gate.PasswordStatus)
 	handle(r, ops.SetPassword, func(c *call, in ops.NewPassword) (deck.PasswordStatus, error) {
-		status, err := r.Gate.SetPassword(c.ctx, c.By.Name, in.Password, in.Scope)
+		status, err := r.Gate.SetPassword(c.ctx, c.grant, in.Password, in.Scope)
 		if err == nil {
 			c.detail = "scope " + string(status.Scope)
 		}
 		return status, err
 	})
 	handle(r, ops.RemovePassword, func(c *call, _ ops.None) (deck.PasswordStatus, error) {
-		return deck.PasswordStatus{}, r.Gate.RemovePassword(c.ctx)
+		return deck.PasswordStatus{}, r.Gate.RemovePassword(c.ctx, c.grant)
 	})
 	handle(r, ops.RedeemPassword, func(c *call, in ops.PasswordGuess) (deck.Credential, error) {
 		credential, err := r.Gate.RedeemPassword(c.ctx, in.Password, c.stranger(in.Newcomer))

@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,14 +28,12 @@ func (r *run) routeAlerts() {
 		return status(c, r.Alerts.SetQuiet(c.ctx, in))
 	})
 	handle(r, ops.MuteDevice, func(c *call, in ops.DeviceMute) (deck.DeviceAlerts, error) {
-		devices := r.Gate.Devices()
-		i := slices.IndexFunc(devices, func(d deck.Device) bool { return d.ID == in.ID || strings.EqualFold(d.Name, in.ID) })
-		if i < 0 {
-			return deck.DeviceAlerts{}, deck.Errorf(deck.NotFound, "no device has the id or name %q", deck.Line(in.ID, deck.NameLimit))
+		device, err := r.Gate.Find(in.ID)
+		if err == nil {
+			c.target = device.Name
+			err = r.mute(c, device.ID, in.Mute)
 		}
-		c.target = devices[i].Name
-		err := r.mute(c, devices[i].ID, in.Mute)
-		return r.Alerts.OfDevice(devices[i].ID), err
+		return r.Alerts.OfDevice(device.ID), err
 	})
 	r.routeChannels()
 	r.routeOwnAlerts()

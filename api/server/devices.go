@@ -15,7 +15,7 @@ func (r *run) routeDevices() {
 		if c.By.Device == "" {
 			return ops.None{}, deck.Errorf(deck.Invalid, "the Unix socket has no credential to revoke")
 		}
-		_, err := r.Gate.Revoke(c.ctx, c.By.Device, true)
+		_, err := r.Gate.Revoke(c.ctx, c.grant, c.By.Device, true)
 		return ops.None{}, err
 	})
 	handle(r, ops.CreateTicket, func(c *call, _ ops.None) (deck.Ticket, error) {
@@ -26,18 +26,18 @@ func (r *run) routeDevices() {
 		c.target, c.detail = in.Name, "scope "+string(in.Scope)
 		return r.Gate.Admit(c.ctx, c.grant, deck.Device{Name: in.Name, Kind: deck.TokenDevice, Scope: in.Scope})
 	})
-	handle(r, ops.RotateToken, func(c *call, in ops.DeviceRef) (deck.Credential, error) {
-		credential, err := r.Gate.Rotate(c.ctx, in.ID)
-		c.target = cmp.Or(credential.Name, in.ID)
-		return credential, err
+	handle(r, ops.RotateToken, func(c *call, in ops.Revocation) (deck.Rotation, error) {
+		rotation, err := r.Gate.Rotate(c.ctx, c.grant, in.ID, in.KeepAdmitted)
+		c.target, c.detail = cmp.Or(rotation.Name, in.ID), strings.TrimPrefix(also(rotation.DeviceChange), ", ")
+		return rotation, err
 	})
 	handle(r, ops.RevokeDevice, func(c *call, in ops.Revocation) (deck.DeviceChange, error) {
-		change, err := r.Gate.Revoke(c.ctx, in.ID, in.KeepAdmitted)
+		change, err := r.Gate.Revoke(c.ctx, c.grant, in.ID, in.KeepAdmitted)
 		c.target, c.detail = cmp.Or(change.Name, in.ID), strings.TrimPrefix(also(change), ", ")
 		return change, err
 	})
 	handle(r, ops.SetDeviceScope, func(c *call, in ops.NewScope) (deck.DeviceChange, error) {
-		change, err := r.Gate.SetScope(c.ctx, in.ID, in.Scope)
+		change, err := r.Gate.SetScope(c.ctx, c.grant, in.ID, in.Scope)
 		c.target, c.detail = cmp.Or(change.Name, in.ID), "scope "+string(in.Scope)+also(change)
 		return change, err
 	})
@@ -54,6 +54,9 @@ func also(change deck.DeviceChange) string {
 	var text strings.Builder
 	for _, device := range change.Also {
 		text.WriteString(", also " + device.Name)
+	}
+	if change.Password {
+		text.WriteString(", also the password")
 	}
 	return text.String()
 }

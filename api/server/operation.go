@@ -97,10 +97,10 @@ func (r *run) audit(op *ops.Spec, call *call, failure error) {
 	now := time.Now().UTC()
 	entry := deck.AuditEntry{
 		ID: deck.NewID(now), At: now, Who: call.By.Name, Device: call.By.Device, Action: op.Name,
-		Target: deck.Line(call.target, deck.NameLimit), Detail: deck.Clip(call.detail, deck.TextLimit), Outcome: "ok",
+		Target: access.WithoutTokens(deck.Line(call.target, deck.NameLimit)), Detail: access.WithoutTokens(deck.Clip(call.detail, deck.TextLimit)), Outcome: "ok",
 	}
 	if failure != nil {
-		entry.Outcome = deck.Line(failure.Error(), 2*deck.SummaryLimit)
+		entry.Outcome = access.WithoutTokens(deck.Line(failure.Error(), 2*deck.SummaryLimit))
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()

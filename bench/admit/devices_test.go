@@ -67,6 +67,28 @@ func TestTheHostSeesWhoAsksAndWhoAdmittedWhom(t *testing.T) {
 		"owner|setDeviceScope|laptop|scope answer, also "+device.Name, "owner|revokeDevice|laptop|also "+device.Name)
 }
 
+func TestARotationEndsWhatTheOldTokenLetInAndNoTokenIsAudited(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t)
+	url := l.Deckd().URL
+	leaked, thief := newToken(l, "lamp", "view"), apply(l, url, "thief")
+	_, err := client.Call(t.Context(), client.Remote(url, leaked), ops.AdmitDevice, ops.ApplicantTerms{ApplicantRef: ops.ApplicantRef{Code: thief.Code}})
+	l.Must(err)
+	l.WantRefused("no device", "devices", "revoke", leaked)
+	if l.Deckctl("token", "rotate", "lamp", "--keep-admitted"); scopeOf(l, url, thief.Token) != deck.ScopeView {
+		t.Error("--keep-admitted kept nothing")
+	}
+	rotated := l.Run("deckctl", "token", "rotate", "lamp")
+	wantIn(t, rotated.Stderr, "Revoked browser thief-", "which lamp admitted")
+	if kept, fresh := scopeOf(l, url, thief.Token), scopeOf(l, url, strings.TrimSpace(rotated.Stdout)); kept != "" || fresh != deck.ScopeView {
+		t.Errorf("got %q and %q", kept, fresh)
+	}
+	log := audited(l)
+	if wantIn(t, log, "owner|revokeDevice|[a token]", "owner|rotateToken|lamp|also thief-"); strings.Contains(log, leaked) {
+		t.Errorf("the token is in:\n%s", log)
+	}
+}
+
 func TestAChangeOfAccessEndsWhatIsUnderWay(t *testing.T) {
 	t.Parallel()
 	need.Program(t, "tmux")

@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -37,7 +38,7 @@ func NewDevices(env *cli.Env) *cobra.Command {
 		ValidArgsFunction: completeDevice(env),
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.revoke(cmd.Context(), args[0]) },
 	}
-	revoke.Flags().BoolVar(&o.keepAdmitted, "keep-admitted", false, "keep the devices that it let in")
+	keepAdmittedFlag(revoke, &o.keepAdmitted)
 	scope := &cobra.Command{
 		Use:               "scope NAME SCOPE",
 		Short:             "Change what a device may do; those that it let in are narrowed with it",
@@ -52,6 +53,21 @@ func NewDevices(env *cli.Env) *cobra.Command {
 	}
 	cmd.AddCommand(newAdmit(env), revoke, scope, newRotate(env))
 	return cmd
+}
+
+func keepAdmittedFlag(cmd *cobra.Command, keep *bool) {
+	cmd.Flags().BoolVar(keep, "keep-admitted", false, "keep the devices that it let in, and a password that it set")
+}
+
+// alsoRevoked words what went with a device.
+func alsoRevoked(change deck.DeviceChange) (lines []string) {
+	for _, device := range change.Also {
+		lines = append(lines, fmt.Sprintf("Revoked %s %s, which %s admitted.", device.Kind, device.Name, device.AdmittedBy))
+	}
+	if change.Password {
+		lines = append(lines, "Removed the password, which went with "+change.Name+".")
+	}
+	return lines
 }
 
 func completeDevice(env *cli.Env) cobra.CompletionFunc {
@@ -102,8 +118,8 @@ func (o *devicesOptions) revoke(ctx context.Context, name string) error {
 		return o.Out.JSON(change)
 	}
 	o.Out.Printf("Revoked %s %s.\n", change.Kind, change.Name)
-	for _, device := range change.Also {
-		o.Out.Printf("Revoked %s %s, which %s admitted.\n", device.Kind, device.Name, device.AdmittedBy)
+	for _, line := range alsoRevoked(change) {
+		o.Out.Printf("%s\n", line)
 	}
 	return nil
 }
@@ -122,6 +138,9 @@ func (o *devicesOptions) setScope(ctx context.Context, name string, scope deck.S
 	o.Out.Printf("%s now has scope %s.\n", change.Name, change.Scope)
 	for _, device := range change.Also {
 		o.Out.Printf("%s, which %s admitted, now has scope %s.\n", device.Name, device.AdmittedBy, device.Scope)
+	}
+	if change.Password {
+		o.Out.Printf("The password was narrowed with it.\n")
 	}
 	tellOfShell(o.Env, scope)
 	return nil

@@ -12,8 +12,8 @@ import (
 
 type tokenOptions struct {
 	*cli.Env
-	scope deck.Scope
-	json  bool
+	scope              deck.Scope
+	keepAdmitted, json bool
 }
 
 // NewToken makes `token`.
@@ -26,7 +26,7 @@ func NewToken(env *cli.Env) *cobra.Command {
 		Example: `  token=$(deckctl token create statusbar --scope view)
   curl -H "Authorization: Bearer $token" http://127.0.0.1:7420/v1/sessions`,
 		Args: cli.Args("NAME"),
-		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error { return o.create(cmd.Context(), args[0]) },
 	}
 	cli.ChoiceFlag(create, &o.scope, "scope", o.scope.Values(), "what the token may do")
 	cli.JSONFlag(create, &o.json)
@@ -37,29 +37,40 @@ func newRotate(env *cli.Env) *cobra.Command {
 	o := tokenOptions{Env: env}
 	cmd := &cobra.Command{
 		Use:               "rotate NAME",
-		Short:             "Print a token's new secret; the old one and its streams end at once",
+		Short:             "Print a token's new secret; the old one and the devices that it let in end at once",
 		Args:              cli.Args("NAME"),
 		ValidArgsFunction: completeDevice(env),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return o.print(cli.Call(cmd.Context(), env, ops.RotateToken, ops.DeviceRef{ID: args[0]}))
-		},
+		RunE:              func(cmd *cobra.Command, args []string) error { return o.rotate(cmd.Context(), args[0]) },
 	}
+	keepAdmittedFlag(cmd, &o.keepAdmitted)
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
 }
 
-func (o *tokenOptions) run(ctx context.Context, name string) error {
-	return o.print(cli.Call(ctx, o.Env, ops.CreateToken, ops.NewToken{Name: name, Scope: o.scope}))
-}
-
-func (o *tokenOptions) print(credential deck.Credential, err error) error {
+func (o *tokenOptions) create(ctx context.Context, name string) error {
+	credential, err := cli.Call(ctx, o.Env, ops.CreateToken, ops.NewToken{Name: name, Scope: o.scope})
 	if err != nil {
 		return err
 	}
-	warnOfShell(o.Env, credential.Scope)
-	if o.json {
-		return o.Out.JSON(credential)
+	return o.print(credential, credential.Scope, credential.Token)
+}
+
+func (o *tokenOptions) rotate(ctx context.Context, name string) error {
+	rotation, err := cli.Call(ctx, o.Env, ops.RotateToken, ops.Revocation{DeviceRef: ops.DeviceRef{ID: name}, KeepAdmitted: o.keepAdmitted})
+	if err != nil {
+		return err
 	}
-	o.Out.Printf("%s\n", credential.Token)
+	for _, line := range alsoRevoked(rotation.DeviceChange) {
+		o.Note("%s", line)
+	}
+	return o.print(rotation, rotation.Scope, rotation.Token)
+}
+
+func (o *tokenOptions) print(result any, scope deck.Scope, token string) error {
+	warnOfShell(o.Env, scope)
+	if o.json {
+		return o.Out.JSON(result)
+	}
+	o.Out.Printf("%s\n", token)
 	return nil
 }

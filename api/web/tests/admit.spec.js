@@ -97,6 +97,9 @@ test("an admin pairs a phone by its QR code, then narrows and revokes it", async
 
 test("an admin sets a password, which admits a browser, and rotates a token", async ({ page, newcomer, daemon, signIn }) => {
   const old = await daemon.call("POST", "/v1/tokens", { name: "lamp", scope: "view" });
+  const asLamp = { method: "POST", headers: { Authorization: `Bearer ${old.token}` } };
+  const thief = await (await fetch(`${daemon.url}/v1/applications`, { method: "POST" })).json();
+  const { name } = await (await fetch(`${daemon.url}/v1/applicants/${thief.code}/admit`, asLamp)).json();
   await signIn("admin");
   await page.getByRole("link", { name: "System" }).click();
   await button(page, "Set a password").click();
@@ -114,9 +117,11 @@ test("an admin sets a password, which admits a browser, and rotates a token", as
   await expect(page.getByText("There is no password.")).toBeVisible();
 
   await button(page, "Rotate lamp").click();
+  await expect(page.getByLabel(`Also revoke what it let in: ${name}`)).toBeChecked();
+  await look(page, "rotate");
   await button(page.getByRole("dialog"), "Rotate").click();
   const status = async (token) =>
     (await fetch(`${daemon.url}/v1/me`, { headers: { Authorization: `Bearer ${token}` } })).status;
   const token = await page.locator(".secret").textContent();
-  expect([await status(old.token), await status(token)]).toEqual([401, 200]);
+  expect([await status(old.token), await status(thief.token), await status(token)]).toEqual([401, 401, 200]);
 });

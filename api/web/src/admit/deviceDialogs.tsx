@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { Credential, Device } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
+import { useQuery } from "../api/useQuery";
 import { Modal } from "../shell/Modal";
 import { ScopeChoice } from "./ScopeChoice";
 
@@ -12,15 +13,30 @@ interface Props {
   onClose: () => void;
 }
 
+const loadPassword = () => call("getPassword");
+
 function admittedBy({ id }: Device, devices: Device[]): string[] {
   return devices.filter(({ sponsor }) => sponsor === id).flatMap((child) => [child.name, ...admittedBy(child, devices)]);
 }
 
-export function RevokeDialog({ device, devices, onDone, onClose }: Props) {
+/** The choice of whether the ways in that a device opened end with its secret. */
+function useCascade(device: Device, devices: Device[]) {
   const [cascade, setCascade] = useState(true);
-  const admitted = admittedBy(device, devices);
+  const { data: password } = useQuery(loadPassword, device.id);
+  const opened = admittedBy(device, devices);
+  if (password?.set_by && [device.name, ...opened].includes(password.set_by)) opened.push("the password");
+  const choice = opened.length > 0 && (
+    <label class="with-box">
+      <input type="checkbox" checked={cascade} onChange={(event) => setCascade(event.currentTarget.checked)} />
+      Also revoke what it let in: {opened.join(", ")}
+    </label>
+  );
+  return { params: { id: device.id, keep_admitted: !cascade }, choice };
+}
+
+export function RevokeDialog({ device, devices, onDone, onClose }: Props) {
+  const { params, choice } = useCascade(device, devices);
   const command = useCommand();
-  const params = { id: device.id, keep_admitted: !cascade };
   const onSubmit = () => command.run((key) => call("revokeDevice", { params, key }).then(() => onDone()));
   return (
     <Modal
@@ -30,12 +46,7 @@ export function RevokeDialog({ device, devices, onDone, onClose }: Props) {
       onClose={onClose}
     >
       <p>It is signed out at once.</p>
-      {admitted.length > 0 && (
-        <label class="with-box">
-          <input type="checkbox" checked={cascade} onChange={(event) => setCascade(event.currentTarget.checked)} />
-          Also revoke what it let in: {admitted.join(", ")}
-        </label>
-      )}
+      {choice}
     </Modal>
   );
 }
@@ -54,12 +65,14 @@ export function ScopeDialog({ device, devices, onDone, onClose }: Props) {
   );
 }
 
-export function RotateDialog({ device, onDone, onClose }: Props) {
+export function RotateDialog({ device, devices, onDone, onClose }: Props) {
+  const { params, choice } = useCascade(device, devices);
   const command = useCommand();
-  const onSubmit = () => command.run((key) => call("rotateToken", { params: { id: device.id }, key }).then(onDone));
+  const onSubmit = () => command.run((key) => call("rotateToken", { params, key }).then(onDone));
   return (
     <Modal title={`Rotate ${device.name}?`} command={command} submit={{ label: "Rotate", onSubmit }} onClose={onClose}>
       <p>It gets a new token, and the old one stops working at once.</p>
+      {choice}
     </Modal>
   );
 }

@@ -349,6 +349,8 @@ export interface DeviceChange {
   connected?: boolean;
   /** The devices that it had let in, which were revoked or narrowed with it. */
   also?: Device[];
+  /** It or one of those had set the password, which was removed or narrowed too. */
+  password?: boolean;
 }
 
 export type DeviceKind = "browser" | "token" | "panel";
@@ -1165,6 +1167,28 @@ export interface Review {
 
 export type Role = "user" | "agent" | "tool";
 
+export interface Rotation {
+  id: string;
+  name: string;
+  kind: DeviceKind;
+  scope: Scope;
+  created_at: string;
+  /** owner, password, or the name of a device. */
+  admitted_by: string;
+  /** The id of the device with which this one is revoked and narrowed. */
+  sponsor?: string;
+  last_seen?: string;
+  /** Where it was last seen. */
+  address?: string;
+  /** It has the stream open. */
+  connected?: boolean;
+  /** The devices that it had let in, which were revoked or narrowed with it. */
+  also?: Device[];
+  /** It or one of those had set the password, which was removed or narrowed too. */
+  password?: boolean;
+  token: string;
+}
+
 export interface Route {
   name: string;
   /** How the agent takes it, where that is not as a typed prompt. */
@@ -1587,8 +1611,8 @@ export type Verdict = "allow" | "deny" | "ask";
 export interface Operations {
   /** Change a device's scope and close its streams. Those that it let in are narrowed with it. */
   setDeviceScope: { params: { id: string }; body: NewScope; result: DeviceChange };
-  /** Replace a token's secret. The old one and its streams end at once. */
-  rotateToken: { params: { id: string }; body: undefined; result: Credential };
+  /** Replace a token's secret. The old one, its streams and the devices that it let in end at once. */
+  rotateToken: { params: { id: string; keep_admitted?: boolean }; body: undefined; result: Rotation };
   /** Make a six-digit code that admits devices until its time is up or five wrong codes have come. */
   openPairing: { params: None; body: PairingTerms; result: Pairing };
   /** Show a pairing once it has a new attempt or has ended, or else after 20 seconds. */
