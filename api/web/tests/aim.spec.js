@@ -7,7 +7,7 @@ async function watchAnswers(page) {
     const { fetch } = window;
     window.answers = [];
     window.fetch = (url, options) => {
-      if (url.pathname.endsWith("/answer")) window.answers.push(JSON.parse(options.body).decision);
+      if (String(url).endsWith("/answer")) window.answers.push(JSON.parse(options.body).decision);
       return fetch(url, options);
     };
   });
