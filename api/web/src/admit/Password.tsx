@@ -4,19 +4,17 @@ import type { Scope } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
 import { useQuery } from "../api/useQuery";
 import { Modal } from "../shell/Modal";
-import { now } from "../state/clock";
 import { attempt } from "../state/messages";
 import { formatDay } from "../text/format";
 import { ScopeChoice } from "./ScopeChoice";
 
 const loadPassword = () => call("getPassword");
 
-export function Password({ onChange }: { onChange: () => void }) {
-  const { data, reload } = useQuery(loadPassword, now.value);
+export function Password({ version, onChange }: { version: unknown; onChange: () => void }) {
+  const { data } = useQuery(loadPassword, version);
   const [setting, setSetting] = useState(false);
   const changed = () => {
     setSetting(false);
-    reload();
     onChange();
   };
   if (!data) return null;

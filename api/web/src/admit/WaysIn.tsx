@@ -4,7 +4,7 @@ import { AdmitBrowser } from "./AdmitBrowser";
 import { PairDialog } from "./Pairing";
 import { Password } from "./Password";
 
-export function WaysIn({ onChange }: { onChange: () => void }) {
+export function WaysIn({ version, onChange }: { version: unknown; onChange: () => void }) {
   const [pairing, setPairing] = useState(false);
   const closePairing = () => {
     setPairing(false);
@@ -19,7 +19,7 @@ export function WaysIn({ onChange }: { onChange: () => void }) {
           Pair with a QR code
         </button>
       )}
-      {may("getPassword") && <Password onChange={onChange} />}
+      {may("getPassword") && <Password version={version} onChange={onChange} />}
       {pairing && <PairDialog onClose={closePairing} />}
     </section>
   );

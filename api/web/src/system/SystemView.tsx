@@ -43,7 +43,7 @@ export function SystemView() {
         <div class="side">
           <AlertsCard />
           <RulesCard />
-          <WaysIn onChange={changed} />
+          <WaysIn version={changes + now.value} onChange={changed} />
           <Reach version={changes + now.value} onChange={changed} />
           {status && <Daemon status={status} />}
           <Index />
