@@ -30,7 +30,7 @@ func alertSettings() []setting {
 		}, "plain", "titles", "full")},
 		{"alerts.desktop", "true", choose(func(c *Config, value string) { c.Alerts.Desktop = value == "true" }, "true", "false")},
 		{"alerts.push_hosts", "", setPushHosts},
-		// Apple refuses a contact at localhost or under .local, and a real one is not deckd's to give away.
+		// Apple refuses a contact whose domain does not exist, and a real one is not deckd's to give away.
 		{"alerts.push_contact", "mailto:deckd@example.com", setPushContact},
 	}
 }

@@ -127,7 +127,9 @@ func judge(response *http.Response, kind deck.ChannelKind) error {
 	case status/100 == 3:
 		refusal.Why += ", and deckd follows no redirect"
 	case kind == deck.PushChannel && json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(&apple) == nil && deck.ValidID(apple.Reason):
-		refusal.Why += ": " + deck.Clip(apple.Reason, 32)
+		if refusal.Why += ": " + deck.Clip(apple.Reason, 32); apple.Reason == "BadJwtToken" {
+			refusal.Why += "; check this machine's clock, and set alerts.push_contact to an address of your own"
+		}
 	}
 	return refusal
 }

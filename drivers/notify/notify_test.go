@@ -132,7 +132,7 @@ func TestAnswersAreJudgedAndNoRedirectIsFollowed(t *testing.T) {
 		says        string
 	}{
 		{deck.PushChannel, 307, true, false, "no redirect"},
-		{deck.PushChannel, 403, true, false, "BadJwtToken"},
+		{deck.PushChannel, 403, true, false, "BadJwtToken; check this machine's clock, and set alerts.push_contact"},
 		{deck.PushChannel, 404, true, true, "forgotten"},
 		{deck.PushChannel, 410, true, true, "forgotten"},
 		{deck.PushChannel, 429, false, false, "429"},
