@@ -19,6 +19,7 @@ func agentSettings() []setting {
 		{"watchdog.stall_after", "10m", func(c *Config, value string) error { return setLimit(&c.Watchdog.StallAfter, value, time.Second) }},
 		// Terminals tell their last output only to the second, and an agent needs time to answer a nudge.
 		{"watchdog.restart_after", "10m", func(c *Config, value string) error { return setLimit(&c.Watchdog.RestartAfter, value, 4*time.Second) }},
+		{"chat.idle", "10m", setChatIdle},
 		{"watchdog.max_restarts", "3", setMaxRestarts},
 	}
 	for _, agent := range []string{"claude", "codex", "opencode", "gemini"} {
@@ -34,6 +35,14 @@ func setLimit(limit *time.Duration, value string, least time.Duration) error {
 		return fmt.Errorf(`is %q; use a duration such as "10m", from %s to 30d, or "off"`, value, least)
 	}
 	*limit = age
+	return nil
+}
+
+func setChatIdle(c *Config, value string) error {
+	age, ok := deck.ParseAge(value)
+	if c.ChatIdle = age; !ok {
+		return fmt.Errorf(`is %q; use a duration such as "10m", of at least 1s`, value)
+	}
 	return nil
 }
 

@@ -54,6 +54,8 @@ type Config struct {
 	ContinueAfterLimit bool
 	Watchdog           deck.WatchPolicy
 	Alerts             Alerts
+	// ChatIdle is how long a chat rests before its process ends.
+	ChatIdle time.Duration
 	// DefaultArgs go before those that a person gives an agent through deckctl.
 	DefaultArgs map[string][]string
 	// Prices override or add to the listed ones.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"deckd/actors/board"
+	"deckd/actors/chat"
 	"deckd/actors/deck"
 	"deckd/actors/health"
 	"deckd/actors/ledger"
@@ -32,6 +33,7 @@ type daemon struct {
 
 	store     *store.Store
 	history   *store.History
+	chats     *chat.Chats
 	terminals *terminal.Terminals
 	typist    *typing.Typist
 	panes     host.Panes

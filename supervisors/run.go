@@ -126,9 +126,10 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	d.ledger = d.newLedger(sessions)
 	d.newTerminals(sessions)
 	d.newTypist(sessions)
+	d.newChats(sessions)
 	d.simulator = sim.New(hooks, d.board)
 	d.api = &server.Server{
-		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger, Terminals: d.terminals, Panes: d.panes,
+		Listeners: listeners, Daemon: d, Sessions: sessions, Board: d.board, Hooks: hooks, Gate: gate, Ledger: d.ledger, Terminals: d.terminals, Chats: d.chats, Panes: d.panes,
 		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log, Prices: d.prices, Limits: d.limits,
 	}
 
@@ -162,7 +163,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 		return err
 	}
 	d.tree.layer("api").add("server", d.caughtUp, d.api.Serve)
-	return sessions.Restore(ctx)
+	err = sessions.Restore(ctx)
+	d.chats.Restored(d.board.Sessions())
+	return err
 }
 
 // wireSources adds all that reports to sessions. The spool goes first, so that the past comes before the present.
@@ -184,7 +187,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 	sources.add("processes", d.caughtUp, (&process.Exits{Placements: placements(), Reporter: sessions, IsAgent: isAgent}).Serve)
 	sources.add("branches", d.caughtUp, (&git.Branches{Placements: placements(), Reporter: sessions}).Serve)
 
-	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Panes: d.panes, Limits: d.limits}
+	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Panes: d.panes, Limits: d.limits, Yield: d.chats.Yield}
 	host.Allowing = func() bool { return d.api.Rules.Has(deck.RuleAllows) }
 	for _, kind := range registry.All {
 		driver := kind.Open(host)
@@ -196,6 +199,9 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 		}
 		if driver.Launcher != nil {
 			d.terminals.Launchers[kind.Name] = driver.Launcher
+		}
+		if driver.Chatter != nil {
+			d.chats.Chatters[kind.Name] = driver.Chatter
 		}
 		if driver.Screen != nil {
 			d.typist.Readers[kind.Name] = driver.Screen
@@ -212,6 +218,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 	sources.add("terminals", d.caughtUp, d.terminals.Serve)
 	sources.add("screens", d.caughtUp, d.typist.Serve)
 	sources.add("simulator", d.caughtUp, d.simulator.Serve)
+	d.tree.layer("chats").add("chats", nil, d.chats.Serve).children = d.chats.Processes
 	d.tree.layer("outbox").add("couriers", d.caughtUp, sessions.Deliver)
 }
 

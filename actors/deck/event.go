@@ -37,6 +37,8 @@ const (
 	KindForget        Kind = "forget"
 	KindPin           Kind = "pin"
 	KindSucceeded     Kind = "succeeded" // another session has taken its seat
+	KindChat          Kind = "chat"      // a chat's process starts or ends
+	KindSendNow       Kind = "send_now"
 	KindSeen          Kind = "seen"
 	KindGap           Kind = "gap"
 	KindSetAside      Kind = "set_aside"
@@ -48,7 +50,7 @@ func (Kind) Values() []Kind {
 	return []Kind{
 		KindStart, KindPrompt, KindWake, KindToolStart, KindToolRun, KindToolEnd, KindRefused, KindRequest, KindAnswer,
 		KindWithdrawn, KindExpired, KindReleased, KindResolved, KindMessage, KindReply, KindError, KindInterrupt, KindSubagentStart,
-		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindWatchdog, KindRename, KindForget, KindPin, KindSucceeded, KindSeen,
+		KindSubagentEnd, KindCompactStart, KindCompactEnd, KindStatus, KindFacts, KindStop, KindBudget, KindWatchdog, KindRename, KindForget, KindPin, KindSucceeded, KindChat, KindSendNow, KindSeen,
 		KindGap, KindSetAside, KindEnd,
 	}
 }
@@ -95,6 +97,7 @@ type Event struct {
 	Message     *Message     `json:"message,omitempty" doc:"Whole when it is queued; later its id, status, route and reason."`
 	Budget      *BudgetAlert `json:"budget,omitempty" doc:"On a budget event, and on a stop by a budget."`
 	Finding     Finding      `json:"finding,omitempty" doc:"On a watchdog event."`
+	Driving     *Driving     `json:"driving,omitempty" doc:"On a chat event."`
 	Offer       Offer        `json:"offer,omitempty" doc:"What the event's source can do for the session."`
 	Status      State        `json:"status,omitempty" doc:"On a status event: the state that the agent reports."`
 	By          string       `json:"by,omitempty" doc:"Who did it."`

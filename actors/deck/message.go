@@ -11,6 +11,9 @@ const (
 	MaxQueuedMessages = 100
 )
 
+// TurnStopped is the reason of the messages that a stop takes out of the queue.
+const TurnStopped = "the turn was stopped"
+
 // MessageStatus is where a message stands.
 type MessageStatus string
 
@@ -36,6 +39,7 @@ func (s MessageStatus) Settled() bool { return s != MessageQueued && s != Messag
 type Message struct {
 	ID     string        `json:"id"`
 	Text   string        `json:"text,omitempty" doc:"Clipped once the message is settled; the timeline keeps it whole."`
+	Images []string      `json:"images,omitempty" doc:"The paths of those that go with it, to a chat."`
 	Steer  bool          `json:"steer,omitempty" doc:"It goes into the running turn instead of waiting for its end."`
 	Status MessageStatus `json:"status"`
 	Route  Route         `json:"route,omitzero"`
@@ -49,6 +53,17 @@ type Message struct {
 type Route struct {
 	Name string `json:"name"`
 	Note string `json:"note,omitempty" doc:"How the agent takes it, where that is not as a typed prompt."`
+}
+
+// Check says why a message cannot be sent, if it cannot.
+func (m *Message) Check() error {
+	switch {
+	case len(m.Images) > MaxImages:
+		return Errorf(TooLarge, "a message takes at most %d images", MaxImages)
+	case len(m.Images) > 0 && strings.TrimSpace(m.Text) == "":
+		return nil
+	}
+	return CheckText(m.Text)
 }
 
 // CheckText says why text cannot be sent, if it cannot.

@@ -87,7 +87,7 @@ const Observed = "observed"
 type Session struct {
 	ID       string    `json:"id" doc:"The agent's own id."`
 	Agent    string    `json:"agent"`
-	Origin   string    `json:"origin" doc:"observed, or terminal for one that deckd started."`
+	Origin   string    `json:"origin" doc:"observed; terminal for one that deckd started in a terminal; chat for one that it drives without."`
 	Machine  string    `json:"machine"`
 	State    State     `json:"state"`
 	Activity Activity  `json:"activity"`

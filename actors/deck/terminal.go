@@ -2,8 +2,6 @@ package deck
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -12,16 +10,6 @@ const InTerminal = "terminal"
 
 // TerminalVariable holds, for the processes in one of deckd's terminals, that terminal's id.
 const TerminalVariable = "DECKD_TERMINAL"
-
-// Getenv returns a variable of an environment. Of several with the name, the last holds.
-func Getenv(env []string, name string) string {
-	for _, variable := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(variable, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
 
 // CheckTitle says why a session cannot have a title, if it cannot.
 func CheckTitle(title string) error {

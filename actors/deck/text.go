@@ -48,6 +48,15 @@ func LastLine(text string, limit int) string {
 	return ellipsis + tail(line, limit-len(ellipsis))
 }
 
+// FolderName returns a path's last element. It takes both separators, since the path may come from another system.
+func FolderName(path string) string {
+	trimmed := strings.TrimRight(path, `/\`)
+	if trimmed == "" {
+		return path
+	}
+	return trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
+}
+
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func head(text string, size int) string {

@@ -87,7 +87,7 @@ func (d *Digest) Since(ctx context.Context, since time.Time) (deck.AwayDigest, e
 	for _, used := range spent.Rows {
 		row := found.of(used.Key)
 		row.Cost, row.Title, row.Agent = used.Totals, used.Title, used.Agent
-		row.Project = used.Project[strings.LastIndexAny(used.Project, `/\`)+1:]
+		row.Project = deck.FolderName(used.Project)
 	}
 
 	digest := deck.AwayDigest{Since: since.UTC(), Until: now.UTC(), CostSince: costSince, Cost: spent.Total, Sessions: []deck.DigestRow{}}

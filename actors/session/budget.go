@@ -69,7 +69,7 @@ func (d *draft) mindBudget(event *deck.Event, hookWaits bool) {
 		if event.Subagent == nil {
 			d.apply(deck.Event{Kind: deck.KindInterrupt, By: by})
 		}
-	case working && d.state.Offers.Link.Has(deck.CanStop):
+	case working && d.state.StopsOverLink():
 		// Any sign of more work gets another try, in case the first came too early.
 		d.interrupt = d.interrupt || !d.state.Budget.Halted || spends(event.Kind) || event.Kind == deck.KindRequest
 		d.halt(alert)

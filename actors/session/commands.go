@@ -89,7 +89,7 @@ func (s *Sessions) Stop(ctx context.Context, command deck.Command, name string) 
 }
 
 func (s *Sessions) stopOverLink(ctx context.Context, session deck.SessionDetail) error {
-	return s.controls[session.Agent].(deck.Stopper).Stop(ctx, session)
+	return s.control(&session).(deck.Stopper).Stop(ctx, session)
 }
 
 // escape stops a turn at its keyboard, and returns the session once its agent has said so or had time to.
@@ -115,27 +115,36 @@ type stopped struct {
 
 func (m stopped) handle(d *draft) error {
 	view := d.state.View("")
-	asked := slices.DeleteFunc(view.OpenRequests, func(r deck.Request) bool { return r.Kind == deck.DialogRequest })
 	switch {
 	case m.ctx.Err() != nil:
 		return busy
 	case m.command.Key != "" && m.command.Key == d.state.Stop.Key:
 		return nil
-	case view.State != deck.Working && len(asked) == 0 && (view.State != deck.Waiting || d.state.Phase != deck.Working):
+	case view.State != deck.Working && len(agentsOwn(view.OpenRequests)) == 0 && (view.State != deck.Waiting || d.state.Phase != deck.Working):
 		return deck.Errorf(deck.Conflict, "session %s has no turn to stop: it is %s", d.id, view.State)
 	case !slices.Contains(view.Can, deck.CanStop):
 		return deck.Errorf(deck.Conflict, "session %s is out of deckd's reach; press Esc in its terminal, and see `deckctl doctor`", d.id)
 	}
-	d.apply(deck.Event{Kind: deck.KindStop, By: m.command.By.Name, Key: m.command.Key})
-	if d.result.directive.Stop = d.state.Offers.Link.Has(deck.CanStop); d.result.directive.Stop {
-		return nil
-	}
-	d.result.typed = d.sessions.keyboard(&view).Has(deck.CanStop)
-	d.result.hooked = d.state.Hooked && d.state.Offers.Hook.Has(deck.CanStop)
-	for _, request := range asked {
-		d.answerFor(m.command.By.Name, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
-	}
+	d.stopTurn(m.command, &view, nil)
 	return nil
+}
+
+// agentsOwn leaves out the requests that were read from a screen.
+func agentsOwn(requests []deck.Request) []deck.Request {
+	return slices.DeleteFunc(slices.Clone(requests), func(r deck.Request) bool { return r.Kind == deck.DialogRequest })
+}
+
+// stopTurn records a stop, which may make way for a message, and says in the result how it can reach the agent.
+func (d *draft) stopTurn(command deck.Command, view *deck.SessionDetail, next *deck.Message) {
+	d.apply(deck.Event{Kind: deck.KindStop, By: command.By.Name, Key: command.Key, Message: next})
+	if d.result.directive.Stop = d.state.StopsOverLink(); d.result.directive.Stop {
+		return
+	}
+	d.result.typed = d.sessions.keyboard(view).Has(deck.CanStop)
+	d.result.hooked = d.state.Hooked && d.state.Offers.Hook.Has(deck.CanStop)
+	for _, request := range agentsOwn(view.OpenRequests) {
+		d.answerFor(command.By.Name, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
+	}
 }
 
 // MarkSeen takes a session's finished turn, error or budget alert out of the inbox, unless it is newer than since.

@@ -108,7 +108,7 @@ func (s *Sessions) Deliver(ctx context.Context) error {
 func (s *Sessions) deliver(ctx context.Context, id string) (putOff bool) {
 	next, err := s.ask(ctx, id, dispatch{})
 	session, live := s.Board.Session(id)
-	control := s.controls[session.Agent]
+	control := s.control(&session)
 	if err != nil || next.message.ID == "" || !live {
 		return false
 	}

@@ -42,7 +42,7 @@ func (s *Sessions) types(session *deck.SessionDetail) bool {
 
 // SendCaveat says why a message will not count as the user's own prompt, if it will not.
 func (s *Sessions) SendCaveat(session deck.SessionDetail) string {
-	caveats, warns := s.controls[session.Agent].(deck.Caveats)
+	caveats, warns := s.control(&session).(deck.Caveats)
 	if !warns || s.types(&session) || !slices.Contains(session.Can, deck.CanSend) {
 		return ""
 	}

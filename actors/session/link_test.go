@@ -60,7 +60,7 @@ func (r *rig) say(id string, kinds ...deck.Kind) {
 }
 
 func (r *rig) queue(text string, steer bool) deck.Message {
-	return must(r.Send(r.t.Context(), by("phone", ""), "s", text, steer))
+	return must(r.Send(r.t.Context(), by("phone", ""), "s", deck.Message{Text: text, Steer: steer}))
 }
 
 // take expects the next call on the link, and ends it.
@@ -93,7 +93,7 @@ func TestAnIdleSessionGetsAMessageAtOnceAndARepeatIsNotSent(t *testing.T) {
 	r.say("s", deck.KindStart, deck.KindReply)
 	go r.take("hello", nil)
 	for range 2 {
-		if got := must(r.Send(t.Context(), by("phone", "key"), "s", "hello", false)); got.Status != deck.MessageDelivered || got.Route.Name != "link" {
+		if got := must(r.Send(t.Context(), by("phone", "key"), "s", deck.Message{Text: "hello"})); got.Status != deck.MessageDelivered || got.Route.Name != "link" {
 			t.Fatalf("got %+v", got)
 		}
 	}
@@ -149,7 +149,7 @@ func TestHowADeliveryFails(t *testing.T) {
 	r.await("failed delivered delivered")
 
 	r.say("unreachable", deck.KindStart, deck.KindReply)
-	if got := must(r.Send(t.Context(), by("phone", ""), "unreachable", "hi", false)); got.Status != deck.MessageQueued || got.Reason != "no way in" {
+	if got := must(r.Send(t.Context(), by("phone", ""), "unreachable", deck.Message{Text: "hi"})); got.Status != deck.MessageQueued || got.Reason != "no way in" {
 		t.Fatalf("got %+v", got)
 	}
 }
@@ -181,7 +181,7 @@ func TestCancelStopAndTheEndEmptyTheQueue(t *testing.T) {
 		}
 	}
 	for _, then := range []string{"already has 100", "has ended"} {
-		if _, err := r.Send(t.Context(), by("phone", ""), "s", "more", false); err == nil || !strings.Contains(err.Error(), then) {
+		if _, err := r.Send(t.Context(), by("phone", ""), "s", deck.Message{Text: "more"}); err == nil || !strings.Contains(err.Error(), then) {
 			t.Errorf("got %v", err)
 		}
 		r.say("s", deck.KindEnd)

@@ -188,6 +188,9 @@ func (m *reported) open(d *draft, event deck.Event) {
 		d.apply(event) // It never expires, and nothing but a person answers it.
 		return
 	}
+	if d.state.InChat() { // There is no dialog to hide or to fall back on.
+		request.Blocking, request.Headless = false, true
+	}
 	hold := s.Hold
 	if request.Blocking {
 		hold = s.BlockingHold
@@ -211,6 +214,8 @@ func (m *reported) open(d *draft, event deck.Event) {
 		m.answerByRule(d, request)
 	case permit >= 0:
 		d.answerFor(d.state.Always[permit].By, "always", request, deck.Answer{Decision: deck.Allow})
+	case d.state.Chat.Yolo != "" && request.Kind == deck.PermissionRequest:
+		d.answerFor(d.state.Chat.Yolo, "yolo", request, deck.Answer{Decision: deck.Allow})
 	case request.Blocking && !s.Board.Watched():
 		release("nobody who can answer is watching")
 	case len(d.state.Open()) > maxOpenRequests:

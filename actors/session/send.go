@@ -10,9 +10,9 @@ import (
 // confirmPatience is how long Send waits for a message that is under way, so that it can say delivered.
 const confirmPatience = 5 * time.Second
 
-// Send queues text for a session, and returns it as delivered if the agent takes it at once.
-func (s *Sessions) Send(ctx context.Context, command deck.Command, name, text string, steer bool) (deck.Message, error) {
-	if err := deck.CheckText(text); err != nil {
+// Send queues a message's text and images, and returns it as delivered if the agent takes it at once.
+func (s *Sessions) Send(ctx context.Context, command deck.Command, name string, message deck.Message) (deck.Message, error) {
+	if err := message.Check(); err != nil {
 		return deck.Message{}, err
 	}
 	now := time.Now().Truncate(time.Microsecond).UTC()
@@ -20,15 +20,13 @@ func (s *Sessions) Send(ctx context.Context, command deck.Command, name, text st
 	if command.Key != "" {
 		key = command.Key
 	}
-	message := deck.Message{
-		ID: "m" + deck.Digest(command.By.Name, key)[:10], Text: text, Steer: steer, Status: deck.MessageQueued, By: command.By.Name, At: now,
-	}
+	message.ID, message.Status, message.By, message.At = "m"+deck.Digest(command.By.Name, key)[:10], deck.MessageQueued, command.By.Name, now
 	found, _, err := s.command(ctx, name, queued{ctx, message})
 	for deadline := now.Add(confirmPatience); err == nil; time.Sleep(5 * time.Millisecond) {
 		underWay := s.couriers.busy(found.ID) // First, since a courier leaves only after its last commit.
 		if found, err = s.Find(ctx, found.ID); err == nil {
 			message = find(found.Messages, message)
-			behind := message.Status == deck.MessageQueued && found.Queued > 1 && !steer
+			behind := message.Status == deck.MessageQueued && found.Queued > 1 && !message.Steer
 			if message.Status.Settled() || behind || !underWay || time.Now().After(deadline) {
 				break
 			}
@@ -85,17 +83,26 @@ type cancelled struct {
 }
 
 func (m cancelled) handle(d *draft) error {
-	message, known := d.state.Message(m.id)
-	switch {
-	case !known:
-		return deck.Errorf(deck.NotFound, "session %s has no message %q", d.id, deck.Line(m.id, deck.NameLimit))
-	case message.Status != deck.MessageQueued && message.Status != deck.MessageCancelled:
-		return deck.Errorf(deck.Conflict, "message %s has left the queue: it is %s", m.id, message.Status)
+	message, err := d.queuedMessage(m.id)
+	if err != nil {
+		return err
 	}
 	message.Status, message.Reason = deck.MessageCancelled, "cancelled by "+m.command.By.Name
 	d.mark(message)
 	d.result.message = message
 	return nil
+}
+
+// queuedMessage finds one that is queued or was cancelled.
+func (d *draft) queuedMessage(id string) (deck.Message, error) {
+	message, known := d.state.Message(id)
+	switch {
+	case !known:
+		return message, deck.Errorf(deck.NotFound, "session %s has no message %q", d.id, deck.Line(id, deck.NameLimit))
+	case message.Status != deck.MessageQueued && message.Status != deck.MessageCancelled:
+		return message, deck.Errorf(deck.Conflict, "message %s has left the queue: it is %s", id, message.Status)
+	}
+	return message, nil
 }
 
 // mark records a message's new status.
@@ -109,7 +116,7 @@ func progress(m deck.Message) *deck.Message {
 
 // carry lets the reply to a hook take the next message along.
 func (m *reported) carry(d *draft) {
-	if !m.Live || m.Carrier.Route.Name == "" || d.state.Shown() == deck.Waiting || !d.state.Live() || d.state.Budget.State == deck.BudgetExceeded {
+	if !m.Live || m.Carrier.Route.Name == "" || d.state.Shown() == deck.Waiting || !d.state.Live() || d.state.InChat() || d.state.Budget.State == deck.BudgetExceeded {
 		return
 	}
 	// Where a message can be typed, only one that steers goes this way.

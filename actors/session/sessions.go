@@ -55,6 +55,8 @@ type Options struct {
 	Budgets Budgets
 	// Rules may be nil, or be set at any time before Restore.
 	Rules Rules
+	// Chats reaches the sessions that deckd drives. It is set before Restore.
+	Chats deck.Control
 	// Typist may be nil where no session has a pane, or be set at any time before Restore.
 	Typist Typist
 	// RestoredAt is when the store last came back from a backup.
@@ -132,6 +134,9 @@ func (s *Sessions) Restore(ctx context.Context) error {
 		view := state.View(s.Machine)
 		s.Board.Update(&view, nil)
 		s.notify(&state)
+		if state.Chat.Running {
+			s.tell(state.ID, applied{deck.ProcessGone(deck.DeckdStopped)})
+		}
 		s.resumeOutbox(&state)
 	}
 	return nil

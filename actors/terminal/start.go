@@ -71,6 +71,9 @@ func (t *Terminals) Start(ctx context.Context, order Order) (deck.SessionDetail,
 // Resume opens a terminal on a past conversation, in its own agent and folder. One that runs in a terminal already is returned as it is.
 func (t *Terminals) Resume(ctx context.Context, name string, order Order) (deck.SessionDetail, error) {
 	past, err := t.FindPast(ctx, name)
+	if err == nil && t.Vacate != nil {
+		err = t.Vacate(ctx, past.ID)
+	}
 	if err != nil {
 		return deck.SessionDetail{}, err
 	}
@@ -158,7 +161,7 @@ func (t *Terminals) open(ctx context.Context, order Order, session string) (_ de
 	if err := cmp.Or(order.check(t.Launchers), t.Host.Check()); err != nil {
 		return deck.SessionDetail{}, err
 	}
-	r := &Record{Version: RecordVersion, Key: order.Key, Args: order.Args, Env: inherit(order.Env), Terminal: deck.Terminal{
+	r := &Record{Version: RecordVersion, Key: order.Key, Args: order.Args, Env: deck.Inherit(order.Env), Terminal: deck.Terminal{
 		ID: newName(), Agent: order.Agent, Dir: filepath.Clean(order.Dir), Title: deck.Line(order.Title, deck.NameLimit), Session: session,
 		OpenedAt: time.Now().Truncate(time.Millisecond).UTC(),
 	}}
@@ -204,7 +207,7 @@ func (t *Terminals) prepare(ctx context.Context, r *Record, size deck.TerminalSi
 		return Spec{}, deck.Errorf(deck.Conflict, "this deckd cannot start %s", r.Agent)
 	}
 	if len(env) == 0 {
-		env = inherit(t.Env)
+		env = deck.Inherit(t.Env)
 	}
 	launched, err := launcher.Prepare(ctx, deck.Launch{Terminal: r.ID, Dir: r.Dir, Session: r.Session, Args: r.Args, Again: again, Env: slices.Clone(env)})
 	if err != nil {

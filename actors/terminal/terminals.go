@@ -28,6 +28,8 @@ type Options struct {
 	Past       Past
 	Launchers  map[string]deck.Launcher // by agent; complete before Serve
 	Problems   *health.Problems
+	// Vacate frees a conversation that deckd holds in another way, or says why it cannot. It may be nil.
+	Vacate func(ctx context.Context, session string) error
 	// Env is for an agent whose caller sends none.
 	Env []string
 	// AutoRestore brings back, at deckd's start, the terminals that went down with their host.

@@ -22,7 +22,11 @@ type Stream struct{ conn *websocket.Conn }
 
 // Stream opens the stream.
 func (c *Client) Stream(ctx context.Context, options ops.StreamOptions) (*Stream, error) {
-	target, _, err := encode(ops.Stream.Spec, options)
+	return c.dial(ctx, ops.Stream.Spec, options)
+}
+
+func (c *Client) dial(ctx context.Context, op *ops.Spec, in any) (*Stream, error) {
+	target, _, err := encode(op, in)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,6 @@ func (r *run) routeChanges() {
 		if c.detail = deck.Count(len(in.Comments), "comment"); err != nil {
 			return deck.Message{}, err
 		}
-		return r.Sessions.Send(c.ctx, c.Command, in.ID, prompt, false)
+		return r.Sessions.Send(c.ctx, c.Command, in.ID, deck.Message{Text: prompt})
 	})
 }

@@ -30,6 +30,7 @@ func (r *run) route() {
 	r.routeLimits()
 	r.routeReach()
 	r.routeDigest()
+	r.routeChats()
 }
 
 // read adds an operation that takes nothing and cannot fail.
@@ -75,7 +76,7 @@ func (r *run) routeSessions() {
 	})
 	handle(r, ops.SendMessage, func(c *call, in ops.NewMessage) (deck.Message, error) {
 		c.detail = deck.Line(in.Text, deck.SummaryLimit)
-		return r.Sessions.Send(c.ctx, c.Command, in.ID, in.Text, in.Steer)
+		return r.Sessions.Send(c.ctx, c.Command, in.ID, deck.Message{Text: in.Text, Steer: in.Steer})
 	})
 	handle(r, ops.CancelMessage, func(c *call, in ops.MessageRef) (deck.Message, error) {
 		c.detail = deck.Line(in.Message, deck.NameLimit)

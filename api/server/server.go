@@ -21,6 +21,7 @@ import (
 	"deckd/actors/alert"
 	"deckd/actors/board"
 	"deckd/actors/budget"
+	"deckd/actors/chat"
 	"deckd/actors/deck"
 	"deckd/actors/digest"
 	"deckd/actors/ingest"
@@ -76,6 +77,7 @@ type Server struct {
 	Board     *board.Board
 	Panes     deck.Panes // of every host
 	Focuser   Focuser
+	Chats     *chat.Chats
 	Terminals *terminal.Terminals
 	Order     *order.Order
 	Ledger    *ledger.Ledger

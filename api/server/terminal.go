@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func (r *run) routeTerminals() {
 	handle(r, ops.KillSession, func(c *call, in ops.SessionRef) (deck.Session, error) {
 		found, err := r.target(c, in.ID)
 		if err == nil {
-			err = r.Terminals.Kill(c.ctx, c.Command, found)
+			err = r.endAgent(c, found, r.Terminals.Kill)
 		}
 		if err == nil {
 			found, err = r.Sessions.Find(c.ctx, found.ID)
@@ -58,7 +59,7 @@ func (r *run) routeTerminals() {
 	handle(r, ops.RemoveSession, func(c *call, in ops.SessionRef) (deck.Session, error) {
 		found, err := r.target(c, in.ID)
 		if err == nil {
-			err = r.Terminals.Discard(c.ctx, c.Command, found)
+			err = r.endAgent(c, found, r.Terminals.Discard)
 		}
 		if err == nil {
 			err = r.Sessions.Forget(c.ctx, c.Command, found.ID)
@@ -74,6 +75,13 @@ func (r *run) routeTerminals() {
 	})
 	handle(r, ops.PeekSession, r.peek)
 	handle(r, ops.FocusSession, r.focus)
+}
+
+func (r *run) endAgent(c *call, session deck.SessionDetail, inTerminal func(context.Context, deck.Command, deck.SessionDetail) error) error {
+	if session.Origin == deck.InChat && session.State != deck.Ended {
+		return r.Chats.End(c.ctx, session.ID, "killed by "+c.By.Name, c.By.Name)
+	}
+	return inTerminal(c.ctx, c.Command, session)
 }
 
 // target finds the session that a call is about.

@@ -70,6 +70,9 @@ var allowed = map[string]string{
 	"redeemLogin": strangers, "pair": strangers, "apply": strangers, "awaitAdmission": strangers, "redeemPassword": strangers,
 
 	"openapi": read, "status": read, "tree": read, "stream": read, "me": read, "getReach": read, "digest": read,
+	"chatOptions": act, "newChatMenu": act, "startChat": act, "getChat": read, "readThread": read, "followChat": read, "chatMenu": act,
+	"sendChat": act, "sendNow": act, "setChat": act, "forkChat": act, "switchChat": act,
+
 	"listSessions": read, "getSession": read, "listEvents": read, "inbox": read, "listRequests": read, "getRequest": read,
 	"usage": read, "index": read, "searchHistory": read, "readConversation": read, "listPrices": read, "listLimits": read,
 	"listTerminals": read, "peekSession": read, "attachSession": read, "listModes": read,

@@ -35,6 +35,7 @@ type Driver struct {
 	Archive  deck.Archive
 	Launcher deck.Launcher
 	Screen   deck.ScreenReader
+	Chatter  deck.Chatter
 	// Services are supervised by name, each with its own backoff, once the spool is drained.
 	Services map[string]func(context.Context) error
 	// IsProcess recognises the agent's process by sight.
@@ -48,6 +49,8 @@ type Host struct {
 	Log      *slog.Logger
 	Paths    paths.Paths
 	Limits   Limits
+	// Yield ends the process of a chat whose conversation has been opened elsewhere, and waits for that.
+	Yield func(session string)
 	// Panes reaches deckd's own terminals.
 	Panes deck.Panes
 	// Placements makes a feed of all live sessions for one service. Only Open may call it.

@@ -13,20 +13,27 @@ import (
 const reapGrace = 3 * time.Second
 
 // Reap ends a process and its descendants, but for the subtrees of those to spare.
-// They are listed first, since a child is out of reach once its parent has gone.
-func Reap(ctx context.Context, pid int, spare []int) {
+func Reap(ctx context.Context, pid int, spare []int) { Doom(pid, spare...)(ctx) }
+
+// Doom lists them for a later reaping, since a child is out of reach once its parent has gone.
+func Doom(pid int, spare ...int) func(context.Context) {
 	doomed := descendants([]*process.Process{handle(pid)}, spare)
+	return func(ctx context.Context) { reap(ctx, slices.DeleteFunc(doomed, ended), spare) }
+}
+
+func ended(p *process.Process) bool {
+	running, _ := p.IsRunning() // It compares start times, so a later owner of the number counts as gone.
+	status, _ := p.Status()
+	return !running || slices.Contains(status, process.Zombie)
+}
+
+func reap(ctx context.Context, doomed []*process.Process, spare []int) {
 	for _, p := range doomed {
 		// An interactive shell ignores SIGTERM, and one that is stopped acts on neither.
 		for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
 			_ = p.SendSignal(signal)
 		}
 		_ = p.Resume()
-	}
-	ended := func(p *process.Process) bool {
-		running, _ := p.IsRunning() // It compares start times, so a later owner of the number counts as gone.
-		status, _ := p.Status()
-		return !running || slices.Contains(status, process.Zombie)
 	}
 	for _, patience := range []time.Duration{reapGrace, time.Second} {
 		for deadline := time.Now().Add(patience); len(doomed) > 0 && time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {

@@ -1,7 +1,6 @@
 package fold
 
 import (
-	"strings"
 	"time"
 
 	"deckd/actors/deck"
@@ -42,7 +41,7 @@ func (s *step) learn() {
 		s.setReply(told.Reply)
 	}
 	if s.Folder == "" {
-		s.Folder = deck.Line(lastElement(known.Cwd), deck.NameLimit)
+		s.Folder = deck.Line(deck.FolderName(known.Cwd), deck.NameLimit)
 	}
 
 	switch e.Source {
@@ -86,13 +85,4 @@ func merge[T comparable](told, known *T, fillOnly bool) {
 		return
 	}
 	*known = *told
-}
-
-// lastElement takes both separators, since the path may come from another system.
-func lastElement(path string) string {
-	trimmed := strings.TrimRight(path, `/\`)
-	if trimmed == "" {
-		return path
-	}
-	return trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
 }

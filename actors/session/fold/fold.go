@@ -67,10 +67,12 @@ func Apply(before State, event deck.Event) (State, Outcome) {
 func (s *step) apply() Effect {
 	e := &s.event
 	switch {
-	case !s.Exists() && e.Source != deck.FromHook && e.Kind != deck.KindStart:
+	case !s.Exists() && e.Source != deck.FromHook && e.Kind != deck.KindStart && !s.drives():
 		return Ignored
 	case !s.Exists():
 		s.Phase, s.StartedAt = deck.Starting, e.At
+	case s.Live() && s.outsideChat():
+		return Ignored
 	case s.declines():
 		return Noted
 	case e.Source == deck.FromTranscript && !s.transcriptAdds():
@@ -81,6 +83,7 @@ func (s *step) apply() Effect {
 		s.dropQueue(deck.MessageFailed, "the session ended")
 		s.Phase, s.Reason, s.Hooked, s.Seat.PID = deck.Starting, "", false, 0
 		s.comeBack()
+		s.Chat = Chat{}
 		s.Offers, s.Busy, s.Clocks = Offers{}, false, Clocks{Hook: s.Clocks.Hook, Began: e.At}
 	}
 
@@ -116,6 +119,10 @@ func (s *step) apply() Effect {
 		return s.resolved()
 	case deck.KindMessage:
 		return s.message()
+	case deck.KindChat:
+		return s.drive()
+	case deck.KindSendNow:
+		return s.promote()
 	case deck.KindBudget:
 		return s.budget()
 	case deck.KindWatchdog:
@@ -124,7 +131,9 @@ func (s *step) apply() Effect {
 		if e.Budget != nil {
 			return s.budget()
 		}
-		s.dropQueue(deck.MessageCancelled, "the turn was stopped")
+		if e.Message == nil { // One that makes way for a message keeps the queue.
+			s.dropQueue(deck.MessageCancelled, deck.TurnStopped)
+		}
 		s.Stop = Stop{By: e.By, Key: e.Key, Main: true}
 		for _, subagent := range s.Subagents {
 			s.Stop.Subagents = append(s.Stop.Subagents, subagent.ID)
@@ -190,6 +199,12 @@ func (s *step) transcriptAdds() bool {
 // revives reports whether the event shows that an ended session runs again.
 func (s *step) revives() bool {
 	e := &s.event
+	if s.drives() {
+		return true
+	}
+	if s.InChat() && !e.At.After(s.Clocks.Rest) {
+		return false
+	}
 	if e.Source == deck.FromStatus || e.Source == deck.FromLink || e.Source == deck.FromTerminal {
 		return e.Kind == deck.KindStart
 	}

@@ -93,7 +93,7 @@ func (s *step) message() Effect {
 		s.Outbox = slices.Insert(s.Outbox, 0, Outgoing{Message: *e.Message, Parked: true})
 		return Logged
 	}
-	if i < 0 && e.Message.Text != "" {
+	if i < 0 && (e.Message.Text != "" || len(e.Message.Images) > 0) {
 		s.Outbox = append(s.Outbox, Outgoing{Message: *e.Message})
 		return Logged
 	}
@@ -123,6 +123,19 @@ func (s *step) message() Effect {
 	return Logged
 }
 
+// promote puts a queued message first, as if it had just been sent.
+func (s *step) promote() Effect {
+	e := &s.event
+	if e.Message == nil || s.messageIndex(e.Message.ID) < 0 {
+		return Ignored
+	}
+	i := s.messageIndex(e.Message.ID)
+	outgoing := s.Outbox[i]
+	outgoing.At, outgoing.Parked, outgoing.Steer = e.At, false, false
+	s.Outbox = slices.Insert(slices.Delete(s.Outbox, i, i+1), 0, outgoing)
+	return Logged
+}
+
 // confirmCarried settles a message that a hook took, by what the main thread does next.
 func (s *step) confirmCarried() {
 	e := &s.event
@@ -146,7 +159,7 @@ func (s *step) confirmLate() {
 	for i := range s.Outbox {
 		outgoing := &s.Outbox[i]
 		opening := strings.TrimSpace(strings.TrimSuffix(outgoing.Text, "…"))
-		if outgoing.Status == deck.MessageUnconfirmed && s.event.At.After(outgoing.SentAt) && strings.HasPrefix(strings.TrimSpace(s.event.Text), opening) {
+		if outgoing.Status == deck.MessageUnconfirmed && opening != "" && s.event.At.After(outgoing.SentAt) && strings.HasPrefix(strings.TrimSpace(s.event.Text), opening) {
 			s.settleMessage(outgoing, deck.MessageDelivered, "")
 			return
 		}

@@ -61,6 +61,7 @@ type State struct {
 	Dialog          Dialog     `json:"dialog,omitzero"`
 	Stop            Stop       `json:"stop,omitzero"`
 	Budget          Budget     `json:"budget,omitzero"`
+	Chat            Chat       `json:"chat,omitzero"`
 	Watch           Watch      `json:"watch,omitzero"`
 
 	Offers Offers `json:"offers,omitzero"`
@@ -105,6 +106,8 @@ func (s *State) Can(ability deck.Ability) bool {
 	switch {
 	case !s.Live():
 		return false
+	case s.InChat():
+		return chatOffer.Has(ability)
 	case ability == deck.CanFocus:
 		return pane.Host != ""
 	case ability == deck.CanPeek:

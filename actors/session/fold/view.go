@@ -40,6 +40,9 @@ func (s *State) View(machine string) deck.SessionDetail {
 	if s.Seat.Pane.Terminal != "" {
 		view.Origin = deck.InTerminal
 	}
+	if s.InChat() {
+		view.Origin = deck.InChat
+	}
 	if !s.Seat.SeatedAt.IsZero() {
 		view.SeatedAt = display(s.Seat.SeatedAt)
 	}

@@ -96,3 +96,10 @@ CREATE TABLE rules (
     id   TEXT PRIMARY KEY,
     data TEXT NOT NULL
 );
+
+CREATE TABLE chats (
+    machine TEXT NOT NULL,
+    session TEXT NOT NULL,
+    data    TEXT NOT NULL,
+    PRIMARY KEY (machine, session)
+);

@@ -1,0 +1,88 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"deckd/actors/chat"
+	"deckd/actors/deck"
+	"deckd/api/ops"
+)
+
+func (r *run) routeChats() {
+	r.register(ops.FollowChat.Spec, r.followChat())
+	handle(r, ops.ChatOptions, func(c *call, _ ops.None) (deck.ChatOptions, error) { return r.Chats.Offer(c.ctx) })
+	handle(r, ops.GetChat, func(c *call, in ops.SessionRef) (deck.Chat, error) { return r.Chats.Get(c.ctx, in.ID) })
+	handle(r, ops.ChatMenu, func(c *call, in ops.SessionRef) (deck.ChatMenu, error) { return r.Chats.MenuOf(c.ctx, in.ID) })
+	handle(r, ops.ReadThread, func(c *call, in ops.ThreadPage) (deck.Thread, error) {
+		limit, err := pageSize(in.Limit)
+		if err != nil {
+			return deck.Thread{}, err
+		}
+		return r.Chats.Read(c.ctx, in.ID, in.Before, limit)
+	})
+	handle(r, ops.NewChatMenu, func(c *call, in ops.ChatPlace) (deck.ChatMenu, error) {
+		order, err := c.chatOrder(in.Environment)
+		if err != nil {
+			return deck.ChatMenu{}, err
+		}
+		return r.Chats.Menu(c.ctx, order, in.Agent, in.Dir)
+	})
+	handle(r, ops.StartChat, func(c *call, in ops.NewChat) (deck.Chat, error) {
+		return c.onChat(in.Environment, in.Agent+" in "+in.Dir+" "+describeChoices(in.ChatChoices), func(order chat.Order) (deck.Chat, error) {
+			return r.Chats.Start(c.ctx, order, in.Agent, in.Dir, chat.Change(in.ChatChoices))
+		})
+	})
+	handle(r, ops.SetChat, func(c *call, in ops.ChatChange) (deck.Chat, error) {
+		return c.onChat(in.Environment, describeChoices(in.ChatChoices), func(order chat.Order) (deck.Chat, error) {
+			return r.Chats.Set(c.ctx, order, in.ID, chat.Change(in.ChatChoices))
+		})
+	})
+	handle(r, ops.ForkChat, func(c *call, in ops.ChatFork) (deck.Chat, error) {
+		return c.onChat(in.Environment, "from "+in.ID, func(order chat.Order) (deck.Chat, error) { return r.Chats.Fork(c.ctx, order, in.ID, in.Block) })
+	})
+	handle(r, ops.SwitchChat, func(c *call, in ops.ChatSwitch) (deck.Chat, error) {
+		return c.onChat(in.Environment, "from "+in.ID+" to "+in.Agent, func(order chat.Order) (deck.Chat, error) {
+			return r.Chats.Switch(c.ctx, order, in.ID, in.Agent, in.Text)
+		})
+	})
+	handle(r, ops.SendChat, r.sendChat)
+	handle(r, ops.SendNow, func(c *call, in ops.MessageRef) (deck.Message, error) {
+		c.detail = in.Message
+		return r.Sessions.SendNow(c.ctx, c.Command, in.ID, in.Message)
+	})
+}
+
+func (r *run) sendChat(c *call, in ops.ChatMessage) (deck.Message, error) {
+	c.detail = deck.Line(in.Text, deck.SummaryLimit)
+	order, err := c.chatOrder(in.Environment)
+	if err == nil && len(in.Images) > 0 && !order.Local {
+		err = deck.Errorf(deck.Forbidden, "from here an image must be an upload")
+	}
+	if err != nil {
+		return deck.Message{}, err
+	}
+	return r.Chats.Say(c.ctx, order, in.ID, deck.Message{Text: in.Text, Images: in.Images, Steer: in.Steer})
+}
+
+func (c *call) chatOrder(from ops.Environment) (chat.Order, error) {
+	order, err := c.order(ops.Surroundings{Env: from.Env}, nil, "")
+	return chat.Order{Command: c.Command, Env: order.Env, Local: order.Local}, err
+}
+
+// onChat runs a command that returns a chat, which is then its target in the audit log.
+func (c *call) onChat(from ops.Environment, detail string, command func(chat.Order) (deck.Chat, error)) (deck.Chat, error) {
+	c.detail = detail
+	order, err := c.chatOrder(from)
+	if err != nil {
+		return deck.Chat{}, err
+	}
+	result, err := command(order)
+	c.target = cmp.Or(result.ID, c.target)
+	return result, err
+}
+
+func describeChoices(choices ops.ChatChoices) string {
+	text, _ := json.Marshal(choices) // It holds only texts and a flag.
+	return string(text)
+}
