@@ -160,6 +160,20 @@ export interface AwayDigest {
   cost: Totals;
 }
 
+export interface Block {
+  /** Unique in its conversation. That of a user block is the same at every reading, and names it for a fork. */
+  id: string;
+  kind: BlockKind;
+  at: string;
+  text?: string;
+  /** It still streams or runs. */
+  open?: boolean;
+  tool?: ToolCard;
+  media?: Media[];
+}
+
+export type BlockKind = "user" | "reply" | "thinking" | "tool" | "notice" | "error";
+
 export interface Budget {
   id: string;
   kind: BudgetKind;
@@ -253,6 +267,189 @@ export interface Channel {
 }
 
 export type ChannelKind = "desktop" | "push" | "ntfy" | "webhook";
+
+export interface Chat {
+  /** The agent's own id. */
+  id: string;
+  agent: string;
+  /** observed; terminal for one that deckd started in a terminal; chat for one that it drives without. */
+  origin: string;
+  machine: string;
+  state: State;
+  activity: Activity;
+  cwd: string;
+  /** The name of the repository, or else of the first folder. */
+  project: string;
+  title: string;
+  model: string;
+  can: Ability[];
+  effort?: string;
+  /** The agent's permission mode. */
+  mode?: string;
+  branch?: string;
+  /** The tool that runs, or waits to. */
+  tool?: string;
+  tool_summary?: string;
+  /** The end of the last reply. */
+  last_reply?: string;
+  /** Why the session retries, failed or ended, or what its terminal waits for. */
+  reason?: string;
+  subagents?: Subagent[];
+  /** How many requests are open. */
+  requests?: number;
+  /** How many messages are yet to be delivered. */
+  queued?: number;
+  /** Tokens; absent when unknown. */
+  context_used?: number;
+  /** Tokens; absent when unknown. */
+  context_window?: number;
+  /** Of its responses that have a price, subagents included; absent when unknown. */
+  cost_usd?: number;
+  /** Models that it has used and whose cost is unknown. */
+  unpriced_models?: string[];
+  /** Of the budget that is worst off. While it is exceeded, every turn is stopped. */
+  budget?: BudgetState;
+  /** Names that budget, the amounts and how to lift it. */
+  budget_note?: string;
+  /** The note is in the inbox, until markSeen. */
+  budget_unseen?: boolean;
+  /** Sessions sort by this, then by seated_at or started_at, then by id. */
+  pin?: number;
+  /** The one chosen for its project; absent for that which the project's name picks. */
+  hat?: string;
+  /** stalled or looping while it works; restarted until its next turn. */
+  watchdog?: Finding;
+  /** Says why. */
+  watchdog_note?: string;
+  /** The note is in the inbox, until markSeen. */
+  watchdog_unseen?: boolean;
+  /** The latest of its edited files that another live session edits too. */
+  collision?: string;
+  /** That other session. */
+  collides_with?: string;
+  /** How many such files there are. */
+  collisions?: number;
+  /** Nobody has seen how the last turn ended. */
+  unseen?: boolean;
+  /** The turn has been told to stop. */
+  stopping?: boolean;
+  /** When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled. */
+  continues_at?: string;
+  started_at: string;
+  /** When its seat was first taken, if that is not started_at. It keeps its position across /clear and restore. */
+  seated_at?: string;
+  /** When the session entered its state. */
+  since: string;
+  updated_at: string;
+  /** The last reply. */
+  reply?: string;
+  pid?: number;
+  transcript?: string;
+  agent_version?: string;
+  /** By the agent's own running total, where it gives one. */
+  agent_cost_usd?: number;
+  /** The terminal that shows it. */
+  pane?: Pane;
+  /** The agent's own command for going on with it, to be run in its folder. */
+  resume_command?: string[];
+  /** From getSession: why a message will not count as the user's own prompt. Absent where it will. */
+  send_caveat?: string;
+  open_requests: Request[];
+  /** Those yet to be delivered, and the last few that are settled, oldest first. */
+  messages: Message[];
+  /** The newest signal from each source. */
+  evidence: Evidence[];
+  /** Its collisions, the latest first; at most 32. */
+  shared_files?: SharedFile[];
+  settings: ChatSettings;
+}
+
+export interface ChatChange {
+  /** Another model also clears the effort. */
+  model?: string;
+  effort?: string;
+  mode?: string;
+  /** Over TCP, only those of chatOptions can be added. They count from the next turn. */
+  folders?: string[];
+  yolo?: boolean;
+  /** NAME=VALUE; deckd's own by default. Only over the Unix socket. It is never stored. */
+  env?: string[];
+}
+
+export interface ChatFork {
+  /** The user block whose exchange is the last to be copied; all by default. */
+  block?: string;
+  /** NAME=VALUE; deckd's own by default. Only over the Unix socket. It is never stored. */
+  env?: string[];
+}
+
+export interface ChatMenu {
+  models: ChatModel[];
+  modes: Mode[];
+  commands: SlashCommand[];
+}
+
+export interface ChatMessage {
+  text: string;
+  /** At most 10 paths of uploads. A session in a terminal gets the paths as text. */
+  images?: string[];
+  /** Put it into the running turn instead of waiting for its end. */
+  steer?: boolean;
+  /** NAME=VALUE; deckd's own by default. Only over the Unix socket. It is never stored. */
+  env?: string[];
+}
+
+export interface ChatModel {
+  /** As the settings take it. */
+  name: string;
+  label: string;
+  efforts?: string[];
+  default?: boolean;
+}
+
+export interface ChatOptions {
+  /** Those on deckd's PATH that can chat. */
+  agents: string[];
+  /** Those that a caller on TCP may name, the most recent first. */
+  folders: string[];
+}
+
+export interface ChatPlace {
+  agent: string;
+  /** An absolute path. Over TCP, one of the folders of chatOptions. */
+  dir: string;
+  /** NAME=VALUE; deckd's own by default. Only over the Unix socket. It is never stored. */
+  env?: string[];
+}
+
+export interface ChatSettings {
+  model?: string;
+  effort?: string;
+  mode?: string;
+  /** Where the agent may work besides the chat's own folder. */
+  folders?: string[];
+  /** deckd allows each permission request that no rule denies, and audits that. */
+  yolo?: boolean;
+}
+
+export interface ChatSwitch {
+  agent: string;
+  /** What to do next; by default it says where the work stands. */
+  text?: string;
+  /** NAME=VALUE; deckd's own by default. Only over the Unix socket. It is never stored. */
+  env?: string[];
+}
+
+export interface ChatUpdate {
+  type: ChatUpdateType;
+  chat?: Chat;
+  thread?: Thread;
+  block?: Block;
+  id?: string;
+  text?: string;
+}
+
+export type ChatUpdateType = "state" | "thread" | "block" | "text" | "heartbeat";
 
 export type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "too_many" | "unavailable" | "internal";
 
@@ -380,6 +577,13 @@ export interface DigestRow {
   cost: Totals;
 }
 
+export interface Driving {
+  /** deckd has a process for it. */
+  running?: boolean;
+  /** Who has allowed all its requests. */
+  yolo?: string;
+}
+
 export interface Entry {
   at: string;
   role: Role;
@@ -422,6 +626,8 @@ export interface Event {
   budget?: BudgetAlert;
   /** On a watchdog event. */
   finding?: Finding;
+  /** On a chat event. */
+  driving?: Driving;
   /** What the event's source can do for the session. */
   offer?: string;
   /** On a status event: the state that the agent reports. */
@@ -570,7 +776,7 @@ export interface IndexStatus {
   faults: Faults;
 }
 
-export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "refused" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "seen" | "gap" | "set_aside" | "end";
+export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "refused" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "chat" | "send_now" | "seen" | "gap" | "set_aside" | "end";
 
 export interface LaunchOptions {
   /** Those on deckd's PATH. */
@@ -614,10 +820,19 @@ export interface LoginCode {
   code: string;
 }
 
+export interface Media {
+  /** A MIME type. */
+  type: string;
+  /** On deckd's machine. */
+  path: string;
+}
+
 export interface Message {
   id: string;
   /** Clipped once the message is settled; the timeline keeps it whole. */
   text?: string;
+  /** The paths of those that go with it, to a chat. */
+  images?: string[];
   /** It goes into the running turn instead of waiting for its end. */
   steer?: boolean;
   status: MessageStatus;
@@ -670,6 +885,21 @@ export interface NewChannel {
   only?: AlertKind[];
   /** It gets alerts while the person is at the keyboard too. */
   always?: boolean;
+}
+
+export interface NewChat {
+  agent: string;
+  /** An absolute path. Over TCP, one of the folders of chatOptions. */
+  dir: string;
+  /** NAME=VALUE; deckd's own by default. Only over the Unix socket. It is never stored. */
+  env?: string[];
+  /** Another model also clears the effort. */
+  model?: string;
+  effort?: string;
+  mode?: string;
+  /** Over TCP, only those of chatOptions can be added. They count from the next turn. */
+  folders?: string[];
+  yolo?: boolean;
 }
 
 export interface NewLogin {
@@ -1264,7 +1494,7 @@ export interface Session {
   /** The agent's own id. */
   id: string;
   agent: string;
-  /** observed, or terminal for one that deckd started. */
+  /** observed; terminal for one that deckd started in a terminal; chat for one that it drives without. */
   origin: string;
   machine: string;
   state: State;
@@ -1339,7 +1569,7 @@ export interface SessionDetail {
   /** The agent's own id. */
   id: string;
   agent: string;
-  /** observed, or terminal for one that deckd started. */
+  /** observed; terminal for one that deckd started in a terminal; chat for one that it drives without. */
   origin: string;
   machine: string;
   state: State;
@@ -1442,6 +1672,14 @@ export interface SimOptions {
   sessions?: number;
 }
 
+export interface SlashCommand {
+  name: string;
+  description?: string;
+  /** What its arguments are. */
+  hint?: string;
+  skill?: boolean;
+}
+
 export interface Snapshot {
   seq: number;
   type: PatchType;
@@ -1536,8 +1774,29 @@ export interface TerminalSize {
   typing?: boolean;
 }
 
+export interface Thread {
+  blocks: Block[];
+  /** The cursor for the blocks before these; absent at the conversation's start. */
+  before?: string;
+}
+
 export interface Ticket {
   ticket: string;
+}
+
+export interface ToolCard {
+  name: string;
+  summary?: string;
+  activity?: Activity;
+  /** Of a shell call. */
+  command?: string;
+  /** Of an edit, unified. */
+  diff?: string;
+  /** Of any other call, as indented JSON. */
+  input?: string;
+  output?: string;
+  result?: Result;
+  clipped?: boolean;
 }
 
 export interface Totals {
@@ -1675,6 +1934,30 @@ export interface Operations {
   getChanges: { params: { id: string; uncommitted?: boolean }; body: undefined; result: Changes };
   /** Send comments on lines as the session's next prompt. */
   sendReview: { params: { id: string }; body: Review; result: Message };
+  /** List the agents and folders for a new chat. */
+  chatOptions: { params: None; body: undefined; result: ChatOptions };
+  /** Ask an agent for its models, modes, commands and skills in a folder. It may have to be started for that. */
+  newChatMenu: { params: None; body: ChatPlace; result: ChatMenu };
+  /** Start an agent without a terminal. A repeat with the same Idempotency-Key within ten minutes gets the same chat. */
+  startChat: { params: None; body: NewChat; result: Chat };
+  /** Get a conversation's state and settings. */
+  getChat: { params: { id: string }; body: undefined; result: Chat };
+  /** Read a conversation backwards, a page at a time, from its agent's own store. */
+  readThread: { params: { id: string; before?: string; limit?: number }; body: undefined; result: Thread };
+  /** Follow a conversation over a WebSocket: its state, its newest blocks, and then each change and streamed token. */
+  followChat: { params: { id: string; ticket?: string }; body: undefined; result: ChatUpdate };
+  /** List the models, modes, commands and skills of a conversation's agent. */
+  chatMenu: { params: { id: string }; body: undefined; result: ChatMenu };
+  /** Queue a message. A live session gets it where it runs, and a past one goes on as a chat. */
+  sendChat: { params: { id: string }; body: ChatMessage; result: Message };
+  /** Put a queued message first, and stop the running turn. The rest of the queue stays. */
+  sendNow: { params: { id: string; message: string }; body: undefined; result: Message };
+  /** Change the settings that are named. A past conversation becomes a chat; a session in a terminal gets 409. */
+  setChat: { params: { id: string }; body: ChatChange; result: Chat };
+  /** Copy a resting conversation into a new chat of the same agent, with its model, effort, mode, folders and tags. */
+  forkChat: { params: { id: string }; body: ChatFork; result: Chat };
+  /** Go on with another agent, in a new chat whose first message is a handoff that deckd writes from the conversation. */
+  switchChat: { params: { id: string }; body: ChatSwitch; result: Chat };
   /** Tell what finished, failed and waited since some time, and what that cost. */
   digest: { params: { since?: string }; body: undefined; result: AwayDigest };
   /** Bring a session's terminal to the front on its machine, or open one for an agent that deckd started. Where neither can be done, 409 says why. */
@@ -1841,6 +2124,18 @@ export const routes = {
   removeBudget: { method: "DELETE", path: "/v1/budgets/{id}", scope: "admin" },
   getChanges: { method: "GET", path: "/v1/sessions/{id}/changes", scope: "view" },
   sendReview: { method: "POST", path: "/v1/sessions/{id}/review", scope: "act" },
+  chatOptions: { method: "GET", path: "/v1/chat/options", scope: "act" },
+  newChatMenu: { method: "POST", path: "/v1/chat/menu", scope: "act" },
+  startChat: { method: "POST", path: "/v1/chats", scope: "act" },
+  getChat: { method: "GET", path: "/v1/chats/{id}", scope: "view" },
+  readThread: { method: "GET", path: "/v1/chats/{id}/thread", scope: "view" },
+  followChat: { method: "GET", path: "/v1/chats/{id}/stream", scope: "view" },
+  chatMenu: { method: "GET", path: "/v1/chats/{id}/menu", scope: "act" },
+  sendChat: { method: "POST", path: "/v1/chats/{id}/messages", scope: "act" },
+  sendNow: { method: "POST", path: "/v1/sessions/{id}/messages/{message}/now", scope: "act" },
+  setChat: { method: "POST", path: "/v1/chats/{id}/settings", scope: "act" },
+  forkChat: { method: "POST", path: "/v1/chats/{id}/fork", scope: "act" },
+  switchChat: { method: "POST", path: "/v1/chats/{id}/switch", scope: "act" },
   digest: { method: "GET", path: "/v1/digest", scope: "view" },
   focusSession: { method: "POST", path: "/v1/sessions/{id}/focus", scope: "answer" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },

@@ -38,6 +38,8 @@ const labels: Record<Kind, string> = {
   forget: "Removed",
   pin: "Pinned",
   succeeded: "Handed on",
+  chat: "Agent stopped",
+  send_now: "Sent now",
   seen: "Seen",
   gap: "Events lost",
   set_aside: "Set aside",
