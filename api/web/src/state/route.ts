@@ -18,6 +18,10 @@ export const sessionLink = (id: string) => `#/session/${id}`;
 
 export const changesLink = (id: string) => `${sessionLink(id)}/changes`;
 
+export const newChatLink = "#/chat";
+
+export const chatLink = (id: string) => `${newChatLink}/${id}`;
+
 export function openSession(id: string) {
   location.hash = sessionLink(id);
 }
