@@ -1,5 +1,10 @@
 package model
 
+import (
+	"context"
+	"time"
+)
+
 // Action is one thing that the model does in a response. A wire format turns it into its agent's tool.
 type Action interface{ action() }
 
@@ -7,6 +12,8 @@ type Action interface{ action() }
 type (
 	// Say is text. In a step without a tool, it ends the turn.
 	Say string
+	// Stream is text in pieces. Each is on the wire when say returns.
+	Stream func(ctx context.Context, say func(piece string))
 	// Shell runs a command.
 	Shell string
 	// Read reads a file.
@@ -41,6 +48,37 @@ type (
 	Together []Action
 )
 
+// Timed streams pieces with a pause before each.
+func Timed(pause time.Duration, pieces ...string) Stream {
+	return func(ctx context.Context, say func(string)) {
+		for _, piece := range pieces {
+			select {
+			case <-time.After(pause):
+				say(piece)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+// Fed streams what a test sends, until it closes the channel.
+func Fed(pieces <-chan string) Stream {
+	return func(ctx context.Context, say func(string)) {
+		for {
+			select {
+			case piece, open := <-pieces:
+				if !open {
+					return
+				}
+				say(piece)
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
 // Question is one question of an Ask.
 type Question struct {
 	Text     string
@@ -49,6 +87,7 @@ type Question struct {
 }
 
 func (Say) action()         {}
+func (Stream) action()      {}
 func (Shell) action()       {}
 func (Read) action()        {}
 func (Write) action()       {}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"slices"
@@ -43,6 +44,7 @@ type Script struct {
 	asked   int
 	results []Result
 	heard   string
+	body    []byte
 }
 
 // Result is what the agent told the model about one tool call.
@@ -105,7 +107,8 @@ func (m *Model) SetHeader(name, value string) { m.headers.Store(name, value) }
 
 // Answer reads a request into asked and responds to it. It reports false if the request was refused or the agent has hung up.
 func (m *Model) Answer(w http.ResponseWriter, r *http.Request, asked Request) (Response, bool) {
-	if err := json.NewDecoder(r.Body).Decode(asked); err != nil {
+	body, _ := io.ReadAll(r.Body) // One that is cut short does not decode.
+	if err := json.Unmarshal(body, asked); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return Response{}, false
 	}
@@ -115,7 +118,13 @@ func (m *Model) Answer(w http.ResponseWriter, r *http.Request, asked Request) (R
 	if text, ok := asked.Chore(); ok {
 		return Response{Actions: []Action{Say(text)}, Context: DefaultContext, Chore: true}, true
 	}
-	response, err := m.Respond(r.Context(), asked.Conversation())
+	conversation := asked.Conversation()
+	if script, _ := m.find(conversation); script != nil {
+		script.mu.Lock()
+		script.body = body
+		script.mu.Unlock()
+	}
+	response, err := m.Respond(r.Context(), conversation)
 	return response, err == nil
 }
 
@@ -211,4 +220,11 @@ func (s *Script) Heard() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.heard
+}
+
+// Body is the JSON of the last request for a step, with its model, effort, system prompt and images.
+func (s *Script) Body() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return string(s.body)
 }

@@ -2,6 +2,7 @@
 package anthropic
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -49,7 +50,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Request-Id", "req_"+rand.Text())
 	if asked.Stream {
-		stream(w, reply)
+		stream(r.Context(), w, reply)
 	} else {
 		send(w, http.StatusOK, reply)
 	}
@@ -65,7 +66,7 @@ type message struct {
 	Usage      object   `json:"usage"`
 }
 
-func stream(w http.ResponseWriter, reply message) {
+func stream(ctx context.Context, w http.ResponseWriter, reply message) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	event := func(name string, fields object) {
 		fields["type"] = name
@@ -75,14 +76,24 @@ func stream(w http.ResponseWriter, reply message) {
 	head.Content, head.StopReason = []object{}, ""
 	event("message_start", object{"message": head})
 	for i, block := range reply.Content {
-		var delta object
+		text, input := block["text"], block["input"]
 		if block["type"] == "text" {
-			delta, block["text"] = object{"type": "text_delta", "text": block["text"]}, ""
+			block["text"] = ""
 		} else {
-			delta, block["input"] = object{"type": "input_json_delta", "partial_json": encode(block["input"])}, object{}
+			block["input"] = object{}
 		}
 		event("content_block_start", object{"index": i, "content_block": block})
-		event("content_block_delta", object{"index": i, "delta": delta})
+		say := func(piece string) {
+			event("content_block_delta", object{"index": i, "delta": object{"type": "text_delta", "text": piece}})
+		}
+		switch text := text.(type) {
+		case model.Say:
+			say(string(text))
+		case model.Stream:
+			text(ctx, func(piece string) { say(piece); w.(http.Flusher).Flush() })
+		default:
+			event("content_block_delta", object{"index": i, "delta": object{"type": "input_json_delta", "partial_json": encode(input)}})
+		}
 		event("content_block_stop", object{"index": i})
 	}
 	event("message_delta", object{"delta": object{"stop_reason": reply.StopReason}, "usage": reply.Usage})

@@ -13,7 +13,7 @@ var planFile = regexp.MustCompile(`/\S+/plans/\S+\.md`)
 
 func (r request) block(action model.Action) object {
 	switch action := action.(type) {
-	case model.Say:
+	case model.Say, model.Stream:
 		return object{"type": "text", "text": action}
 	case model.Shell:
 		return use("Bash", object{"command": action, "description": "Run a scripted command"})

@@ -2,6 +2,7 @@
 package completions
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -28,7 +29,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	switch response.Status {
 	case 0:
 		// Part of the input is cached, so that a reader who misses one count gets the context wrong.
-		asked.stream(w, response, scripted.Charge(response, response.Context/2, 0))
+		asked.stream(r.Context(), w, response, scripted.Charge(response, response.Context/2, 0))
 	case http.StatusUnauthorized:
 		// As some gateways do, so that a test can see whether the key travels on.
 		w.Header().Set("X-Rejected-Authorization", r.Header.Get("Authorization"))
@@ -39,7 +40,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (r request) stream(w http.ResponseWriter, response model.Response, used deck.Tokens) {
+func (r request) stream(ctx context.Context, w http.ResponseWriter, response model.Response, used deck.Tokens) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	chunk := func(choice, usage object) {
 		fmt.Fprintf(w, "data: %s\n\n", encode(object{
@@ -48,6 +49,13 @@ func (r request) stream(w http.ResponseWriter, response model.Response, used dec
 	}
 	finish, calls := "stop", 0
 	for _, action := range response.Actions {
+		if stream, streams := action.(model.Stream); streams {
+			stream(ctx, func(piece string) {
+				chunk(object{"index": 0, "delta": object{"role": "assistant", "content": piece}}, nil)
+				w.(http.Flusher).Flush()
+			})
+			continue
+		}
 		delta := object{"role": "assistant"}
 		if text, says := action.(model.Say); says {
 			delta["content"] = text

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"deckd/bench/model"
 )
@@ -38,7 +39,21 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	head := object{"id": "resp_" + rand.Text(), "model": asked.Model}
 	event("response.created", object{"response": head})
 	for i, action := range response.Actions {
-		event("response.output_item.done", object{"output_index": i, "item": asked.output(action)})
+		stream, streams := action.(model.Stream)
+		if !streams {
+			event("response.output_item.done", object{"output_index": i, "item": asked.output(action)})
+			continue
+		}
+		item := asked.output(model.Say(""))
+		event("response.output_item.added", object{"output_index": i, "item": item})
+		var whole strings.Builder
+		stream(r.Context(), func(piece string) {
+			whole.WriteString(piece)
+			event("response.output_text.delta", object{"output_index": i, "item_id": item["id"], "content_index": 0, "delta": piece})
+			w.(http.Flusher).Flush()
+		})
+		item["content"] = asked.output(model.Say(whole.String()))["content"]
+		event("response.output_item.done", object{"output_index": i, "item": item})
 	}
 	used := scripted.Charge(response, response.Context/2, 0)
 	head["usage"] = object{
