@@ -11,13 +11,12 @@ import (
 	"deckd/drivers/agent/registry"
 	"deckd/drivers/git"
 	"deckd/drivers/program"
-	"deckd/drivers/safefile"
 )
 
 func (d *daemon) wireRules(ctx context.Context, sessions *session.Sessions) (err error) {
 	user, _ := os.UserHomeDir() // Without a home, no pattern can start with ~.
 	d.api.Rules, err = rules.Open(ctx, rules.Options{
-		Store: d.store, Checkout: git.Checkout, Home: user, Gaps: d.gaps, Denying: d.markDenies,
+		Store: d.store, Checkout: git.Checkout, Home: user, Gaps: d.gaps,
 		Folders: func(ctx context.Context) ([]string, error) {
 			folders, err := d.ledger.Folders(ctx)
 			for _, shown := range d.board.Sessions() {
@@ -40,14 +39,4 @@ func (d *daemon) gaps() (gaps []deck.Gap) {
 		}
 	}
 	return gaps
-}
-
-func (d *daemon) markDenies(denying bool) error {
-	switch mark := d.settings.Paths.DenyMark(); {
-	case !denying:
-		return safefile.Remove(mark)
-	case !safefile.Exists(mark):
-		return safefile.Write(mark, nil, 0o600)
-	}
-	return nil
 }

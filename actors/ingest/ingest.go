@@ -33,7 +33,7 @@ type Hooks struct {
 	Problems *health.Problems
 }
 
-// Delivery is a payload that is committed.
+// Delivery is a payload that deckd has dealt with.
 type Delivery struct {
 	agent   deck.Translator
 	payload []byte
@@ -97,6 +97,9 @@ func (h *Hooks) translate(hook deck.Hook) (deck.Report, error) {
 	}
 	return report, nil
 }
+
+// Uncommitted is as in session.Receipt.
+func (d Delivery) Uncommitted() bool { return d.receipt.Uncommitted }
 
 // HeldUntil says whether the agent must wait for an answer, and at most until when.
 func (d Delivery) HeldUntil() (time.Time, bool) {

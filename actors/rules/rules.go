@@ -39,8 +39,6 @@ type Options struct {
 	Folders func(ctx context.Context) ([]string, error)
 	// Gaps says where the agents, as they are set up now, escape a deny.
 	Gaps func() []deck.Gap
-	// Denying is told whether there is a deny, at the start and before each change takes effect.
-	Denying func(bool) error
 }
 
 // Rules is safe for concurrent use. Judging takes no lock.
@@ -75,9 +73,6 @@ func (r *Rules) publish(list []deck.Rule, store func() error) error {
 		if err := set.Add(rule, r.disk); err != nil && rule.Effect == deck.RuleDenies {
 			return fmt.Errorf("rule %s: %w", rule.ID, err)
 		}
-	}
-	if err := r.Denying(set.Has(deck.RuleDenies)); err != nil {
-		return fmt.Errorf("tell the hooks of the rules: %w", err)
 	}
 	err := store()
 	if err == nil {

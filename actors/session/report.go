@@ -16,6 +16,8 @@ type Receipt struct {
 	Directive deck.Directive
 	// Hold is set if the report opened a request. The directive then comes from it.
 	Hold *Hold
+	// Uncommitted marks a refusal that could not wait for its commit. The report should be made again.
+	Uncommitted bool
 }
 
 // Await returns the directive, which for a held request means waiting. If gone closes first, the request
@@ -51,18 +53,27 @@ func (s *Sessions) Report(ctx context.Context, report deck.Report) (Receipt, err
 	if report.Gate && s.passes(report, ruling) {
 		return Receipt{}, nil
 	}
+	m := &reported{Report: report, hold: hold, ruling: ruling}
+	if hold == nil && ruling.Verdict == deck.RuleDenies {
+		return s.refuseInTime(ctx, m), nil
+	}
+	return s.commitReport(ctx, m)
+}
+
+func (s *Sessions) commitReport(ctx context.Context, m *reported) (Receipt, error) {
 	done := make(chan result, 1)
-	if err := s.submit(ctx, &reported{Report: report, hold: hold, ruling: ruling}, func(r result) { done <- r }); err != nil {
+	if err := s.submit(ctx, m, func(r result) { done <- r }); err != nil {
 		return Receipt{}, err
 	}
 	r, err := await(ctx, done)
-	if err != nil && hold != nil {
-		go hold.Abandon()
+	if err != nil && m.hold != nil {
+		go m.hold.Abandon()
 	}
-	if !r.held {
-		hold = nil
+	receipt := Receipt{Directive: r.directive}
+	if r.held {
+		receipt.Hold = m.hold
 	}
-	return Receipt{Directive: r.directive, Hold: hold}, err
+	return receipt, err
 }
 
 // ReportAll commits reports in order, without waiting for each in turn.

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"context"
 	"slices"
+	"time"
 
 	"deckd/actors/deck"
 )
@@ -23,6 +25,26 @@ func (s *Sessions) judge(report deck.Report) deck.Ruling {
 		return deck.Ruling{}
 	}
 	return s.Rules.Judge(event.Use, event.Request != nil)
+}
+
+// refuseInTime waits only briefly for the commit, since a hook that hears nothing lets the call run.
+func (s *Sessions) refuseInTime(ctx context.Context, m *reported) Receipt {
+	const commitLimit = 150 * time.Millisecond
+	committed := make(chan Receipt, 1)
+	go func() {
+		// The refusal belongs in the audit log, however late.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+		if receipt, err := s.commitReport(ctx, m); err == nil {
+			committed <- receipt
+		}
+	}()
+	select {
+	case receipt := <-committed:
+		return receipt
+	case <-time.After(commitLimit):
+		return Receipt{Directive: deck.Directive{Refusal: m.ruling.Why}, Uncommitted: true}
+	}
 }
 
 // passes reports whether a gate has nothing against its call, so that there is nothing to commit.

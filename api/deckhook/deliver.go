@@ -13,13 +13,12 @@ import (
 	"time"
 
 	"deckd/actors/deck"
-	"deckd/config/paths"
 )
 
 const (
 	ackTimeout = 500 * time.Millisecond
-	// denyPatience takes its place before a call while a rule denies something, so that a busy machine does not let the call through.
-	denyPatience = 5 * time.Second
+	// callTimeout takes its place before a call, which silence lets past a deny. A frozen deckd must cost under a second.
+	callTimeout = 800 * time.Millisecond
 	// holdSlack lets deckd's own expiry come first.
 	holdSlack    = time.Second
 	presumedHold = 5 * time.Second
@@ -30,10 +29,10 @@ const (
 
 // deliver returns deckd's reply, and whether deckd has dealt with the payload.
 // Once a request is held, the same stamp picks it up again on a new connection.
-func deliver(home paths.Paths, hook deck.Hook) (reply []byte, acknowledged bool) {
+func deliver(socket string, hook deck.Hook) (reply []byte, acknowledged bool) {
 	var heldUntil, lostAt time.Time
 	for {
-		reply, err := post(home, hook, func(until time.Time) { heldUntil, lostAt, acknowledged = until, time.Time{}, true })
+		reply, err := post(socket, hook, func(until time.Time) { heldUntil, lostAt, acknowledged = until, time.Time{}, true })
 		// deckd can die after it has shown a request, but before it has said that it holds it.
 		if heldUntil.IsZero() && errors.Is(err, io.EOF) && bytes.Contains(hook.Payload, []byte(`"PermissionRequest"`)) {
 			heldUntil = time.Now().Add(presumedHold)
@@ -52,17 +51,17 @@ func deliver(home paths.Paths, hook deck.Hook) (reply []byte, acknowledged bool)
 	}
 }
 
-func patience(home paths.Paths, hook deck.Hook) time.Duration {
-	if _, err := os.Lstat(home.DenyMark()); err == nil && bytes.Contains(hook.Payload, []byte(`"PreToolUse"`)) {
-		return denyPatience
+func patience(hook deck.Hook) time.Duration {
+	if bytes.Contains(hook.Payload, []byte(`"PreToolUse"`)) {
+		return callTimeout
 	}
 	return ackTimeout
 }
 
 // post speaks just enough HTTP for deckd's own replies; net/http would add half again to the hook's time.
-func post(home paths.Paths, hook deck.Hook, held func(until time.Time)) ([]byte, error) {
-	deadline := time.Now().Add(patience(home, hook))
-	conn, err := (&net.Dialer{Deadline: deadline}).Dial("unix", home.Socket())
+func post(socket string, hook deck.Hook, held func(until time.Time)) ([]byte, error) {
+	deadline := time.Now().Add(patience(hook))
+	conn, err := (&net.Dialer{Deadline: deadline}).Dial("unix", socket)
 	if err != nil {
 		return nil, err
 	}
@@ -96,12 +95,15 @@ func post(home paths.Paths, hook deck.Hook, held func(until time.Time)) ([]byte,
 		return nil, err
 	case response.status >= 400 && response.status < 500:
 		return nil, nil // Refused for good: spooling it would not help.
-	case response.status != 200 || response.length < 0 || response.length > 2*deck.MaxHookBytes:
+	case response.status != 200 && response.status != 202 || response.length < 0 || response.length > 2*deck.MaxHookBytes:
 		return nil, errors.New("deckd is unavailable")
 	}
 	body := make([]byte, response.length)
 	if _, err := io.ReadFull(reader, body); err != nil {
 		return nil, err
+	}
+	if response.status == 202 {
+		return body, errors.New("deckd has decided, but not committed")
 	}
 	return body, nil
 }

@@ -43,6 +43,7 @@ func TestOnlyAWholeDecisionIsPrintedAndOnlyAnUnacknowledgedPayloadIsSpooled(t *t
 	}{
 		"no decision":             {[]string{"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}"}, "", false},
 		"a decision":              {[]string{decided}, `{"a":1}`, false},
+		"decided, not committed":  {[]string{strings.Replace(decided, "200 OK", "202 Accepted", 1)}, `{"a":1}`, true},
 		"half a decision":         {[]string{decided[:len(decided)-2]}, "", true},
 		"refused":                 {[]string{"HTTP/1.1 400 Bad Request\r\nContent-Length: 7\r\n\r\n{\"e\":1}"}, "", false},
 		"overloaded":              {[]string{"HTTP/1.1 503 Service Unavailable\r\nContent-Length: 0\r\n\r\n"}, "", true},

@@ -49,6 +49,9 @@ func (r *run) hook(c *fiber.Ctx, grant access.Grant) error {
 	if err != nil {
 		return err
 	}
+	if delivery.Uncommitted() {
+		c.Status(fiber.StatusAccepted)
+	}
 	c.Response().Header.SetContentType(fiber.MIMEApplicationJSON)
 	return c.Send(reply)
 }

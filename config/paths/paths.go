@@ -86,9 +86,6 @@ func (p Paths) Log() string { return filepath.Join(p.State, "logs", "deckd.log")
 // DigestMark is an empty file whose time is the end of the last digest that was read.
 func (p Paths) DigestMark() string { return filepath.Join(p.State, "digest.mark") }
 
-// DenyMark is an empty file that is there while a rule denies something. A hook then waits longer for a slow deckd.
-func (p Paths) DenyMark() string { return filepath.Join(p.State, "deny.mark") }
-
 // Spool holds the events that deckd has not acknowledged.
 func (p Paths) Spool() string { return filepath.Join(p.State, "spool") }
 

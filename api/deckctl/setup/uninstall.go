@@ -129,7 +129,7 @@ func planPurge(home *install.Home, plan *connect.Plan) {
 // ownFiles lists deckd's files by name, since DECKD_HOME may hold the user's too.
 func ownFiles(home *install.Home) []string {
 	files := []string{
-		home.DigestMark(), home.DenyMark(),
+		home.DigestMark(),
 		home.ConfigFile(), home.Socket(), opencode.Socket(home.Paths), home.Lock(), home.PIDFile(), home.ErrorFile(), home.Log(),
 	}
 	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {

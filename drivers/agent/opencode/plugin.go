@@ -27,8 +27,7 @@ const marker = "// deckd's plugin for opencode. `deckctl setup` writes this file
 func plugin(home paths.Paths) []byte {
 	var file bytes.Buffer
 	file.WriteString(marker)
-	places := strings.NewReplacer(`"{{socket}}"`, literal(Socket(home)), `"{{spool}}"`, literal(home.Spool()),
-		`"{{api}}"`, literal(home.Socket()), `"{{denyMark}}"`, literal(home.DenyMark()))
+	places := strings.NewReplacer(`"{{socket}}"`, literal(Socket(home)), `"{{spool}}"`, literal(home.Spool()), `"{{api}}"`, literal(home.Socket()))
 	for _, source := range []string{linkSource, sessionsSource, gateSource, mainSource} {
 		file.WriteString("\n")
 		for line := range strings.Lines(source) {

@@ -1,23 +1,25 @@
 // Asks deckd before each call. It has a connection of its own, since the link may be down or behind.
 
 // The modules are joined into one file, so no two may share a name.
-import { existsSync } from "node:fs";
 import { connect as connectToAPI } from "node:net";
 import { later } from "./link";
 
 const API = "{{api}}";
-const DENY_MARK = "{{denyMark}}";
 
-// As in deckhook.
-const PATIENCE_MILLIS = 500;
-const DENY_PATIENCE_MILLIS = 5000;
+// The wait is counted in steps, so that a stall of opencode's own does not use it up before deckd is heard.
+const PATIENCE_STEPS = 10;
+const STEP_MILLIS = 50;
 
 /** Resolves to why the call must not run. Silence, or any failure, lets it. */
 export function refusalOf(body: string): Promise<string | undefined> {
   return new Promise<string>((resolve) => {
     const socket = connectToAPI({ path: API }).setEncoding("utf8");
     let response = "";
-    later(existsSync(DENY_MARK) ? DENY_PATIENCE_MILLIS : PATIENCE_MILLIS, () => { socket.destroy(); });
+    const wait = (steps: number) => {
+      if (steps === 0) socket.destroy();
+      else if (!socket.destroyed) later(STEP_MILLIS, () => { wait(steps - 1); });
+    };
+    wait(PATIENCE_STEPS);
     socket.on("data", (text) => { response += text; });
     socket.on("error", () => undefined); // A close follows.
     socket.on("close", () => { resolve(response); });

@@ -17,6 +17,7 @@ declare module "node:net" {
     setEncoding(encoding: "utf8"): this;
     unref(): this;
     write(text: string): boolean;
+    readonly destroyed: boolean;
     destroy(): this;
   }
   export function connect(options: { path: string }): Socket;
