@@ -4,8 +4,11 @@ import "strings"
 
 const dropsRecovery = "drops git's means of recovery"
 
+// GitValued lists git's own options that take a value.
+const GitValued = "-C -c --git-dir --work-tree --namespace --config-env"
+
 func (s *scan) git(args []string) {
-	global := parseLeading(args, "-C -c --git-dir --work-tree --namespace --config-env")
+	global := parseLeading(args, GitValued)
 	args = global.after(1)
 	switch global.operand(0) {
 	case "push":
@@ -25,6 +28,11 @@ func (s *scan) git(args []string) {
 	case "rm":
 		a := parse(args, "")
 		s.flagIf(a.has("-f --force") && !a.has("--cached -n --dry-run"), discardsWork)
+		if !a.has("--cached -n --dry-run") {
+			s.writes(a.operands...)
+		}
+	case "mv":
+		s.writes(parse(args, "").operands...)
 	case "stash":
 		s.flagIf(oneOf(parse(args, "-m").operand(0), "drop clear"), discardsWork)
 	case "worktree":

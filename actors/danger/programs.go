@@ -72,9 +72,16 @@ func (s *scan) judgeFiles(name string, args []string, a arguments) {
 	case "wget":
 		file, _ := parse(args, "-O --output-document").value("-O --output-document")
 		s.writes(file)
-	case "sed":
-		if own := parse(args, "-e -f --expression --file"); own.has("-i --in-place") {
-			s.writes(own.operand(len(own.operands) - 1))
+	case "sed", "perl":
+		const scripts = "-e -f --expression --file"
+		own := parse(args, scripts)
+		// BSD's sed takes an empty suffix as a word of its own.
+		own.operands = slices.DeleteFunc(own.operands, func(word string) bool { return word == "" })
+		if !own.has(scripts) {
+			own.operands = own.after(1)
+		}
+		if own.has("-i --in-place") {
+			s.writes(own.operands...)
 		}
 	}
 }

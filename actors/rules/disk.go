@@ -23,6 +23,23 @@ func (disk) IsDir(file string) bool {
 	return err == nil && info.IsDir()
 }
 
+func (disk) Lacks(file string) bool {
+	_, err := os.Lstat(file)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (disk) Names(dir string) []string {
+	const most = 2000
+	// With the dot, the open fails on anything but a folder. On a pipe it would block.
+	folder, err := os.Open(dir + string(filepath.Separator) + ".")
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(most) // What it could not read, a glob cannot either.
+	return names
+}
+
 // Resolve also follows a link to a file that does not exist, since a write through it would make that file.
 func (disk) Resolve(file string) (string, bool) {
 	const maxLinks = 40

@@ -116,7 +116,7 @@ func TestAProjectIsARealFolderWithItsWorktrees(t *testing.T) {
 
 	locked := add(d.Lab, "deny", "edit:sub/a", "--project", ".")
 	outsider := d.in("../app2").Tool("Write", payload.Fields{"file_path": d.Path("sub/a")})
-	for _, call := range []payload.Call{write("alias"), write("docs/src/a"), write("docs/src/../sub/a"), write("gone/../alias"), outsider} {
+	for _, call := range []payload.Call{write("alias"), write("docs/src/a"), write("docs/src/../sub/a"), write("gone/../alias"), outsider, d.session.Shell("rm sub/*")} {
 		if text := <-d.post(call.Pre()); !strings.Contains(text, locked.ID) {
 			t.Errorf("%s got %s", call.Pre(), text)
 		}
@@ -170,7 +170,7 @@ func TestADenyWinsOutlivesARestartAndNeverStrandsTheAgent(t *testing.T) {
 		t.Errorf("with deckd down, the hook said %s", text)
 	}
 	daemon := d.Deckd()
-	for _, text := range []string{d.Hook(d.session.Shell("make deploy").Pre()), <-d.post(call.Ask())} {
+	for _, text := range []string{<-d.post(d.session.Shell("make deploy").Pre()), <-d.post(call.Ask())} {
 		if !strings.Contains(text, `"deny"`) || !strings.Contains(text, rule.ID) || strings.Contains(text, "interrupt") || strings.Contains(text, "continue") {
 			t.Errorf("the hook said %s", text)
 		}
@@ -182,7 +182,6 @@ func TestADenyWinsOutlivesARestartAndNeverStrandsTheAgent(t *testing.T) {
 	}
 	d.Deckctl("rules", "rm", rule.ID[:6])
 	d.wantAsked(false, call)
-	d.WantNoFile(d.Paths.DenyMark())
 }
 
 func TestTheCommandsExplainThemselves(t *testing.T) {

@@ -153,7 +153,7 @@ func (s *Set) AllowsPart(kind deck.UseKind, place Place, part Part) bool {
 func (s *Set) allowing(kind deck.UseKind, place Place, part Part) *entry {
 	k := key{effect: deck.RuleAllows, kind: kind}
 	if kind == deck.UseShell {
-		k.program = danger.Program(part.Words[0])
+		k.program = family(part.Words[0])
 	}
 	for _, e := range s.entries[k] {
 		if !e.Everywhere && !place.within(e.Project) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,6 +44,9 @@ func parseCommand(text string, effect deck.Verdict) ([]string, error) {
 // isFlag counts + too, with which such programs as vim, less and cargo take options.
 func isFlag(word string) bool { return strings.HasPrefix(word, "-") || strings.HasPrefix(word, "+") }
 
+// setting is an option in all but its dash: `make test SHELL=./x` runs x.
+var setting = regexp.MustCompile(`^[A-Za-z_]\w*[:+?!]*=`)
+
 func isWildcard(part string) bool { return part == anyOperands || part == anyWords }
 
 // Covers reports whether a shell pattern takes exactly these words.
@@ -54,7 +58,7 @@ func (p Pattern) Covers(words []string) bool {
 		case isFlag(word) && !isFlag(part):
 			return false
 		case part == anyOperands:
-			return true
+			return !setting.MatchString(word)
 		}
 		// scripts/* must not lead back out of scripts.
 		return glob(part, word) && ups(word) <= ups(part)
@@ -82,10 +86,10 @@ type sighting struct {
 // sightings lists all that a command line may run.
 func sightings(line string, survey danger.Survey, watched func(program string) bool) (all []sighting) {
 	for _, words := range survey.Commands {
-		all = append(all, sighting{program: danger.Program(words[0]), args: words[1:]})
-		// Wrappers that deckd does not know tend to take their command after a double dash.
-		if at := slices.Index(words, "--"); at >= 0 && at+1 < len(words) {
-			all = append(all, sighting{program: danger.Program(words[at+1]), args: words[at+2:]})
+		for _, words := range [][]string{words, handedOn(words)} {
+			if len(words) > 0 {
+				all = append(all, sighting{program: family(words[0]), args: words[1:]})
+			}
 		}
 	}
 	if !survey.Partial {
@@ -96,12 +100,36 @@ func sightings(line string, survey danger.Survey, watched func(program string) b
 		words := strings.FieldsFunc(piece, func(r rune) bool { return strings.ContainsRune(" \t\r()`{}<>", r) })
 		var seen []string
 		for i, word := range words {
-			if name := danger.Program(word); watched(name) && !slices.Contains(seen, name) && len(seen) < deck.NameLimit {
+			if name := family(word); watched(name) && !slices.Contains(seen, name) && len(seen) < deck.NameLimit {
 				all, seen = append(all, sighting{name, words[i+1:], true}), append(seen, name)
 			}
 		}
 	}
 	return all
+}
+
+// family is a program's name as denies know it, in which pip3 is pip and vercel@latest is vercel.
+func family(word string) string {
+	name, _, _ := strings.Cut(danger.Program(word), "@")
+	if bare := strings.TrimRight(name, "0123456789."); bare == "python" || bare == "pip" {
+		return bare
+	}
+	return name
+}
+
+// handedOn returns the command that another seems to start, though it is no wrapper that deckd knows.
+func handedOn(words []string) []string {
+	mark := "--"
+	switch family(words[0]) {
+	case "python":
+		mark = "-m"
+	case "git", "grep", "rg", "ls", "cat", "rm", "cp", "mv": // Paths follow theirs, as in `git diff -- docker`.
+		return nil
+	}
+	if at := slices.Index(words, mark); at >= 0 {
+		return words[at+1:]
+	}
+	return nil
 }
 
 var unquoter = strings.NewReplacer("\\\n", "", `\`, "", `"`, "", "'", "")
@@ -130,10 +158,11 @@ func (p Pattern) catches(s sighting) bool {
 	return true
 }
 
-// onlyOptions takes any word after a flag for that flag's value.
+// onlyOptions reports whether git's subcommand is yet to come.
 func onlyOptions(words []string) bool {
+	valued := strings.Fields(danger.GitValued)
 	for i, word := range words {
-		if !isFlag(word) && danger.Known(word) && (i == 0 || !isFlag(words[i-1])) {
+		if !isFlag(word) && danger.Known(word) && (i == 0 || !slices.Contains(valued, words[i-1])) {
 			return false
 		}
 	}
@@ -170,6 +199,10 @@ func hasFlag(s sighting, flag string) bool {
 		}
 	}
 	wanted := letters(s.program, flag)
+	// `git push origin +main` is a forced push.
+	if wanted == "f" && s.program == "git" && slices.Contains(s.args, "push") && slices.ContainsFunc(s.args, func(word string) bool { return strings.HasPrefix(word, "+") }) {
+		return true
+	}
 	if valued || wanted == "" || len(wanted) >= longestCluster {
 		return false
 	}

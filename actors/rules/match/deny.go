@@ -15,6 +15,8 @@ const (
 	maxFolders = 4
 	// maxLookups bounds the paths of one call whose links are followed. The others count as they are written.
 	maxLookups = 256
+	// maxGlobs bounds the globs of one call that are expanded.
+	maxGlobs = 8
 )
 
 // hunt is one call on its way past the denies.
@@ -24,6 +26,7 @@ type hunt struct {
 	folders []string // where the call may run; the first is the session's
 	places  []Place  // of those, once they are needed
 	lookups int
+	globs   int
 }
 
 // Deny returns a rule that denies the call, if there is one.
@@ -46,7 +49,7 @@ func (s *Set) Deny(use *deck.Use, disk Disk) (deck.Rule, bool) {
 			parts := toolParts(target)
 			found = h.first(s.denies(deck.UseMCP, ""), func(e *entry) bool { return e.catchesTool(parts) })
 		default:
-			found = h.files(use.Kind, []string{target, strings.TrimSpace(target)})
+			found = h.files(use.Kind, []string{target, strings.TrimSpace(target)}, false)
 		}
 		if found != nil {
 			return found.Rule, true
@@ -82,8 +85,8 @@ func (h *hunt) command(line string) *entry {
 		switch name := danger.Program(words[0]); {
 		case (name == "cd" || name == "pushd") && len(words) > 1 && len(h.folders) < maxFolders:
 			h.folders = append(h.folders, from(h.folders[len(h.folders)-1], h.expand(words[len(words)-1])))
-		case name != "echo" && name != "printf":
-			named = append(named, words[1:]...)
+		default:
+			named = append(named, mayRead(name, words[1:])...)
 		}
 	}
 	unnamed := h.denies(deck.UseShell, "")
@@ -111,10 +114,47 @@ func (h *hunt) command(line string) *entry {
 			}
 		}
 	}
-	return cmp.Or(h.files(deck.UseEdit, survey.Written), h.files(deck.UseRead, named))
+	return cmp.Or(h.globbed(deck.UseEdit, survey.Written), h.globbed(deck.UseRead, named))
 }
 
-func (p Pattern) names(program string) bool { return glob(danger.Program(p.parts[0]), program) }
+// mayRead returns the arguments that could name what a program reads.
+func mayRead(program string, args []string) (named []string) {
+	if slices.Contains([]string{"echo", "printf", "ls", "stat", "test", "["}, program) || program == "git" && slices.Contains(args, "check-ignore") {
+		return nil
+	}
+	for i, word := range args {
+		excluded := strings.HasPrefix(word, "--exclude") || i > 0 && (args[i-1] == "--exclude" || args[i-1] == "--exclude-dir")
+		if !excluded {
+			named = append(named, word)
+		}
+	}
+	return named
+}
+
+// globbed tries a command's paths, and then the files that a glob in their last name stands for, as in `cat .env*`.
+func (h *hunt) globbed(kind deck.UseKind, words []string) *entry {
+	if len(h.denies(kind, "")) == 0 {
+		return nil
+	}
+	files := slices.Clip(words)
+	for _, word := range words {
+		for _, folder := range h.folders {
+			dir, pattern := filepath.Split(from(folder, h.expand(word)))
+			if !strings.ContainsAny(pattern, "*?[") || h.globs == maxGlobs {
+				break
+			}
+			h.globs++
+			for _, name := range h.disk.Names(dir) {
+				if matches, _ := filepath.Match(pattern, name); matches && (name[0] != '.' || pattern[0] == '.') {
+					files = append(files, dir+name)
+				}
+			}
+		}
+	}
+	return h.files(kind, files, kind == deck.UseRead)
+}
+
+func (p Pattern) names(program string) bool { return glob(family(p.parts[0]), program) }
 
 func (h *hunt) url(address string) *entry {
 	hosts := hostsIn(address)
@@ -128,7 +168,8 @@ func (h *hunt) expand(file string) string {
 	return file
 }
 
-func (h *hunt) files(kind deck.UseKind, files []string) *entry {
+// files tries paths, or words that are only guessed to be paths.
+func (h *hunt) files(kind deck.UseKind, files []string, guessed bool) *entry {
 	entries := h.denies(kind, "")
 	if len(entries) == 0 {
 		return nil
@@ -141,7 +182,8 @@ func (h *hunt) files(kind deck.UseKind, files []string) *entry {
 				continue
 			}
 			seen[whole] = true
-			if e := h.file(entries, whole); e != nil {
+			// A bare word that names no file is none, as in `kubectl get secrets`.
+			if e := h.file(entries, whole); e != nil && (!guessed || strings.ContainsAny(file, "./*") || !h.disk.Lacks(whole)) {
 				return e
 			}
 		}

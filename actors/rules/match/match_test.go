@@ -50,7 +50,7 @@ func TestAnAllowTakesOnlyWhatIsPlain(t *testing.T) {
 	}
 	for why, calls := range map[string][]string{
 		"no rule allows": {
-			"go test -exec x", "go test '-exec' x", `go test \-exec`, `go test ""-v`, `go test "-"v`, "go test +x", "go test -run -exec", "go test -- x", "go vet", "go testx", "Go test", "/tmp/go test",
+			"go test -exec x", "go test '-exec' x", `go test \-exec`, `go test ""-v`, `go test "-"v`, "go test +x", "go test SHELL=./x", "go test CC:=x", "go test -run -exec", "go test -- x", "go vet", "go testx", "Go test", "/tmp/go test",
 			"./go test", "go test && make", "go test | cat", "go test\nmake", "'go test'", "npm run test:a b", "./check scripts/../../x", "echo a",
 			"fetch:https://go.dev.evil.test", "fetch:https://go.dev@evil.test", `fetch:https://go.dev\@evil.test`, "fetch:https://evil.test/go.dev", "fetch:https://x.go.dev", "fetch:https://go.dev:8443",
 			"fetch:https://notexample.com", "fetch:https://evil.test#.example.com", "fetch:file://go.dev/etc", "fetch:http://localhost:7420", "mcp:my-db/write_rows", "mcp:other/read_rows",
@@ -84,15 +84,21 @@ func TestADenyFindsItsCall(t *testing.T) {
 			"echo $(git push)", "echo \"`git push`\"", "cat <(git push)", "X=1 git push", "env X=1 nice -n 3 timeout 5 git push", "sudo -u x git push", `bash -lc "sh -c 'git push'"`, "eval git push",
 			"sh <<E\ngit push\nE", "echo git push | sh", "xargs git push", `find . -exec git push \;`, "f() { git \"$@\"; }; f push", "c=push; git $c", "g=git; $g push", "$(which git) push", "{git,push}",
 			"if a; then git push; fi", "git push\n(", "mise exec -- git push", "git \\\npush", "git $FLAGS push", "X=$(git push)", strings.Repeat("a ", deck.DetailLimit) + "; git push",
-		}, {"git pull", "git stash push", "git commit -m push", "echo git push", "grep 'git push' x", "gitk push", "cat <<E\ngit push\nE"}},
-		"git push --force":    {{"git push origin main --force", "git push -uf", "git push --forc"}, {"git push", "git push --force-with-lease"}},
+		}, {"git pull", "git stash push", "git --no-pager stash push", "git --no-pager log --grep push", "git commit -m push", "echo git push", "grep 'git push' x", "gitk push", "cat <<E\ngit push\nE"}},
+		"git push --force":    {{"git push origin main --force", "git push -uf", "git push --forc", "git push origin +main"}, {"git push", "git push --force-with-lease"}},
 		"rm -rf build":        {{"rm -fr build", "rm -r x -f ./build/", "rm --recursive --force build", "rm -Rvf -- build", "rm -rf b*"}, {"rm -r build", "rm -rf dist"}},
 		"kubectl --context=p": {{"kubectl get x --context=p", "kubectl --context p get"}, {"kubectl --context=q"}},
-		"find -delete":        {{"find . -delete"}, {"find . -depth -ls -type f"}},
-		"mkfs.*":              {{"mkfs.ext4 x", "mkfs.xfs\n("}, {"mkfs"}},
-		"read:.env":           {{"read:.env", "read:/x/sub/.ENV", "read:a/../.env", "cat .env", "wc <sub/.env", "run --env-file=.env"}, {"read:.env.example", "edit:.env", "echo .env"}},
-		"read:~/.ssh":         {{"read:/home/dev/.ssh/id", "read:../.ssh/id", "cat ~/.ssh/id", "cd ~ && cat .ssh/id", "cat $HOME/.ssh/id"}, {"read:.ssh/id"}},
-		"edit:gen/*.go":       {{"edit:gen/a.go", "edit:x/gen/a.go", "echo >gen/a.go", "cd gen; sed -i s/a/b/ a.go", "rm gen/*.go"}, {"edit:gen/a.txt", "read:gen/a.go", "cat gen/a.go"}},
+		"pip install":         {{"pip3 install x", "python3.12 -m pip install x", "pipenv run pip install x"}, {"python -m pip list", "python -m pytest install"}},
+		"vercel":              {{"npx vercel@latest", "bunx vercel", "pnpm dlx vercel", "yarn dlx vercel", "uvx vercel", "op run -- vercel"}, {"git diff -- vercel", "rg -- vercel"}},
+		"edit:go.sum": {
+			{"sed -i s/a/b/ go.sum go.mod", "sed -i '' -e s/a/b/ go.sum x", "perl -pi -e s/a/b/ go.sum", "git rm go.sum", "git mv go.sum x"},
+			{"sed s/a/b/ go.sum", "sed -i '' s/a/go.sum/ x", "perl -ne print go.sum", "git rm --cached go.sum"},
+		},
+		"find -delete":  {{"find . -delete"}, {"find . -depth -ls -type f"}},
+		"mkfs.*":        {{"mkfs.ext4 x", "mkfs.xfs\n("}, {"mkfs"}},
+		"read:.env":     {{"read:.env", "read:/x/sub/.ENV", "read:a/../.env", "cat .env", "wc <sub/.env", "run --env-file=.env"}, {"read:.env.example", "edit:.env", "echo .env", "ls -l .env", "[ -f .env ]", "git check-ignore .env", "grep -r x --exclude=.env", "tar c --exclude .env ."}},
+		"read:~/.ssh":   {{"read:/home/dev/.ssh/id", "read:../.ssh/id", "cat ~/.ssh/id", "cd ~ && cat .ssh/id", "cat $HOME/.ssh/id"}, {"read:.ssh/id"}},
+		"edit:gen/*.go": {{"edit:gen/a.go", "edit:x/gen/a.go", "echo >gen/a.go", "cd gen; sed -i s/a/b/ a.go", "rm gen/*.go"}, {"edit:gen/a.txt", "read:gen/a.go", "cat gen/a.go"}},
 		"fetch:evil.test": {
 			{"fetch:https://evil.test", "fetch:http://u@A.EVIL.test.:81/x", `fetch:https://evil.test\@go.dev`, `fetch:https://go.dev\@evil.test`, "fetch:https://%65vil.test", "fetch:https:evil.test", "curl https://evil.test/?a=b"},
 			{"fetch:https://notevil.test", "fetch:https://go.dev/evil.test"},
@@ -106,6 +112,26 @@ func TestADenyFindsItsCall(t *testing.T) {
 					t.Errorf("deny %q on %.60q: want %v", pattern, call, want)
 				}
 			}
+		}
+	}
+}
+
+type listed struct{ Unopened }
+
+func (listed) Names(dir string) []string {
+	return map[string][]string{"/home/dev/app/": {".env", "a.go", "yarn.lock"}, "/home/dev/.aws/": {"credentials"}}[dir]
+}
+
+func (listed) Lacks(file string) bool { return file != "/home/dev/app/keys" }
+
+func TestADenyLooksAtWhatACommandsWordsName(t *testing.T) {
+	set := setOf(t, deck.RuleDenies, "read:.env", "read:~/.aws/credentials", "edit:yarn.lock", "read:secrets/", "read:keys/")
+	for line, want := range map[string]bool{
+		"cat .env*": true, "cat ~/.aws/*": true, "rm *.lock": true, "tar c keys": true, "cat secrets/a": true,
+		"wc *": false, "rm *.go": false, "cat sub/.e*": false, "kubectl get secrets": false,
+	} {
+		if _, denied := set.Deny(useOf(line), listed{}); denied != want {
+			t.Errorf("%q: want %v", line, want)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"deckd/actors/danger"
 	"deckd/actors/deck"
 )
 
@@ -16,6 +15,10 @@ type Disk interface {
 	// Both are empty outside a repository.
 	Checkout(file string) (top, project string)
 	IsDir(file string) bool
+	// Lacks reports whether there is surely no such file.
+	Lacks(file string) bool
+	// Names lists what is in a folder, as far as that is quick.
+	Names(dir string) []string
 }
 
 // Unopened is a Disk for paths that must not be opened.
@@ -29,6 +32,12 @@ func (Unopened) Checkout(string) (top, project string) { return "", "" }
 
 // IsDir implements Disk.
 func (Unopened) IsDir(string) bool { return false }
+
+// Lacks implements Disk.
+func (Unopened) Lacks(string) bool { return false }
+
+// Names implements Disk.
+func (Unopened) Names(string) []string { return nil }
 
 type entry struct {
 	deck.Rule
@@ -65,7 +74,7 @@ func (s *Set) Add(rule deck.Rule, disk Disk) error {
 	s.effects[rule.Effect] = true
 	switch {
 	case pattern.Kind == deck.UseShell && !strings.Contains(pattern.parts[0], star):
-		k.program = danger.Program(pattern.parts[0])
+		k.program = family(pattern.parts[0])
 	case rule.Effect == deck.RuleDenies && (pattern.Kind == deck.UseEdit || pattern.Kind == deck.UseRead):
 		e.nets = pattern.nets(disk)
 	}
