@@ -65,8 +65,10 @@ test("an answer whose reply was lost keeps its key across a reload, and taking i
   let sent;
   await page.route("**/answer", async (route) => {
     keys.add(route.request().headers()["idempotency-key"]);
-    await (sent ??= route.fetch());
-    await route.abort();
+    if (sent) return route.abort();
+    await (sent = route.fetch());
+    // As a proxy does that has lost deckd.
+    await route.fulfill({ status: 502, json: { message: "Bad gateway" } });
   });
   await button(page, "Allow").tap();
   await expect(page.getByText("Not confirmed yet: allow.")).toBeVisible();

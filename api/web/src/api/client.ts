@@ -63,6 +63,8 @@ export async function call<Op extends Operation>(op: Op, input: Input<Op> = {}):
   const isFile = response.ok && op === "backup";
   const result: unknown = await (isFile ? response.blob() : response.json());
   if (response.ok) return result;
+  // A proxy's own error, which has no code, says nothing of what deckd did.
+  if (response.status >= 500 && !(result as Partial<ErrorBody>).code) throw new Error(response.statusText);
   if (response.status === 401 && bearer) dropToken(bearer);
   throw new Refusal(result as ErrorBody);
 }
