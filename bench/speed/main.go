@@ -45,6 +45,7 @@ var measures = []measure{
 	{"top", measureTop},
 	{"load", measureLoad},
 	{"status", measureStatus},
+	{"tokens", measureTokens},
 	{"usage", measureUsage},
 	{"search", measureSearch},
 	{"scale", measureScale},
