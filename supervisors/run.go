@@ -145,6 +145,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 		return d.gc.trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() }, d.store.Shrink, d.history.Shrink)
 	})
 	d.wireUpkeep(storage)
+	d.wireFiles(storage)
 	d.tree.layer("actors").add("sessions", nil, sessions.Serve).children = sessions.Actors
 	if err := d.wireRules(ctx, sessions); err != nil {
 		return err

@@ -57,6 +57,7 @@ type Gate struct {
 	store      Store
 	logins     vouchers[Invitation]
 	tickets    vouchers[Grant]
+	passes     vouchers[pass]
 	pairings   pairings
 	applicants applicants
 	guesses    guesses

@@ -43,10 +43,12 @@ func (g *Gate) RedeemLogin(ctx context.Context, code string, who Stranger, other
 	return g.issue(ctx, invitation.By, who.browser(invitation.Scope), who.Name)
 }
 
+var errNoDevice = deck.Errorf(deck.Invalid, "only a device needs a ticket; the Unix socket takes none")
+
 // CreateTicket returns a ticket that stands in once for a device's token.
 func (g *Gate) CreateTicket(grant Grant) (string, error) {
 	if grant.Device == "" {
-		return "", deck.Errorf(deck.Invalid, "only a device needs a ticket; the Unix socket takes none")
+		return "", errNoDevice
 	}
 	ticket, _ := g.tickets.issue(grant, ticketLife)
 	return ticket, nil

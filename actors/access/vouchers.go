@@ -16,7 +16,7 @@ type voucher[T any] struct {
 	value   T
 }
 
-// vouchers are secrets that work once and briefly. They live only in memory.
+// vouchers are secrets that work briefly. They live only in memory.
 type vouchers[T any] struct {
 	mu     sync.Mutex
 	issued []voucher[T]
@@ -30,7 +30,9 @@ func (v *vouchers[T]) issue(value T, life time.Duration) (secret string, expires
 	return secret, expires
 }
 
-func (v *vouchers[T]) redeem(secret string) (value T, ok bool) {
+func (v *vouchers[T]) redeem(secret string) (value T, ok bool) { return v.find(secret, true) }
+
+func (v *vouchers[T]) find(secret string, useUp bool) (value T, ok bool) {
 	presented := hash(secret)
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -39,7 +41,7 @@ func (v *vouchers[T]) redeem(secret string) (value T, ok bool) {
 		if !expired && issued.hash == presented {
 			value, ok = issued.value, true
 		}
-		return expired || issued.hash == presented
+		return expired || useUp && issued.hash == presented
 	})
 	return value, ok
 }

@@ -53,7 +53,7 @@ func (c *Chats) branch(ctx context.Context, order Order, name string, makeChat f
 			from := v.record
 			order.Env = v.env
 			v.mu.Unlock()
-			from.Settings.Yolo, from.YoloBy = false, ""
+			from.Settings.Yolo, from.YoloBy, from.Uploads = false, "", from.UploadsName()
 			if session, err = makeChat(from, order); err != nil || c.Inherit == nil {
 				return err
 			}
@@ -99,7 +99,7 @@ func (c *Chats) Switch(ctx context.Context, order Order, name, agent, text strin
 		if err != nil {
 			return "", err
 		}
-		session, err := c.open(ctx, order, Record{Agent: agent, Dir: from.Dir, Settings: deck.ChatSettings{Folders: from.Settings.Folders}})
+		session, err := c.open(ctx, order, Record{Agent: agent, Dir: from.Dir, Uploads: from.Uploads, Settings: deck.ChatSettings{Folders: from.Settings.Folders}})
 		if err != nil || len(thread.Blocks) == 0 && strings.TrimSpace(text) == "" {
 			return session, err
 		}

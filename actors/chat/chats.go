@@ -2,6 +2,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"maps"
@@ -28,7 +29,12 @@ type Record struct {
 	Dir      string            `json:"dir"`
 	Settings deck.ChatSettings `json:"settings"`
 	YoloBy   string            `json:"yolo_by,omitempty"`
+	// Uploads is chosen before the agent has named a new conversation, and passes to its branches.
+	Uploads string `json:"uploads,omitempty"`
 }
+
+// UploadsName names the conversation's folder of uploads.
+func (r Record) UploadsName() string { return cmp.Or(r.Uploads, r.Session) }
 
 // Store keeps records. A missing one is a deck.NotFound error.
 type Store interface {
@@ -54,6 +60,8 @@ type Options struct {
 
 	// Dress, if set, finishes a block that is no longer open, as by giving its media files.
 	Dress func(record Record, block *deck.Block)
+	// MakeUploads, if set, returns the folder of a conversation's uploads, which its agent may then read.
+	MakeUploads func(record Record) (string, error)
 	// Instructions, if set, are added to the system prompt of each process.
 	Instructions func(ctx context.Context, record Record) string
 	// Inherit, if set, is told of a chat that was made from another conversation.

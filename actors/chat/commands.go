@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"deckd/actors/deck"
 )
@@ -101,6 +102,7 @@ func (c *Chats) Start(ctx context.Context, order Order, agent, dir string, chang
 }
 
 func (c *Chats) open(ctx context.Context, order Order, record Record) (session string, err error) {
+	record.Uploads = cmp.Or(record.Uploads, deck.NewID(time.Now()))
 	v := newConversation(record)
 	v.env = order.Env
 	v.turn <- struct{}{}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -120,6 +121,11 @@ func (c *Chats) start(ctx context.Context, v *conversation) (*process, error) {
 	p.ending, p.cancel = context.WithCancelCause(context.Background())
 	if err := c.makeRoom(p); err != nil {
 		return nil, err
+	}
+	if c.MakeUploads != nil {
+		if uploads, err := c.MakeUploads(record); err == nil { // A chat can do without, and an upload will say why it fails.
+			launch.Folders = append(slices.Clip(launch.Folders), uploads)
+		}
 	}
 	if c.Instructions != nil {
 		launch.Instructions = c.Instructions(ctx, record)

@@ -40,7 +40,7 @@ type ChatChange struct {
 type ChatMessage struct {
 	SessionRef
 	Text   string   `json:"text"`
-	Images []string `json:"images,omitempty" doc:"At most 10 paths of uploads. A session in a terminal gets the paths as text."`
+	Images []string `json:"images,omitempty" doc:"At most 10 paths of uploads, or over the Unix socket of any images. A session in a terminal gets the paths as text."`
 	Steer  bool     `json:"steer,omitempty" doc:"Put it into the running turn instead of waiting for its end."`
 	Environment
 }

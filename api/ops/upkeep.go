@@ -8,7 +8,7 @@ type PruneOptions struct {
 	Apply     bool   `json:"apply,omitempty" doc:"Without it, nothing changes."`
 }
 
-// Download stands for a reply that is a file, not JSON.
+// Download stands for a body that is a file, not JSON.
 type Download []byte
 
 // The operations that look after the store.

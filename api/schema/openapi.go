@@ -74,7 +74,7 @@ func operation(op *ops.Spec) object {
 
 func content(typ reflect.Type) object {
 	if typ == fileType {
-		return object{"application/gzip": object{}}
+		return object{"application/octet-stream": object{}}
 	}
 	return object{"application/json": object{"schema": reference(typ)}}
 }

@@ -17,14 +17,18 @@ func TypeScript() []byte {
 	out = append(out, "\nexport interface Operations {\n"...)
 	for _, op := range ops.All() {
 		var params []string
+		body := "undefined"
 		for _, param := range op.Params {
+			if param.Field.Type == fileType {
+				body = typeName(fileType)
+				continue
+			}
 			params = append(params, property(param.Name, param.Place == ops.InQuery, param.Field.Type))
 		}
 		input := "None"
 		if len(params) > 0 {
 			input = "{ " + strings.Join(params, "; ") + " }"
 		}
-		body := "undefined"
 		if op.HasBody {
 			body = op.In.Name()
 		}

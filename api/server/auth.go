@@ -23,6 +23,8 @@ func (r *run) authorize(c *fiber.Ctx, op *ops.Spec) (grant access.Grant, err err
 		return grant, nil
 	case op.WebSocket && c.Query("ticket") != "":
 		grant, err = r.Gate.RedeemTicket(c.Query("ticket"))
+	case op == ops.GetMedia.Spec && c.Query("ticket") != "":
+		grant, err = r.mediaGrant(c)
 	case conn.panel != "":
 		if grant, err = r.Gate.Identify(conn.panel, r.addressOf(c)); err != nil {
 			err = deck.Errorf(deck.Unauthorized, "this certificate was revoked; `deckctl pair NAME --bundle FILE` makes another")

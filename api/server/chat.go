@@ -56,8 +56,8 @@ func (r *run) routeChats() {
 func (r *run) sendChat(c *call, in ops.ChatMessage) (deck.Message, error) {
 	c.detail = deck.Line(in.Text, deck.SummaryLimit)
 	order, err := c.chatOrder(in.Environment)
-	if err == nil && len(in.Images) > 0 && !order.Local {
-		err = deck.Errorf(deck.Forbidden, "from here an image must be an upload")
+	if err == nil {
+		in.Images, err = r.takeImages(c, in, order.Local)
 	}
 	if err != nil {
 		return deck.Message{}, err

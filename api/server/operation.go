@@ -122,6 +122,10 @@ func bind(c *fiber.Ctx, op *ops.Spec, in any) error {
 		}
 	}
 	for _, param := range op.Params {
+		if param.Place == ops.InBody {
+			reflect.ValueOf(in).Elem().FieldByIndex(param.Field.Index).SetBytes(c.Request().Body())
+			continue
+		}
 		text, err := c.Query(param.Name), error(nil)
 		if param.Place == ops.InPath {
 			text, err = url.PathUnescape(c.Params(param.Name))

@@ -31,6 +31,7 @@ func (r *run) route() {
 	r.routeReach()
 	r.routeDigest()
 	r.routeChats()
+	r.routeFiles()
 }
 
 // read adds an operation that takes nothing and cannot fail.

@@ -24,6 +24,7 @@ import (
 	"deckd/actors/chat"
 	"deckd/actors/deck"
 	"deckd/actors/digest"
+	"deckd/actors/files"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
 	"deckd/actors/ledger"
@@ -40,7 +41,7 @@ import (
 
 const (
 	// maxBodyBytes bounds every body but a hook's.
-	maxBodyBytes = 512 << 10
+	maxBodyBytes = deck.MaxPartBytes
 	// maxStrangerBytes bounds a body without a valid token on the loopback port, and maxLoopbackCalls its connections.
 	maxStrangerBytes = 16 << 10
 	maxLoopbackCalls = 2048
@@ -78,6 +79,7 @@ type Server struct {
 	Panes     deck.Panes // of every host
 	Focuser   Focuser
 	Chats     *chat.Chats
+	Files     *files.Files
 	Terminals *terminal.Terminals
 	Order     *order.Order
 	Ledger    *ledger.Ledger

@@ -72,6 +72,7 @@ var allowed = map[string]string{
 	"openapi": read, "status": read, "tree": read, "stream": read, "me": read, "getReach": read, "digest": read,
 	"chatOptions": act, "newChatMenu": act, "startChat": act, "getChat": read, "readThread": read, "followChat": read, "chatMenu": act,
 	"sendChat": act, "sendNow": act, "setChat": act, "forkChat": act, "switchChat": act,
+	"startUpload": act, "sendUpload": act, "mediaTicket": view, "getMedia": read, "exportMarkdown": read,
 
 	"listSessions": read, "getSession": read, "listEvents": read, "inbox": read, "listRequests": read, "getRequest": read,
 	"usage": read, "index": read, "searchHistory": read, "readConversation": read, "listPrices": read, "listLimits": read,

@@ -163,6 +163,10 @@ func ownFiles(home *install.Home) []string {
 	for _, folder := range slices.Clone(files[first:]) {
 		matching(folder, "*.db", "*.db-*", "postgres.dump", "deckd-backup.json")
 	}
+	_ = filepath.WalkDir(home.Uploads(), func(path string, _ os.DirEntry, err error) error { // Without the folder there is none to list.
+		files = append(files, path)
+		return err
+	})
 	slices.Reverse(files[first:]) // Each folder after its files.
 	return slices.DeleteFunc(files, func(file string) bool { return !safefile.Exists(file) })
 }

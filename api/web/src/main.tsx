@@ -16,6 +16,7 @@ import "./styles/phone.css";
 import "./styles/digest.css";
 import "./styles/reach.css";
 import "./styles/rules.css";
+import "./styles/media.css";
 
 import { render } from "preact";
 import { redeemLinks } from "./admit/enter";

@@ -47,20 +47,27 @@ export function urlOf<Op extends Operation>(op: Op, params?: Operations[Op]["par
   return url;
 }
 
+export function socketUrlOf<Op extends Operation>(op: Op, params: Operations[Op]["params"]): URL {
+  const url = urlOf(op, params);
+  url.protocol = url.protocol.replace("http", "ws");
+  return url;
+}
+
 export async function call<Op extends Operation>(op: Op, input: Input<Op> = {}): Promise<Operations[Op]["result"]> {
   const { params, body, key, bearer = token.peek(), signal = AbortSignal.timeout(deadline) } = input;
-  const headers = new Headers({ "Content-Type": "application/json" });
+  const isBytes = body instanceof Blob;
+  const headers = new Headers({ "Content-Type": isBytes ? "application/octet-stream" : "application/json" });
   if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
   if (key) headers.set("Idempotency-Key", key);
   const response = await fetch(urlOf(op, params), {
     method: routes[op].method,
     headers,
-    body: body && JSON.stringify(body),
+    body: isBytes ? body : body && JSON.stringify(body),
     credentials: bearer === certificate ? "same-origin" : "omit",
     cache: "no-store",
     signal,
   });
-  const isFile = response.ok && op === "backup";
+  const isFile = response.ok && (op === "backup" || op === "exportMarkdown");
   const result: unknown = await (isFile ? response.blob() : response.json());
   if (response.ok) return result;
   // A proxy's own error, which has no code, says nothing of what deckd did.

@@ -376,11 +376,28 @@ export interface ChatChange {
   env?: string[];
 }
 
+export interface ChatCount {
+  name: string;
+  count: number;
+}
+
 export interface ChatFork {
   /** The user block whose exchange is the last to be copied; all by default. */
   block?: string;
   /** NAME=VALUE; deckd's own by default. Only over the Unix socket. It is never stored. */
   env?: string[];
+}
+
+export interface ChatList {
+  /** The most recent first. */
+  chats: ListedChat[];
+  more: boolean;
+  /** Those of this page by path, the most recent first, whatever the filters. */
+  projects: ChatCount[];
+  /** All that are in use, the commonest first, whatever the filters. */
+  tags: ChatCount[];
+  /** deckd has not yet read all that the agents had written when it started. */
+  scanning: boolean;
 }
 
 export interface ChatMenu {
@@ -391,7 +408,7 @@ export interface ChatMenu {
 
 export interface ChatMessage {
   text: string;
-  /** At most 10 paths of uploads. A session in a terminal gets the paths as text. */
+  /** At most 10 paths of uploads, or over the Unix socket of any images. A session in a terminal gets the paths as text. */
   images?: string[];
   /** Put it into the running turn instead of waiting for its end. */
   steer?: boolean;
@@ -504,6 +521,15 @@ export interface Credential {
 }
 
 export type Decision = "allow" | "deny" | "release";
+
+export interface DevServer {
+  /** Its folder. Over TCP, one of the folders of chatOptions. */
+  project: string;
+  /** A URL, or only a port. */
+  url: string;
+  /** Starts or restarts it. Only an admin is shown it. */
+  command?: string;
+}
 
 export interface Device {
   id: string;
@@ -808,6 +834,24 @@ export interface Limit {
   runs_out_at?: string;
 }
 
+export interface ListedChat {
+  id: string;
+  agent: string;
+  title: string;
+  /** The path of the repository, or else of the first folder. */
+  project: string;
+  cwd: string;
+  /** ended for one that is not on the board. */
+  state: State;
+  /** Of one that is on the board. */
+  origin?: string;
+  updated_at: string;
+  tags: string[];
+  /** As in a hit of searchHistory. */
+  snippet?: string;
+  matches?: string[];
+}
+
 export interface Login {
   url: string;
   expires_at: string;
@@ -820,11 +864,35 @@ export interface LoginCode {
   code: string;
 }
 
+export interface Macro {
+  /** Leave it out to add one. */
+  id?: string;
+  label: string;
+  emoji?: string;
+  command: string;
+  /** Its time limit: 300 by default, at most 3600. */
+  seconds?: number;
+  /** Restart deckd once it has succeeded. */
+  restart?: boolean;
+}
+
+export interface MacroPlace {
+  /** The conversation in whose folder it runs. */
+  session?: string;
+  /** The folder, without a session. Over TCP, one of those of chatOptions. */
+  dir?: string;
+}
+
 export interface Media {
   /** A MIME type. */
   type: string;
   /** On deckd's machine. */
   path: string;
+}
+
+export interface MediaTicket {
+  ticket: string;
+  expires: string;
 }
 
 export interface Message {
@@ -985,6 +1053,13 @@ export interface NewToken {
   scope: Scope;
 }
 
+export interface NewUpload {
+  /** deckd keeps its last part, with only letters, digits and . - _ in it. */
+  name: string;
+  /** In bytes; at most 100 MiB. */
+  size: number;
+}
+
 export interface Node {
   name: string;
   /** supervisor, service or actor. */
@@ -1009,6 +1084,10 @@ export interface Notice {
 }
 
 export type NoticeKind = "done" | "error" | "waiting" | "budget" | "watchdog";
+
+export interface OfferRef {
+  path: string;
+}
 
 export interface Opening {
   exposure: Exposure;
@@ -1184,6 +1263,19 @@ export interface Principal {
   device?: string;
 }
 
+export interface ProbedServer {
+  /** Its folder. Over TCP, one of the folders of chatOptions. */
+  project: string;
+  /** A URL, or only a port. */
+  url: string;
+  /** Starts or restarts it. Only an admin is shown it. */
+  command?: string;
+  /** Something listens on its port, on loopback. */
+  running: boolean;
+  /** It has a command. */
+  restartable: boolean;
+}
+
 export interface Problem {
   code: string;
   /** deckd works, but skipped something. */
@@ -1202,11 +1294,22 @@ export interface Progress {
   total: number;
 }
 
+export interface Project {
+  name: string;
+  path: string;
+}
+
 export interface ProjectHat {
   /** As its sessions name it. */
   project: string;
   /** Empty for the one that the project's name picks. */
   hat: string;
+}
+
+export interface ProjectIndex {
+  /** projects.index is on, so chats get it. */
+  sent: boolean;
+  text: string;
 }
 
 export interface PruneOptions {
@@ -1356,6 +1459,11 @@ export type RequestKind = "permission" | "question" | "plan" | "dialog";
 
 export type RequestStatus = "open" | "sent" | "delivered" | "superseded" | "unconfirmed" | "answered_at_terminal" | "released" | "expired" | "withdrawn";
 
+export interface RestartOptions {
+  /** End the chats' turns and the macros that are running. Without it, they get 409. */
+  force?: boolean;
+}
+
 export interface Restored {
   id: string;
   agent: string;
@@ -1458,6 +1566,24 @@ export interface RuleTrial {
   gaps: Gap[];
 }
 
+export interface Run {
+  id: string;
+  /** Grows with each change. */
+  version: number;
+  label: string;
+  dir: string;
+  state: RunState;
+  /** Absent unless the command has exited by itself. */
+  exit_code?: number;
+  /** What else there is to say of its end. */
+  note?: string;
+  /** The last 64 KiB of standard output and error. */
+  output: string;
+  clipped?: boolean;
+}
+
+export type RunState = "running" | "succeeded" | "failed" | "stopped";
+
 export type Scope = "view" | "answer" | "act" | "admin" | "ingest" | "relay";
 
 export interface Screen {
@@ -1488,6 +1614,10 @@ export interface Seat {
 export interface Seen {
   /** The session's since as it was shown; a turn that ended later stays unseen. */
   since?: string;
+}
+
+export interface ServerRef {
+  project: string;
 }
 
 export interface Session {
@@ -1750,6 +1880,16 @@ export interface Surroundings {
   rows?: number;
 }
 
+export interface TagChange {
+  add?: string[];
+  remove?: string[];
+}
+
+export interface Tagged {
+  id: string;
+  tags: string[];
+}
+
 export interface Terminal {
   id: string;
   agent: string;
@@ -1811,6 +1951,17 @@ export interface Totals {
   responses: number;
   /** Models whose tokens are counted here but whose cost is not. */
   unpriced_models?: string[];
+}
+
+export interface Upload {
+  id: string;
+  /** Where it lies on deckd's machine once it is whole. */
+  path: string;
+  size: number;
+  /** It is whole when this equals its size. */
+  received: number;
+  /** It is whole, and sendChat takes it as an image. */
+  image?: boolean;
 }
 
 export interface UsageReport {
@@ -1960,6 +2111,16 @@ export interface Operations {
   switchChat: { params: { id: string }; body: ChatSwitch; result: Chat };
   /** Tell what finished, failed and waited since some time, and what that cost. */
   digest: { params: { since?: string }; body: undefined; result: AwayDigest };
+  /** Begin to copy a file into a conversation's uploads. One that is too large is refused here, before any of it is sent. */
+  startUpload: { params: { id: string }; body: NewUpload; result: Upload };
+  /** Send the next part of an upload, at most 512 KiB, as the body. */
+  sendUpload: { params: { upload: string; offset?: number }; body: Blob; result: Upload };
+  /** Get a ticket that fetches one image, video or sound for ten minutes, or learn why it cannot be shown. */
+  mediaTicket: { params: { id: string; path?: string }; body: undefined; result: MediaTicket };
+  /** Fetch an image, video or sound from a conversation's folders or uploads. It takes a Range header. */
+  getMedia: { params: { id: string; path?: string; ticket?: string }; body: undefined; result: Blob };
+  /** Download a whole conversation as Markdown. */
+  exportMarkdown: { params: { id: string }; body: undefined; result: Blob };
   /** Bring a session's terminal to the front on its machine, or open one for an agent that deckd started. Where neither can be done, 409 says why. */
   focusSession: { params: { id: string }; body: undefined; result: Focused };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
@@ -2088,6 +2249,40 @@ export interface Operations {
   searchHistory: { params: { q?: string; agent?: string; project?: string; offset?: number; limit?: number }; body: undefined; result: Hit[] };
   /** Read a conversation. */
   readConversation: { params: { id: string; offset?: number; limit?: number }; body: undefined; result: ConversationPage };
+  /** List all agents' conversations, live and past, with their tags. */
+  listChats: { params: { q?: string; tag?: string; agent?: string; project?: string; per_project?: number; offset?: number; limit?: number; wait?: boolean }; body: undefined; result: ChatList };
+  /** Add and remove tags of any conversation: at most 10, of 30 characters each. */
+  tagChat: { params: { id: string }; body: TagChange; result: Tagged };
+  /** List the folders in the project roots. */
+  listProjects: { params: None; body: undefined; result: Project[] };
+  /** Show the index of projects that chats get once projects.index is on. */
+  projectIndex: { params: None; body: undefined; result: ProjectIndex };
+  /** List the projects that a chat's messages have named, and that nobody has added or declined. It takes a whole id. */
+  listOffers: { params: { id: string }; body: undefined; result: Project[] };
+  /** Take an offer off every device for good. Adding its folder is a setChat. */
+  closeOffer: { params: { id: string }; body: OfferRef; result: None };
+  /** Restart deckd with the program and config on disk. If those would not start, it answers 400 and goes on. */
+  restart: { params: None; body: RestartOptions; result: None };
+  /** List the macros, the oldest first. */
+  listMacros: { params: None; body: undefined; result: Macro[] };
+  /** Add a macro, or replace the one with its id. */
+  saveMacro: { params: None; body: Macro; result: Macro };
+  /** Remove a macro. */
+  removeMacro: { params: { id: string }; body: undefined; result: Macro };
+  /** Start a macro. While it runs in that folder, or for a repeat of the Idempotency-Key, the answer is that run. */
+  runMacro: { params: { id: string }; body: MacroPlace; result: Run };
+  /** List the dev servers, and try each one's port on loopback. */
+  listServers: { params: { dir?: string }; body: undefined; result: ProbedServer[] };
+  /** Set a project's dev server. */
+  saveServer: { params: None; body: DevServer; result: DevServer };
+  /** Forget a project's dev server. If it runs, it goes on. */
+  removeServer: { params: None; body: ServerRef; result: None };
+  /** End what a dev server's command last started, and run it again. What it starts outlives deckd. */
+  restartServer: { params: None; body: ServerRef; result: Run };
+  /** Get a run with its output. A macro's needs the admin scope. deckd keeps the last 32 until it stops. */
+  getRun: { params: { id: string; after?: number }; body: undefined; result: Run };
+  /** End a run and its processes. A macro's needs the admin scope. */
+  stopRun: { params: { id: string }; body: undefined; result: Run };
 }
 
 export const routes = {
@@ -2137,6 +2332,11 @@ export const routes = {
   forkChat: { method: "POST", path: "/v1/chats/{id}/fork", scope: "act" },
   switchChat: { method: "POST", path: "/v1/chats/{id}/switch", scope: "act" },
   digest: { method: "GET", path: "/v1/digest", scope: "view" },
+  startUpload: { method: "POST", path: "/v1/chats/{id}/uploads", scope: "act" },
+  sendUpload: { method: "PUT", path: "/v1/uploads/{upload}", scope: "act" },
+  mediaTicket: { method: "POST", path: "/v1/chats/{id}/media/tickets", scope: "view" },
+  getMedia: { method: "GET", path: "/v1/chats/{id}/media", scope: "view" },
+  exportMarkdown: { method: "GET", path: "/v1/chats/{id}/markdown", scope: "view" },
   focusSession: { method: "POST", path: "/v1/sessions/{id}/focus", scope: "answer" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
@@ -2201,4 +2401,21 @@ export const routes = {
   index: { method: "GET", path: "/v1/index", scope: "view" },
   searchHistory: { method: "GET", path: "/v1/history", scope: "view" },
   readConversation: { method: "GET", path: "/v1/history/{id}", scope: "view" },
+  listChats: { method: "GET", path: "/v1/chats", scope: "view" },
+  tagChat: { method: "POST", path: "/v1/chats/{id}/tags", scope: "act" },
+  listProjects: { method: "GET", path: "/v1/projects", scope: "act" },
+  projectIndex: { method: "GET", path: "/v1/projects/index", scope: "act" },
+  listOffers: { method: "GET", path: "/v1/chats/{id}/offers", scope: "act" },
+  closeOffer: { method: "POST", path: "/v1/chats/{id}/offers/close", scope: "act" },
+  restart: { method: "POST", path: "/v1/restart", scope: "act" },
+  listMacros: { method: "GET", path: "/v1/macros", scope: "admin" },
+  saveMacro: { method: "POST", path: "/v1/macros", scope: "admin" },
+  removeMacro: { method: "DELETE", path: "/v1/macros/{id}", scope: "admin" },
+  runMacro: { method: "POST", path: "/v1/macros/{id}/run", scope: "admin" },
+  listServers: { method: "GET", path: "/v1/servers", scope: "view" },
+  saveServer: { method: "POST", path: "/v1/servers", scope: "admin" },
+  removeServer: { method: "POST", path: "/v1/servers/remove", scope: "admin" },
+  restartServer: { method: "POST", path: "/v1/servers/restart", scope: "act" },
+  getRun: { method: "GET", path: "/v1/runs/{id}", scope: "act" },
+  stopRun: { method: "POST", path: "/v1/runs/{id}/stop", scope: "act" },
 } as const;
