@@ -25,7 +25,7 @@ func (c Control) Send(ctx context.Context, session deck.SessionDetail, message d
 		switch {
 		case deck.CodeOf(err) == deck.TooMany || err == nil && ctx.Err() != nil:
 			return deck.Errorf(deck.Unavailable, "the agent has yet to start")
-		case deck.CodeOf(err) == deck.Internal:
+		case err != nil && deck.CodeOf(err) == deck.Internal:
 			return deck.Errorf(deck.Conflict, "%v", err) // Nothing was sent.
 		case err != nil:
 			return err
