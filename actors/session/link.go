@@ -37,5 +37,12 @@ func (a asked) Await(gone <-chan struct{}) *deck.Answer {
 	return directive.Answer
 }
 
+// Consult commits a report without a request, and returns the directive. See agent.Sessions.
+func (s *Sessions) Consult(ctx context.Context, report deck.Report) (deck.Directive, error) {
+	report.Live = true
+	receipt, err := s.Report(ctx, report)
+	return receipt.Directive, err
+}
+
 // Live returns a session that is on the board.
 func (s *Sessions) Live(id string) (deck.SessionDetail, bool) { return s.Board.Session(id) }

@@ -78,6 +78,8 @@ type Sessions interface {
 	// link or after a restart of deckd, picks the same request up, or opens it anew if it had been withdrawn.
 	// The context is that of the driver's service.
 	Ask(ctx context.Context, report deck.Report) (deck.Asked, error)
+	// Consult commits a report on whose directive the agent waits, as it does on a hook's.
+	Consult(ctx context.Context, report deck.Report) (deck.Directive, error)
 	// Live returns a session that is on the board.
 	Live(id string) (deck.SessionDetail, bool)
 }

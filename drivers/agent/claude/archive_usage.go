@@ -12,6 +12,9 @@ import (
 // syntheticModel marks the replies that Claude Code writes itself, such as API errors.
 const syntheticModel = "<synthetic>"
 
+// surelyUnique is the length from which a message's id is random.
+const surelyUnique = 24
+
 type billedRecord struct {
 	head
 	billedRequest
@@ -109,7 +112,6 @@ func (t *billedTokens) response(id, model string) deck.Response {
 // identity is the message's id, which a copy keeps even where it loses the request's. Gateways and local servers
 // make up short ids that repeat, so those are told apart by the request, or failing that by the size of the prompt.
 func (r *billedRecord) identity() string {
-	const surelyUnique = 24
 	id, usage := r.Message.ID, &r.Message.Usage
 	switch {
 	case len(id) >= surelyUnique:

@@ -19,9 +19,10 @@ const wakePrefix = "<task-notification>"
 
 // Hooks translates Claude Code's hook payloads.
 type Hooks struct {
-	// Both are nil where the payloads only imitate Claude Code.
+	// All are nil where the payloads only imitate Claude Code.
 	inbox *inbox
 	lines *statusLines
+	chats *chatter
 }
 
 var hookOffer = deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer)
@@ -96,6 +97,16 @@ func (h Hooks) Translate(hook deck.Hook) (deck.Report, error) {
 	if err != nil {
 		return deck.Report{}, err
 	}
+	report, err := h.report(p, hook)
+	pid := 0
+	if hook.Local {
+		pid = cmp.Or(hook.PID, hook.ParentPID)
+	}
+	report.Events = h.chats.sift(p.Session, pid, report.Events)
+	return report, err
+}
+
+func (h Hooks) report(p *payload, hook deck.Hook) (deck.Report, error) {
 	events, known := p.events(hook)
 	if !known {
 		return deck.Report{}, deck.Errorf(deck.NotFound, "unknown hook event %q", deck.Line(p.Event, deck.NameLimit))

@@ -1,4 +1,4 @@
-// Package claude follows Claude Code: its hooks, its session files and its transcripts.
+// Package claude follows Claude Code by its hooks, session files and transcripts, and drives it for chats.
 package claude
 
 import (
@@ -6,6 +6,7 @@ import (
 
 	"deckd/config/paths"
 	"deckd/drivers/agent"
+	"deckd/drivers/agent/child"
 )
 
 // Name is Claude Code's name in deckd.
@@ -17,10 +18,11 @@ var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Gaps: gaps, Synta
 func open(host agent.Host) agent.Driver {
 	home := paths.Claude()
 	inbox := &inbox{home: home}
-	statuses := &Statuses{Home: home, Placements: host.Placements(), Reporter: host.Sessions, Lead: host.PromptLead}
-	transcripts := &Transcripts{Home: home, Placements: host.Placements(), Reporter: host.Sessions, Problems: host.Problems, Prompted: inbox.prompted}
+	chats := &chatter{Host: host, home: home, children: map[string]*child.Child{}}
+	statuses := &Statuses{Home: home, Placements: host.Placements(), Reporter: bystander{chats}, Lead: host.PromptLead}
+	transcripts := &Transcripts{Home: home, Placements: host.Placements(), Reporter: bystander{chats}, Problems: host.Problems, Prompted: inbox.prompted}
 	return agent.Driver{
-		Hooks: Hooks{inbox, &statusLines{limits: host.Limits}}, Control: inbox, Screen: Screen{}, Archive: Archive{home}, IsProcess: IsProcess, Launcher: launcher{home, host.Paths},
-		Services: map[string]func(context.Context) error{"status": statuses.Serve, "transcripts": transcripts.Serve},
+		Hooks: Hooks{inbox, &statusLines{limits: host.Limits}, chats}, Control: inbox, Screen: Screen{}, Archive: Archive{home}, IsProcess: IsProcess, Launcher: launcher{home, host.Paths},
+		Chatter: chats, Services: map[string]func(context.Context) error{"status": statuses.Serve, "transcripts": transcripts.Serve},
 	}
 }

@@ -59,10 +59,7 @@ func (p *payload) decide(answer *deck.Answer) decision {
 	d := decision{Behavior: "allow"}
 	// A bare allow is ignored for questions and plans, and an edit must repeat the whole input.
 	if answer.Command != "" || len(answer.Answers) > 0 || p.Tool == planTool {
-		d.Input = map[string]any{}
-		for key, value := range p.Input {
-			d.Input[key] = value
-		}
+		d.Input = p.Input.whole()
 	}
 	if answer.Command != "" {
 		d.Input["command"] = answer.Command

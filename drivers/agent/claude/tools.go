@@ -43,6 +43,15 @@ func (in toolInput) text(key string) (value string) {
 	return value
 }
 
+// whole returns a copy for a reply to change.
+func (in toolInput) whole() map[string]any {
+	copied := map[string]any{}
+	for key, value := range in {
+		copied[key] = value
+	}
+	return copied
+}
+
 func (in toolInput) keys() []string { return slices.Sorted(maps.Keys(in)) }
 
 func (u toolUse) isShell() bool { return u.Tool == bashTool || u.Tool == powerShellTool }

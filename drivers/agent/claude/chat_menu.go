@@ -1,0 +1,92 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	"deckd/actors/deck"
+)
+
+// offer is the answer to the greeting, without the account.
+type offer struct {
+	Mode    string `json:"current_permission_mode"`
+	Version string `json:"claude_code_version"`
+	Models  []struct {
+		Name    string   `json:"value"`
+		Label   string   `json:"displayName"`
+		Efforts []string `json:"supportedEffortLevels"`
+		Auto    bool     `json:"supportsAutoMode"`
+	} `json:"models"`
+	Commands []struct {
+		Name        string `json:"name"`
+		Description string `json:"description"`
+		Short       string `json:"menuDescription"`
+		Hint        string `json:"argumentHint"`
+		Source      string `json:"source"`
+	} `json:"commands"`
+}
+
+// Menu implements deck.ChatProcess.
+func (c *chat) Menu(context.Context) (menu deck.ChatMenu, err error) {
+	auto := false
+	for _, model := range c.offer.Models {
+		auto = auto || model.Auto
+		menu.Models = append(menu.Models, deck.ChatModel{Name: model.Name, Label: model.Label, Efforts: model.Efforts, Default: model.Name == "default"})
+	}
+	menu.Modes = slices.DeleteFunc(Screen{}.Modes(), func(mode deck.Mode) bool { return mode.Name == "auto" && !auto })
+	for _, command := range c.offer.Commands {
+		if !strings.HasPrefix(command.Name, "__") && !slices.Contains(leaving, "/"+command.Name) {
+			menu.Commands = append(menu.Commands, deck.SlashCommand{
+				Name: command.Name, Description: deck.Line(cmp.Or(command.Short, command.Description), deck.SummaryLimit),
+				Hint: deck.Line(command.Hint, deck.SummaryLimit), Skill: command.Source != "" || command.Short != "",
+			})
+		}
+	}
+	return menu, nil
+}
+
+// Apply implements deck.ChatProcess.
+func (c *chat) Apply(ctx context.Context, wanted deck.ChatSettings) error {
+	c.mu.Lock()
+	before, actual, mode := c.settings, c.mode, cmp.Or(wanted.Mode, c.usual)
+	c.mu.Unlock()
+	// An approved plan leaves the chosen mode. Choosing that again brings it back, but a change of model does not.
+	if mode != actual && (wanted.Mode != before.Mode || wanted.Mode != "" && reflect.DeepEqual(wanted, before)) {
+		if err := c.call(ctx, "set_permission_mode", object{"mode": mode}, nil); err != nil && mode == bypassMode {
+			return deck.Errorf(deck.Conflict, "Claude Code takes %s only when a chat starts; choose it for a new chat, or turn yolo on", mode)
+		} else if err != nil {
+			return err
+		}
+		actual = mode
+	}
+	if wanted.Model != before.Model {
+		if err := c.call(ctx, "set_model", object{"model": cmp.Or(wanted.Model, "default")}, nil); err != nil {
+			return err
+		}
+	}
+	if wanted.Effort != before.Effort {
+		var level any // Nothing takes the choice back.
+		if wanted.Effort != "" {
+			level = wanted.Effort
+		}
+		if err := c.call(ctx, "apply_flag_settings", object{"settings": object{"effortLevel": level}}, nil); err != nil {
+			return err
+		}
+	}
+	c.mu.Lock()
+	c.settings, c.mode = wanted, actual
+	c.mu.Unlock()
+	var now struct {
+		Applied struct{ Model, Effort string }
+	}
+	if c.offer.Mode != "" { // An older version leaves the question unanswered.
+		_ = c.call(ctx, "get_settings", object{}, &now) // The next turn tells too.
+	}
+	c.turn.report(deck.Event{Kind: deck.KindFacts, Facts: deck.Facts{
+		Model: cmp.Or(now.Applied.Model, wanted.Model), Effort: cmp.Or(now.Applied.Effort, wanted.Effort), Mode: actual, Version: c.offer.Version,
+	}})
+	return nil
+}
