@@ -152,9 +152,9 @@ func ownFiles(home *install.Home) []string {
 			}
 		}
 	}
-	matching(filepath.Dir(home.Log()), "deckd-????-??-??T*.log")
+	matching(filepath.Dir(home.Log()), "deckd-????-??-??T*.log", "server-*.log", "server-*.pid")
 	matching(home.Spool(), spool.EventsFile, spool.LostFile, spool.EventsFile+".taken", spool.LostFile+".taken")
-	matching(home.Terminals(), "t*.json", "t*.exit", "t*.settings", "opencode.ts")
+	matching(home.Terminals(), "t*.json", "t*.exit", "t*.settings", "opencode.ts", "opencode-chat.ts")
 	matching(home.TLS(), "ca.key", "ca.crt", "server.key")
 	matching(home.State, filepath.Base(home.Exposure()))
 	// The stores that a restore replaced, and the copies that a crash left of a backup.

@@ -37,7 +37,7 @@ type store struct {
 	now   int64
 }
 
-func newStore(t *testing.T) *store {
+func newStore(t testing.TB) *store {
 	dir := filepath.Join(t.TempDir(), "my data?#%")
 	s := &store{t: t, archive: &archive{dir: dir, listed: map[database]listing{}}, now: 1_750_000_000_000}
 	s.must(os.Mkdir(dir, 0o700))

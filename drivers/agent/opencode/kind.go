@@ -19,10 +19,12 @@ var Kind = agent.Kind{Name: Name, Open: open, Setup: newSetup, Gaps: gaps, Synta
 func Socket(home paths.Paths) string { return filepath.Join(home.State, "oc.sock") }
 
 func open(host agent.Host) agent.Driver {
-	links := &links{Host: host, bySession: map[string]*link{}, byPID: map[int]*link{}}
+	links := &links{Host: host, bySession: map[string]*link{}, byPID: map[int]*link{}, expected: map[int]chan int{}, chats: map[string]*chat{}}
 	archive := newArchive()
+	launcher := launcher{filepath.Dir(archive.dir), host.Paths}
 	return agent.Driver{
-		Hooks: hooks{}, Control: links, Screen: Screen{}, Archive: archive, Launcher: launcher{filepath.Dir(archive.dir), host.Paths}, IsProcess: isProcess,
+		Hooks: hooks{}, Control: links, Screen: Screen{}, Archive: archive, Launcher: launcher, IsProcess: isProcess,
+		Chatter:  &chatter{links: links, archive: archive, launcher: launcher},
 		Services: map[string]func(context.Context) error{"plugins": links.serve},
 	}
 }

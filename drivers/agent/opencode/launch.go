@@ -67,7 +67,7 @@ func (l launcher) Prepare(ctx context.Context, order deck.Launch) (deck.Launched
 	if err := launch.CheckHome(order, l.data, "XDG_DATA_HOME", ".local/share"); err != nil {
 		return deck.Launched{}, err
 	}
-	config, err := l.addPlugin(deck.Getenv(order.Env, configVariable))
+	config, err := l.addPlugins(deck.Getenv(order.Env, configVariable), map[string][]byte{})
 	if err != nil {
 		return deck.Launched{}, err
 	}
@@ -99,21 +99,24 @@ func (l launcher) Prepare(ctx context.Context, order deck.Launch) (deck.Launched
 	}, err
 }
 
-// addPlugin writes the plugin's file, and returns the user's inline config with that among its plugins.
-func (l launcher) addPlugin(inline string) (string, error) {
+// addPlugins writes the files of deckd's plugin and of any further ones, and returns the user's inline config with those among its plugins.
+func (l launcher) addPlugins(inline string, files map[string][]byte) (string, error) {
 	var config map[string]any
 	text, err := hujson.Standardize([]byte(cmp.Or(strings.TrimSpace(inline), "{}") + "\n"))
 	if err != nil || json.Unmarshal(text, &config) != nil || config == nil {
 		return "", deck.Errorf(deck.Invalid, "%s is not a JSON object, so deckd cannot add its plugin", configVariable)
 	}
-	file, content := filepath.Join(l.own.Terminals(), "opencode.ts"), plugin(l.own)
-	if !safefile.Holds(file, content, pluginMode) {
-		if err := safefile.Write(file, content, pluginMode); err != nil {
-			return "", err
+	files["opencode.ts"] = plugin(l.own)
+	for name, content := range files {
+		file := filepath.Join(l.own.Terminals(), name)
+		if !safefile.Holds(file, content, pluginMode) {
+			if err := safefile.Write(file, content, pluginMode); err != nil {
+				return "", err
+			}
 		}
+		plugins, _ := config["plugin"].([]any)
+		config["plugin"] = append(plugins, (&url.URL{Scheme: "file", Path: file}).String())
 	}
-	plugins, _ := config["plugin"].([]any)
-	config["plugin"] = append(plugins, (&url.URL{Scheme: "file", Path: file}).String())
 	text, err = json.Marshal(config)
 	return string(text), err
 }

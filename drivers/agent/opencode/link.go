@@ -62,6 +62,8 @@ type link struct {
 	version   string
 	gone      chan struct{}
 	waiters   sync.WaitGroup
+	// notBefore is the earliest time that a record can have, in its microseconds.
+	notBefore int64
 
 	mu       sync.Mutex
 	calls    map[string]chan int
@@ -86,6 +88,7 @@ func (l *link) serve(ctx context.Context, earlier *link) {
 	}
 	l.ancestors = slices.DeleteFunc(process.Lineage(l.pid), func(pid int) bool { return pid == l.pid })
 	l.offer = offerOf(process.Command(l.pid))
+	l.all.arrive(l)
 
 	// A write fails once the process has gone, but what it wrote before is still to be read.
 	_ = l.write(command{Op: "hello"})
@@ -138,13 +141,14 @@ func (l *link) take(ctx context.Context, r *record) error {
 		}
 		return nil
 	}
-	report, err := r.report(l.pid)
-	if err != nil || len(report.Events) == 0 {
-		return err
-	}
 	// By taking its agent's seat, a process would also escape the rule that keeps it from answering.
 	if live, _ := l.all.Sessions.Live(r.Session); slices.Contains(l.ancestors, live.PID) || live.Agent != "" && live.Agent != Name {
 		return nil
+	}
+	l.mindChat(r)
+	report, err := r.report(l.pid)
+	if err != nil || len(report.Events) == 0 {
+		return err
 	}
 	first := &report.Events[0]
 	l.all.follow(l, r.Session, first.Kind)
@@ -167,6 +171,22 @@ func (l *link) take(ctx context.Context, r *record) error {
 		l.dropRequests(r.thread())
 	}
 	return nil
+}
+
+// mindChat holds a record back until the session's chat is ready for it.
+func (l *link) mindChat(r *record) {
+	switch c := l.all.chatOf(r.Session); {
+	case c == nil:
+	case c.pid == l.pid && r.Heard != "" && r.Subagent == nil:
+		c.catchUp(r.Heard)
+	case c.pid != l.pid && r.Type == "start":
+		l.all.Yield(r.Session)
+		l.notBefore = time.Now().UnixMicro() // Else what the process has said meanwhile would count as older than the chat's end.
+	}
+	if r.At <= l.notBefore && l.notBefore != 0 {
+		l.notBefore++
+		r.At = l.notBefore
+	}
 }
 
 func (l *link) greeted(version string) {

@@ -24,6 +24,8 @@ type links struct {
 	mu        sync.Mutex
 	bySession map[string]*link
 	byPID     map[int]*link
+	expected  map[int]chan int // by the process that deckd has started
+	chats     map[string]*chat
 }
 
 func (all *links) serve(ctx context.Context) error {
@@ -74,6 +76,55 @@ func (all *links) of(session string) *link {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	return all.bySession[session]
+}
+
+func (all *links) ofProcess(pid int) *link {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return all.byPID[pid]
+}
+
+// expect tells which process is the first to connect, of one and its descendants.
+func (all *links) expect(pid int) (linked <-chan int, forget func()) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.expected[pid] = make(chan int, 1)
+	return all.expected[pid], func() {
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		delete(all.expected, pid)
+	}
+}
+
+func (all *links) arrive(l *link) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, pid := range append([]int{l.pid}, l.ancestors...) {
+		select {
+		case all.expected[pid] <- l.pid:
+		default:
+		}
+	}
+}
+
+func (all *links) chatOf(session string) *chat {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return all.chats[session]
+}
+
+func (all *links) drive(c *chat) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.chats[c.id] = c
+}
+
+func (all *links) release(c *chat) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.chats[c.id] == c {
+		delete(all.chats, c.id)
+	}
 }
 
 // follow makes a link the one that speaks for a session, or, after its end, no longer.
@@ -128,15 +179,19 @@ func (all *links) Send(ctx context.Context, session deck.SessionDetail, message 
 }
 
 func (all *links) Stop(ctx context.Context, session deck.SessionDetail) error {
-	l := all.of(session.ID)
+	return all.of(session.ID).stop(ctx, session.ID)
+}
+
+// stop fails on a nil link.
+func (l *link) stop(ctx context.Context, session string) error {
 	if l == nil {
 		return errNoLink
 	}
 	const patience = 10 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	l.sweep(func(p *pending) bool { return p.session == session.ID }, replyReject, "the turn was stopped")
-	if status, err := l.call(ctx, command{Op: "stop", Session: session.ID}); err != nil {
+	l.sweep(func(p *pending) bool { return p.session == session }, replyReject, "the turn was stopped")
+	if status, err := l.call(ctx, command{Op: "stop", Session: session}); err != nil {
 		return deck.Errorf(deck.Unavailable, "%v; press Esc twice in its terminal", err)
 	} else if status != http.StatusOK {
 		return deck.Errorf(deck.Conflict, "opencode refused to stop with status %d; press Esc twice in its terminal", status)

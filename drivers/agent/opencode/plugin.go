@@ -18,6 +18,8 @@ var (
 	gateSource string
 	//go:embed plugin/src/deckd.ts
 	mainSource string
+	//go:embed plugin/src/chat.ts
+	chatSource string
 )
 
 // marker tells deckd's file from the user's. It must never change.

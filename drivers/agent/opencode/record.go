@@ -27,6 +27,8 @@ type record struct {
 	Text, Key, Why, Version     string
 	Typed, Prompted, Unfinished bool
 	Attempt                     int
+	// Heard is the last of the session's events before a turn's end.
+	Heard string
 	// Message is the command that brought a prompt, and Command the one that ended with Status.
 	Message, Command string
 	Status           int

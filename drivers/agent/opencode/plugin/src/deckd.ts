@@ -10,13 +10,15 @@ const ACCEPTED = 202;
 const GONE = 404;
 const BUSY = 409;
 const BROKEN = 500;
+// `opencode serve` closes idle connections, which fails a POST that reuses one.
+const FRESH = { connection: "close" };
 
 /** The client of each folder's latest load. One process can serve many folders, and reload any. */
 const clients = new Map<string, Client>();
 let version: string | undefined;
 
 async function post({ client }: Session, route: string, id: string, action: string, body?: object): Promise<number> {
-  const { response } = await client._client.post({ url: `/${route}/${encodeURIComponent(id)}/${action}`, body });
+  const { response } = await client._client.post({ url: `/${route}/${encodeURIComponent(id)}/${action}`, body, headers: FRESH });
   return response.ok ? DONE : response.status;
 }
 

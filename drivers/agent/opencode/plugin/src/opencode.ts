@@ -2,7 +2,7 @@
 
 export interface Client {
   // The public client has no routes for questions, and none for a denial with a reason.
-  _client: Record<"get" | "post", (call: { url: string; body?: object }) => Promise<{ data?: unknown; response: Response }>>;
+  _client: Record<"get" | "post", (call: { url: string; body?: object; headers?: object }) => Promise<{ data?: unknown; response: Response }>>;
 }
 
 export interface Info {
@@ -66,7 +66,7 @@ export interface Failure {
   data?: { message?: string; statusCode?: number };
 }
 
-type On<Type, Properties> = { type: Type; properties: Properties & { sessionID?: string } };
+type On<Type, Properties> = { id: string; type: Type; properties: Properties & { sessionID?: string } };
 
 export type BusEvent =
   | On<"session.created" | "session.updated" | "session.deleted", { info: Info }>
@@ -80,6 +80,12 @@ export type BusEvent =
 export interface Provider {
   key?: unknown;
   options?: { apiKey?: unknown };
+}
+
+export interface ChatHooks {
+  config(config: { permission?: { external_directory?: string | Record<string, string> } }): Promise<void>;
+  "experimental.chat.system.transform"(input: unknown, output: { system: string[] }): Promise<void>;
+  "command.execute.before"(input: { command: string; arguments: string }, output: { parts: object[] }): Promise<void>;
 }
 
 export interface Hooks {

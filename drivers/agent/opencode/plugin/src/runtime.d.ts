@@ -26,6 +26,8 @@ declare module "node:net" {
 declare module "node:process" {
   export const env: Record<string, string | undefined>;
   export const pid: number;
+  export const stdin: import("node:net").Socket;
+  export function exit(code: number): never;
 }
 
 declare module "node:timers" {

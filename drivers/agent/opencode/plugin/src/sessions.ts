@@ -40,6 +40,8 @@ export interface Session {
   clearsUntil?: number;
   /** Prompts that have not started a turn yet. Some never do. */
   prompts: object[];
+  /** The id of its latest event. */
+  heard?: string;
   tokens?: Tokens;
   window?: number;
 }
@@ -173,7 +175,7 @@ function finish(session: Session): void {
   const { prompted, reply, error, unfinished, refused } = session.turn ?? ({ error: ABORTED } as Partial<Turn>);
   if (error?.name === ABORTED.name) workers(session).forEach(finish);
   const remaining = workers(session).map(describe);
-  report(session, "idle", { prompted, text: reply, error, unfinished: refused === true || unfinished, remaining });
+  report(session, "idle", { prompted, text: reply, error, unfinished: refused === true || unfinished, remaining, heard: session.heard });
   Object.assign(session, { turn: undefined, paused: remaining.length > 0, failed: Boolean(error) });
   dropRequests(session);
   const root = rootOf(session);
@@ -207,7 +209,7 @@ function onError(session: Session, { name, data }: Failure): void {
     session.turn.error ??= error;
   } else if (session.shown && !session.failed && name !== ABORTED.name) {
     session.failed = true; // A failure outside a response is announced after its idle, or with none.
-    report(session, "idle", { error });
+    report(session, "idle", { error, heard: session.heard });
   }
 }
 
@@ -312,10 +314,11 @@ function onReplied(session: Session, id: string, reply: string, answers?: string
   send({ ...recordOf(session, "replied", { request: { id, reply, answers } }), cause: request.record });
 }
 
-export function observe({ type, properties }: BusEvent, client: Client): void {
+export function observe({ id, type, properties }: BusEvent, client: Client): void {
   if (!properties.sessionID) return;
   const session = sessionOf(properties.sessionID, client);
   const { turn } = session;
+  session.heard = id;
   switch (type) {
     case "session.created":
     case "session.updated":
