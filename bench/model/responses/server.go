@@ -40,6 +40,9 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	event("response.created", object{"response": head})
 	for i, action := range response.Actions {
 		stream, streams := action.(model.Stream)
+		if text, says := action.(model.Say); says {
+			stream, streams = model.Timed(0, string(text)), true
+		}
 		if !streams {
 			event("response.output_item.done", object{"output_index": i, "item": asked.output(action)})
 			continue

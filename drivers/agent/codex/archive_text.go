@@ -65,7 +65,7 @@ func (f *archived) keep(state *reading, line []byte) error {
 	}
 	switch r.kind() {
 	case "session_meta", "turn_context":
-		state.Cwd, state.HasItems = cmp.Or(p.Cwd, state.Cwd), state.HasItems || first && p.HistoryMode == "paginated"
+		state.Cwd, state.HasItems = cmp.Or(p.Cwd, state.Cwd), state.HasItems || first && p.HistoryMode == paginated
 	case "item_completed":
 		switch p.Item.Type {
 		case "UserMessage":
@@ -120,18 +120,22 @@ func (p *recordPayload) legacyCall(cwd string) *deck.Call {
 	case p.Type == "web_search_call":
 		return newCall(p.Call, "web_search", p.Action.Query, deck.Reading)
 	case p.Type == "local_shell_call":
-		return newCall(p.Call, shellTool, joinWords(p.Action.Command), deck.Running)
+		return newCall(p.Call, shellTool, p.legacyCommand(), deck.Running)
 	case p.Type != "function_call" && p.Type != "custom_tool_call":
 		return nil
 	case p.Name == patchTool:
 		return patchCall(p.Call, patchedFiles(p.Input), cwd)
 	}
+	if command := p.legacyCommand(); command != "" && !strings.HasPrefix(p.Name, "mcp_") {
+		return newCall(p.Call, shellTool, command, deck.Running)
+	}
+	return newCall(p.Call, p.Name, "", deck.Running)
+}
+
+func (p *recordPayload) legacyCommand() string {
 	var script struct{ Cmd, Command string }
 	var words struct{ Command []string }
 	// The model writes the arguments, and each shell tool has had its own.
 	_, _ = json.Unmarshal([]byte(p.Arguments), &script), json.Unmarshal([]byte(p.Arguments), &words)
-	if command := cmp.Or(script.Cmd, script.Command, joinWords(words.Command)); command != "" && !strings.HasPrefix(p.Name, "mcp_") {
-		return newCall(p.Call, shellTool, command, deck.Running)
-	}
-	return newCall(p.Call, p.Name, "", deck.Running)
+	return cmp.Or(joinWords(p.Action.Command), script.Cmd, script.Command, joinWords(words.Command))
 }

@@ -62,7 +62,19 @@ func (t *thread) requested(message appserver.Message, r *appserver.Request) {
 			proposed.use.Folder = t.cwd
 		}
 		t.open(string(message.ID), &ask{proposal: *proposed, rpc: message.ID, turn: r.TurnID, item: r.ItemID})
+	} else {
+		t.refuse(message.ID, "Codex asked for something that only its terminal can take, such as a secret or a link to open")
 	}
+}
+
+// refuse declines a chat's request that nobody can answer, since its turn would wait for ever.
+func (s *server) refuse(rpc json.RawMessage, why string) {
+	if s.chat == nil {
+		return
+	}
+	s.chat.Put(notice(deck.NewID(time.Now()), time.Now(), why+", so deckd declined it."))
+	// Each kind of request reads its own field. A failure ends the connection.
+	_ = s.conn.Respond(s.ctx, rpc, object{"decision": "decline", "action": "decline", "answers": object{}, "permissions": object{}})
 }
 
 func (t *thread) askAsync(item *appserver.Item) {
@@ -93,8 +105,21 @@ func (t *thread) open(key string, a *ask) {
 			if err != nil {
 				t.Log.Warn("could not pass an answer to Codex", "request", a.id, "error", err)
 			}
+		} else if t.chat != nil && a.rpc != nil {
+			_ = t.do(context.Background(), func() error { // Without its process, nothing waits.
+				if t.asks[key] == a && !t.stopping(a.turn) {
+					t.refuse(a.rpc, "Nobody answered Codex's request")
+				}
+				return nil
+			})
 		}
 	}()
+}
+
+// stopping reports whether a turn is about to end, which settles its requests.
+func (t *thread) stopping(turn string) bool {
+	live, _ := t.Sessions.Live(t.root.id)
+	return live.Stopping || t.turn != nil && t.turn.id == turn && t.turn.interrupted
 }
 
 func (t *thread) pass(key string, a *ask, answer *deck.Answer) error {
@@ -109,7 +134,10 @@ func (t *thread) pass(key string, a *ask, answer *deck.Answer) error {
 		return nil
 	}
 	result, err := a.result(*answer)
-	if err != nil {
+	if err != nil && t.chat != nil {
+		t.refuse(a.rpc, "The answer does not fit what Codex asked")
+		return err
+	} else if err != nil {
 		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: err.Error()})
 		return err
 	}

@@ -37,11 +37,15 @@ func (c control) Send(ctx context.Context, session deck.SessionDetail, message d
 	if message.Route != linkRoute {
 		return c.sendByQueue(ctx, session, message)
 	}
+	return c.deliver(ctx, session.ID, message, userMessage(session.ID, message))
+}
+
+// deliver starts a turn or steers one, and waits until Codex has taken the message.
+func (c control) deliver(ctx context.Context, id string, message deck.Message, params object) error {
 	outcome := make(chan error, 1)
-	defer c.receipts.expect(session.ID, message.ID, outcome)()
+	defer c.receipts.expect(id, message.ID, outcome)()
 	forgetTurn := func() {}
-	err := c.onThread(ctx, session.ID, func(t *thread) error {
-		params := userMessage(t.id, message)
+	err := c.onThread(ctx, id, func(t *thread) error {
 		if t.turn != nil && message.Steer {
 			// Codex may take it only later, and drops it if the turn is stopped first.
 			params["expectedTurnId"] = t.turn.id
@@ -85,6 +89,7 @@ func (c control) Stop(ctx context.Context, session deck.SessionDetail) error {
 				failures = errors.Join(failures, fmt.Errorf("interrupt the turn: %w", err))
 				continue
 			}
+			t.turn.interrupted = true
 			for _, a := range t.asks {
 				t.tell("", deck.Event{Kind: deck.KindWithdrawn, RequestID: a.id, Text: "the turn was stopped"})
 			}

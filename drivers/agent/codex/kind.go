@@ -1,5 +1,5 @@
 // Package codex follows Codex. Threads on its shared app-server come over a link to that server;
-// all others come from hooks and rollouts.
+// each chat has a private one; all others come from hooks and rollouts.
 package codex
 
 import (
@@ -30,7 +30,7 @@ var unknownRecord = deck.Problem{
 
 func open(host agent.Host) agent.Driver {
 	home, placements, receipts := findHome(), host.Placements(), new(receipts)
-	link := &link{Host: host, home: home, placements: placements, receipts: receipts}
+	link := &link{Host: host, home: home, placements: placements, receipts: receipts, chats: &chatter{Host: host, home: home}}
 	rollouts := &rollouts{Host: host, home: home, placements: placements, receipts: receipts, link: link}
 	prompts := newPrompts(host)
 	return agent.Driver{
@@ -38,11 +38,12 @@ func open(host agent.Host) agent.Driver {
 		Control:   control{link: link, receipts: receipts, home: home, clogged: new(sync.Map)},
 		Archive:   &archive{home: home, limits: host.Limits},
 		Screen:    Screen{},
+		Chatter:   link.chats,
 		IsProcess: isProcess,
 		Launcher:  launcher{home, new(sync.Mutex)},
 		Services: map[string]func(context.Context) error{
 			"link": link.serve, "rollouts": rollouts.serve, "prompts": prompts.serve,
-			"startups": (&startups{host, home, placements}).serve, "titles": (&titles{host, home, host.Placements(), link}).serve,
+			"startups": (&startups{host, home, placements, link.chats}).serve, "titles": (&titles{host, home, host.Placements(), link}).serve,
 		},
 	}
 }

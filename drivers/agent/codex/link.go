@@ -35,6 +35,7 @@ type link struct {
 	home       home
 	placements *watch.Placements
 	receipts   *receipts
+	chats      *chatter
 
 	current atomic.Pointer[server]
 	refused atomic.Bool
@@ -44,11 +45,14 @@ type link struct {
 
 func (l *link) has(session string) bool {
 	_, ok := l.sessions.Load(session)
-	return ok
+	return ok || l.chats.has(session)
 }
 
-// speaksFor reports whether the link tells all about a session that a process runs, or will once it has joined.
+// speaksFor reports whether a link tells all about a session that a process runs, or will once it has joined.
 func (l *link) speaksFor(session string, pid int) bool {
+	if l.chats.has(session) || l.chats.owns(pid) {
+		return true
+	}
 	if server := l.current.Load(); server != nil {
 		return l.has(session) || pid != 0 && pid == server.conn.PID
 	}

@@ -15,15 +15,20 @@ func (c control) SetMode(ctx context.Context, session deck.SessionDetail, mode s
 		if err := t.call("thread/read", object{"threadId": t.id}, &read); err != nil {
 			return err
 		}
-		settings := object{"model": read.Thread.Model}
-		if effort := read.Thread.ReasoningEffort; effort != "" {
-			settings["reasoning_effort"] = effort
-		}
-		if err := t.call("thread/settings/update", object{"threadId": t.id, "collaborationMode": object{"mode": mode, "settings": settings}}, nil); err != nil {
+		way := collaboration(mode, read.Thread.Model, read.Thread.ReasoningEffort)
+		if err := t.call("thread/settings/update", object{"threadId": t.id, "collaborationMode": way}, nil); err != nil {
 			return err
 		}
 		t.tell("", deck.Event{Kind: deck.KindFacts, Facts: deck.Facts{Mode: mode}})
 		t.commit()
 		return nil
 	})
+}
+
+func collaboration(mode, model, effort string) object {
+	settings := object{"model": model}
+	if effort != "" {
+		settings["reasoning_effort"] = effort
+	}
+	return object{"mode": mode, "settings": settings}
 }

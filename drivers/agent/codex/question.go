@@ -73,14 +73,18 @@ func asyncReply(item string, questions []deck.Question, answer deck.Answer) stri
 	return replyOpens + "\n" + string(text) + "\n" + replyCloses
 }
 
-// answeredQuestions lists the items that a prompt answers, if it is such a reply.
-func answeredQuestions(prompt string) (items []string) {
+// questionReplies is nil for a prompt that is no such reply.
+func questionReplies(prompt string) (replies []questionReply) {
 	body, isReply := strings.CutPrefix(prompt, replyOpens)
-	var replies []questionReply
 	if body, _, _ = strings.Cut(body, replyCloses); !isReply || json.Unmarshal([]byte(body), &replies) != nil {
 		return nil
 	}
-	for _, reply := range replies {
+	return replies
+}
+
+// answeredQuestions lists the items that a prompt answers, if it is such a reply.
+func answeredQuestions(prompt string) (items []string) {
+	for _, reply := range questionReplies(prompt) {
 		var id [2]string
 		if json.Unmarshal([]byte(reply.ItemID), &id) == nil {
 			items = append(items, id[1])

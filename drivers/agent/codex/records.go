@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
+
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/watch"
@@ -45,7 +47,9 @@ type recordPayload struct {
 	HistoryMode string `json:"history_mode"`
 	Git         struct{ Branch string }
 	Base        struct {
-		Thread string `json:"thread_id"`
+		Thread  string `json:"thread_id"`
+		Ordinal int64  `json:"end_ordinal_exclusive"`
+		Offset  int64  `json:"end_byte_offset"`
 	} `json:"history_base"`
 	Settings struct {
 		Model string
@@ -95,9 +99,18 @@ func readHead(rollout string) (head recordPayload, ok bool) {
 		return head, false
 	}
 	defer file.Close()
+	var text io.Reader = file
+	if strings.HasSuffix(rollout, ".zst") {
+		decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true))
+		if err != nil {
+			return head, false
+		}
+		defer decoder.Close()
+		text = decoder
+	}
 	var line json.RawMessage
 	var first record
-	ok = json.NewDecoder(io.LimitReader(file, watch.MaxLineBytes)).Decode(&line) == nil && appserver.Decode(line, &first) == nil
+	ok = json.NewDecoder(io.LimitReader(text, watch.MaxLineBytes)).Decode(&line) == nil && appserver.Decode(line, &first) == nil
 	return first.Payload, ok && first.Type == "session_meta"
 }
 

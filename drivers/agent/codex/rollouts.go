@@ -12,6 +12,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/process"
 	"deckd/drivers/watch"
 )
 
@@ -214,11 +215,14 @@ func (w *rolloutWatch) look(ctx context.Context, id string) {
 
 // announce puts a thread on the board that neither the link nor a hook has, once its first prompt has made its rollout.
 func (w *rolloutWatch) announce(ctx context.Context, id string, t *rollout, loaded time.Time) {
-	if t.shown || w.link.has(id) {
+	live, _ := w.Sessions.Live(id)
+	if resting := live.Origin == deck.InChat && live.PID == 0; t.shown && !resting || w.link.has(id) {
 		return
 	}
 	if t.holder < 0 {
-		t.holder, w.moved = holder(ctx, w.home.lock(id)), true
+		if t.holder, w.moved = holder(ctx, w.home.lock(id)), true; w.link.chats.owns(t.holder) || !process.Exists(t.holder) {
+			t.holder = 0
+		}
 	}
 	if t.holder == 0 || t.holder == t.settled || w.link.speaksFor(id, t.holder) {
 		return
@@ -231,6 +235,7 @@ func (w *rolloutWatch) announce(ctx context.Context, id string, t *rollout, load
 	if t.settled, w.moved = t.holder, true; head.Parent != "" || strings.Contains(string(head.Source), `"subagent"`) {
 		return
 	}
+	loaded = afterChat(live, loaded)
 	start := deck.Event{
 		Kind: deck.KindStart, Source: deck.FromStatus, At: loaded, Facts: deck.Facts{Cwd: head.Cwd},
 		Seat: deck.Seat{PID: t.holder, AliveAt: time.Now(), Dir: watch.LocalPath(head.Cwd), Transcript: path},
@@ -289,6 +294,9 @@ func (w *rolloutWatch) read(id string, t *rollout) {
 	})
 	if more {
 		w.agenda.Add(id, 0)
+	}
+	if live, _ := w.Sessions.Live(id); live.Origin == deck.InChat { // Its settings may have changed since its last turn.
+		t.reader.facts.Model, t.reader.facts.Effort, t.reader.facts.Mode = "", "", ""
 	}
 	w.tellFacts(id, t.reader.facts)
 	t.reader.facts = deck.Facts{}

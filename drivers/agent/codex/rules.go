@@ -1,11 +1,16 @@
 package codex
 
 import (
+	"encoding/json"
+	"fmt"
+	"runtime"
 	"slices"
 
 	"deckd/actors/deck"
+	"deckd/config/paths"
 	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/program"
 )
 
 // use describes a hook's call for rules, or is nil for a tool that none can name.
@@ -50,23 +55,51 @@ func linkedUse(kind deck.UseKind, r *appserver.Request, targets ...string) *deck
 	return use
 }
 
+const gateEvent = "PreToolUse"
+
 func gaps(own connect.Home) []deck.Gap {
-	const event, onlyAsked = "PreToolUse", ", so a deny reaches only the calls for which its shared server asks"
 	all := []deck.Gap{
 		{Kind: deck.UseShell, Why: "no hook sees what it types into a program that is running, such as a shell"},
 		{Kind: deck.UseRead, Why: "it reads text only through shell commands"},
 		{Kind: deck.UseFetch, Why: "its web tool runs at the provider, where no hook sees it"},
 	}
+	if gap := hookGap(own); gap != nil {
+		return slices.Insert(all, 0, *gap)
+	}
+	return all
+}
+
+// hookGap says why the hook of setup does not run before each call, or is nil if it does.
+func hookGap(own connect.Home) *deck.Gap {
+	const onlyAsked = ", so a deny reaches only the calls for which its shared server asks"
 	c := setupIn(own)
 	state, _ := c.file.Inspect() // Skips tells of an error.
 	config, err := readConfig(c.home)
-	switch fault := c.file.Skips(event, own.Hook); {
+	switch fault := c.file.Skips(gateEvent, own.Hook); {
 	case fault != "":
-		return slices.Insert(all, 0, deck.Gap{Why: fault + onlyAsked, Fix: "run `deckctl setup`, then " + trustHooks})
+		return &deck.Gap{Why: fault + onlyAsked, Fix: "run `deckctl setup`, then " + trustHooks}
 	case err != nil || state.Marked || config.Features.Hooks != nil && !*config.Features.Hooks:
-		return slices.Insert(all, 0, deck.Gap{Why: "its hooks are turned off, or its settings cannot be read" + onlyAsked, Fix: "run `deckctl doctor`"})
-	case slices.Contains(config.untrusted(c.file, state), event):
-		return slices.Insert(all, 0, deck.Gap{Why: "it does not trust deckd's hooks yet" + onlyAsked, Fix: trustHooks})
+		return &deck.Gap{Why: "its hooks are turned off, or its settings cannot be read" + onlyAsked, Fix: "run `deckctl doctor`"}
+	case slices.Contains(config.untrusted(c.file, state), gateEvent):
+		return &deck.Gap{Why: "it does not trust deckd's hooks yet" + onlyAsked, Fix: trustHooks}
 	}
-	return all
+	return nil
+}
+
+// gateOptions give one process the hook that holds its calls to rules and budgets, unless it has that of setup.
+// They vouch for this hook alone and write nothing, so the user's own hooks need trust as ever.
+func gateOptions(own paths.Paths) ([]string, error) {
+	hook := program.In(own.Data, "deckhook")
+	hooked := connect.Home{Paths: own, Hook: hook.Copy}
+	if runtime.GOOS == "windows" || hookGap(hooked) == nil {
+		return nil, nil
+	}
+	if err := hook.Refresh(); err != nil {
+		return nil, deck.Errorf(deck.Conflict, "%v", err)
+	}
+	command := hookFor(hooked).Command
+	quoted, _ := json.Marshal(command) // A string cannot fail, and reads the same as TOML.
+	return []string{"-c", fmt.Sprintf(
+		`hooks={%s=[{hooks=[{type="command",command=%s}]}],state={"/<session-flags>/config.toml:pre_tool_use:0:0"={trusted_hash=%q}}}`,
+		gateEvent, quoted, hookHash("pre_tool_use", command, 0))}, nil
 }

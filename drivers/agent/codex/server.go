@@ -22,7 +22,7 @@ var (
 	linkLost  = deck.Errorf(deck.Unavailable, "deckd has lost Codex's shared server")
 )
 
-// server is one connection to the shared server. All of it belongs to the link's goroutine; others come in through do.
+// server is one connection to the shared server, or to a chat's own. All of it belongs to the link's goroutine; others come in through do.
 type server struct {
 	*link
 	ctx     context.Context // the service's
@@ -35,6 +35,8 @@ type server struct {
 	gone     chan struct{}
 	// caughtUp means that every loaded thread is known, and so every subagent.
 	caughtUp bool
+	// chat is set on a private server, where no terminal shows what deckd leaves alone.
+	chat deck.ChatSink
 
 	reports []deck.Report
 	// failure is the first error of a commit, after which only a new connection can catch up.
@@ -166,6 +168,8 @@ func (s *server) receive(message appserver.Message) {
 		if appserver.Decode(message.Params, &request) == nil {
 			if t := s.thread(request.ThreadID); t != nil && t.root != nil {
 				t.requested(message, &request)
+			} else {
+				s.refuse(message.ID, "Codex asked for something outside this conversation")
 			}
 		}
 		return
@@ -234,9 +238,15 @@ func (s *server) adopt(about appserver.Thread, fresh bool) *thread {
 }
 
 func (t *thread) announce(about appserver.Thread) {
+	at := t.since
+	if live, _ := t.Sessions.Live(t.id); t.chat == nil && live.Origin == deck.InChat {
+		t.Yield(t.id) // Its process has let go of the thread, but may not be off the board yet.
+		live, _ = t.Sessions.Live(t.id)
+		at = afterChat(live, at)
+	}
 	t.tell("", deck.Event{
-		Kind: deck.KindStart, At: t.since, Offer: linkOffer,
+		Kind: deck.KindStart, At: at, Offer: linkOffer,
 		Facts: deck.Facts{Cwd: about.Cwd, Title: about.Name, Model: about.Model, Effort: about.ReasoningEffort, Version: t.conn.Version},
-		Seat:  deck.Seat{PID: t.conn.PID, AliveAt: time.Now(), Respawns: true, Dir: watch.LocalPath(about.Cwd), Transcript: watch.LocalPath(about.Path)},
+		Seat:  deck.Seat{PID: t.conn.PID, AliveAt: time.Now(), Respawns: t.chat == nil, Dir: watch.LocalPath(about.Cwd), Transcript: watch.LocalPath(about.Path)},
 	})
 }

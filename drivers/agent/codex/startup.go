@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fsnotify/fsnotify"
+
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
 	"deckd/drivers/process"
@@ -38,6 +40,7 @@ type startups struct {
 	agent.Host
 	home       home
 	placements *watch.Placements
+	chats      *chatter
 }
 
 // runs has a folder for each Codex process, with a lock that the process holds.
@@ -59,6 +62,9 @@ func (s *startups) serve(ctx context.Context) error {
 		case <-files.again:
 			agenda.Add(struct{}{}, 0)
 		case event := <-files.Events:
+			if event.Has(fsnotify.Create) && filepath.Dir(event.Name) == s.home.runs() {
+				s.chats.makeWay(ctx, event.Name)
+			}
 			// Until the two folders exist the watch is further up, where only the folders on the way to them matter.
 			if filepath.Dir(event.Name) == s.home.locks() || filepath.Ext(event.Name) == "" {
 				agenda.Add(struct{}{}, 0)

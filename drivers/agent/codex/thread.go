@@ -21,7 +21,7 @@ const (
 	rejoinEvery, rejoins = 100 * time.Millisecond, 50
 )
 
-// thread is one that the shared server has loaded. A subscriber would keep it loaded, so deckd
+// thread is one that a server has loaded. A subscriber would keep it loaded, so on the shared one deckd
 // subscribes only while it is active, and gets what it missed of the turn with the subscription.
 type thread struct {
 	*server
@@ -210,9 +210,12 @@ func (t *thread) settle() {
 		if t.root != nil && t.caughtUp {
 			t.confirmRest()
 		}
+		if t.dialog = false; t.chat != nil {
+			return // It has no other client to keep it loaded.
+		}
 		// Also if deckd never joined: the server subscribes every client to a new subagent.
 		_ = t.call("thread/unsubscribe", object{"threadId": t.id}, nil) // It fails only where there is no subscription left.
-		t.joined, t.dialog = false, false
+		t.joined = false
 	}
 }
 

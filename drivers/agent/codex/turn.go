@@ -17,6 +17,8 @@ const endedTurns = 2 * missedTurns
 type turn struct {
 	id, reply string
 	prompted  bool
+	// interrupted means that deckd has stopped it.
+	interrupted bool
 	// patches are the file changes in progress, since the request for one does not repeat it.
 	patches map[string][]appserver.Change
 	// commands are those that it has started, by item.

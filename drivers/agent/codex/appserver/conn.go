@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,13 +31,23 @@ const (
 	maxBacklog = 4096
 )
 
-// unwanted are the frequent notifications that deckd has no use for.
-var unwanted = []string{
-	"item/agentMessage/delta", "item/plan/delta", "item/reasoning/textDelta", "item/reasoning/summaryTextDelta",
-	"item/reasoning/summaryPartAdded", "item/commandExecution/outputDelta", "item/fileChange/outputDelta",
-	"item/mcpToolCall/progress", "turn/diff/updated", "hook/started", "hook/completed", "account/rateLimits/updated",
-	"thread/tokenUsage/updated",
-}
+// The notifications that only a tap gets.
+const (
+	ReplyDelta    = "item/agentMessage/delta"
+	PlanDelta     = "item/plan/delta"
+	ThinkingDelta = "item/reasoning/summaryTextDelta"
+	ThinkingBreak = "item/reasoning/summaryPartAdded"
+	HookCompleted = "hook/completed"
+)
+
+var (
+	tapped = []string{ReplyDelta, PlanDelta, ThinkingDelta, ThinkingBreak, HookCompleted}
+	// unwanted are the frequent notifications that deckd has no use for.
+	unwanted = []string{
+		"item/reasoning/textDelta", "item/commandExecution/outputDelta", "item/fileChange/outputDelta", "item/mcpToolCall/progress",
+		"turn/diff/updated", "hook/started", "account/rateLimits/updated", "thread/tokenUsage/updated",
+	}
+)
 
 // ErrAbsent means that no server listens.
 var ErrAbsent = errors.New("no app-server listens")
@@ -68,6 +79,12 @@ func (r *Refusal) Missing() bool {
 	return strings.Contains(r.Message, "thread not loaded") || strings.Contains(r.Message, "no rollout found")
 }
 
+// Held reports whether another process has the thread loaded.
+func (r *Refusal) Held() bool { return strings.Contains(r.Message, "already has an active writer") }
+
+// NoProvider reports whether the thread is from a release that did not note its model's provider.
+func (r *Refusal) NoProvider() bool { return strings.Contains(string(r.Data), `"modelProvider":""`) }
+
 type frame struct {
 	Message
 	Result json.RawMessage `json:"result"`
@@ -79,6 +96,7 @@ type wire struct {
 	read  func(context.Context) ([]byte, error)
 	write func(context.Context, []byte) error
 	close func()
+	tap   func(Message) // may be nil
 }
 
 // Conn is one connection. Its calls belong to one goroutine.
@@ -157,10 +175,14 @@ func open(ctx context.Context, pid int, w wire) (*Conn, error) {
 		close(c.lost)
 	}()
 
+	skipped := unwanted
+	if w.tap == nil {
+		skipped = slices.Concat(unwanted, tapped)
+	}
 	var hello struct{ UserAgent string }
 	err := c.Call(ctx, "initialize", Object{
 		"clientInfo":   Object{"name": clientName, "title": "deckd", "version": build.Version},
-		"capabilities": Object{"experimentalApi": true, "optOutNotificationMethods": unwanted},
+		"capabilities": Object{"experimentalApi": true, "optOutNotificationMethods": skipped},
 	}, &hello)
 	if err == nil {
 		err = c.write(ctx, Object{"method": "initialized"})
@@ -190,6 +212,11 @@ func (c *Conn) read(ctx context.Context) error {
 			default: // Nobody called.
 			}
 			continue
+		}
+		if c.wire.tap != nil {
+			if c.wire.tap(received.Message); slices.Contains(tapped, received.Method) {
+				continue
+			}
 		}
 		select {
 		case c.inbox <- received.Message:

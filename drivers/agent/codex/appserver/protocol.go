@@ -87,10 +87,23 @@ type Item struct {
 	Changes        []Change
 	Server, Tool   string
 	Query, Path    string
+
+	// Only a chat shows these.
+	Summary                 []string
+	AggregatedOutput        string
+	Arguments, Result       json.RawMessage
+	Error                   struct{ Message string }
+	Prompt, Kind, AgentPath string
+	RevisedPrompt           string
+	SavedPath               string
 }
 
 // Input is one part of a prompt.
-type Input struct{ Type, Text string }
+type Input struct {
+	Type, Text string
+	Path, URL  string // of an image
+	StoredURL  string `json:"image_url"` // URL, as a rollout has it
+}
 
 // AsyncQuestion is one for whose answer the turn does not wait.
 type AsyncQuestion struct {

@@ -25,7 +25,7 @@ func Start(ctx context.Context, command *exec.Cmd) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Over(ctx, out, in, func() {
+	return Over(ctx, out, in, nil, func() {
 		_ = in.Close() // This tells it to exit.
 		defer time.AfterFunc(exitPatience, func() { _ = command.Process.Kill() }).Stop()
 		_ = command.Wait() // Its replies have said all that matters.
@@ -33,7 +33,8 @@ func Start(ctx context.Context, command *exec.Cmd) (*Conn, error) {
 }
 
 // Over joins a server that speaks in JSON lines. hangUp must end both streams.
-func Over(ctx context.Context, from io.Reader, to io.Writer, hangUp func()) (*Conn, error) {
+// A tap sees each message as it is read, ahead of the inbox, so that a token never waits behind a call.
+func Over(ctx context.Context, from io.Reader, to io.Writer, tap func(Message), hangUp func()) (*Conn, error) {
 	lines := json.NewDecoder(from)
 	return open(ctx, 0, wire{
 		read: func(context.Context) ([]byte, error) {
@@ -46,5 +47,6 @@ func Over(ctx context.Context, from io.Reader, to io.Writer, hangUp func()) (*Co
 			return err
 		},
 		close: sync.OnceFunc(hangUp),
+		tap:   tap,
 	})
 }
