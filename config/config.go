@@ -65,6 +65,7 @@ type Config struct {
 	// PublicURL is the origin of a reverse proxy.
 	PublicURL string
 	TLS       TLS
+	Projects  Projects
 }
 
 // A setting's variable is its key in capitals, after DECKD_, with underscores for dots.
@@ -91,7 +92,7 @@ func settings() []setting {
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
 		{"requests.blocking_hold", "20s", func(c *Config, value string) error { return setHold(&c.BlockingHold, value) }},
-	}, slices.Concat(agentSettings(), alertSettings(), reachSettings())...)
+	}, slices.Concat(agentSettings(), alertSettings(), reachSettings(), projectSettings())...)
 }
 
 // Load reads the settings for a home. The keys of flags are those of the file.
@@ -161,7 +162,9 @@ func readFile(path string, known []setting, config *Config) (map[string]any, err
 			delete(all, key)
 		} else if !slices.Contains(keys, key) {
 			return nil, fmt.Errorf("unknown setting %q; the settings are %s and [[prices]]", key, strings.Join(keys, ", "))
-		} else if _, list := all[key].([]any); list {
+		} else if roots, list := all[key].([]any); list && key == rootsKey {
+			all[key] = joinRoots(roots)
+		} else if list {
 			return nil, fmt.Errorf("%s is a list; give it one value", key)
 		}
 	}

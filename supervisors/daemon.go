@@ -3,6 +3,9 @@ package supervisors
 import (
 	"log/slog"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"deckd/actors/board"
@@ -29,6 +32,8 @@ type daemon struct {
 	started    time.Time
 	executable executable
 	shutdown   func()
+	flags      []string // those for the next deckd
+	successor  atomic.Pointer[successor]
 	caughtUp   chan struct{} // closed once the spool has been drained
 
 	store     *store.Store
@@ -48,7 +53,10 @@ type daemon struct {
 	api       *server.Server
 }
 
-func (d *daemon) Shutdown() { d.shutdown() }
+func (d *daemon) Shutdown() {
+	d.successor.Store(noSuccessor)
+	d.shutdown()
+}
 
 func (d *daemon) Tree() deck.Node { return d.tree.node() }
 
@@ -64,14 +72,20 @@ func (d *daemon) Status() deck.Status {
 
 // executable is deckd's own file as it was at the start.
 type executable struct {
-	path string
-	info os.FileInfo // nil if it could not be found
+	path  string
+	named string      // as it was started: an upgrade may point that link at another file
+	info  os.FileInfo // nil if it could not be found
 }
 
 func findExecutable() executable {
 	path, _ := os.Executable() // Without it, deckd only cannot tell that it is outdated.
 	info, _ := os.Stat(path)
-	return executable{path, info}
+	named, _ := exec.LookPath(os.Args[0])
+	named, _ = filepath.Abs(named)
+	if other, _ := os.Stat(named); !os.SameFile(info, other) {
+		named = path
+	}
+	return executable{path, named, info}
 }
 
 func (e executable) replaced() bool {

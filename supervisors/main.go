@@ -12,6 +12,7 @@ import (
 	"deckd/config"
 	"deckd/config/build"
 	"deckd/config/paths"
+	"deckd/drivers/command"
 )
 
 const (
@@ -25,6 +26,8 @@ type Options struct {
 	Login bool // print a login link once ready
 	Sim   bool // start simulated agents
 	Out   io.Writer
+	// Flags are those that hold after a restart.
+	Flags []string
 }
 
 // Main runs deckd until ctx ends, and returns its exit code.
@@ -46,6 +49,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	flags.BoolVar(&options.Login, "login", false, "print a one-time login link")
 	flags.BoolVar(&options.Sim, "sim", false, "start simulated agents")
 	backup := flags.String("restore", "", "replace the store with this backup `file`, and exit")
+	checking := flags.Bool("check", false, "check the settings and exit")
 	version := flags.Bool("version", false, "print the version and exit")
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
@@ -60,15 +64,30 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitOK
 	}
 
+	for name, value := range overrides {
+		options.Flags = append(options.Flags, "--"+name+"="+value)
+	}
+	if options.Sim {
+		options.Flags = append(options.Flags, "--sim")
+	}
 	home, err := paths.Find()
 	var settings config.Config
 	if err == nil {
 		settings, err = config.Load(home, overrides)
 	}
-	if err == nil && *backup != "" {
+	switch {
+	case err != nil:
+	case *checking:
+		err = check(ctx, settings, stdout)
+	case *backup != "":
 		err = restore(ctx, settings, *backup, stdout)
-	} else if err == nil {
+	default:
 		err = Run(ctx, settings, options)
+	}
+	if next, restarting := errors.AsType[successor](err); restarting {
+		if err = nil; ctx.Err() == nil { // A signal meanwhile means stop.
+			err = command.Become(next.program, next.args)
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(stderr, "deckd:", strings.Join(strings.Fields(err.Error()), " "))

@@ -39,7 +39,7 @@ import (
 
 const keptLogFiles = 2
 
-// Run runs deckd until ctx ends or the API asks it to stop. An error means that it could not start.
+// Run runs deckd until ctx ends or the API asks it to stop. An error is a successor, or means that it could not start.
 func Run(ctx context.Context, settings config.Config, options Options) error {
 	ctx, shutdown := context.WithCancel(ctx)
 	defer shutdown()
@@ -71,7 +71,7 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 	}
 	defer history.Close()
 	d := &daemon{
-		settings: settings, log: log, store: db, history: history, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(),
+		settings: settings, log: log, store: db, history: history, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(), flags: options.Flags,
 		board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
 	}
 	if err := d.wire(ctx, listeners); err != nil {
@@ -88,7 +88,9 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 		}
 	case <-ctx.Done():
 	}
-	<-ctx.Done()
+	if <-ctx.Done(); d.Restarting() {
+		return *d.successor.Load()
+	}
 	return nil
 }
 
@@ -154,6 +156,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	d.wireHosts(sessions)
 	d.wireWatchdog(sessions)
 	d.wireLedger()
+	d.wireWorkspace()
 	if err := d.wireOrder(ctx, sessions); err != nil {
 		return err
 	}

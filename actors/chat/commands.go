@@ -36,7 +36,8 @@ func (c *Chats) Offer(ctx context.Context) (deck.ChatOptions, error) {
 	return options, err
 }
 
-func (c *Chats) allow(ctx context.Context, order Order, folders ...string) error {
+// Allow checks folders that a caller has named.
+func (c *Chats) Allow(ctx context.Context, order Order, folders ...string) error {
 	var options deck.ChatOptions
 	var err error
 	if !order.Local && len(folders) > 0 {
@@ -84,7 +85,7 @@ func (c *Chats) changed(ctx context.Context, order Order, record Record, change 
 	}
 	added := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return slices.Contains(settings.Folders, folder) })
 	settings.Folders = folders
-	return record, c.allow(ctx, order, added...)
+	return record, c.Allow(ctx, order, added...)
 }
 
 // Start opens a new conversation.
@@ -94,7 +95,7 @@ func (c *Chats) Start(ctx context.Context, order Order, agent, dir string, chang
 			return "", err
 		}
 		record, err := c.changed(ctx, order, Record{Agent: agent, Dir: filepath.Clean(dir)}, change)
-		if err = cmp.Or(err, c.allow(ctx, order, record.Dir)); err != nil {
+		if err = cmp.Or(err, c.Allow(ctx, order, record.Dir)); err != nil {
 			return "", err
 		}
 		return c.open(ctx, order, record)

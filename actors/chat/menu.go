@@ -23,7 +23,7 @@ type menus struct {
 
 // Menu returns what an agent offers for a new chat.
 func (c *Chats) Menu(ctx context.Context, order Order, agent, dir string) (deck.ChatMenu, error) {
-	if err := c.allow(ctx, order, dir); err != nil {
+	if err := c.Allow(ctx, order, dir); err != nil {
 		return deck.ChatMenu{}, err
 	}
 	return c.askMenu(Record{Agent: agent, Dir: dir}, order.Env)

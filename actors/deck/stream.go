@@ -11,11 +11,12 @@ const (
 	RequestClosedPatch PatchType = "request_closed" // id, session, status and by
 	HeartbeatPatch     PatchType = "heartbeat"      // repeats the last seq
 	AlertPatch         PatchType = "alert"          // an AlertMessage
+	ChangedPatch       PatchType = "changed"        // a ChangedMessage
 )
 
 // Values lists every type of stream message.
 func (PatchType) Values() []PatchType {
-	return []PatchType{SnapshotPatch, SessionPatch, RequestPatch, RequestClosedPatch, HeartbeatPatch, AlertPatch}
+	return []PatchType{SnapshotPatch, SessionPatch, RequestPatch, RequestClosedPatch, HeartbeatPatch, AlertPatch, ChangedPatch}
 }
 
 // Patch is the head of every stream message. The fields that it changes stand beside these.

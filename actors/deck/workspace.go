@@ -120,3 +120,9 @@ const (
 
 // Values lists every topic.
 func (Topic) Values() []Topic { return []Topic{TagsTopic, OffersTopic, MacrosTopic, ServersTopic} }
+
+// ChangedMessage names a topic that has changed, and for tags and offers their conversation. A snapshot stands for all topics.
+type ChangedMessage struct {
+	Patch
+	Topic Topic `json:"topic"`
+}

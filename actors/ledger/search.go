@@ -18,6 +18,8 @@ const minIDPrefix = 4
 type Search struct {
 	Words, Agent, Project string
 	Offset, Limit         int
+	// Among, if it is set, holds the ids to look at. Such a search takes the index as it is, and waits for nothing.
+	Among []string
 }
 
 // candidate is a conversation that the index offers. Each mask has a bit for each word of the query.
@@ -39,7 +41,10 @@ func (l *Ledger) Search(ctx context.Context, search Search) ([]deck.Hit, error) 
 		return nil, deck.Errorf(deck.TooLarge, "the query has over %d words", deck.MaxQueryWords)
 	}
 	agent, project, err := l.narrow(search.Agent, search.Project)
-	if err == nil {
+	var among []Key
+	if search.Among != nil {
+		among = conversationKeys(search.Among)
+	} else if err == nil {
 		err = l.catchUp(ctx, l.text)
 	}
 	if err != nil {
@@ -47,7 +52,7 @@ func (l *Ledger) Search(ctx context.Context, search Search) ([]deck.Hit, error) 
 	}
 	filter, hits := Filter{Agent: agent, Project: project}, []deck.Hit{}
 	if len(query) == 0 {
-		recent, err := l.Store.Recent(ctx, filter, nil, search.Offset, search.Limit)
+		recent, err := l.Store.Recent(ctx, filter, among, search.Offset, search.Limit)
 		for i := range recent {
 			hits = append(hits, deck.Hit{Conversation: recent[i].view()})
 		}
@@ -55,7 +60,10 @@ func (l *Ledger) Search(ctx context.Context, search Search) ([]deck.Hit, error) 
 	}
 
 	candidates, err := l.candidates(ctx, query)
-	among := slices.Collect(maps.Keys(candidates))
+	if search.Among == nil {
+		among = slices.Collect(maps.Keys(candidates))
+	}
+	among = slices.DeleteFunc(among, func(key Key) bool { return candidates[key] == nil })
 	for offset, size, skip := 0, search.Limit, search.Offset; err == nil && offset < len(among); offset, size = offset+size, 2*size {
 		var recent []Conversation
 		recent, err = l.Store.Recent(ctx, filter, among, offset, size)

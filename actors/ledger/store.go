@@ -39,6 +39,8 @@ type Store interface {
 
 	Conversations(ctx context.Context, keys []Key) ([]Conversation, error)
 	CountConversations(ctx context.Context) (int, error)
+	// Heads lists the conversations that have entries, in no order.
+	Heads(ctx context.Context) ([]Head, error)
 	// Recent lists the conversations that have entries, the most recent first. among, unless nil, narrows them.
 	Recent(ctx context.Context, filter Filter, among []Key, offset, limit int) ([]Conversation, error)
 	// Labelled finds the conversations whose label holds part, or whose id starts with idPrefix, if that is set.

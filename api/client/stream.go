@@ -100,7 +100,7 @@ func (b *Board) Apply(message Message) error {
 		return err
 	case deck.RequestClosedPatch:
 		delete(b.Requests, message.ID)
-	case deck.HeartbeatPatch, deck.AlertPatch:
+	case deck.HeartbeatPatch, deck.AlertPatch, deck.ChangedPatch:
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ var (
 	})
 	CloseOffer = declare[OfferRef, None](Spec{
 		Name: "closeOffer", Route: "POST /v1/chats/{id}/offers/close", Scope: deck.ScopeAct, Hub: true,
-		Doc: "Take an offer off every device for good. Adding its folder is a setChat.",
+		Doc: "Decline an offer, on every device and for good. To accept one, add its folder with setChat.",
 	})
 	Restart = declare[RestartOptions, None](Spec{
 		Name: "restart", Route: "POST /v1/restart", Scope: deck.ScopeAct, Audited: true, Patient: true,

@@ -72,7 +72,7 @@ func namedTypes() []reflect.Type {
 			}
 		}
 	}
-	for _, extra := range []any{deck.Error{}, deck.Patch{}, deck.Presence{}, deck.AlertMessage{}} {
+	for _, extra := range []any{deck.Error{}, deck.Patch{}, deck.Presence{}, deck.AlertMessage{}, deck.ChangedMessage{}} {
 		visit(reflect.TypeOf(extra))
 	}
 	for _, op := range ops.All() {

@@ -35,7 +35,11 @@ func (r *run) routeChats() {
 	})
 	handle(r, ops.SetChat, func(c *call, in ops.ChatChange) (deck.Chat, error) {
 		return c.onChat(in.Environment, describeChoices(in.ChatChoices), func(order chat.Order) (deck.Chat, error) {
-			return r.Chats.Set(c.ctx, order, in.ID, chat.Change(in.ChatChoices))
+			set, err := r.Chats.Set(c.ctx, order, in.ID, chat.Change(in.ChatChoices))
+			if err == nil && in.Folders != nil {
+				err = r.Workspace.Projects.Close(c.ctx, set.ID, set.Settings.Folders...)
+			}
+			return set, err
 		})
 	})
 	handle(r, ops.ForkChat, func(c *call, in ops.ChatFork) (deck.Chat, error) {
@@ -62,7 +66,11 @@ func (r *run) sendChat(c *call, in ops.ChatMessage) (deck.Message, error) {
 	if err != nil {
 		return deck.Message{}, err
 	}
-	return r.Chats.Say(c.ctx, order, in.ID, deck.Message{Text: in.Text, Images: in.Images, Steer: in.Steer})
+	sent, err := r.Chats.Say(c.ctx, order, in.ID, deck.Message{Text: in.Text, Images: in.Images, Steer: in.Steer})
+	if err == nil {
+		r.offerFolders(c, in.ID, in.Text)
+	}
+	return sent, err
 }
 
 func (c *call) chatOrder(from ops.Environment) (chat.Order, error) {

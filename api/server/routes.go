@@ -31,6 +31,7 @@ func (r *run) route() {
 	r.routeReach()
 	r.routeDigest()
 	r.routeChats()
+	r.routeWorkspace()
 	r.routeFiles()
 }
 

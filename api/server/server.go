@@ -81,6 +81,7 @@ type Server struct {
 	Chats     *chat.Chats
 	Files     *files.Files
 	Terminals *terminal.Terminals
+	Workspace Workspace
 	Order     *order.Order
 	Ledger    *ledger.Ledger
 	Prices    *prices.Table

@@ -92,6 +92,9 @@ func (r *run) push(socket *websocket.Conn, sub subscription, follower *board.Fol
 		case <-sub.revoked:
 			return websocket.ClosePolicyViolation, access.Ended
 		case <-r.closing:
+			if r.Workspace.Restarting() {
+				return websocket.CloseServiceRestart, "deckd is restarting"
+			}
 			return websocket.CloseGoingAway, "deckd is stopping"
 		case <-gone:
 			return 0, ""

@@ -17,7 +17,7 @@ func (r *run) routeUsage() {
 		if in.Limit, err = pageSize(cmp.Or(in.Limit, 20)); err != nil {
 			return nil, err
 		}
-		return r.Ledger.Search(c.ctx, ledger.Search(in))
+		return r.Ledger.Search(c.ctx, ledger.Search{Words: in.Words, Agent: in.Agent, Project: in.Project, Offset: in.Offset, Limit: in.Limit})
 	})
 	handle(r, ops.ReadConversation, func(c *call, in ops.EntryPage) (deck.ConversationPage, error) {
 		limit, err := pageSize(in.Limit)

@@ -74,6 +74,10 @@ var allowed = map[string]string{
 	"sendChat": act, "sendNow": act, "setChat": act, "forkChat": act, "switchChat": act,
 	"startUpload": act, "sendUpload": act, "mediaTicket": view, "getMedia": read, "exportMarkdown": read,
 
+	"listChats": read, "tagChat": act, "listProjects": act, "projectIndex": act, "listOffers": act, "closeOffer": act, "restart": act,
+	"listMacros": admin, "saveMacro": admin, "removeMacro": admin, "runMacro": admin, "getRun": act, "stopRun": act,
+	"listServers": view, "saveServer": admin, "removeServer": admin, "restartServer": act,
+
 	"listSessions": read, "getSession": read, "listEvents": read, "inbox": read, "listRequests": read, "getRequest": read,
 	"usage": read, "index": read, "searchHistory": read, "readConversation": read, "listPrices": read, "listLimits": read,
 	"listTerminals": read, "peekSession": read, "attachSession": read, "listModes": read,

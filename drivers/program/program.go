@@ -11,7 +11,10 @@ import (
 	"deckd/drivers/safefile"
 )
 
-const programMode = 0o755
+const (
+	programMode  = 0o755
+	originSuffix = ".origin"
+)
 
 // Program is one of deckd's programs. Hooks and the service run a copy, which outlasts a checkout or a package upgrade.
 type Program struct {
@@ -71,16 +74,44 @@ func (p Program) Refresh() error {
 	if stale, err := p.Stale(); err != nil || !stale {
 		return err
 	}
-	content, err := p.original()
+	source, err := p.Source()
 	if err != nil {
 		return err
 	}
-	return safefile.Write(p.Copy, content, programMode)
+	return p.RefreshFrom(source)
+}
+
+// RefreshFrom makes the copy that of a file, which becomes its origin.
+func (p Program) RefreshFrom(source string) error {
+	content, err := os.ReadFile(source)
+	if err != nil || safefile.Holds(p.Copy, content, programMode) {
+		return err
+	}
+	if err := safefile.Write(p.Copy, content, programMode); err != nil {
+		return err
+	}
+	return safefile.Write(p.Copy+originSuffix, []byte(source), 0o600)
+}
+
+// RefreshBeside takes the original from the folder of another program, if it has one.
+func (p Program) RefreshBeside(other string) error {
+	if source := filepath.Join(filepath.Dir(other), p.Name); safefile.Exists(source) {
+		return p.RefreshFrom(source)
+	}
+	return nil
+}
+
+// Origin returns the file that the copy was made from, if that is still there. A copy that runs cannot find it by Source.
+func (p Program) Origin() string {
+	if origin, _ := os.ReadFile(p.Copy + originSuffix); safefile.Exists(string(origin)) {
+		return string(origin)
+	}
+	return ""
 }
 
 // Remove deletes the copy, and the folders that only it needed.
 func (p Program) Remove() error {
-	err := safefile.Remove(p.Copy, p.Copy+".old")
+	err := safefile.Remove(p.Copy, p.Copy+".old", p.Copy+originSuffix)
 	_ = os.Remove(filepath.Dir(p.Copy)) // The other program may be in it.
 	return err
 }

@@ -44,6 +44,14 @@ func (h *History) CountConversations(ctx context.Context) (count int, err error)
 	return count, err
 }
 
+// Heads implements ledger.Store.
+func (h *History) Heads(ctx context.Context) ([]ledger.Head, error) {
+	return collect(ctx, h.reader, func(rows *sql.Rows) (head ledger.Head, err error) {
+		err = rows.Scan(&head.ID, &head.Agent, &head.Project, &head.UpdatedAt)
+		return head, err
+	}, `SELECT id, agent, project, updated_at FROM conversations WHERE entries > 0`)
+}
+
 // Recent implements ledger.Store.
 func (h *History) Recent(ctx context.Context, filter ledger.Filter, among []ledger.Key, offset, limit int) ([]ledger.Conversation, error) {
 	where := conditions{text: "entries > 0"}

@@ -51,7 +51,7 @@ func (n *Narrator) Tell(message client.Message) (changes []Change, err error) {
 		if err = json.Unmarshal(message.Raw, &request); err == nil {
 			n.closed(request)
 		}
-	case deck.HeartbeatPatch, deck.AlertPatch:
+	case deck.HeartbeatPatch, deck.AlertPatch, deck.ChangedPatch:
 	}
 	return n.changes, err
 }

@@ -91,7 +91,7 @@ func (m *model) apply(n news) {
 		m.read.lost.stale = m.read.lost.stale || count != len(m.live.Sessions)
 	case deck.RequestPatch:
 		m.read.request.touch(id)
-	case deck.RequestClosedPatch, deck.HeartbeatPatch, deck.AlertPatch:
+	case deck.RequestClosedPatch, deck.HeartbeatPatch, deck.AlertPatch, deck.ChangedPatch:
 	}
 }
 

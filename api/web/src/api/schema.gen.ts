@@ -239,6 +239,13 @@ export interface Cap {
 
 export type ChangeStatus = "added" | "modified" | "deleted" | "renamed";
 
+export interface ChangedMessage {
+  seq: number;
+  type: PatchType;
+  id?: string;
+  topic: Topic;
+}
+
 export interface Changes {
   /** The checkout. Paths start there. */
   root: string;
@@ -1220,7 +1227,7 @@ export interface Patch {
   id?: string;
 }
 
-export type PatchType = "snapshot" | "session" | "request" | "request_closed" | "heartbeat" | "alert";
+export type PatchType = "snapshot" | "session" | "request" | "request_closed" | "heartbeat" | "alert" | "changed";
 
 export type Period = "day" | "week" | "month" | "total";
 
@@ -1939,6 +1946,8 @@ export interface ToolCard {
   clipped?: boolean;
 }
 
+export type Topic = "tags" | "offers" | "macros" | "servers";
+
 export interface Totals {
   /** Neither read from the cache nor written to it. */
   input_tokens: number;
@@ -2259,7 +2268,7 @@ export interface Operations {
   projectIndex: { params: None; body: undefined; result: ProjectIndex };
   /** List the projects that a chat's messages have named, and that nobody has added or declined. It takes a whole id. */
   listOffers: { params: { id: string }; body: undefined; result: Project[] };
-  /** Take an offer off every device for good. Adding its folder is a setChat. */
+  /** Decline an offer, on every device and for good. To accept one, add its folder with setChat. */
   closeOffer: { params: { id: string }; body: OfferRef; result: None };
   /** Restart deckd with the program and config on disk. If those would not start, it answers 400 and goes on. */
   restart: { params: None; body: RestartOptions; result: None };

@@ -102,3 +102,12 @@ CREATE TABLE chats (
     data    TEXT NOT NULL,
     PRIMARY KEY (machine, session)
 );
+
+-- Lists: the tags and the offered folders of a conversation, and with an empty session the macros and the dev servers.
+CREATE TABLE workspace (
+    machine TEXT NOT NULL,
+    topic   TEXT NOT NULL,
+    session TEXT NOT NULL,
+    data    TEXT NOT NULL,
+    PRIMARY KEY (machine, topic, session)
+);
