@@ -45,6 +45,14 @@ func TestDeckhookLinksOnlyTheStandardLibrary(t *testing.T) {
 	}
 }
 
+func TestDeckdLinksNoAge(t *testing.T) {
+	for _, linked := range goList(t, "-deps", ".") {
+		if under(linked, "filippo.io/age") {
+			t.Errorf("deckd links %s, but only deckctl opens archives, and all of deckd counts as resident", linked)
+		}
+	}
+}
+
 func TestDeckctlLinksNoDaemon(t *testing.T) {
 	for _, linked := range goList(t, "-deps", "./api/deckctl") {
 		for _, banned := range []string{"protoactor", "suture", "gofiber", "fasthttp", "sqlite", "pgx", "goose", "lipgloss"} {

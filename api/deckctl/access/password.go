@@ -12,7 +12,6 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
-	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
 )
 
@@ -89,23 +88,13 @@ func (o *passwordOptions) read() (string, error) {
 		line, _, _ := strings.Cut(strings.TrimPrefix(string(text), byteOrderMark), "\n")
 		return strings.TrimSuffix(line, "\r"), err
 	}
-	first, err := o.askUnseen("New password:")
+	first, err := o.AskUnseen("New password:")
 	if err != nil {
 		return "", err
 	}
-	second, err := o.askUnseen("Once more:")
+	second, err := o.AskUnseen("Once more:")
 	if err == nil && first != second {
 		err = errors.New("the two differ, so nothing was changed")
 	}
 	return first, err
-}
-
-func (o *passwordOptions) askUnseen(prompt string) (string, error) {
-	o.Err.Printf("%s ", screen.Bold.Of(prompt))
-	if err := o.Flush(); err != nil {
-		return "", err
-	}
-	defer o.Note("")
-	text, err := term.ReadPassword(int(os.Stdin.Fd()))
-	return string(text), err
 }

@@ -87,3 +87,14 @@ func (e *Env) Confirm(question string) (bool, error) {
 	reply, err := e.Ask(question + " [y/N]")
 	return strings.EqualFold(reply, "y") || strings.EqualFold(reply, "yes"), err
 }
+
+// AskUnseen reads a secret from the person at the terminal.
+func (e *Env) AskUnseen(prompt string) (string, error) {
+	e.Err.Printf("%s ", screen.Bold.Of(prompt))
+	if err := e.Flush(); err != nil {
+		return "", err
+	}
+	defer e.Note("")
+	text, err := term.ReadPassword(int(os.Stdin.Fd()))
+	return string(text), err
+}

@@ -74,6 +74,17 @@ func (p *Printer) Write(text []byte) (int, error) {
 	return len(text), err
 }
 
+// Document prints a file: cleaned for a terminal, and byte for byte for a pipe.
+func (p *Printer) Document(file io.Reader) error {
+	if !p.Terminal() {
+		_, err := p.out.ReadFrom(file)
+		return err
+	}
+	text, err := io.ReadAll(file)
+	p.Printf("%s", string(text))
+	return err
+}
+
 // Printf is like fmt.Printf. A Styled argument is coloured.
 func (p *Printer) Printf(format string, args ...any) {
 	safe := make([]any, len(args))

@@ -5,20 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/install"
 	"deckd/api/ops"
-	"deckd/drivers/safefile"
 )
 
 type backupOptions struct {
@@ -59,74 +54,31 @@ func NewBackup(env *cli.Env) *cobra.Command {
 }
 
 func (o *backupOptions) run(ctx context.Context, path string) error {
-	path, err := safefile.Target(path)
-	if err == nil {
-		err = o.mayWrite(path)
-	}
+	target, err := o.NewTarget(path, o.force)
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP) // So that the draft is removed.
-	defer stop()
-	draft, err := os.CreateTemp(filepath.Dir(path), ".deckd-backup-*")
+	written, err := target.Save(ctx, o.download)
 	if err != nil {
-		return fmt.Errorf("cannot write in %s: %w", filepath.Dir(path), errors.Unwrap(err))
-	}
-	defer os.Remove(draft.Name())
-	defer draft.Close()
-	written, err := o.download(ctx, draft)
-	if ctx.Err() != nil {
-		return errors.New("interrupted; no file was written")
-	}
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := o.mayWrite(path); err != nil { // It may have been made meanwhile.
-		return err
-	}
-	if err := os.Rename(draft.Name(), path); err != nil {
 		return err
 	}
 	if o.json {
-		return o.Out.JSON(map[string]any{"path": path, "bytes": written})
+		return o.Out.JSON(map[string]any{"path": target.Path, "bytes": written})
 	}
-	o.Out.Printf("Wrote %s (%s).\n", path, size(written))
+	o.Out.Printf("Wrote %s (%s).\n", target.Path, size(written))
 	return nil
 }
 
-func (o *backupOptions) mayWrite(path string) error {
-	home, err := o.Paths()
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	state, _ := filepath.EvalSymlinks(home.State) // Without it there is nothing to protect.
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return fmt.Errorf("%s is not a file; name one, such as deckd.tar.gz", path)
-	case filepath.Dir(path) == state && strings.Contains(filepath.Base(path), ".db"):
-		return fmt.Errorf("%s is part of the store itself; name another file", path)
-	case !o.force:
-		return fmt.Errorf("%s exists; name another file, or add --force", path)
-	}
-	return nil
-}
-
-func (o *backupOptions) download(ctx context.Context, to io.Writer) (int64, error) {
+func (o *backupOptions) download(ctx context.Context, to io.Writer) error {
 	file, err := cli.Download(ctx, o.Env, ops.Backup, ops.None{})
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer file.Close()
-	written, err := io.Copy(to, file)
-	if err != nil {
-		return 0, fmt.Errorf("the backup broke off, and no file was written: %w", err)
+	if _, err := io.Copy(to, file); err != nil {
+		return fmt.Errorf("the backup broke off, and no file was written: %w", err)
 	}
-	return written, nil
+	return nil
 }
 
 // runRestore leaves the work to deckd's program, since deckctl links no database.

@@ -9,7 +9,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -155,18 +154,15 @@ func settingsKey(line []byte) (key string, settles bool) {
 		Type    string
 		Payload struct{ Type string }
 	}
-	head := string(line[:min(len(line), envelope)])
-	if !strings.Contains(head, `"session_meta"`) && !strings.Contains(head, `"turn_context"`) && !strings.Contains(head, `"thread_settings_applied"`) {
+	if jsonl.Decode(line, &r) != nil {
 		return "", false
 	}
-	return fmt.Sprint(jsonl.Decode(line, &r), r), true
+	return fmt.Sprint(r), r.Type == "session_meta" || r.Type == "turn_context" || r.Payload.Type == "thread_settings_applied"
 }
 
+// carriedKey is empty only for a torn line.
 func carriedKey(line []byte) string {
-	if !json.Valid(line) {
-		return ""
-	}
-	if key, settles := settingsKey(line); settles {
+	if key, settles := settingsKey(line); settles || !json.Valid(line) {
 		return key
 	}
 	return string(line)
