@@ -7,11 +7,11 @@ import { sessions } from "../state/board";
 import { choose, chosen, conversationLink, route } from "../state/route";
 import { Age } from "../text/Age";
 import { plural, projectName } from "../text/format";
-import { prose, Words } from "../text/Text";
+import { Words } from "../text/Text";
 import { loadProjects } from "../usage/projects";
 import { Scanning } from "../usage/Scanning";
-import { splitAt } from "./marks";
 import { lastSearch, pageSize, type Results, search } from "./search";
+import { Snippet } from "./Snippet";
 
 const typingPause = 150;
 
@@ -139,11 +139,7 @@ function Found({ hit }: { hit: Hit }) {
         {snippet && (
           <p class="snippet">
             <span class="quiet">{role === "user" ? "You" : "Agent"}: </span>
-            <bdi>
-              {splitAt(snippet, matches).map((part, i) =>
-                i % 2 ? <mark class="found">{prose(part)}</mark> : prose(part),
-              )}
-            </bdi>
+            <Snippet text={snippet} matches={matches} />
           </p>
         )}
         <p class="quiet about">

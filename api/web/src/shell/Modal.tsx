@@ -6,6 +6,8 @@ import { Words } from "../text/Text";
 interface Props {
   title: string;
   onClose: () => void;
+  /** Names the button that closes it, where each change is saved as it is made. */
+  dismiss?: string;
   /** What the dialog runs, for its failure. */
   command: Command;
   /** The button that submits it. Without one, its content has the buttons. */
@@ -14,7 +16,7 @@ interface Props {
 }
 
 /** A dialog that is open for as long as it is rendered. */
-export function Modal({ title, onClose, command, submit, children }: Props) {
+export function Modal({ title, onClose, dismiss = "Cancel", command, submit, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
@@ -42,7 +44,7 @@ export function Modal({ title, onClose, command, submit, children }: Props) {
         )}
         <div class="actions">
           <button type="button" onClick={onClose}>
-            Cancel
+            {dismiss}
           </button>
           {submit && (
             <button type="submit" class={submit.destructive ? "destructive" : "primary"} aria-disabled={blocked}>

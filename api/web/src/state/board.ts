@@ -1,6 +1,7 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
-import type { Request, Session, Snapshot } from "../api/schema.gen";
+import type { Request, Session, Snapshot, Topic } from "../api/schema.gen";
 import { inBoardOrder, placeFields } from "../order/compare";
+import { topics } from "./topics";
 
 export type Closing = Pick<Request, "status" | "by">;
 
@@ -9,6 +10,7 @@ export type Message = { seq: number } & (
   | ({ type: "session"; id: string } & Partial<Session>)
   | ({ type: "request" } & Request)
   | ({ type: "request_closed"; id: string } & Closing)
+  | { type: "changed"; topic: Topic }
   | { type: "heartbeat" }
 );
 
@@ -44,6 +46,7 @@ export function apply(messages: Message[]) {
           members = new Map(message.sessions.map((session) => [session.id, signal(session)]));
           open = new Map(message.requests.map((request) => [request.id, request]));
           loaded.value = true;
+          for (const topic of Object.values(topics)) topic.value++;
           break;
         case "session": {
           for (const field of optionalTimes) if (message[field] === noTime) message[field] = undefined;
@@ -60,6 +63,9 @@ export function apply(messages: Message[]) {
         case "request_closed":
           editOpen().delete(message.id);
           closed.set(message.id, message);
+          break;
+        case "changed":
+          topics[message.topic].value++;
           break;
         case "heartbeat":
       }

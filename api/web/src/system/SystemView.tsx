@@ -14,6 +14,8 @@ import { now } from "../state/clock";
 import { attempt } from "../state/messages";
 import { formatMoment, plural } from "../text/format";
 import { Exact } from "../text/Text";
+import { RestartButton } from "../workspace/Restart";
+import { WorkspaceSettings } from "../workspace/Settings";
 import { Audit } from "./Audit";
 import { Devices } from "./Devices";
 import { Index } from "./Index";
@@ -62,6 +64,7 @@ export function SystemView() {
           {status && <Problems problems={status.problems} />}
           {may("listDevices") && <Devices version={changes + now.value} onChange={changed} />}
           {tree && <Tree root={tree} />}
+          {may("saveMacro") && <WorkspaceSettings />}
           <Prices />
           {may("backup") && <Upkeep onChange={changed} />}
           {may("listAudit") && <Audit version={changes + now.value} />}
@@ -92,6 +95,7 @@ function Daemon({ status }: { status: Status }) {
           The build on disk has changed since deckd started. Run <code>deckctl daemon restart</code> to use it.
         </p>
       )}
+      <RestartButton />
       <StartSimulation />
       <StopSimulation />
     </section>

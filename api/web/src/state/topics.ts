@@ -1,0 +1,8 @@
+import { signal } from "@preact/signals";
+import type { Topic } from "../api/schema.gen";
+
+/** Each counts the changes to something that is fetched, and serves as the version of its query. */
+export const topics = { tags: signal(0), offers: signal(0), macros: signal(0), servers: signal(0) } satisfies Record<
+  Topic,
+  unknown
+>;
