@@ -16,6 +16,10 @@ import "./styles/phone.css";
 import "./styles/digest.css";
 import "./styles/reach.css";
 import "./styles/rules.css";
+import "./styles/sidebar.css";
+import "./styles/workspace.css";
+import "./styles/chat.css";
+import "./styles/thread.css";
 import "./styles/media.css";
 
 import { render } from "preact";

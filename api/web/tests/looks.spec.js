@@ -1,4 +1,5 @@
 import axe from "axe-core";
+import { oneOfEachBlock, openChat, tapStream, thread } from "./support/chat.js";
 import { tmuxFolder } from "./support/daemon.js";
 import { armed, button, card, expect, sessionCard, test } from "./support/fixtures.js";
 import { fillBoard } from "./support/fleet.js";
@@ -44,6 +45,7 @@ for (const [screen, viewport] of Object.entries(screens)) {
         };
 
         changedRepository(daemon, "shop");
+        const stream = await tapStream(page);
         await page.goto(daemon.url);
         await page.evaluate(axe.source);
         await expect(page.getByText("You are signed out")).toBeVisible();
@@ -101,6 +103,12 @@ for (const [screen, viewport] of Object.entries(screens)) {
           await page.getByLabel("Filter sessions").fill("shop");
           await checkDialog("Start an agent", "start");
         }
+
+        await openChat(page, daemon, { id });
+        await expect(thread(page)).toContainText("Needs you");
+        for (const block of oneOfEachBlock) stream.put(block);
+        await page.getByRole("button", { name: /^Bash go test/ }).click();
+        await check("chat", viewport.height);
 
         await page.getByRole("link", { name: "Usage" }).click();
         await button(page, "Add a budget").click();

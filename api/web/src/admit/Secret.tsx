@@ -1,13 +1,18 @@
 import type { Credential } from "../api/schema.gen";
 import { say } from "../state/messages";
 
-export function CopyButton({ text }: { text: string }) {
+export function CopyButton({ text, label }: { text: string; label?: string }) {
   const copy = async () => {
     await navigator.clipboard.writeText(text);
     say("Copied.");
   };
   return (
-    <button type="button" class="link" onClick={() => void copy().catch(() => say("Select it and copy it by hand."))}>
+    <button
+      type="button"
+      class="link"
+      aria-label={label}
+      onClick={() => void copy().catch(() => say("Select it and copy it by hand."))}
+    >
       Copy
     </button>
   );

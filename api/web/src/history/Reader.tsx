@@ -5,7 +5,7 @@ import { useQuery } from "../api/useQuery";
 import { Resume } from "../launch/Resume";
 import { Facts } from "../shell/Facts";
 import { sessions } from "../state/board";
-import { changesLink, choices, choose, chosen, conversationLink, historyLink, sessionLink } from "../state/route";
+import { changesLink, chatLink, choices, choose, chosen, conversationLink, historyLink, sessionLink } from "../state/route";
 import { Clamp } from "../text/Clamp";
 import { formatCount, formatDollars, formatMoment, formatWhole } from "../text/format";
 import { Markdown } from "../text/Markdown";
@@ -45,6 +45,7 @@ export function Reader({ id }: { id: string }) {
           <Words text={data ? data.title || data.id : (failure ?? "Conversation")} />
         </h1>
         {live && <a href={sessionLink(id)}>Open the live session</a>}
+        {data && <a href={chatLink(data.id)}>Open as chat</a>}
         {data && <a href={changesLink(id)}>Changes</a>}
         {data && !live && <Resume of={data} />}
       </div>

@@ -4,13 +4,13 @@ import { Critter } from "../critter/Critter";
 import type { Pose } from "../critter/sprites";
 import { CardAge } from "../phone/CardAge";
 import { nameOf } from "../sessions/describe";
-import { sessionLink } from "../state/route";
+import { homeLink } from "../state/route";
 import { Words } from "../text/Text";
 
 interface Props {
   /** The heading's id, by which the card is labelled. */
   id: string;
-  session: Pick<Session, "id" | "title" | "project" | "agent" | "hat">;
+  session: Pick<Session, "id" | "title" | "project" | "agent" | "hat"> & { origin?: string };
   pose: Pose;
   at: string;
   children: ComponentChildren;
@@ -23,7 +23,7 @@ export function CardHead({ id, session, pose, at, children }: Props) {
       <Critter pose={pose} of={session} size="small" />
       <h3 id={id}>
         <span class="who">
-          <a href={sessionLink(session.id)} aria-keyshortcuts="o">
+          <a href={homeLink(session)} aria-keyshortcuts="o">
             <Words text={nameOf(session)} />
           </a>{" "}
           <span class="quiet">

@@ -48,6 +48,6 @@ effect(() => {
 
 export const inboxCount = computed(() => requests.value.open.size + noticed.value.length);
 
-export function markSeen({ id, since }: Session) {
+export function markSeen({ id, since }: Pick<Session, "id" | "since">) {
   attempt(call("markSeen", { params: { id }, body: { since } }));
 }

@@ -33,7 +33,8 @@ function measure() {
 function comparePlaces(pulled: boolean) {
   for (const [card, place] of places) {
     const box = card.getBoundingClientRect();
-    const [top, bottom] = [box.top + scrollY, box.bottom + scrollY];
+    const scrolled = scrollY + (card.closest("[data-scrolls]")?.scrollTop ?? 0);
+    const [top, bottom] = [box.top + scrolled, box.bottom + scrolled];
     if (!pulled && Math.abs(top - place.top) < 2 && Math.abs(bottom - place.bottom) < 2) continue;
     Object.assign(place, { top, bottom, movedAt: performance.now() });
     place.onMove();
@@ -42,6 +43,16 @@ function comparePlaces(pulled: boolean) {
 
 const observer = new ResizeObserver(measure);
 observer.observe(document.body);
+
+/** For an element whose size moves cards, in a page whose own size stays. */
+export function useMovesCards(ref: RefObject<HTMLElement>) {
+  useLayoutEffect(() => {
+    const element = ref.current;
+    if (!element) return;
+    observer.observe(element);
+    return () => observer.unobserve(element);
+  }, [ref]);
+}
 
 /**
  * Keeps the buttons that carry aria-disabled from taking a press that was meant for whatever stood there before.

@@ -6,7 +6,7 @@ import { sentence } from "../text/format";
 import { Words } from "../text/Text";
 import { awaitingExit, resumable, resumeAndOpen, stopAwaiting, takeOver } from "./resumption";
 
-function useWarningCommand(): Command {
+export function useWarningCommand(): Command {
   const command = useCommand();
   useEffect(() => (command.failure ? warn(command.failure) : undefined), [command.failure]);
   return command;

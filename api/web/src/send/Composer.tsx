@@ -1,3 +1,4 @@
+import { call } from "../api/client";
 import type { Message, Session } from "../api/schema.gen";
 import { Caveat } from "../launch/Resume";
 import { focusOnMount } from "../shell/shortcuts";
@@ -26,7 +27,9 @@ export function Composer({ session, caveat, onSent, onCancel }: Props) {
   const blocked = !reachable || draft.sending.value || !text.trim();
 
   const send = async (steer: boolean) => {
-    const message = blocked ? undefined : await draft.send(steer);
+    const post = (text: string, key: string) =>
+      call("sendMessage", { params: { id: session.id }, body: { text, steer }, key });
+    const message = blocked ? undefined : await draft.send(post);
     if (message) onSent(message);
   };
   const onKeyDown = (event: KeyboardEvent) => {

@@ -4,8 +4,9 @@ import type { Session } from "../api/schema.gen";
 import { Resume } from "../launch/Resume";
 import { may } from "../state/access";
 import { attempt, say } from "../state/messages";
-import { changesLink } from "../state/route";
+import { changesLink, chatLink } from "../state/route";
 import { sentence } from "../text/format";
+import { hasConversation } from "./describe";
 import { KillDialog, ModeDialog, RemoveDialog, RenameDialog } from "./dialogs";
 
 const dialogs = { Mode: ModeDialog, Rename: RenameDialog, Kill: KillDialog, Remove: RemoveDialog };
@@ -35,6 +36,11 @@ export function Controls({ session, onChange }: { session: Session; onChange: ()
   return (
     <div class="actions controls" role="group" aria-label="Session">
       {session.state === "ended" && <Resume of={session} />}
+      {hasConversation(session) && (
+        <a class="button" href={chatLink(id)}>
+          Open as chat
+        </a>
+      )}
       {session.agent !== "sim" && (
         <a class="button" href={changesLink(id)} aria-keyshortcuts="v" data-global>
           Changes

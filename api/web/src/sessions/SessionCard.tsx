@@ -5,26 +5,27 @@ import { Grip, moveByKey } from "../order/Grip";
 import { HatButton } from "../order/hats";
 import { CardAge } from "../phone/CardAge";
 import { may } from "../state/access";
-import { sessionLink } from "../state/route";
+import { homeLink } from "../state/route";
 import { plural } from "../text/format";
 import { Words } from "../text/Text";
 import { Cost } from "../usage/Cost";
 import { Collision } from "./Collisions";
-import { budgetOf, contextOf, ending, nameOf, stateOf, toneOf, watchdogOf } from "./describe";
+import { ContextMeter } from "./ContextMeter";
+import { budgetOf, ending, nameOf, stateOf, toneOf, watchdogOf } from "./describe";
 import { Doing } from "./Doing";
 
 const charactersPerLine = 44;
 
 export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
   const session = live.value;
-  const { subagents, context_used, context_window } = session;
+  const { subagents } = session;
   const budget = budgetOf(session.budget);
   const unpriced = session.unpriced_models?.length ? `no price for ${session.unpriced_models.join(", ")}` : "";
   const model = session.unpriced_models?.includes(session.model) ? "" : session.model || "model unknown";
   const movable = session.state !== "ended" && may("moveSession");
   return (
     <li data-session={session.id} onKeyDown={movable ? (event) => moveByKey(session, event) : undefined}>
-      <a class={`card session ${toneOf(session)}`} href={sessionLink(session.id)} data-item>
+      <a class={`card session ${toneOf(session)}`} href={homeLink(session)} data-item>
         <Critter pose={poseOf(session)} of={session} />
         <div class="identity">
           <div class="title">
@@ -75,18 +76,7 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
             <span class="tag">{session.agent}</span>{" "}
             <Words text={[unpriced, model, session.effort, session.mode].filter(Boolean).join(" · ")} />
           </span>
-          <span title={`Context used: ${contextOf(session)}`}>
-            {context_used && context_window ? (
-              <>
-                <progress value={context_used} max={context_window} aria-hidden />{" "}
-                {Math.round((100 * context_used) / context_window)}%<span class="spoken"> of context used</span>
-              </>
-            ) : context_used ? (
-              contextOf(session)
-            ) : (
-              "context unknown"
-            )}
-          </span>
+          <ContextMeter session={session} />
         </p>
       </a>
       <HatButton session={session} tabIndex={-1} />

@@ -3,9 +3,7 @@ import { call, newKey } from "../api/client";
 import type { Session, SessionDetail } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { Critter, poseOf } from "../critter/Critter";
-import { entries, holdStill } from "../inbox/entries";
 import { markSeen } from "../inbox/notices";
-import { RequestCard } from "../inbox/RequestCard";
 import { HatButton } from "../order/hats";
 import { Outbox } from "../send/Outbox";
 import { Facts } from "../shell/Facts";
@@ -13,7 +11,7 @@ import { may } from "../state/access";
 import { sessions } from "../state/board";
 import { visible } from "../state/clock";
 import { attempt } from "../state/messages";
-import { boardLink, conversationLink, usageLink } from "../state/route";
+import { boardLink, conversationLink } from "../state/route";
 import { TerminalCard } from "../terminal/TerminalCard";
 import { useFollow } from "../terminal/useFollow";
 import { Age } from "../text/Age";
@@ -24,8 +22,9 @@ import { Exact, Words } from "../text/Text";
 import { Cost, Unpriced } from "../usage/Cost";
 import { SharedFiles } from "./Collisions";
 import { Controls } from "./Controls";
-import { contextOf, hasUnseen, nameOf, stateOf, toneOf, watchdogOf } from "./describe";
+import { contextOf, hasConversation, hasUnseen, nameOf, stateOf, toneOf } from "./describe";
 import { Doing } from "./Doing";
+import { Requests, Warnings } from "./Needs";
 import { Timeline } from "./Timeline";
 
 export function SessionView({ id }: { id: string }) {
@@ -35,7 +34,6 @@ export function SessionView({ id }: { id: string }) {
   const session = live ?? latest;
   useSeenOnOpening(session);
   useFollow(id, detail);
-  const asked = entries.value.filter(({ brief }) => brief.session === session?.id);
 
   return (
     <>
@@ -50,33 +48,9 @@ export function SessionView({ id }: { id: string }) {
       )}
       {session && <Head session={session} />}
       {session && <Controls session={session} onChange={reload} />}
-      {session?.watchdog && (
-        <p class="caution">
-          <strong>{watchdogOf(session)}.</strong> <Words text={session.watchdog_note ?? ""} />
-        </p>
-      )}
+      {session && <Warnings session={session} />}
       <SharedFiles files={latest?.shared_files} />
-      {session?.budget && (
-        <p class={session.budget === "exceeded" ? "failure" : "caution"}>
-          <Words text={session.budget_note ?? ""} /> <a href={usageLink}>Budgets</a>
-        </p>
-      )}
-      {asked.length > 0 && (
-        <section
-          class="inbox"
-          aria-labelledby="asked-title"
-          onPointerMove={holdStill}
-          onPointerDown={holdStill}
-          onKeyDown={holdStill}
-        >
-          <h2 id="asked-title" class="spoken">
-            Requests
-          </h2>
-          {asked.map((entry) => (
-            <RequestCard key={entry.brief.id} entry={entry} />
-          ))}
-        </section>
-      )}
+      {session && <Requests id={session.id} />}
       {session && <TerminalCard session={session} />}
       {session && (
         <div class="columns">
@@ -85,9 +59,7 @@ export function SessionView({ id }: { id: string }) {
               <h2 id="facts-title">Facts</h2>
               <SessionFacts session={session} detail={detail} />
               <Unpriced models={session.unpriced_models} />
-              {!["sim", "shell"].includes(session.agent) && (
-                <a href={conversationLink(session.id)}>Read the whole conversation</a>
-              )}
+              {hasConversation(session) && <a href={conversationLink(session.id)}>Read the whole conversation</a>}
             </section>
             {detail && <Evidence detail={detail} />}
           </div>

@@ -33,6 +33,8 @@ export function reasonOf({ reason, continues_at }: Session): string {
   return [continues_at && `Continues at ${formatSoon(continues_at)}`, reason].filter(Boolean).join(" · ");
 }
 
+export const hasConversation = ({ agent }: Session) => agent !== "sim" && agent !== "shell";
+
 export const hasUnseen = ({ unseen, budget_unseen, watchdog_unseen }: Session) =>
   [unseen, budget_unseen, watchdog_unseen].includes(true);
 

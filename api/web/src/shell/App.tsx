@@ -3,6 +3,7 @@ import { justAdmitted, redeeming } from "../admit/enter";
 import { AlertsView } from "../alerts/AlertsView";
 import { token } from "../api/token";
 import { ChangesView } from "../changes/ChangesView";
+import { ChatView } from "../chat/ChatView";
 import { DigestView, WhileAway } from "../digest/Digest";
 import { HistoryView } from "../history/HistoryView";
 import { Reader } from "../history/Reader";
@@ -48,6 +49,8 @@ function View({ route }: { route: Route }) {
   switch (route.view) {
     case "session":
       return <SessionView key={route.first} id={route.id} />;
+    case "chat":
+      return <ChatView id={route.id} />;
     case "changes":
       return <ChangesView key={route.first} id={route.id} />;
     case "alerts":

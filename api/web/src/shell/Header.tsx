@@ -3,8 +3,8 @@ import { token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { stillUrl } from "../critter/sprites";
 import { inboxCount } from "../inbox/notices";
-import { checkLink, lastHeard, link } from "../state/connection";
-import { boardLink, historyLink, route, systemLink, usageLink } from "../state/route";
+import { checkLink, lastHeard, link, restarting } from "../state/connection";
+import { boardLink, historyLink, newChatLink, route, systemLink, usageLink } from "../state/route";
 import { theme, toggleTheme } from "../state/theme";
 import { formatSoon, plural } from "../text/format";
 import { Help } from "./Help";
@@ -46,6 +46,9 @@ function Navigation() {
       <a href={boardLink} aria-current={view === "board" && "page"} aria-keyshortcuts="b" data-global>
         Board {inboxCount.value > 0 && <Count label={`${inboxCount.value} in the inbox`} count={inboxCount.value} />}
       </a>
+      <a href={newChatLink} aria-current={view === "chat" && "page"} aria-keyshortcuts="i" data-global>
+        Chat
+      </a>
       <a href={usageLink} aria-current={view === "usage" && "page"} aria-keyshortcuts="u" data-global>
         Usage
       </a>
@@ -68,6 +71,7 @@ function Count({ label, count }: { label: string; count: number }) {
 }
 
 function Offline() {
+  if (restarting.value) return <p class="offline">Restarting…</p>;
   return (
     <p class="offline">
       <span>

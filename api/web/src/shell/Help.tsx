@@ -6,7 +6,8 @@ const keys: [string[], string][] = [
   [["y"], "Confirm allowing a dangerous request"],
   [["d"], "Deny"],
   [["r"], "Deny with a reason, or reply to a finished turn"],
-  [["c"], "Write to the open session, or send comments"],
+  [["c"], "Write to the open session or chat, or send comments"],
+  [["x"], "Stop the chat’s turn"],
   [["`"], "Type into its terminal; Ctrl+] stops"],
   [["f"], "Go to its terminal"],
   [["v"], "View its changes"],
@@ -18,7 +19,7 @@ const keys: [string[], string][] = [
   [["m"], "Show all of a long text"],
   [["o", "Enter"], "Open the session"],
   [["/"], "Filter sessions, or search history"],
-  [["b", "u", "h"], "Go to the board, usage or history"],
+  [["b", "i", "u", "h"], "Go to the board, a new chat, usage or history"],
   [["Esc"], "Cancel, or leave a session or conversation"],
   [["?"], "Show this list"],
 ];

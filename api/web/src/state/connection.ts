@@ -1,5 +1,5 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { call, urlOf } from "../api/client";
+import { call, socketUrlOf } from "../api/client";
 import type { Alert, Presence } from "../api/schema.gen";
 import { token } from "../api/token";
 import { chime } from "../phone/chimes";
@@ -7,13 +7,15 @@ import { matchBuild } from "../phone/upgrade";
 import { me } from "./access";
 import { apply, clear, type Message } from "./board";
 import { visible } from "./clock";
+import { FrameQueue } from "./frames";
 
 /** deckd sends a heartbeat at least every 25 s. */
-const silenceLimit = 30_000;
+export const silenceLimit = 30_000;
 /** An attempt that takes longer goes on, but the page says meanwhile that it is offline. */
 const benefitOfDoubt = 4000;
 const firstRetry = 250;
 const slowestRetry = 5000;
+export const nextRetry = (last?: number) => (last ? Math.min(last * 2, slowestRetry) : firstRetry);
 /** deckd is told of a person's keys and taps no more often than this. */
 const activityEvery = 10_000;
 
@@ -24,6 +26,22 @@ export const online = computed(() => link.value === "online");
 /** When deckd last spoke, as of the moment the link was lost. */
 export const lastHeard = signal<number | undefined>(undefined);
 
+/** Counts the sockets that have opened. Each is a reason to distrust any other from before. */
+export const linksOpened = signal(0);
+
+/** deckd has said that it will be back in a moment. */
+export const restarting = signal(false);
+
+const serviceRestart = 1012;
+const longestRestart = 60_000;
+let overdue: number | undefined;
+
+function expectReturn() {
+  restarting.value = true;
+  clearTimeout(overdue);
+  overdue = setTimeout(() => (restarting.value = false), longestRestart);
+}
+
 let current: Follower | undefined;
 
 /** Follows the stream under one token, across as many sockets as it takes. */
@@ -33,8 +51,8 @@ class Follower {
   private relieved?: WebSocket;
   private seq?: number;
   private heard?: number;
-  private queue: Message[] = [];
-  private delay = firstRetry;
+  private readonly queue = new FrameQueue(apply);
+  private delay?: number;
   private attempt = 0;
   /** Ends a silent link, or starts the next attempt. */
   private timer?: number;
@@ -73,43 +91,40 @@ class Follower {
 
   stop() {
     this.hangUp();
-    this.queue = [];
+    this.queue.clear();
   }
 
   private open(ticket: string) {
-    const url = urlOf("stream", { ticket, since: this.seq, alerts: true });
-    url.protocol = url.protocol.replace("http", "ws");
     this.relieve();
-    this.socket = new WebSocket(url);
+    this.socket = new WebSocket(socketUrlOf("stream", { ticket, since: this.seq, alerts: true }));
     this.socket.onopen = () => {
       // A link that comes back by itself says nothing of where the person is.
       this.tellPresence(Date.now() - this.activeAt < activityEvery);
       this.relieved?.close();
       this.endDoubt();
       this.heard = Date.now();
-      link.value = "online";
+      batch(() => {
+        linksOpened.value++;
+        restarting.value = false;
+        link.value = "online";
+      });
     };
     this.socket.onmessage = (event: MessageEvent<string>) => this.receive(JSON.parse(event.data) as Heard);
-    this.socket.onclose = () => this.lose();
+    this.socket.onclose = ({ code }) => {
+      if (code === serviceRestart) expectReturn();
+      this.lose();
+    };
   }
 
   private receive(message: Heard) {
     this.seq = message.seq;
     this.heard = Date.now();
-    this.delay = firstRetry;
+    this.delay = undefined;
     this.expectWord();
     this.endDoubt();
     link.value = "online";
     if (message.type === "alert") chime(message.alert);
-    if (message.type === "alert" || message.type === "heartbeat" || this.queue.push(message) > 1) return;
-    // A hidden tab gets no frames, yet its title must keep count.
-    const flush = () => {
-      cancelAnimationFrame(frame);
-      clearTimeout(fallback);
-      apply(this.queue.splice(0));
-    };
-    const frame = requestAnimationFrame(flush);
-    const fallback = setTimeout(flush, 250);
+    else if (message.type !== "heartbeat") this.queue.push(message);
   }
 
   private expectWord() {
@@ -132,8 +147,7 @@ class Follower {
   private lose() {
     this.hangUp();
     this.showOffline();
-    this.timer = setTimeout(() => void this.connect(), this.delay);
-    this.delay = Math.min(this.delay * 2, slowestRetry);
+    this.timer = setTimeout(() => void this.connect(), (this.delay = nextRetry(this.delay)));
   }
 
   private relieve() {

@@ -3,7 +3,8 @@ import { batch, computed, signal } from "@preact/signals";
 export type Route =
   | { view: "board" | "alerts" | "rules" | "digest" | "usage" | "history" | "system" }
   | { view: "session" | "changes"; id: string; first: string }
-  | { view: "conversation" | "request"; id: string };
+  | { view: "conversation" | "request"; id: string }
+  | { view: "chat"; id?: string };
 
 export const boardLink = "#/";
 export const alertsLink = "#/alerts";
@@ -22,6 +23,10 @@ export const newChatLink = "#/chat";
 
 export const chatLink = (id: string) => `${newChatLink}/${id}`;
 
+/** Where a session is best read and answered. */
+export const homeLink = ({ id, origin }: { id: string; origin?: string }) =>
+  origin === "chat" ? chatLink(id) : sessionLink(id);
+
 export function openSession(id: string) {
   location.hash = sessionLink(id);
 }
@@ -37,6 +42,8 @@ function parse(): Route {
   if (session) return { view: changes ? "changes" : "session", id: session, first: session };
   const [, request] = /^#\/request\/(\w[\w.:-]*)$/.exec(path()) ?? [];
   if (request) return { view: "request", id: request };
+  const chat = /^#\/chat(?:\/(\w[\w.:-]*))?$/.exec(path());
+  if (chat) return { view: "chat", id: chat[1] };
   const id = query().get("id");
   if (id && path() === "#/conversation") return { view: "conversation", id };
   const views = ["alerts", "rules", "digest", "usage", "history", "system"] as const;

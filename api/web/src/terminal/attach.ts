@@ -1,4 +1,4 @@
-import { call, urlOf } from "../api/client";
+import { call, socketUrlOf } from "../api/client";
 import type { TerminalSize } from "../api/schema.gen";
 import type { Screen } from "./screen";
 
@@ -48,9 +48,7 @@ export function attach(screen: Screen, { session, typing, fitted, onLive, onLost
   };
   const open = ({ ticket }: { ticket: string }) => {
     if (!wanted) return;
-    const url = urlOf("attachSession", { id: session, ticket, typing, ...(fitted && size()) });
-    url.protocol = url.protocol.replace("http", "ws");
-    socket = new WebSocket(url);
+    socket = new WebSocket(socketUrlOf("attachSession", { id: session, ticket, typing, ...(fitted && size()) }));
     socket.binaryType = "arraybuffer";
     socket.onmessage = receive;
     socket.onclose = ({ reason }) => {
