@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deckd/actors/deck"
@@ -97,6 +98,8 @@ type conversation struct {
 	record  Record
 	env     []string // from deckctl; it may hold secrets, so it is never stored
 	process *process
+
+	yoloHolds atomic.Int32
 }
 
 func newConversation(record Record) *conversation {

@@ -19,7 +19,12 @@ type ChatStream struct {
 
 // FollowChat opens a conversation's stream.
 func (c *Client) FollowChat(ctx context.Context, session string) (*ChatStream, error) {
-	stream, err := c.dial(ctx, ops.FollowChat.Spec, ops.ChatSubscription{SessionRef: ops.SessionRef{ID: session}})
+	return c.SubscribeChat(ctx, ops.ChatSubscription{SessionRef: ops.SessionRef{ID: session}})
+}
+
+// SubscribeChat is FollowChat with options.
+func (c *Client) SubscribeChat(ctx context.Context, subscription ops.ChatSubscription) (*ChatStream, error) {
+	stream, err := c.dial(ctx, ops.FollowChat.Spec, subscription)
 	return &ChatStream{stream: stream}, err
 }
 

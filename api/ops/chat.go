@@ -70,7 +70,8 @@ type ChatSwitch struct {
 // ChatSubscription opens a chat's stream.
 type ChatSubscription struct {
 	SessionRef
-	Ticket string `json:"-" query:"ticket" doc:"Stands in for the Authorization header."`
+	HoldsYolo bool   `json:"-" query:"holds_yolo" doc:"Turn the chat's yolo off when the last such stream closes. It counts only with act."`
+	Ticket    string `json:"-" query:"ticket" doc:"Stands in for the Authorization header."`
 }
 
 // The operations on chats. Those that name a conversation take any: a chat, a session in a terminal, or a past one.

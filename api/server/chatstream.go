@@ -13,9 +13,10 @@ import (
 )
 
 type chatSubscription struct {
-	session string
-	conn    *conn
-	grant   access.Grant
+	session   string
+	conn      *conn
+	grant     access.Grant
+	holdsYolo bool
 }
 
 func (r *run) followChat() func(*fiber.Ctx, access.Grant) error {
@@ -50,7 +51,7 @@ func (r *run) followChat() func(*fiber.Ctx, access.Grant) error {
 		if err != nil {
 			return err
 		}
-		c.Locals(subscriptionKey, chatSubscription{record.Session, connOf(c), grant})
+		c.Locals(subscriptionKey, chatSubscription{record.Session, connOf(c), grant, in.HoldsYolo && grant.Scope.Includes(deck.ScopeAct)})
 		return upgrade(c)
 	}
 }
@@ -62,6 +63,10 @@ func (r *run) pushChat(ctx context.Context, socket *websocket.Conn, sub chatSubs
 		return websocket.CloseInternalServerErr, err.Error()
 	}
 	defer follower.Close()
+	if sub.holdsYolo {
+		release := follower.HoldYolo()
+		defer release()
+	}
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
 	for {
