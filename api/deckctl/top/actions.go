@@ -3,7 +3,6 @@ package top
 import (
 	"cmp"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/sessions"
 	"deckd/api/deckctl/terminals"
+	"deckd/api/deckctl/tui"
 	"deckd/api/ops"
 )
 
@@ -30,16 +30,16 @@ func (m *model) compose(steer bool) {
 	} else if s.State == deck.Working || s.State == deck.Waiting {
 		title = "Queue for "
 	}
-	m.prompt = &prompt{
-		title: title + cli.Label(s), editor: newEditor(m.drafts[s.ID]),
-		note: func() string {
+	m.Prompt = &tui.Prompt{
+		Title: title + cli.Label(s), Editor: tui.NewEditor(m.drafts[s.ID]),
+		Note: func() string {
 			if detail := m.detail(); detail != nil {
 				return detail.SendCaveat
 			}
 			return ""
 		},
-		cancel: func(p *prompt) { m.drafts[s.ID] = p.typed() },
-		submit: func(p *prompt) error { return m.send(s, p.typed(), steer) },
+		Cancel: func(p *tui.Prompt) { m.drafts[s.ID] = p.Typed() },
+		Submit: func(p *tui.Prompt) error { return m.send(s, p.Typed(), steer) },
 	}
 }
 
@@ -48,9 +48,9 @@ func (m *model) send(s deck.Session, text string, steer bool) error {
 		return err
 	}
 	delete(m.drafts, s.ID)
-	m.say("Sending…")
-	m.cmds = append(m.cmds, func() tea.Msg {
-		message, err := cli.Call(m.ctx, m.env, ops.SendMessage, ops.NewMessage{SessionRef: ops.SessionRef{ID: s.ID}, Text: text, Steer: steer})
+	m.Say("Sending…")
+	m.Cmds = append(m.Cmds, func() tea.Msg {
+		message, err := cli.Call(m.Ctx, m.Env, ops.SendMessage, ops.NewMessage{SessionRef: ops.SessionRef{ID: s.ID}, Text: text, Steer: steer})
 		return func() {
 			status, detail := sessions.SendOutcome(message)
 			outcome := cli.JoinSet(" ", "Message", status.Text, detail)
@@ -58,11 +58,11 @@ func (m *model) send(s deck.Session, text string, steer bool) error {
 				err = errors.New(outcome)
 			}
 			if m.read.touchSession(s.ID); err == nil {
-				m.say("%s", outcome)
+				m.Say("%s", outcome)
 				return
 			}
 			m.drafts[s.ID] = cli.JoinSet("\n", text, m.drafts[s.ID])
-			m.fail(errors.New(err.Error() + ". Its text is kept as a draft."))
+			m.Fail(errors.New(err.Error() + ". Its text is kept as a draft."))
 		}
 	})
 	return nil
@@ -70,45 +70,37 @@ func (m *model) send(s deck.Session, text string, steer bool) error {
 
 func (m *model) stop() {
 	ref := m.ref()
-	m.confirm("Stop the turn of "+cli.Label(m.selected)+"?", func() {
-		do(m, ops.StopSession, ref, func(s deck.Session) { m.say("%s: %s", sessions.StopOutcome(s), cli.Label(s)) })
+	m.Confirm("Stop the turn of "+cli.Label(m.selected)+"?", func() {
+		tui.Do(&m.Base, ops.StopSession, ref, func(s deck.Session) { m.Say("%s: %s", sessions.StopOutcome(s), cli.Label(s)) })
 	})
 }
 
 func (m *model) kill() {
 	ref := m.ref()
-	m.confirm("End the agent of "+cli.Label(m.selected)+", with all its processes?", func() {
-		do(m, ops.KillSession, ref, func(s deck.Session) { m.say("Killed: %s", cli.Label(s)) })
+	m.Confirm("End the agent of "+cli.Label(m.selected)+", with all its processes?", func() {
+		tui.Do(&m.Base, ops.KillSession, ref, func(s deck.Session) { m.Say("Killed: %s", cli.Label(s)) })
 	})
 }
 
 func (m *model) markSeen() {
-	do(m, ops.MarkSeen, ops.Seen{SessionRef: m.ref(), Since: m.selected.Since}, func(s deck.Session) { m.say("Seen: %s", cli.Label(s)) })
+	tui.Do(&m.Base, ops.MarkSeen, ops.Seen{SessionRef: m.ref(), Since: m.selected.Since}, func(s deck.Session) { m.Say("Seen: %s", cli.Label(s)) })
 }
 
 func (m *model) focus() {
 	label := cli.Label(m.selected)
-	do(m, ops.FocusSession, m.ref(), func(f deck.Focused) { m.say("%s", cmp.Or(f.Note, "Focused: "+label)) })
+	tui.Do(&m.Base, ops.FocusSession, m.ref(), func(f deck.Focused) { m.Say("%s", cmp.Or(f.Note, "Focused: "+label)) })
 }
 
-// excursion lends the terminal to something else.
-type excursion func() error
-
-func (e excursion) Run() error        { return e() }
-func (excursion) SetStdin(io.Reader)  {}
-func (excursion) SetStdout(io.Writer) {}
-func (excursion) SetStderr(io.Writer) {}
-
 func (m *model) attach() {
-	do(m, ops.GetSession, m.ref(), func(session deck.SessionDetail) {
+	tui.Do(&m.Base, ops.GetSession, m.ref(), func(session deck.SessionDetail) {
 		if _, err := terminals.AttachCommand(session); err != nil {
-			m.fail(err)
+			m.Fail(err)
 			return
 		}
-		m.leave(tea.Exec(excursion(func() error { return terminals.Attach(m.ctx, m.env, session) }), func(err error) tea.Msg {
+		m.leave(tea.Exec(tui.Excursion(func() error { return terminals.Attach(m.Ctx, m.Env, session) }), func(err error) tea.Msg {
 			return func() {
 				if m.comeBack(); err != nil {
-					m.fail(err)
+					m.Fail(err)
 				}
 			}
 		}))
@@ -119,23 +111,23 @@ func (m *model) attach() {
 func (m *model) leave(cmd tea.Cmd) {
 	if !m.left {
 		m.left = true
-		m.link.pause()
-		m.cmds = append(m.cmds, cmd)
+		m.link.Pause()
+		m.Cmds = append(m.Cmds, cmd)
 	}
 }
 
 func (m *model) start() {
 	here, _ := os.Getwd() // Without one, the person types a folder.
 	dir := cmp.Or(m.selected.Cwd, here)
-	m.menu("Start an agent", terminals.Agents, 0, func(i int) error {
+	m.Menu("Start an agent", terminals.Agents, 0, func(i int) error {
 		m.askFolder(terminals.Agents[i], dir)
 		return nil
 	})
 }
 
 func (m *model) askFolder(agent, dir string) {
-	m.prompt = &prompt{title: "Start " + agent + " in this folder", editor: newEditor(dir), submit: func(p *prompt) error {
-		dir := strings.TrimSpace(p.typed())
+	m.Prompt = &tui.Prompt{Title: "Start " + agent + " in this folder", Editor: tui.NewEditor(dir), Submit: func(p *tui.Prompt) error {
+		dir := strings.TrimSpace(p.Typed())
 		if home, err := os.UserHomeDir(); err == nil && (dir == "~" || strings.HasPrefix(dir, "~/")) {
 			dir = filepath.Join(home, dir[1:])
 		}
@@ -146,10 +138,10 @@ func (m *model) askFolder(agent, dir string) {
 		if err != nil {
 			return err
 		}
-		m.say("Starting %s…", agent)
-		order := ops.NewSession{Agent: agent, Dir: dir, Surroundings: ops.Surroundings{Env: os.Environ(), Columns: m.width, Rows: m.height}}
-		do(m, ops.StartSession, order, func(s deck.SessionDetail) {
-			m.say("Started %s in %s.", s.Agent, s.Cwd)
+		m.Say("Starting %s…", agent)
+		order := ops.NewSession{Agent: agent, Dir: dir, Surroundings: ops.Surroundings{Env: os.Environ(), Columns: m.Width, Rows: m.Height}}
+		tui.Do(&m.Base, ops.StartSession, order, func(s deck.SessionDetail) {
+			m.Say("Started %s in %s.", s.Agent, s.Cwd)
 			m.awaited = s.ID
 			m.reselect()
 		})
@@ -158,8 +150,8 @@ func (m *model) askFolder(agent, dir string) {
 }
 
 func (m *model) restore() {
-	m.say("Restoring…")
-	do(m, ops.RestoreTerminals, ops.Surroundings{Env: os.Environ()}, func(outcomes []deck.Restored) {
+	m.Say("Restoring…")
+	tui.Do(&m.Base, ops.RestoreTerminals, ops.Surroundings{Env: os.Environ()}, func(outcomes []deck.Restored) {
 		var failures []error
 		for _, outcome := range outcomes {
 			if outcome.Error != "" {
@@ -167,20 +159,20 @@ func (m *model) restore() {
 			}
 		}
 		m.read.lost = query[[]deck.Terminal]{busy: m.read.lost.busy}
-		if m.say("Restored %s.", deck.Count(len(outcomes), "agent")); len(failures) > 0 {
-			m.fail(errors.Join(failures...))
+		if m.Say("Restored %s.", deck.Count(len(outcomes), "agent")); len(failures) > 0 {
+			m.Fail(errors.Join(failures...))
 		}
 	})
 }
 
 func (m *model) moveTo(ref ops.SessionRef, position int) {
-	do(m, ops.MoveSession, ops.NewPosition{SessionRef: ref, Position: position}, func([]deck.Session) {})
+	tui.Do(&m.Base, ops.MoveSession, ops.NewPosition{SessionRef: ref, Position: position}, func([]deck.Session) {})
 }
 
 func (m *model) askPosition() {
 	ref := m.ref()
-	m.prompt = &prompt{title: "Move " + cli.Label(m.selected) + " to position", editor: &editor{}, submit: func(p *prompt) error {
-		position, err := strconv.Atoi(strings.TrimSpace(p.typed()))
+	m.Prompt = &tui.Prompt{Title: "Move " + cli.Label(m.selected) + " to position", Editor: &tui.Editor{}, Submit: func(p *tui.Prompt) error {
+		position, err := strconv.Atoi(strings.TrimSpace(p.Typed()))
 		if err != nil || position < 1 {
 			return errors.New("a position is a number from 1")
 		}
@@ -193,13 +185,13 @@ func (m *model) nextHat() {
 	art, s := critter.Load(), m.selected
 	names := art.HatNames()
 	next := names[(slices.Index(names, art.Hat(s.Project, s.Hat).Name)+1)%len(names)]
-	do(m, ops.SetHat, deck.ProjectHat{Project: s.Project, Hat: next}, func(deck.ProjectHat) { m.say("Hat of %s: %s", s.Project, next) })
+	tui.Do(&m.Base, ops.SetHat, deck.ProjectHat{Project: s.Project, Hat: next}, func(deck.ProjectHat) { m.Say("Hat of %s: %s", s.Project, next) })
 }
 
 func (m *model) askMode() {
 	ref, label := m.ref(), cli.Label(m.selected)
-	do(m, ops.ListModes, ref, func(modes deck.Modes) {
-		if m.prompt != nil || len(modes.Modes) == 0 {
+	tui.Do(&m.Base, ops.ListModes, ref, func(modes deck.Modes) {
+		if m.Prompt != nil || len(modes.Modes) == 0 {
 			return
 		}
 		var labels []string
@@ -207,8 +199,8 @@ func (m *model) askMode() {
 			labels = append(labels, mode.Name+": "+mode.Label)
 		}
 		current := slices.IndexFunc(modes.Modes, func(mode deck.Mode) bool { return mode.Name == modes.Current })
-		m.menu("Permission mode of "+label, labels, current, func(i int) error {
-			do(m, ops.SetMode, ops.NewMode{SessionRef: ref, Mode: modes.Modes[i].Name}, func(now deck.Modes) { m.say("Mode: %s", now.Current) })
+		m.Menu("Permission mode of "+label, labels, current, func(i int) error {
+			tui.Do(&m.Base, ops.SetMode, ops.NewMode{SessionRef: ref, Mode: modes.Modes[i].Name}, func(now deck.Modes) { m.Say("Mode: %s", now.Current) })
 			return nil
 		})
 	})
@@ -216,8 +208,8 @@ func (m *model) askMode() {
 
 func (m *model) askFilter() {
 	m.show(boardView)
-	m.prompt = &prompt{title: "Show only sessions with these words", editor: newEditor(m.filter), submit: func(p *prompt) error {
-		m.setFilter(strings.TrimSpace(p.typed()))
+	m.Prompt = &tui.Prompt{Title: "Show only sessions with these words", Editor: tui.NewEditor(m.filter), Submit: func(p *tui.Prompt) error {
+		m.setFilter(strings.TrimSpace(p.Typed()))
 		return nil
 	}}
 }

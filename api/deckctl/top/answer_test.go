@@ -15,6 +15,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/client"
 	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/tui"
 	"deckd/config/paths"
 )
 
@@ -36,12 +37,12 @@ func newDesk() *desk {
 func (d *desk) show(board deck.Snapshot) {
 	board.Type = deck.SnapshotPatch
 	raw, _ := json.Marshal(board)
-	d.Update([]news{{message: client.Message{Patch: board.Patch, Raw: raw}}})
+	d.Update([]tui.News{{Message: client.Message{Patch: board.Patch, Raw: raw}}})
 	d.wait(0)
 }
 
 func (d *desk) patch(kind deck.PatchType, id, fields string) {
-	d.Update([]news{{message: client.Message{Patch: deck.Patch{Type: kind, ID: id}, Raw: fmt.Appendf(nil, `{"id":%q,%s}`, id, fields)}}})
+	d.Update([]tui.News{{Message: client.Message{Patch: deck.Patch{Type: kind, ID: id}, Raw: fmt.Appendf(nil, `{"id":%q,%s}`, id, fields)}}})
 }
 
 // wait first gives the dashboard the request that it has asked for.
@@ -51,7 +52,7 @@ func (d *desk) wait(span time.Duration) {
 		d.Update(func() { q.value, q.busy = &r, false })
 	}
 	d.clock = d.clock.Add(span)
-	d.Update(alarm{})
+	d.Update(tui.Alarm{})
 }
 
 func (d *desk) keys(names ...string) {
@@ -69,8 +70,8 @@ func (d *desk) shows(text string) bool { return strings.Contains(ansi.Strip(d.fr
 
 func (d *desk) want(t *testing.T, answered bool) {
 	t.Helper()
-	if d.card.answered != answered {
-		t.Fatalf("answered is %v:\n%s", d.card.answered, ansi.Strip(d.frame.Content))
+	if d.Card.Answered != answered {
+		t.Fatalf("answered is %v:\n%s", d.Card.Answered, ansi.Strip(d.frame.Content))
 	}
 }
 
@@ -89,13 +90,13 @@ func asking(commands ...string) *desk {
 func TestARequestTakesNoKeyUntilItCanHaveBeenRead(t *testing.T) {
 	for _, key := range []string{"a", "d"} {
 		d := asking("make")
-		d.wait(reactionTime - time.Millisecond)
+		d.wait(tui.ReactionTime - time.Millisecond)
 		d.keys(key)
 		d.want(t, false)
-		d.wait(reactionTime)
+		d.wait(tui.ReactionTime)
 		d.keys("?", key, "esc", key)
 		d.want(t, false)
-		d.wait(reactionTime)
+		d.wait(tui.ReactionTime)
 		d.Update(tea.PasteMsg{Content: key})
 		d.want(t, false)
 		d.keys(key)
@@ -174,10 +175,10 @@ func TestOnlyAMovingCritterOnTheScreenRunsAQuickTimer(t *testing.T) {
 		want  time.Duration
 	}{{deck.Working, false, "b", beat}, {deck.Working, true, "b", ageEvery}, {deck.Working, false, "v", ageEvery}, {deck.Idle, false, "b", ageEvery}} {
 		d := newDesk()
-		d.calm = c.calm
+		d.Calm = c.calm
 		d.show(deck.Snapshot{Sessions: []deck.Session{{ID: "s", State: c.state}}})
-		if d.keys(c.key); d.wake.Sub(d.clock) != c.want {
-			t.Errorf("%+v: the next layout is due in %s", c, d.wake.Sub(d.clock))
+		if d.keys(c.key); d.Wake.Sub(d.clock) != c.want {
+			t.Errorf("%+v: the next layout is due in %s", c, d.Wake.Sub(d.clock))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/deckctl/sessions"
+	"deckd/api/deckctl/tui"
 )
 
 const feedLength = 500
@@ -42,15 +43,15 @@ type entry struct {
 	at time.Time
 }
 
-func (m *model) take(batch ...news) {
+func (m *model) take(batch ...tui.News) {
 	for _, n := range batch {
 		switch {
-		case !n.away:
+		case !n.Away:
 			m.awaySince = time.Time{}
 		case m.awaySince.IsZero():
-			m.awaySince = m.now
+			m.awaySince = m.Now
 		}
-		if n.message.Type != "" {
+		if n.Message.Type != "" {
 			m.apply(n)
 		}
 	}
@@ -61,17 +62,17 @@ func (m *model) take(batch ...news) {
 	m.reselect()
 }
 
-func (m *model) apply(n news) {
+func (m *model) apply(n tui.News) {
 	first, count := m.live.Sessions == nil, len(m.live.Sessions)
-	changes, err := m.live.Tell(n.message)
+	changes, err := m.live.Tell(n.Message)
 	if err != nil {
-		m.fail(err)
+		m.Fail(err)
 	}
 	for _, change := range changes {
 		if change.Request.ID == "" && change.Session.State == deck.Waiting && change.Session.Requests > 0 {
 			continue // The request has a line of its own.
 		}
-		at := m.now
+		at := m.Now
 		if first {
 			at = cmp.Or(change.Request.OpenedAt, change.Session.Since)
 		}
@@ -82,7 +83,7 @@ func (m *model) apply(n news) {
 	if first {
 		slices.SortStableFunc(m.feed, func(a, b entry) int { return a.at.Compare(b.at) })
 	}
-	switch id := n.message.ID; n.message.Type {
+	switch id := n.Message.ID; n.Message.Type {
 	case deck.SnapshotPatch:
 		m.read.touchSession(m.selected.ID)
 		m.read.lost.stale = true
@@ -91,7 +92,7 @@ func (m *model) apply(n news) {
 		m.read.lost.stale = m.read.lost.stale || count != len(m.live.Sessions)
 	case deck.RequestPatch:
 		m.read.request.touch(id)
-	case deck.RequestClosedPatch, deck.HeartbeatPatch, deck.AlertPatch, deck.ChangedPatch:
+	case deck.RequestClosedPatch, deck.HeartbeatPatch, deck.AlertPatch:
 	}
 }
 
@@ -175,7 +176,7 @@ func (m *model) list() (row, length int) {
 
 func (m *model) choose(session, request string) {
 	if session != m.selected.ID && m.view != feedView && m.view != usageView && m.view != helpView {
-		m.scroll = 0
+		m.Scroll = 0
 	}
 	m.selected, m.asked = m.live.Sessions[session], request
 	m.selected.ID = session
@@ -196,7 +197,7 @@ func (m *model) chooseRow(row int) {
 
 // reselect keeps the selection current, and gives the place of one that has left to its neighbour.
 func (m *model) reselect() {
-	if _, arrived := m.live.Sessions[m.awaited]; arrived && m.prompt == nil {
+	if _, arrived := m.live.Sessions[m.awaited]; arrived && m.Prompt == nil {
 		id := m.awaited
 		m.awaited = ""
 		m.goTo(id, "")
@@ -204,9 +205,9 @@ func (m *model) reselect() {
 	session, live := m.live.Sessions[m.selected.ID]
 	row, _ := m.list()
 	switch {
-	case live && (row >= 0 || m.view == followView || m.prompt != nil):
+	case live && (row >= 0 || m.view == followView || m.Prompt != nil):
 		m.selected, m.row = session, max(row, 0)
-	case m.selected.ID != "" && (m.view == followView || m.prompt != nil):
+	case m.selected.ID != "" && (m.view == followView || m.Prompt != nil):
 		m.selected.State, m.selected.Activity, m.selected.Can = deck.Ended, deck.NoActivity, nil
 	default:
 		m.chooseRow(m.row)

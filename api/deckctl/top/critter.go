@@ -10,6 +10,7 @@ import (
 	"deckd/actors/critter"
 	"deckd/actors/deck"
 	"deckd/api/deckctl/screen"
+	"deckd/api/deckctl/tui"
 )
 
 // beat is how long a frame of a critter stays, as on the page.
@@ -30,16 +31,16 @@ func poseOf(s *deck.Session) string {
 // critterSize is in cells, each of which holds two pixels, one above the other.
 func critterSize() (width, height int) { return critter.Load().Size, critter.Load().Size / 2 }
 
-func (m *model) critter(s *deck.Session) []line {
+func (m *model) critter(s *deck.Session) []tui.Line {
 	art := critter.Load()
 	frames := art.Poses[poseOf(s)]
 	if len(frames) == 0 {
 		frames = art.Poses["plain"]
 	}
 	layers := frames[0]
-	if len(frames) > 1 && !m.calm && m.awaySince.IsZero() {
-		layers = frames[m.now.UnixNano()/int64(beat)%int64(len(frames))]
-		m.wakeAt(m.now.Truncate(beat).Add(beat))
+	if len(frames) > 1 && !m.Calm && m.awaySince.IsZero() {
+		layers = frames[m.Now.UnixNano()/int64(beat)%int64(len(frames))]
+		m.WakeAt(m.Now.Truncate(beat).Add(beat))
 	}
 	coat, pixels := art.Coat(s.ID), make([]string, art.Size*art.Size)
 	for _, layer := range layers {
@@ -56,7 +57,7 @@ func (m *model) critter(s *deck.Session) []line {
 			}
 		}
 	}
-	lines := make([]line, art.Size/2)
+	lines := make([]tui.Line, art.Size/2)
 	for y := range lines {
 		for x := range art.Size {
 			next := m.cell(pixels[2*y*art.Size+x], pixels[(2*y+1)*art.Size+x])
@@ -72,12 +73,12 @@ func (m *model) critter(s *deck.Session) []line {
 
 // cell draws two pixels, whose colours are #rrggbb or empty. Without colour, all but the pale ones are drawn.
 func (m *model) cell(upper, lower string) screen.Styled {
-	if !m.colour {
-		return plain([]string{" ", "▄", "▀", "█"}[2*ink(upper)+ink(lower)])
+	if !m.Colour {
+		return tui.Plain([]string{" ", "▄", "▀", "█"}[2*ink(upper)+ink(lower)])
 	}
 	switch {
 	case upper == "" && lower == "":
-		return plain(" ")
+		return tui.Plain(" ")
 	case upper == "":
 		return colour(38, lower).Of("▄")
 	case lower == "":

@@ -7,11 +7,12 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/deckctl/sessions"
+	"deckd/api/deckctl/tui"
 	"deckd/api/ops"
 )
 
 // detailLines show the selected session's request, or else the session, in at most so many lines.
-func (m *model) detailLines(width, height int, withCritter bool) []line {
+func (m *model) detailLines(width, height int, withCritter bool) []tui.Line {
 	if m.selected.ID == "" || height < 1 {
 		return nil
 	}
@@ -25,20 +26,20 @@ func (m *model) detailLines(width, height int, withCritter bool) []line {
 		critterWidth, _ := critterSize()
 		textWidth -= critterWidth + 1
 	}
-	body := indent(m.prose(screen.Dim.Of(m.facts()), textWidth))
+	body := tui.Indent(m.Prose(screen.Dim.Of(m.facts()), textWidth))
 	if detail := m.detail(); detail != nil {
-		body = append(body, m.memos.reply.get(detail, textWidth, func() []line { return m.newsLines(detail, textWidth) })...)
+		body = append(body, m.memos.reply.Get(detail, textWidth, func() []tui.Line { return m.newsLines(detail, textWidth) })...)
 	}
-	shown := m.scrolled(body, height-1)
-	note := line{sessions.State(s), screen.Dim.Of(strings.TrimSuffix(" for "+m.age(s.Since), " for now"))}
-	if m.scroll+len(shown) < len(body) {
+	shown := m.Scrolled(body, height-1)
+	note := tui.Line{sessions.State(s), screen.Dim.Of(strings.TrimSuffix(" for "+m.age(s.Since), " for now"))}
+	if m.Scroll+len(shown) < len(body) {
 		note = append(note, screen.Dim.Of(" · Space: more"))
 	}
 	if withCritter {
 		critterWidth, _ := critterSize()
-		shown = m.beside(indent(m.critter(&s)), critterWidth+1, plain(""), shown)
+		shown = m.Beside(tui.Indent(m.critter(&s)), critterWidth+1, tui.Plain(""), shown)
 	}
-	return append([]line{m.rule(line{screen.Bold.Of(cli.Label(s))}, note, width)}, shown...)
+	return append([]tui.Line{m.Rule(tui.Line{screen.Bold.Of(cli.Label(s))}, note, width)}, shown...)
 }
 
 func roomForCritter(width, height int) bool { return width >= 64 && height >= detailRows }
@@ -59,10 +60,10 @@ func (m *model) facts() string {
 }
 
 // newsLines say what a session does, what waits to be sent to it, and what it said last.
-func (m *model) newsLines(d *deck.SessionDetail, width int) (lines []line) {
+func (m *model) newsLines(d *deck.SessionDetail, width int) (lines []tui.Line) {
 	add := func(text screen.Styled) {
 		if text.Text != "" {
-			lines = append(lines, m.prose(text, width)...)
+			lines = append(lines, m.Prose(text, width)...)
 		}
 	}
 	if d.Activity != deck.Done {
@@ -73,22 +74,22 @@ func (m *model) newsLines(d *deck.SessionDetail, width int) (lines []line) {
 	}
 	add(screen.Yellow.Of(d.BudgetNote))
 	for _, subagent := range d.Subagents {
-		lines = append(lines, line{screen.Dim.Of("subagent "), plain(subagent.Name)})
+		lines = append(lines, tui.Line{screen.Dim.Of("subagent "), tui.Plain(subagent.Name)})
 	}
 	for i, message := range d.Messages {
 		failed := message.Status == deck.MessageFailed || message.Status == deck.MessageUnconfirmed
 		if !message.Status.Settled() || failed && i == len(d.Messages)-1 {
 			status, _ := sessions.SendOutcome(message)
-			lines = append(lines, line{status, plain(" " + deck.Line(message.Text, deck.SummaryLimit))})
+			lines = append(lines, tui.Line{status, tui.Plain(" " + deck.Line(message.Text, deck.SummaryLimit))})
 		}
 	}
 	if d.Reply != "" {
 		lines = append(lines, nil)
 		if d.State == deck.Idle {
-			add(plain(d.Reply))
+			add(tui.Plain(d.Reply))
 		} else {
 			add(screen.Dim.Of(d.Reply))
 		}
 	}
-	return indent(lines)
+	return tui.Indent(lines)
 }

@@ -10,6 +10,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/screen"
+	"deckd/api/deckctl/tui"
 )
 
 // binding is a key. This one table makes it act, and lists it in the footer and the help.
@@ -28,8 +29,6 @@ type keyGroup struct {
 	answers  bool // its keys act only on a request that is steady
 }
 
-type hint struct{ key, effect string }
-
 // showsSession reports whether the view shows which session a key would act on.
 func (m *model) showsSession() bool {
 	return m.selected.ID != "" && (m.view == boardView || m.view == inboxView || m.view == followView)
@@ -44,7 +43,7 @@ func (m *model) keyGroups() []keyGroup {
 }
 
 func (m *model) answerKeys() []binding {
-	r := m.answerable()
+	r := m.Answerable()
 	open := r != nil
 	if !open {
 		r = &deck.Request{}
@@ -52,13 +51,13 @@ func (m *model) answerKeys() []binding {
 	asks, dialog := len(r.Questions) > 0, r.Kind == deck.DialogRequest
 	deniable := open && deck.Answer{Decision: deck.Deny}.Check(*r) == nil
 	return []binding{
-		{"a", "", "allow", "allow, or answer a question", open && !asks, func() { m.decide(deck.Allow) }},
-		{"a", "", "answer", "", asks, func() { m.ask(r, nil) }},
-		{"d", "", "deny", "deny", deniable, func() { m.decide(deck.Deny) }},
-		{"r", "", "reason", "deny with a reason", open && !dialog, m.denyWithReason},
-		{"A", "", "always", "allow always, or grant more", r.Kind == deck.PermissionRequest || len(r.Grants) > 0, m.allowMore},
-		{"t", "", "release", "release it to the terminal", r.Blocking, func() { m.decide(deck.Release) }},
-		{"e", "", "", "edit the command", r.Editable && !r.Clipped, m.editCommand},
+		{"a", "", "allow", "allow, or answer a question", open && !asks, func() { m.Decide(deck.Answer{Decision: deck.Allow}) }},
+		{"a", "", "answer", "", asks, func() { m.Ask(r, nil) }},
+		{"d", "", "deny", "deny", deniable, func() { m.Decide(deck.Answer{Decision: deck.Deny}) }},
+		{"r", "", "reason", "deny with a reason", open && !dialog, m.DenyWithReason},
+		{"A", "", "always", "allow always, or grant more", r.Kind == deck.PermissionRequest || len(r.Grants) > 0, m.AllowMore},
+		{"t", "", "release", "release it to the terminal", r.Blocking, func() { m.Decide(deck.Answer{Decision: deck.Release}) }},
+		{"e", "", "", "edit the command", r.Editable && !r.Clipped, m.EditCommand},
 	}
 }
 
@@ -97,8 +96,8 @@ func (m *model) viewKeys() []binding {
 		{"g home", "g G", "", "first, last", true, func() { m.step(-far) }},
 		{"G end", "", "", "", true, func() { m.step(far) }},
 		{"", "1-9", "", "switch to that session", false, nil},
-		{"space pgdown", "Space -", "", "scroll down, up", true, func() { m.scroll += m.drawn.page }},
-		{"- pgup", "", "", "", true, func() { m.scroll -= m.drawn.page }},
+		{"space pgdown", "Space -", "", "scroll down, up", true, func() { m.Scroll += m.Page }},
+		{"- pgup", "", "", "", true, func() { m.Scroll -= m.Page }},
 		{"b", "b i v u", "", "board, inbox, activity, usage", true, to(boardView)},
 		{"i", "", "", "", true, func() { m.show(inboxView); m.chooseRow(m.inboxRow()) }},
 		{"v", "", "", "", true, to(feedView)},
@@ -108,18 +107,16 @@ func (m *model) viewKeys() []binding {
 		{"?", "", "", "", m.view == helpView, m.goBack},
 		{"?", "", "", "these keys", true, to(helpView)},
 		{"ctrl+z", "", "", "", runtime.GOOS != "windows", func() { m.leave(tea.Suspend) }},
-		{"ctrl+l", "", "", "", true, func() { m.cmds = append(m.cmds, tea.ClearScreen) }},
-		{"q ctrl+c", "q", "", "quit; the agents go on", true, func() { m.cmds = append(m.cmds, tea.Quit) }},
+		{"ctrl+l", "", "", "", true, func() { m.Cmds = append(m.Cmds, tea.ClearScreen) }},
+		{"q ctrl+c", "q", "", "quit; the agents go on", true, func() { m.Cmds = append(m.Cmds, tea.Quit) }},
 	}
 }
 
 func (m *model) press(key tea.KeyPressMsg) {
-	m.remark, m.awaited = screen.Styled{}, ""
+	m.Remark, m.awaited = screen.Styled{}, ""
 	defer m.reselect()
-	if m.prompt != nil {
-		if err := m.pressInPrompt(m.prompt, key); err != nil {
-			m.fail(err)
-		}
+	if m.Prompt != nil {
+		m.PressInPrompt(key)
 		return
 	}
 	name := key.String()
@@ -130,8 +127,8 @@ func (m *model) press(key tea.KeyPressMsg) {
 	for _, group := range m.keyGroups() {
 		for _, b := range group.bindings {
 			if b.offered && slices.Contains(strings.Fields(b.keys), name) {
-				if group.answers && !m.steady() {
-					m.refuse()
+				if group.answers && !m.Steady() {
+					m.Refuse()
 				} else {
 					b.act()
 				}
@@ -146,7 +143,7 @@ func (m *model) step(by int) {
 	if row, _ := m.list(); m.view == boardView || m.view == inboxView {
 		m.chooseRow(row + by)
 	} else {
-		m.scroll += by
+		m.Scroll += by
 	}
 }
 
@@ -170,32 +167,19 @@ func (m *model) goBack() {
 }
 
 // hints names as many of the keys that can act now as fit. Those that answer are dim until they would.
-func (m *model) hints() line {
-	var row, right line
-	add := func(h hint, ready bool) {
-		more := line{screen.Cyan.Of(" " + h.key), plain(" " + h.effect + " ")}
-		if !ready {
-			more = line{screen.Dim.Of(" " + h.key + " " + h.effect + "…")}
-		}
-		if m.measure(row)+m.measure(more)+m.measure(right) < m.width {
-			row = append(row, more...)
-		}
+func (m *model) hints() tui.Line {
+	if m.Prompt != nil {
+		return m.PromptHints()
 	}
-	if p := m.prompt; p != nil {
-		for _, h := range p.hints() {
-			add(h, h.key != "y" || !m.now.Before(p.yesFrom))
-		}
-		return row
-	}
-	right = line{screen.Cyan.Of("?"), plain(" help ")}
+	row, right := tui.Line{}, tui.Line{screen.Cyan.Of("?"), tui.Plain(" help ")}
 	for _, group := range m.keyGroups() {
 		for _, b := range group.bindings {
 			if b.offered && b.hint != "" && (!group.answers || m.drawn.request != "") {
-				add(hint{b.label(), b.hint}, m.steady() || !group.answers)
+				row = m.Offer(row, tui.Hint{Key: b.label(), Effect: b.hint}.Line(m.Steady() || !group.answers), m.Width-m.Measure(right))
 			}
 		}
 	}
-	return m.spread(row, right, m.width)
+	return m.Spread(row, right, m.Width)
 }
 
 func (b binding) label() string {
@@ -205,20 +189,26 @@ func (b binding) label() string {
 	return b.keys
 }
 
-func (m *model) helpLines() []line {
+func (m *model) helpLines() []tui.Line {
 	const width = 39
-	var groups [][]line
+	var groups [][]tui.Line
 	for _, group := range m.keyGroups() {
-		lines := []line{m.rule(line{screen.Bold.Of(group.title)}, nil, width)}
+		lines := []tui.Line{m.Rule(tui.Line{screen.Bold.Of(group.title)}, nil, width)}
 		for _, b := range group.bindings {
 			if b.help != "" {
-				lines = append(lines, append(m.fit(line{screen.Cyan.Of(" " + b.label())}, 10), plain(b.help)))
+				lines = append(lines, append(m.Fit(tui.Line{screen.Cyan.Of(" " + b.label())}, 10), tui.Plain(b.help)))
 			}
 		}
 		groups = append(groups, append(lines, nil))
 	}
-	if m.width < 2*width+2 {
+	if m.Width < 2*width+2 {
 		return slices.Concat(groups...)
 	}
-	return m.beside(slices.Concat(groups[0], groups[2]), width, spaces(2), groups[1])
+	return m.Beside(slices.Concat(groups[0], groups[2]), width, tui.Spaces(2), groups[1])
+}
+
+func (m *model) paste(text string) {
+	if !m.PasteInPrompt(text) {
+		m.Say("A paste is text, not keys. Press c to write to a session.")
+	}
 }

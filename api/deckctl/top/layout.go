@@ -3,12 +3,12 @@ package top
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/screen"
+	"deckd/api/deckctl/tui"
 )
 
 const (
@@ -23,7 +23,6 @@ const (
 // drawn is what the last layout found out.
 type drawn struct {
 	listTop int    // the first row of the list on the screen
-	page    int    // how far a page key scrolls
 	request string // the request whose card was in it
 }
 
@@ -31,33 +30,33 @@ func (m *model) draw() {
 	m.drawn = drawn{listTop: m.drawn.listTop}
 	lines, cursor := m.layout()
 	if m.drawn.request == "" {
-		m.card = card{} // What leaves the screen has to be read again.
+		m.Card = tui.Card{} // What leaves the screen has to be read again.
 	}
 	for i := range lines {
-		lines[i] = m.fit(lines[i], m.width)
+		lines[i] = m.Fit(lines[i], m.Width)
 	}
-	m.frame = tea.View{Content: paint(lines), AltScreen: true, Cursor: cursor, WindowTitle: "deckd"}
+	m.frame = tea.View{Content: tui.Paint(lines), AltScreen: true, Cursor: cursor, WindowTitle: "deckd"}
 	if len(m.inbox) > 0 {
 		m.frame.WindowTitle = fmt.Sprintf("(%d) deckd", len(m.inbox))
 	}
 }
 
-func (m *model) layout() (lines []line, cursor *tea.Cursor) {
-	if m.width < leastWidth || m.height < leastHeight {
-		return sized([]line{{plain(fmt.Sprintf("inbox %d", len(m.inbox)))}}, m.height), nil
+func (m *model) layout() (lines []tui.Line, cursor *tea.Cursor) {
+	if m.Width < leastWidth || m.Height < leastHeight {
+		return tui.Sized([]tui.Line{{tui.Plain(fmt.Sprintf("inbox %d", len(m.inbox)))}}, m.Height), nil
 	}
-	lines = append([]line{m.header()}, m.banners()...)
-	lines = lines[:min(len(lines), m.height/3)]
-	foot := m.footer()
-	foot = foot[:min(len(foot), m.height/4)]
-	room := m.height - len(lines) - len(foot)
-	var asking []line
-	if m.prompt != nil {
-		asking, cursor = m.promptLines(min(room, max(room*2/3, 2)))
+	lines = append([]tui.Line{m.header()}, m.banners()...)
+	lines = lines[:min(len(lines), m.Height/3)]
+	foot := m.RemarkLines() // A remark covers the keys, so that nothing moves for a short one.
+	foot = tui.Sized(foot, min(max(len(foot), 1), m.Height/4))
+	room := m.Height - len(lines) - len(foot)
+	var asking []tui.Line
+	if m.Prompt != nil {
+		asking, cursor = m.PromptLines(min(room, max(room*2/3, 2)))
 		room -= len(asking)
 	}
-	lines = append(lines, sized(m.body(room), room)...)
-	if m.remark.Text == "" {
+	lines = append(lines, tui.Sized(m.body(room), room)...)
+	if m.Remark.Text == "" {
 		foot[0] = m.hints() // Only now is it known what the keys can act on.
 	}
 	if cursor != nil {
@@ -66,36 +65,36 @@ func (m *model) layout() (lines []line, cursor *tea.Cursor) {
 	return slices.Concat(lines, asking, foot), cursor
 }
 
-func (m *model) body(height int) []line {
+func (m *model) body(height int) []tui.Line {
 	switch m.view {
 	case feedView:
-		return m.scrolled(m.feedLines(m.width, feedLength), height)
+		return m.Scrolled(m.feedLines(m.Width, feedLength), height)
 	case usageView:
-		return m.scrolled(m.usageLines(m.width), height)
+		return m.Scrolled(m.usageLines(m.Width), height)
 	case helpView:
-		return m.scrolled(m.helpLines(), height)
+		return m.Scrolled(m.helpLines(), height)
 	case followView:
 		return m.followLines(height)
 	case inboxView:
-		if len(m.inbox) == 0 && m.prompt == nil {
+		if len(m.inbox) == 0 && m.Prompt == nil {
 			return m.empty("Nothing needs you.")
 		}
-		list := m.inboxLines(m.width, min(len(m.inbox), max(height/4, 1), height), true)
-		return append(list, m.detailLines(m.width, height-len(list), true)...)
+		list := m.inboxLines(m.Width, min(len(m.inbox), max(height/4, 1), height), true)
+		return append(list, m.detailLines(m.Width, height-len(list), true)...)
 	default:
 		return m.boardLines(height)
 	}
 }
 
-func (m *model) empty(text string) []line {
-	lines := []line{nil}
-	for _, l := range m.prose(screen.Dim.Of(text), m.width-4) {
-		lines = append(lines, append(line{spaces(2)}, l...))
+func (m *model) empty(text string) []tui.Line {
+	lines := []tui.Line{nil}
+	for _, l := range m.Prose(screen.Dim.Of(text), m.Width-4) {
+		lines = append(lines, append(tui.Line{tui.Spaces(2)}, l...))
 	}
 	return lines
 }
 
-func (m *model) boardLines(height int) []line {
+func (m *model) boardLines(height int) []tui.Line {
 	switch {
 	case len(m.order) == 0:
 		return m.empty("No sessions. Press n to start an agent, start one in any terminal, or try `deckctl sim start`.")
@@ -110,54 +109,47 @@ func (m *model) boardLines(height int) []line {
 		lines = append(lines, m.shelf()...)
 	}
 	height -= len(lines)
-	if m.width < wideFrom {
-		detail := m.detailLines(m.width, height, !shelved)
+	if m.Width < wideFrom {
+		detail := m.detailLines(m.Width, height, !shelved)
 		if height -= len(detail); height > 3 {
-			detail = append(detail, m.feedPane(m.width, height)...)
+			detail = append(detail, m.feedPane(m.Width, height)...)
 		}
 		return append(lines, detail...)
 	}
-	side := min(m.width*2/5, 90)
-	width := m.width - side - 2
+	side := min(m.Width*2/5, 90)
+	width := m.Width - side - 2
 	detail := m.detailLines(width, height, !shelved)
 	if room := height - len(detail) - 1; room > 3 {
-		detail = slices.Concat(detail, []line{nil}, m.timelinePane(width, room, false))
+		detail = slices.Concat(detail, []tui.Line{nil}, m.timelinePane(width, room, false))
 	}
-	return append(lines, m.beside(detail, width, spaces(2), m.sideLines(side, height))...)
+	return append(lines, m.Beside(detail, width, tui.Spaces(2), m.sideLines(side, height))...)
 }
 
 // sideLines give a glance at the other views.
-func (m *model) sideLines(width, height int) (lines []line) {
+func (m *model) sideLines(width, height int) (lines []tui.Line) {
 	if len(m.inbox) > 0 {
-		lines = append(lines, m.rule(line{screen.Bold.Of("Inbox")}, line{screen.Dim.Of(fmt.Sprint(len(m.inbox)))}, width))
+		lines = append(lines, m.Rule(tui.Line{screen.Bold.Of("Inbox")}, tui.Line{screen.Dim.Of(fmt.Sprint(len(m.inbox)))}, width))
 		lines = append(lines, m.inboxLines(width, min(len(m.inbox), height/3), false)...)
 	}
 	if gauges := m.gauges(); len(gauges) > 0 {
-		lines = append(lines, m.rule(line{screen.Bold.Of("Usage")}, nil, width))
+		lines = append(lines, m.Rule(tui.Line{screen.Bold.Of("Usage")}, nil, width))
 		lines = append(lines, gauges[:min(len(gauges), height/4)]...)
 	}
 	if room := height - len(lines); room > 1 {
 		lines = append(lines, m.feedPane(width, room)...)
 	}
-	return sized(lines, height)
+	return tui.Sized(lines, height)
 }
 
-// scrolled returns the part of lines that the person has scrolled to.
-func (m *model) scrolled(lines []line, height int) []line {
-	height = max(height, 0)
-	m.scroll, m.drawn.page = max(min(m.scroll, len(lines)-height), 0), max(height-1, 1)
-	return slices.Clip(lines[m.scroll:min(m.scroll+height, len(lines))])
-}
-
-func (m *model) header() line {
-	var tabs line
+func (m *model) header() tui.Line {
+	var tabs tui.Line
 	for v, name := range []string{boardView: "Board", inboxView: "Inbox", feedView: "Activity", usageView: "Usage"} {
-		tab := line{screen.Dim.Of(" " + name + " ")}
+		tab := tui.Line{screen.Dim.Of(" " + name + " ")}
 		if view(v) == inboxView && len(m.inbox) > 0 {
-			tab = line{(screen.Bold + ";" + m.inbox[0].label.Style).Of(fmt.Sprintf(" %s %d ", name, len(m.inbox)))}
+			tab = tui.Line{(screen.Bold + ";" + m.inbox[0].label.Style).Of(fmt.Sprintf(" %s %d ", name, len(m.inbox)))}
 		}
 		if view(v) == m.view {
-			tab = line{(screen.Bold + ";" + reverse).Of(tab[0].Text)}
+			tab = tui.Line{(screen.Bold + ";" + tui.Reverse).Of(tab[0].Text)}
 		}
 		tabs = append(tabs, tab...)
 	}
@@ -166,48 +158,34 @@ func (m *model) header() line {
 		counts[s.State]++
 	}
 	// The first of these stands at the far right, and is the last to give way.
-	facts := []line{m.todayLine()}
+	facts := []tui.Line{m.todayLine()}
 	for _, state := range []deck.State{deck.Idle, deck.Errored, deck.Working, deck.Waiting} {
 		if counts[state] > 0 {
-			facts = append(facts, line{screen.Dim.Of(fmt.Sprint(counts[state], " ", state))})
+			facts = append(facts, tui.Line{screen.Dim.Of(fmt.Sprint(counts[state], " ", state))})
 		}
 	}
 	if tight := m.tightestGauge(); tight != nil {
 		facts = slices.Insert(facts, 1, tight)
 	}
-	var right line
+	var right tui.Line
 	for _, fact := range facts {
-		if more := slices.Concat(line{spaces(2)}, fact, right); len(fact) > 0 && m.measure(tabs)+m.measure(more) < m.width {
+		if more := slices.Concat(tui.Line{tui.Spaces(2)}, fact, right); len(fact) > 0 && m.Measure(tabs)+m.Measure(more) < m.Width {
 			right = more
 		}
 	}
-	return m.spread(tabs, right, m.width)
+	return m.Spread(tabs, right, m.Width)
 }
 
-func (m *model) banners() (lines []line) {
+func (m *model) banners() (lines []tui.Line) {
 	if !m.awaySince.IsZero() {
 		text := " Lost deckd; waiting for it to return. This is the board of " + m.awaySince.Format("15:04:05") + "."
-		lines = append(lines, m.fit(line{plain(text)}, m.width).with(screen.Red+";"+reverse))
+		lines = append(lines, m.Fit(tui.Line{tui.Plain(text)}, m.Width).With(screen.Red+";"+tui.Reverse))
 	}
 	if lost := listed(&m.read.lost); len(lost) > 0 {
-		lines = append(lines, line{screen.Yellow.Of(" Lost in a crash or reboot: " + deck.Count(len(lost), "agent") + ". Press R to restore.")})
+		lines = append(lines, tui.Line{screen.Yellow.Of(" Lost in a crash or reboot: " + deck.Count(len(lost), "agent") + ". Press R to restore.")})
 	}
 	if m.filter != "" && m.view == boardView {
-		lines = append(lines, line{screen.Cyan.Of(fmt.Sprintf(" %d of %d match: ", len(m.listed), len(m.order))), plain(m.filter)})
+		lines = append(lines, tui.Line{screen.Cyan.Of(fmt.Sprintf(" %d of %d match: ", len(m.listed), len(m.order))), tui.Plain(m.filter)})
 	}
 	return lines
-}
-
-// footer holds the last remark. It covers the keys, so that nothing moves for a short one.
-func (m *model) footer() []line {
-	if m.wakeAt(m.remarkUntil); !m.remarkUntil.IsZero() && !m.remarkUntil.After(m.now) {
-		m.remark = screen.Styled{}
-	}
-	switch {
-	case m.remark.Text == "":
-		return []line{nil}
-	case m.remarkUntil.IsZero():
-		return m.prose(m.remark.Style.Of(strings.ReplaceAll(m.remark.Text, "\n", " ")), m.width)
-	}
-	return []line{{m.remark}}
 }

@@ -15,6 +15,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/screen"
+	"deckd/api/deckctl/tui"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") }
@@ -42,7 +43,7 @@ func TestEveryScreenFitsAndHoldsNothingButTextAndColour(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := func() string { return texts.Draw(t, "text") }
 		d := newDesk()
-		d.colour = rapid.Bool().Draw(t, "colour")
+		d.Colour = rapid.Bool().Draw(t, "colour")
 		if rapid.Bool().Draw(t, "graphemes") {
 			d.Update(tea.ModeReportMsg{Mode: ansi.ModeUnicodeCore, Value: ansi.ModeReset})
 		}
@@ -70,24 +71,24 @@ func TestEveryScreenFitsAndHoldsNothingButTextAndColour(t *testing.T) {
 			case 1:
 				d.Update(tea.PasteMsg{Content: text()})
 			case 2:
-				d.Update([]news{{away: rapid.Bool().Draw(t, "away")}})
+				d.Update([]tui.News{{Away: rapid.Bool().Draw(t, "away")}})
 			default:
 				d.wait(time.Second)
 				d.keys(rapid.SampledFrom(strings.Fields("a a A r e c x j k 2 b i v u p n m ? / enter enter esc tab space pgup")).Draw(t, "key"))
 			}
 			rows := strings.Split(d.frame.Content, "\n")
-			if len(rows) != d.height {
-				t.Fatalf("%d rows on a screen of %d:\n%s", len(rows), d.height, d.frame.Content)
+			if len(rows) != d.Height {
+				t.Fatalf("%d rows on a screen of %d:\n%s", len(rows), d.Height, d.frame.Content)
 			}
 			for _, row := range rows {
-				if width := d.method.StringWidth(row); width != d.width {
-					t.Fatalf("%q is %d wide on a screen of %d", row, width, d.width)
+				if width := d.Method.StringWidth(row); width != d.Width {
+					t.Fatalf("%q is %d wide on a screen of %d", row, width, d.Width)
 				}
 				if strings.ContainsFunc(colours.ReplaceAllString(row, ""), func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }) {
 					t.Fatalf("%q can steer the terminal", row)
 				}
 			}
-			if c := d.frame.Cursor; c != nil && (c.X >= d.width || c.Y >= d.height) {
+			if c := d.frame.Cursor; c != nil && (c.X >= d.Width || c.Y >= d.Height) {
 				t.Fatalf("the cursor is at %v", c.Position)
 			}
 		}
@@ -97,13 +98,13 @@ func TestEveryScreenFitsAndHoldsNothingButTextAndColour(t *testing.T) {
 func TestARequestLosesNoCharacterAtAnyWidth(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := newDesk()
-		d.ruler = ruler{rapid.SampledFrom([]ansi.Method{ansi.WcWidth, ansi.GraphemeWidth}).Draw(t, "method")}
+		d.Ruler = tui.Ruler{Method: rapid.SampledFrom([]ansi.Method{ansi.WcWidth, ansi.GraphemeWidth}).Draw(t, "method")}
 		r := &deck.Request{Kind: deck.PermissionRequest}
 		r.Cwd, r.Command = "/"+texts.Draw(t, "cwd"), "x"+texts.Draw(t, "command")
 		width := rapid.IntRange(leastWidth, 100).Draw(t, "width")
 		var shown string
-		for _, l := range d.requestBody(r, width) {
-			shown += ansi.Strip(paint([]line{d.fit(l, width)}))
+		for _, l := range d.RequestBody(r, width) {
+			shown += ansi.Strip(tui.Paint([]tui.Line{d.Fit(l, width)}))
 		}
 		bare := strings.NewReplacer(" ", "", "\t", "", "\n", "", "│", "", "┊", "").Replace
 		if want := bare("in" + screen.RevealLine(r.Cwd) + screen.Reveal(r.Command)); bare(shown) != want {

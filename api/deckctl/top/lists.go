@@ -13,6 +13,7 @@ import (
 	"deckd/api/deckctl/requests"
 	"deckd/api/deckctl/screen"
 	"deckd/api/deckctl/sessions"
+	"deckd/api/deckctl/tui"
 )
 
 // column is one of the board's. Its width does not follow from its texts, so that nothing shifts as sessions change.
@@ -34,12 +35,12 @@ func (m *model) columns() []column {
 	columns := slices.DeleteFunc([]column{
 		{header: "STATE", width: 8, cell: func(s *deck.Session) screen.Styled { return sessions.State(*s) }},
 		{header: "FOR", from: 100, width: 3, right: true, cell: func(s *deck.Session) screen.Styled { return screen.Dim.Of(m.age(s.Since)) }},
-		{header: "PROJECT", from: 64, width: 7, share: 1, cell: func(s *deck.Session) screen.Styled { return plain(s.Project) }},
+		{header: "PROJECT", from: 64, width: 7, share: 1, cell: func(s *deck.Session) screen.Styled { return tui.Plain(s.Project) }},
 		{header: "TITLE", share: 4, cell: func(s *deck.Session) screen.Styled {
 			if s.Title == "" {
 				return screen.Dim.Of(cmp.Or(s.Project, s.Agent))
 			}
-			return plain(s.Title)
+			return tui.Plain(s.Title)
 		}},
 		{header: "DOING", from: 44, share: 5, cell: func(s *deck.Session) screen.Styled {
 			if endangered[s.ID] {
@@ -48,7 +49,7 @@ func (m *model) columns() []column {
 			if s.State == deck.Idle {
 				return screen.Dim.Of(sessions.Doing(*s))
 			}
-			return plain(sessions.Doing(*s))
+			return tui.Plain(sessions.Doing(*s))
 		}},
 		{header: "AGENT", from: 150, width: 8, cell: func(s *deck.Session) screen.Styled { return screen.Dim.Of(s.Agent) }},
 		{header: "MODEL", from: 110, width: 13, cell: func(s *deck.Session) screen.Styled {
@@ -61,8 +62,8 @@ func (m *model) columns() []column {
 			return screen.Dim.Of(sessions.ContextUse(*s))
 		}},
 		{header: "COST", from: 70, width: 8, right: true, cell: func(s *deck.Session) screen.Styled { return sessions.Cost(*s) }},
-	}, func(c column) bool { return m.width < c.from || c.header == "COST" && !costs })
-	room, shares := m.width-m.numberWidth()-1, 0
+	}, func(c column) bool { return m.Width < c.from || c.header == "COST" && !costs })
+	room, shares := m.Width-m.numberWidth()-1, 0
 	for _, c := range columns {
 		room, shares = room-c.width-m.gap(), shares+c.share
 	}
@@ -75,63 +76,35 @@ func (m *model) columns() []column {
 	return columns
 }
 
-func (m *model) gap() int { return min(1+m.width/100, 2) }
+func (m *model) gap() int { return min(1+m.Width/100, 2) }
 
 func (m *model) numberWidth() int { return len(strconv.Itoa(len(m.order))) }
 
 // age shows no seconds, which would need a layout each second.
 func (m *model) age(since time.Time) string {
-	if age := m.now.Sub(since); age >= time.Minute {
+	if age := m.Now.Sub(since); age >= time.Minute {
 		return screen.Span(age)
 	}
 	return "now"
 }
 
-// window moves the first row of a list no more than it takes to show the selected one.
-func window(top, selected, rows, length int) int {
-	if selected >= 0 {
-		top = max(min(top, selected), selected-rows+1)
-	}
-	return max(min(top, length-rows), 0)
-}
-
-// marker starts a row of a list.
-func marker(selected bool) screen.Styled {
-	if selected {
-		return screen.Cyan.Of("▌")
-	}
-	return spaces(1)
-}
-
-func highlight(l line, selected bool) line {
-	if !selected {
-		return l
-	}
-	for i := range l {
-		if l[i].Style == screen.Dim {
-			l[i].Style = screen.Plain
-		}
-	}
-	return l.with(screen.Bold)
-}
-
-func (m *model) sessionLines(height int) (lines []line) {
+func (m *model) sessionLines(height int) (lines []tui.Line) {
 	columns, selected := m.columns(), m.boardRow()
-	row := func(head line, cell func(column) screen.Styled) line {
+	row := func(head tui.Line, cell func(column) screen.Styled) tui.Line {
 		for _, c := range columns {
-			text := line{m.simple(cell(c))}
+			text := tui.Line{m.Simple(cell(c))}
 			if c.right {
-				text = line{spaces(c.width - m.measure(text)), text[0]}
+				text = tui.Line{tui.Spaces(c.width - m.Measure(text)), text[0]}
 			}
-			head = append(append(head, spaces(m.gap())), m.fit(text, c.width)...)
+			head = append(append(head, tui.Spaces(m.gap())), m.Fit(text, c.width)...)
 		}
 		return head
 	}
 	rows := max(height-1, min(height, 1))
-	m.drawn.listTop = window(m.drawn.listTop, selected, rows, len(m.listed))
+	m.drawn.listTop = tui.Window(m.drawn.listTop, selected, rows, len(m.listed))
 	top := m.drawn.listTop
 	if rows < height {
-		lines = append(lines, row(line{spaces(m.numberWidth() + 1)}, func(c column) screen.Styled {
+		lines = append(lines, row(tui.Line{tui.Spaces(m.numberWidth() + 1)}, func(c column) screen.Styled {
 			if c.header == "TITLE" && rows < len(m.listed) {
 				return screen.Dim.Of(fmt.Sprintf("%d-%d OF %d", top+1, top+rows, len(m.listed)))
 			}
@@ -140,37 +113,37 @@ func (m *model) sessionLines(height int) (lines []line) {
 	}
 	for i := top; i < min(top+rows, len(m.listed)); i++ {
 		place := m.listed[i]
-		head := line{marker(i == selected), screen.Dim.Of(fmt.Sprintf("%*d", m.numberWidth(), place+1))}
-		lines = append(lines, highlight(row(head, func(c column) screen.Styled { return c.cell(m.order[place]) }), i == selected))
+		head := tui.Line{tui.Marker(i == selected), screen.Dim.Of(fmt.Sprintf("%*d", m.numberWidth(), place+1))}
+		lines = append(lines, tui.Highlight(row(head, func(c column) screen.Styled { return c.cell(m.order[place]) }), i == selected))
 	}
 	return lines
 }
 
 // shelf lines up the critters of as many sessions as fit, the selected one among them.
-func (m *model) shelf() []line {
+func (m *model) shelf() []tui.Line {
 	width, height := critterSize()
-	count, selected := max(m.width/(width+1), 1), m.boardRow()
-	lines := make([]line, height+1)
+	count, selected := max(m.Width/(width+1), 1), m.boardRow()
+	lines := make([]tui.Line, height+1)
 	first := max(selected, 0) / count * count
 	for i := first; i < min(first+count, len(m.listed)); i++ {
 		s := m.order[m.listed[i]]
-		name := line{screen.Dim.Of(fmt.Sprint(m.listed[i]+1, " ")), sessions.State(*s).Style.Of(cmp.Or(s.Project, s.Agent))}
+		name := tui.Line{screen.Dim.Of(fmt.Sprint(m.listed[i]+1, " ")), sessions.State(*s).Style.Of(cmp.Or(s.Project, s.Agent))}
 		if i == selected {
-			name = highlight(name, true).with(underline)
+			name = tui.Highlight(name, true).With(tui.Underline)
 		}
-		name = append(line{spaces((width - 2 - m.measure(name)) / 2)}, name...)
-		for y, l := range append(m.critter(s), m.fit(name, width)) {
-			lines[y] = append(append(lines[y], spaces(1)), l...)
+		name = append(tui.Line{tui.Spaces((width - 2 - m.Measure(name)) / 2)}, name...)
+		for y, l := range append(m.critter(s), m.Fit(name, width)) {
+			lines[y] = append(append(lines[y], tui.Spaces(1)), l...)
 		}
 	}
 	return lines
 }
 
 // inboxLines lists the inbox. A glance at it always starts at the top.
-func (m *model) inboxLines(width, height int, main bool) (lines []line) {
+func (m *model) inboxLines(width, height int, main bool) (lines []tui.Line) {
 	top, selected := 0, m.inboxRow()
 	if main {
-		m.drawn.listTop = window(m.drawn.listTop, selected, height, len(m.inbox))
+		m.drawn.listTop = tui.Window(m.drawn.listTop, selected, height, len(m.inbox))
 		top = m.drawn.listTop
 	}
 	for i := top; i < min(top+height, len(m.inbox)); i++ {
@@ -180,36 +153,36 @@ func (m *model) inboxLines(width, height int, main bool) (lines []line) {
 		if it.request != "" {
 			notice.Summary = requests.Summary(m.live.Requests[it.request])
 		}
-		lines = append(lines, highlight(slices.Concat(
-			line{marker(i == selected)}, m.fit(line{it.label}, 8), m.fit(line{screen.Dim.Of(m.age(it.at))}, 4),
-			m.whose(session, width), line{plain(notice.Summary)},
+		lines = append(lines, tui.Highlight(slices.Concat(
+			tui.Line{tui.Marker(i == selected)}, m.Fit(tui.Line{it.label}, 8), m.Fit(tui.Line{screen.Dim.Of(m.age(it.at))}, 4),
+			m.whose(session, width), tui.Line{tui.Plain(notice.Summary)},
 		), i == selected))
 	}
 	return lines
 }
 
 // whose is a column that names a session, as fully as a pane's width allows.
-func (m *model) whose(s deck.Session, width int) line {
+func (m *model) whose(s deck.Session, width int) tui.Line {
 	if width < 80 {
-		return append(m.fit(line{m.simple(plain(cmp.Or(s.Project, s.Title, s.ID)))}, 10), spaces(1))
+		return append(m.Fit(tui.Line{m.Simple(tui.Plain(cmp.Or(s.Project, s.Title, s.ID)))}, 10), tui.Spaces(1))
 	}
-	return append(m.fit(line{m.simple(plain(cli.Label(s)))}, width/4), spaces(2))
+	return append(m.Fit(tui.Line{m.Simple(tui.Plain(cli.Label(s)))}, width/4), tui.Spaces(2))
 }
 
 // feedLines lists changes, the newest first.
-func (m *model) feedLines(width, count int) (lines []line) {
+func (m *model) feedLines(width, count int) (lines []tui.Line) {
 	for _, e := range slices.Backward(m.feed[max(len(m.feed)-count, 0):]) {
 		text := e.Text
 		if e.Request.ID != "" && e.Request.Status != deck.Open {
 			text = cli.JoinSet(": ", text, requests.Summary(e.Request))
 		}
 		lines = append(lines, slices.Concat(
-			line{screen.Dim.Of(e.at.Local().Format(" 15:04:05 "))}, m.whose(e.Session, width), m.fit(line{e.Label}, 9), line{plain(text)},
+			tui.Line{screen.Dim.Of(e.at.Local().Format(" 15:04:05 "))}, m.whose(e.Session, width), m.Fit(tui.Line{e.Label}, 9), tui.Line{tui.Plain(text)},
 		))
 	}
 	return lines
 }
 
-func (m *model) feedPane(width, height int) []line {
-	return append([]line{m.rule(line{screen.Bold.Of("Activity")}, nil, width)}, m.feedLines(width, height-1)...)
+func (m *model) feedPane(width, height int) []tui.Line {
+	return append([]tui.Line{m.Rule(tui.Line{screen.Bold.Of("Activity")}, nil, width)}, m.feedLines(width, height-1)...)
 }

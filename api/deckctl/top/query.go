@@ -56,33 +56,19 @@ func want[In, Out any](m *model, q *query[Out], key string, gap, age time.Durati
 	case age == 0:
 		return
 	}
-	if due := q.readAt.Add(wait); due.After(m.now) {
-		m.wakeAt(due)
+	if due := q.readAt.Add(wait); due.After(m.Now) {
+		m.WakeAt(due)
 		return
 	}
 	q.busy, q.stale = true, false
-	m.cmds = append(m.cmds, func() tea.Msg {
-		value, err := cli.Call(m.ctx, m.env, op, in)
+	m.Cmds = append(m.Cmds, func() tea.Msg {
+		value, err := cli.Call(m.Ctx, m.Env, op, in)
 		return func() {
 			if q.busy = false; q.key != key {
 				return
 			}
-			if q.readAt, q.err = m.now, err; err == nil {
+			if q.readAt, q.err = m.Now, err; err == nil {
 				q.value = &value
-			}
-		}
-	})
-}
-
-// do performs an operation, and says why if it fails.
-func do[In, Out any](m *model, op ops.Op[In, Out], in In, then func(Out)) {
-	m.cmds = append(m.cmds, func() tea.Msg {
-		out, err := cli.Call(m.ctx, m.env, op, in)
-		return func() {
-			if err != nil {
-				m.fail(err)
-			} else {
-				then(out)
 			}
 		}
 	})
@@ -110,7 +96,7 @@ func (q *queries) touchSession(id string) {
 func (q *queries) touchUsage() { q.today.stale, q.limits.stale, q.budgets.stale = true, true, true }
 
 func (m *model) wantOverview() {
-	want(m, &m.read.today, m.now.Format(time.DateOnly), usageGap, usageAge, ops.Usage, ops.UsageQuery{By: deck.ByModel, Since: "today", TZ: m.zone})
+	want(m, &m.read.today, m.Now.Format(time.DateOnly), usageGap, usageAge, ops.Usage, ops.UsageQuery{By: deck.ByModel, Since: "today", TZ: m.zone})
 	want(m, &m.read.limits, "", usageGap, usageAge, ops.ListLimits, ops.None{})
 	want(m, &m.read.budgets, "", usageGap, usageAge, ops.ListBudgets, ops.None{})
 	want(m, &m.read.lost, "", time.Second, time.Minute, ops.ListTerminals, ops.TerminalFilter{Lost: true})

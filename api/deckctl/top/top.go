@@ -4,19 +4,12 @@ package top
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
 
-	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 	"github.com/spf13/cobra"
 
 	"deckd/api/deckctl/cli"
-	"deckd/api/deckctl/screen"
+	"deckd/api/deckctl/tui"
 )
-
-// framesPerSecond also sets how often Bubble Tea wakes in the half second after each change.
-const framesPerSecond = 30
 
 // New makes `top`.
 func New(env *cli.Env) *cobra.Command {
@@ -36,32 +29,19 @@ It counts as a person watching, as ` + "`deckctl watch`" + ` does.`,
 }
 
 func run(ctx context.Context, env *cli.Env, calm bool) error {
-	if !env.Interactive || !env.Out.Terminal() || os.Getenv("TERM") == "dumb" {
+	if !tui.Possible(env) {
 		return errors.New("top needs a terminal; `deckctl watch` prints changes line by line")
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	// Notes and progress bars would write over the dashboard. A send takes twice the usual patience.
-	quiet := &cli.Env{
-		Out: screen.New(io.Discard), Err: screen.New(io.Discard), Interactive: true,
-		Patience: 2 * env.Patience, Now: env.Now, Paths: env.Paths,
-	}
-	m := newModel(ctx, quiet)
-	m.calm, m.colour = calm, env.Out.Colour
-	snapshot, err := m.link.follower.Next(ctx)
+	m := newModel(ctx, tui.Quiet(env))
+	m.Calm, m.Colour = calm, env.Out.Colour
+	snapshot, err := m.link.Follower.Next(ctx)
 	if err != nil {
 		return err
 	}
-	m.take(news{message: snapshot})
-	m.link.resume(ctx)
-	defer m.link.pause()
-
-	options := []tea.ProgramOption{tea.WithContext(ctx), tea.WithFPS(framesPerSecond)}
-	if !m.colour {
-		options = append(options, tea.WithColorProfile(colorprofile.ASCII)) // Its own test wants NO_COLOR to be a boolean.
-	}
-	if _, err = tea.NewProgram(m, options...).Run(); errors.Is(err, tea.ErrInterrupted) {
-		return nil
-	}
-	return err
+	m.take(tui.News{Message: snapshot})
+	m.link.Resume(ctx)
+	defer m.link.Pause()
+	return m.Run(m)
 }

@@ -11,12 +11,13 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/prices"
 	"deckd/api/deckctl/screen"
+	"deckd/api/deckctl/tui"
 	"deckd/api/deckctl/usage"
 )
 
-func (m *model) todayLine() line {
+func (m *model) todayLine() tui.Line {
 	if today := m.read.today.value; today != nil && today.Total.Responses > 0 {
-		return line{screen.Dim.Of("today "), cli.Cost(today.Total)}
+		return tui.Line{screen.Dim.Of("today "), cli.Cost(today.Total)}
 	}
 	return nil
 }
@@ -51,33 +52,33 @@ func (g gauge) figure() screen.Styled {
 }
 
 // tightestGauge is the fullest of those that warn, if any does.
-func (m *model) tightestGauge() line {
+func (m *model) tightestGauge() tui.Line {
 	for _, g := range m.allGauges() {
 		if g.style != screen.Plain {
-			return line{g.style.Of(g.name + " "), g.figure()}
+			return tui.Line{g.style.Of(g.name + " "), g.figure()}
 		}
 	}
 	return nil
 }
 
 // gauges are usage at a glance.
-func (m *model) gauges() (lines []line) {
+func (m *model) gauges() (lines []tui.Line) {
 	const bar = 12
 	if today := m.read.today.value; today != nil && today.Total.Responses > 0 {
 		cost := cli.Cost(today.Total)
-		lines = append(lines, line{plain(" Today "), cost.Style.Of(cli.DescribeCost(cost, today.Unpriced, 0)), screen.Dim.Of("  " + screen.Compact(today.Total.Sum()) + " tokens")})
+		lines = append(lines, tui.Line{tui.Plain(" Today "), cost.Style.Of(cli.DescribeCost(cost, today.Unpriced, 0)), screen.Dim.Of("  " + screen.Compact(today.Total.Sum()) + " tokens")})
 	}
 	for _, g := range m.allGauges() {
 		full := int(min(max(g.percent, 0), 100) * bar / 100)
 		lines = append(lines, slices.Concat(
-			line{spaces(1), g.style.Of(strings.Repeat("█", full)), screen.Dim.Of(strings.Repeat("░", bar-full) + " ")},
-			m.fit(line{g.figure()}, 5), line{plain(g.name)},
+			tui.Line{tui.Spaces(1), g.style.Of(strings.Repeat("█", full)), screen.Dim.Of(strings.Repeat("░", bar-full) + " ")},
+			m.Fit(tui.Line{g.figure()}, 5), tui.Line{tui.Plain(g.name)},
 		))
 	}
 	return lines
 }
 
-func (m *model) usageLines(width int) []line {
+func (m *model) usageLines(width int) []tui.Line {
 	today := m.read.today.value
 	lines := usageSection(m, "Today", &m.read.today, today != nil && len(today.Rows) > 0, "No usage today.", func(out *screen.Printer) {
 		usage.Print(out, *today)
@@ -91,34 +92,26 @@ func (m *model) usageLines(width int) []line {
 	limits, budgets := listed(&m.read.limits), listed(&m.read.budgets)
 	return slices.Concat(lines,
 		usageSection(m, "Plan limits", &m.read.limits, len(limits) > 0, "No agent has reported any. See `deckctl limits --help`.",
-			func(out *screen.Printer) { prices.PrintLimits(out, limits, m.now) }, width),
+			func(out *screen.Printer) { prices.PrintLimits(out, limits, m.Now) }, width),
 		usageSection(m, "Budgets", &m.read.budgets, len(budgets) > 0, "No budgets. `deckctl budget set 50 --day` makes one.",
-			func(out *screen.Printer) { budget.Print(out, budgets, m.now) }, width),
+			func(out *screen.Printer) { budget.Print(out, budgets, m.Now) }, width),
 	)
 }
 
-func usageSection[T any](m *model, title string, q *query[T], filled bool, none string, write func(*screen.Printer), width int) []line {
-	body := []line{{screen.Dim.Of(none)}}
+func usageSection[T any](m *model, title string, q *query[T], filled bool, none string, write func(*screen.Printer), width int) []tui.Line {
+	body := []tui.Line{{screen.Dim.Of(none)}}
 	if q.value == nil {
 		body = m.pending(q.err, width-2)
 	} else if filled {
-		body = m.printed(width-2, write)
+		body = m.Printed(width-2, write)
 	}
-	return slices.Concat([]line{m.rule(line{screen.Bold.Of(title)}, nil, width)}, indent(body), []line{nil})
+	return slices.Concat([]tui.Line{m.Rule(tui.Line{screen.Bold.Of(title)}, nil, width)}, tui.Indent(body), []tui.Line{nil})
 }
 
 // pending stands in for what has not been read.
-func (m *model) pending(err error, width int) []line {
+func (m *model) pending(err error, width int) []tui.Line {
 	if err != nil {
-		return m.prose(screen.Red.Of(err.Error()), width)
+		return m.Prose(screen.Red.Of(err.Error()), width)
 	}
-	return []line{{screen.Dim.Of("…")}}
-}
-
-func indent(lines []line) []line {
-	indented := make([]line, len(lines))
-	for i, l := range lines {
-		indented[i] = append(line{spaces(1)}, l...)
-	}
-	return indented
+	return []tui.Line{{screen.Dim.Of("…")}}
 }
