@@ -89,6 +89,12 @@ func (p Paths) Log() string { return filepath.Join(p.State, "logs", "deckd.log")
 // DigestMark is an empty file whose time is the end of the last digest that was read.
 func (p Paths) DigestMark() string { return filepath.Join(p.State, "digest.mark") }
 
+// ChatMemory holds the last agent and --calm of `deckctl chat`.
+func (p Paths) ChatMemory() string { return filepath.Join(p.State, "chat.json") }
+
+// ChatHistory holds what was typed into `deckctl chat`.
+func (p Paths) ChatHistory() string { return filepath.Join(p.State, "chat-history.jsonl") }
+
 // Spool holds the events that deckd has not acknowledged.
 func (p Paths) Spool() string { return filepath.Join(p.State, "spool") }
 

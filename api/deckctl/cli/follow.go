@@ -42,7 +42,7 @@ func (f *Follower) Next(ctx context.Context) (client.Message, error) {
 		if err == nil {
 			return message, nil
 		}
-		if err := f.redial(ctx); err != nil {
+		if err := redial(ctx, f.GiveUp, f.dial, f.tell); err != nil {
 			return message, err
 		}
 	}
@@ -59,7 +59,8 @@ func (f *Follower) read(ctx context.Context, patience time.Duration) (client.Mes
 	return message, nil
 }
 
-func (f *Follower) redial(ctx context.Context) error {
+// redial tries until deckd is back, or has been away for longer than giveUp.
+func redial(ctx context.Context, giveUp time.Duration, dial func(context.Context) error, tell func(away bool)) error {
 	lostAt := time.Now()
 	for attempt := 1; ; attempt++ {
 		select {
@@ -67,26 +68,35 @@ func (f *Follower) redial(ctx context.Context) error {
 			return ctx.Err()
 		case <-time.After(min(time.Duration(attempt)*20*time.Millisecond, time.Second)):
 		}
-		err := f.dial(ctx)
+		err := dial(ctx)
 		switch {
 		case err == nil && attempt > 1:
-			f.tell(false, "deckd is back.")
+			tell(false)
 			return nil
 		case err == nil:
 			return nil
-		case f.GiveUp > 0 && time.Since(lostAt) > f.GiveUp:
+		case giveUp > 0 && time.Since(lostAt) > giveUp, deck.CodeOf(err) == deck.NotFound:
 			return explain(err)
 		case attempt == 1:
-			f.tell(true, "Lost deckd; waiting for it to return.")
+			tell(true)
 		}
 	}
 }
 
-func (f *Follower) tell(away bool, note string) {
+func (f *Follower) tell(away bool) {
 	if f.Away != nil {
 		f.Away(away)
 	} else {
-		f.Env.Note("%s", note)
+		f.Env.NoteAway(away)
+	}
+}
+
+// NoteAway says that deckd has gone, or returned.
+func (e *Env) NoteAway(away bool) {
+	if away {
+		e.Note("Lost deckd; waiting for it to return.")
+	} else {
+		e.Note("deckd is back.")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"deckd/api/deckctl/budget"
 	"deckd/api/deckctl/carry"
 	"deckd/api/deckctl/changes"
+	"deckd/api/deckctl/chat"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/daemon"
 	"deckd/api/deckctl/digest"
@@ -105,6 +106,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	}
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, top.New, access.NewWeb)
+	group("Chats", chat.New)
 	group("More on sessions", digest.New, alerts.New, sessions.NewWatch, sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewMode, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, rules.New, daemon.NewSim)
 	group("Terminals", terminals.NewStart, terminals.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
 	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)

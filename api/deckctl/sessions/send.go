@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -45,7 +42,7 @@ starts with a dash.`,
 			if o.timeout < 0 || o.timeout > 0 && !o.wait {
 				return cli.Usagef("--timeout takes a positive time, and goes with --wait")
 			}
-			text, err := o.text(args[1:])
+			text, err := o.Message(args[1:])
 			if err != nil {
 				return err
 			}
@@ -57,32 +54,6 @@ starts with a dash.`,
 	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "with --wait: fail after this long, and leave the message queued")
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
-}
-
-func (o *sendOptions) text(words []string) (string, error) {
-	text := strings.Join(words, " ")
-	if len(words) == 0 || text == "-" {
-		if o.Interactive {
-			o.Note("Type the message, then press Ctrl-D on an empty line.")
-		}
-		read, err := io.ReadAll(io.LimitReader(o.In, deck.MaxMessageBytes+1))
-		if err != nil {
-			return "", fmt.Errorf("read the message: %w", err)
-		}
-		if text = string(read); len(text) <= deck.MaxMessageBytes {
-			text = strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "\n")
-		}
-	}
-	if strings.TrimSpace(text) == "" {
-		return "", cli.Usagef("the message is empty")
-	}
-	if err := deck.CheckText(text); err != nil {
-		return "", err
-	}
-	if !utf8.ValidString(text) { // JSON would replace the bytes without a word.
-		return "", errors.New("the message is not UTF-8 text")
-	}
-	return text, nil
 }
 
 func (o *sendOptions) run(ctx context.Context, ref, text string) (err error) {

@@ -130,6 +130,7 @@ func planPurge(home *install.Home, plan *connect.Plan) {
 func ownFiles(home *install.Home) []string {
 	files := []string{
 		home.DigestMark(),
+		home.ChatMemory(), home.ChatHistory(),
 		home.ConfigFile(), home.Socket(), opencode.Socket(home.Paths), home.Lock(), home.PIDFile(), home.ErrorFile(), home.Log(),
 	}
 	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {

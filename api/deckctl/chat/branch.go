@@ -1,0 +1,88 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/tui"
+	"deckd/api/ops"
+)
+
+const listedSessions = 50
+
+func (m *model) startOver() {
+	fresh := deck.Chat{Settings: deck.ChatSettings{Model: m.chat.Settings.Model, Effort: m.chat.Settings.Effort, Mode: m.chat.Settings.Mode}}
+	fresh.Agent, fresh.Cwd = m.chat.Agent, m.chat.Cwd
+	m.open(fresh)
+}
+
+func (m *model) chooseSession(words string) error {
+	tui.Do(&m.Base, ops.ListChats, ops.ChatFilter{Words: words, Limit: listedSessions, Wait: words != ""}, func(list deck.ChatList) {
+		chats := slices.DeleteFunc(list.Chats, func(c deck.ListedChat) bool { return c.ID == m.chat.ID })
+		if len(chats) == 0 {
+			m.Warn("No other conversation was found.")
+			return
+		}
+		m.pick("Go on with", labels(chats, func(c deck.ListedChat) string {
+			state := map[bool]string{true: string(c.State)}[c.State != deck.Ended]
+			return cli.JoinSet(" · ", deck.Line(cmp.Or(c.Title, c.ID), 60), c.Agent, deck.FolderName(c.Project), m.Env.Ago(c.UpdatedAt), state)
+		}), 0, func(i int) { tui.Do(&m.Base, ops.GetChat, ops.SessionRef{ID: chats[i].ID}, m.open) })
+	})
+	return nil
+}
+
+func (m *model) chooseAgent(rest string) error {
+	agent, text, _ := strings.Cut(rest, " ")
+	switch {
+	case agent == "":
+		m.pick("Switch to", labels(agents(), func(agent string) string {
+			return agent + map[bool]string{false: " (not on your PATH)"}[installed(agent)]
+		}), slices.Index(agents(), m.chat.Agent), func(i int) { m.switchTo(agents()[i], "") })
+	case !slices.Contains(agents(), agent):
+		return fmt.Errorf("use one of %s", strings.Join(agents(), ", "))
+	default:
+		m.switchTo(agent, text)
+	}
+	return nil
+}
+
+func (m *model) switchTo(agent, text string) {
+	from := m.chat
+	switch {
+	case agent == from.Agent:
+		m.Say("This is %s already.", agent)
+	case from.ID == "":
+		var fresh deck.Chat
+		fresh.Agent, fresh.Cwd = agent, from.Cwd
+		if m.open(fresh); text != "" {
+			m.send(text)
+		}
+	default:
+		m.makeChat("Handing over to "+agent, func(ctx context.Context) (deck.Chat, error) {
+			return cli.Call(ctx, m.Env, ops.SwitchChat, ops.ChatSwitch{SessionRef: ref(from), Agent: agent, Text: text, Environment: environment()})
+		}, m.open)
+	}
+}
+
+func (m *model) chooseFork(string) error {
+	prompts := slices.DeleteFunc(slices.Clone(m.blocks), func(e *entry) bool { return e.Kind != deck.UserBlock })
+	if slices.Reverse(prompts); len(prompts) == 0 {
+		return errors.New("there is no message to fork after yet")
+	}
+	from := m.chat
+	m.pick("Fork after", labels(prompts, func(e *entry) string { return e.Text }), 0, func(i int) {
+		m.makeChat("Forking", func(ctx context.Context) (deck.Chat, error) {
+			return cli.Call(ctx, m.Env, ops.ForkChat, ops.ChatFork{SessionRef: ref(from), Block: prompts[i].ID, Environment: environment()})
+		}, func(fork deck.Chat) {
+			m.note("Forked as " + fork.ID + "; the original is " + from.ID + ".")
+			m.open(fork)
+		})
+	})
+	return nil
+}
