@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +23,9 @@ const (
 	exitPatience = time.Second
 	keptErrors   = 2 << 10
 )
+
+// colours are what opencode writes even to a pipe.
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
 
 // Child is a running agent.
 type Child struct {
@@ -73,7 +77,7 @@ func (c *Child) Exited() <-chan struct{} { return c.exited }
 func (c *Child) Wait() error {
 	<-c.exited
 	why := cmp.Or(c.err, errors.New("it exited")).Error()
-	if words := deck.LastLine(c.errors.String(), 2*deck.SummaryLimit); words != "" {
+	if words := deck.LastLine(colours().ReplaceAllString(c.errors.String(), ""), 2*deck.SummaryLimit); words != "" {
 		why += ": " + words
 	}
 	return errors.New(why)

@@ -39,7 +39,7 @@ type chat struct {
 func (c *chat) route(action string) string { return "/session/" + c.id + action }
 
 func (c *chat) open(ctx context.Context, settings deck.ChatSettings, sink deck.ChatSink) error {
-	defer context.AfterFunc(ctx, c.server.Close)()
+	defer context.AfterFunc(ctx, c.Close)()
 	models, err := c.models(ctx)
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (c *chat) subscribe() error {
 	go func() {
 		defer close(c.ended)
 		defer c.chatter.links.release(c)
-		defer c.server.Close() // Without its events, a server is of no use.
+		defer c.Close() // Without its events, a server is of no use.
 		defer end()
 		defer stream.Close()
 		defer c.chatter.links.Problems.Contain("the events of opencode's chat " + c.id)
@@ -265,10 +265,10 @@ func (c *chat) Apply(ctx context.Context, settings deck.ChatSettings) error {
 // Menu implements deck.ChatProcess.
 func (c *chat) Menu(ctx context.Context) (deck.ChatMenu, error) { return c.menu(ctx) }
 
-// Ping implements deck.ChatProcess. A server keeps the keys that it began with, so one whose key was refused is spent.
+// Ping implements deck.ChatProcess. A server keeps the keys that it began with, so one that needs a login is spent.
 func (c *chat) Ping(ctx context.Context) error {
-	if c.feed.loggedOut.Load() {
-		return errors.New("its login was refused")
+	if c.feed.needsLogin.Load() {
+		return errors.New("it needs a login")
 	}
 	return c.call(ctx, http.MethodGet, "/global/health", nil, nil)
 }

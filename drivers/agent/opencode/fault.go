@@ -46,6 +46,8 @@ func (f *fault) loggedOut() bool {
 	return f.Name == "ProviderAuthError" || f.Data.StatusCode == http.StatusUnauthorized
 }
 
+func (f *fault) lacksModel() bool { return strings.Contains(f.Data.Message, "Model not found") }
+
 // explain gives the cause of a turn's failure at some time, and its fix.
 func (f *fault) explain(at time.Time) string {
 	_, limited := refusal.Read(Name, f.Data.Message, at)
@@ -58,7 +60,7 @@ func (f *fault) explain(at time.Time) string {
 			wait = "Wait until it resets at " + clock(at.Add(seconds))
 		}
 		return fmt.Sprintf("The provider's usage limit is reached: %s. %s, choose another model or switch agent.", cause, wait)
-	case strings.Contains(cause, "Model not found"):
+	case f.lacksModel():
 		return strings.TrimSuffix(cause, "?") + ". Choose another model, or " + loginFix + "."
 	case f.Name == "ContextOverflowError":
 		return cause + ". Send /compact, or start a new chat."

@@ -23,7 +23,7 @@ const (
 type feed struct {
 	sink         deck.ChatSink
 	session, dir string
-	loggedOut    atomic.Bool
+	needsLogin   atomic.Bool
 
 	mu      sync.Mutex
 	changed chan struct{} // nil while nobody waits
@@ -141,7 +141,7 @@ func (f *feed) take(line []byte) {
 
 func (f *feed) fail(block deck.Block, cause *fault) {
 	f.failure = block.Text
-	f.loggedOut.Store(cause.loggedOut())
+	f.needsLogin.Store(cause.loggedOut() || cause.lacksModel())
 	f.sink.Put(block)
 }
 

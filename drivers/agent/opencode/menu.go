@@ -114,8 +114,8 @@ func (s *server) models(ctx context.Context) (models []deck.ChatModel, err error
 func recentModels(env []string) (names []string) {
 	state := cmp.Or(deck.Getenv(env, "XDG_STATE_HOME"), filepath.Join(deck.Getenv(env, "HOME"), ".local", "state"))
 	var chosen struct{ Recent []modelRef }
-	text, _ := os.ReadFile(filepath.Join(state, Name, "model.json")) //nolint:gosec // It is the user's own environment.
-	_ = json.Unmarshal(text, &chosen)                                // opencode too passes over a file that is missing or damaged.
+	text, _ := os.ReadFile(filepath.Join(state, Name, "model.json"))
+	_ = json.Unmarshal(text, &chosen) // opencode too passes over a file that is missing or damaged.
 	for _, model := range chosen.Recent {
 		names = append(names, model.name())
 	}
