@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"deckd/actors/deck"
+	"deckd/bench/browser"
 	"deckd/bench/lab"
 	"deckd/bench/model"
 	"deckd/config/need"
@@ -37,27 +38,27 @@ func TestAPhonePairsOverTLSAndApproves(t *testing.T) {
 		t.Fatal("this Chromium's report proves nothing: it would install a file without a manifest")
 	}
 	do(chromedp.Navigate(pairing.Link))
-	do(chromedp.WaitVisible(showing("Turn notifications on"))) // Offered only once the service worker runs.
+	do(chromedp.WaitVisible(browser.Showing("Turn notifications on"))) // Offered only once the service worker runs.
 	if result := d.Wait(pair); result.Code != 0 {
 		t.Fatalf("deckctl pair: %s", result)
 	}
 	if obstacles := installability(do); len(obstacles) > 0 {
 		t.Errorf("Chromium would not install the app: %q", obstacles)
 	}
-	do(press("Go to the board"))
+	do(browser.Press("Go to the board"))
 
 	a := d.open()
 	a.Prompt(model.Shell("touch from-the-phone.txt"))
 	request := a.AwaitRequest()
 	a.AwaitScreen(dialog)
-	do(chromedp.WaitVisible(showing(request.Command)))
+	do(chromedp.WaitVisible(browser.Showing(request.Command)))
 	a.WantNoFile("from-the-phone.txt")
-	do(press("Allow"))
+	do(browser.Press("Allow"))
 	a.AwaitFile("from-the-phone.txt")
 	if settled := a.AwaitStatus(request.ID, deck.Delivered); settled.By != "phone" {
 		t.Errorf("the answer came from %q", settled.By)
 	}
-	do(chromedp.WaitVisible(showing(model.Finished)))
+	do(chromedp.WaitVisible(browser.Showing(model.Finished)))
 }
 
 func TestAPhoneWithoutTheCAWorksAndIsToldWhatItLacks(t *testing.T) {
@@ -80,12 +81,12 @@ func TestAPhoneWithoutTheCAWorksAndIsToldWhatItLacks(t *testing.T) {
 	do(chromedp.Click(`//*[@id="details-button"]`, chromedp.NodeVisible))
 	do(chromedp.Click(`//*[@id="proceed-link"]`, chromedp.NodeVisible))
 	do(chromedp.WaitVisible(`//a[@href="` + deck.AuthorityPath + `"]`))
-	do(press("Go to the board"))
-	do(chromedp.WaitVisible(showing("Nothing needs you.")))
+	do(browser.Press("Go to the board"))
+	do(chromedp.WaitVisible(browser.Showing("Nothing needs you.")))
 }
 
 func openPhone(l *lab.Lab) func(chromedp.Action[chromedp.Void]) {
-	do := openBrowser(l)
+	do := browser.Open(l).Do
 	do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
 	return do
 }
