@@ -30,6 +30,7 @@ import (
 	"deckd/api/deckctl/top"
 	"deckd/api/deckctl/upkeep"
 	"deckd/api/deckctl/usage"
+	"deckd/api/deckctl/workspace"
 	"deckd/config/build"
 )
 
@@ -106,7 +107,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	}
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, top.New, access.NewWeb)
-	group("Chats", chat.New)
+	group("Chats", chat.New, workspace.NewChats, workspace.NewTag, workspace.NewFolders, workspace.NewProjects, workspace.NewMacro, workspace.NewServer)
 	group("More on sessions", digest.New, alerts.New, sessions.NewWatch, sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewMode, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, rules.New, daemon.NewSim)
 	group("Terminals", terminals.NewStart, terminals.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
 	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
