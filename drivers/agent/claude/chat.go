@@ -53,11 +53,11 @@ type sending struct {
 	taken chan error
 }
 
-func newChat(sessions agent.Sessions, sink deck.ChatSink, session string, order deck.ChatLaunch) *chat {
+func newChat(host agent.Host, sink deck.ChatSink, session string, order deck.ChatLaunch) *chat {
 	c := &chat{session: session, backlog: make(chan func(), maxBacklog), drained: make(chan struct{}), sending: map[string]*sending{}}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	c.thread = liveThread{sink: sink, dir: order.Dir, calls: map[string]deck.Block{}}
-	c.turn = turn{chat: c, sessions: sessions, dir: order.Dir, subagents: map[string]string{}, asking: map[string]chan struct{}{}, unread: map[string]bool{}}
+	c.turn = turn{chat: c, sessions: host.Sessions, limits: host.Limits, dir: order.Dir, subagents: map[string]string{}, asking: map[string]chan struct{}{}, unread: map[string]bool{}}
 	return c
 }
 
@@ -78,19 +78,19 @@ func (c *chat) serve(started *child.Child) {
 	}()
 }
 
-func (c *chat) begin(ctx context.Context, settings deck.ChatSettings) error {
+func (c *chat) begin(ctx context.Context, settings deck.ChatSettings, mode string) error {
 	if err := c.thread.sink.Begin(ctx, c.session); err != nil {
 		return err
 	}
 	c.begun.Store(true)
 	c.mu.Lock()
-	c.settings, c.mode, c.usual = deck.ChatSettings{Model: settings.Model, Mode: settings.Mode}, cmp.Or(c.offer.Mode, settings.Mode), "default"
+	c.settings, c.mode, c.usual = deck.ChatSettings{Model: settings.Model, Mode: settings.Mode}, mode, "default"
 	if settings.Mode == "" {
-		c.usual = cmp.Or(c.offer.Mode, c.usual)
+		c.usual = cmp.Or(mode, c.usual)
 	}
 	c.mu.Unlock()
 	c.turn.report(deck.Event{Kind: deck.KindStart, Text: "in a chat"})
-	return c.Apply(ctx, settings)
+	return c.apply(ctx, settings, false)
 }
 
 func (c *chat) take(f *frame) error {

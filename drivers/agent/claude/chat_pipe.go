@@ -63,6 +63,14 @@ type frame struct {
 		PostTokens int `json:"post_tokens"`
 	} `json:"compact_metadata"`
 
+	// Of a subscription's limits.
+	Plan struct {
+		Windows map[string]struct {
+			Used     float64 `json:"utilization"`
+			ResetsAt float64 `json:"resetsAt"`
+		} `json:"unifiedWindows"`
+	} `json:"rate_limit_info"`
+
 	// Of a turn's end.
 	Result  string   `json:"result"`
 	IsError bool     `json:"is_error"`

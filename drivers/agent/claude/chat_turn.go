@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -30,6 +31,7 @@ func callbacks() object {
 type turn struct {
 	chat     *chat
 	sessions agent.Sessions
+	limits   agent.Limits
 
 	dir, mode, model string
 	subagents        map[string]string        // the type of each that runs
@@ -77,6 +79,8 @@ func (t *turn) take(f *frame) {
 			t.chat.thread.notice(f.UUID, "The turn was stopped before the agent had read your last message.")
 		}
 		delete(t.unread, f.Command)
+	case f.Type == "rate_limit_event":
+		t.recordLimits(f)
 	case f.Subagent != "":
 	case f.Type == "assistant":
 		code, _ := f.Error.(string)
@@ -197,6 +201,16 @@ func (t *turn) news(f *frame) {
 		if kind, runs := t.subagents[f.Task]; runs {
 			delete(t.subagents, f.Task)
 			t.report(deck.Event{Kind: deck.KindSubagentEnd, Subagent: subagent(f.Task, kind, "")})
+		}
+	}
+}
+
+func (t *turn) recordLimits(f *frame) {
+	for name, minutes := range map[string]int{"five_hour": fiveHours, "seven_day": sevenDays} {
+		if window, known := f.Plan.Windows[name]; known {
+			t.limits.Record(deck.LimitReading{
+				Agent: Name, Minutes: minutes, UsedPercent: math.Round(window.Used*1000) / 10, ResetsAt: time.Unix(int64(window.ResetsAt), 0), ReadAt: time.Now(),
+			})
 		}
 	}
 }

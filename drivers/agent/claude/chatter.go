@@ -42,19 +42,23 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 	if order.Model != "" {
 		args = append(args, "--model="+order.Model)
 	}
-	if order.Mode != "" {
-		args = append(args, "--permission-mode="+order.Mode)
+	mode := order.Mode
+	if live, _ := c.Sessions.Live(session); mode == "plan" && live.Origin == deck.InChat && live.Mode != bypassMode {
+		mode = cmp.Or(live.Mode, mode) // A plan that was approved stays so.
+	}
+	if mode != "" {
+		args = append(args, "--permission-mode="+mode)
 	}
 	greeting := object{"hooks": callbacks()}
 	if order.Instructions != "" { // A snapshot would keep the prompt that the conversation began with.
 		greeting["appendSystemPrompt"], greeting["systemPromptSnapshot"] = order.Instructions, false
 	}
-	chat := newChat(c.Sessions, sink, session, order)
+	chat := newChat(c.Host, sink, session, order)
 	withheld, err := c.start(ctx, chat, order.Launch, args, greeting)
 	if err != nil {
 		return nil, err
 	}
-	if err := chat.begin(ctx, order.ChatSettings); err != nil {
+	if err := chat.begin(ctx, order.ChatSettings, cmp.Or(chat.offer.Mode, mode)); err != nil {
 		chat.Close()
 		return nil, err
 	}
@@ -66,7 +70,7 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 
 // Menu implements deck.Chatter.
 func (c *chatter) Menu(ctx context.Context, order deck.ChatLaunch) (deck.ChatMenu, error) {
-	chat := newChat(c.Sessions, nil, uuid.NewString(), order)
+	chat := newChat(c.Host, nil, uuid.NewString(), order)
 	// A look at a picker runs none of the user's hooks and servers.
 	args := []string{"--session-id=" + chat.session, "--no-session-persistence", "--strict-mcp-config", `--settings={"disableAllHooks":true}`}
 	if _, err := c.start(ctx, chat, order.Launch, args, object{}); err != nil {

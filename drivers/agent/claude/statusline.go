@@ -13,6 +13,9 @@ import (
 // maxHeard bounds the windows whose last figures are remembered: two for each session.
 const maxHeard = 4096
 
+// A plan's windows, in minutes.
+const fiveHours, sevenDays = 5 * 60, 7 * 24 * 60
+
 // statusLines takes what Claude Code gives its status line, which the relay passes on.
 type statusLines struct {
 	limits agent.Limits
@@ -60,8 +63,8 @@ func (s *statusLines) translate(hook deck.Hook) (deck.Report, error) {
 		return deck.Report{}, deck.Errorf(deck.Invalid, "a status line's payload must be a JSON object with a session_id")
 	}
 	if s != nil {
-		s.record(hook, &line, 5*60, line.Limits.FiveHour)
-		s.record(hook, &line, 7*24*60, line.Limits.SevenDay)
+		s.record(hook, &line, fiveHours, line.Limits.FiveHour)
+		s.record(hook, &line, sevenDays, line.Limits.SevenDay)
 	}
 	facts := deck.Facts{ContextWindow: max(line.ContextWindow.Size, 0)}
 	if line.Cost.USD > 0 && line.Cost.USD < maxUSD {

@@ -25,9 +25,10 @@ type stored struct {
 	Compaction struct {
 		Trigger string `json:"trigger"`
 	} `json:"compactMetadata"`
-	// Of a call that starts, with the input as the user may have edited it.
-	Call  string          `json:"toolUseId"`
-	Input json.RawMessage `json:"input"`
+	// Of a result, if the call ran with another input than the transcript has.
+	Executed struct {
+		Sources []string `json:"sources"`
+	} `json:"executedInput"`
 }
 
 // position is a place in a transcript from which to go on backwards.
@@ -112,7 +113,7 @@ func (c *chatter) Read(ctx context.Context, past deck.Past, before string, limit
 	if err != nil || path == "" {
 		return deck.Thread{}, err
 	}
-	p := page{limit: max(limit, 1), newest: before == "", results: map[string]returned{}, inputs: map[string]json.RawMessage{}, known: map[string]bool{}}
+	p := page{limit: max(limit, 1), newest: before == "", results: map[string]returned{}, known: map[string]bool{}}
 	if err := walk(ctx, path, from, p.add); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return deck.Thread{}, err
 	}
@@ -126,7 +127,6 @@ type page struct {
 	limit   int
 	newest  bool // no later turn follows
 	results map[string]returned
-	inputs  map[string]json.RawMessage
 	known   map[string]bool
 	cut     position // where the page can end, once it is full
 }
@@ -139,12 +139,9 @@ func (p *page) add(r *stored, blocks []deck.Block, at position) (more bool) {
 		p.Before = p.cut.cursor()
 		return false
 	}
-	if r.Type == "call-started" {
-		p.inputs[r.Call] = r.Input
-	}
 	for _, one := range r.Message.Content {
 		if one.Type == "tool_result" {
-			p.results[one.ToolUseID] = returned{one, r.Denial != "", r.Outcome}
+			p.results[one.ToolUseID] = returned{part: one, denied: r.Denial != "", edited: len(r.Executed.Sources) > 0, outcome: r.Outcome}
 		}
 	}
 	for _, block := range slices.Backward(blocks) {
@@ -167,10 +164,6 @@ func (p *page) add(r *stored, blocks []deck.Block, at position) (more bool) {
 }
 
 func (p *page) finish(block *deck.Block) {
-	var ran toolInput
-	if block.Tool.Command != "" && json.Unmarshal(p.inputs[block.ID], &ran) == nil && ran.text("command") != "" {
-		block.Tool = toolUse{Tool: block.Tool.Name, Input: ran}.card("")
-	}
 	block.Open = p.newest
 	if result, known := p.results[block.ID]; known {
 		result.finish(block)

@@ -236,8 +236,8 @@ func (u toolUse) card(cwd string) deck.ToolCard {
 // returned is a call's result.
 type returned struct {
 	part
-	denied  bool
-	outcome json.RawMessage
+	denied, edited bool
+	outcome        json.RawMessage
 }
 
 func (r returned) finish(block *deck.Block) {
@@ -265,6 +265,9 @@ func (r returned) finish(block *deck.Block) {
 			fmt.Fprintf(&diff, "@@ -%d,%d +%d,%d @@\n%s\n", hunk.OldStart, hunk.OldLines, hunk.NewStart, hunk.NewLines, strings.Join(hunk.Lines, "\n"))
 		}
 		card.Diff = diff.String()
+	}
+	if r.edited && card.Command != "" {
+		card.Output = "(The command was changed before it ran, and Claude Code keeps only the original.)\n" + card.Output
 	}
 	if before, _, reminds := strings.Cut(card.Output, "\n<system-reminder>\n"); reminds && strings.HasSuffix(strings.TrimSpace(card.Output), "</system-reminder>") {
 		card.Output = strings.TrimSpace(before)

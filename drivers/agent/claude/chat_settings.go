@@ -51,42 +51,65 @@ func (c *chat) Menu(context.Context) (menu deck.ChatMenu, err error) {
 // Apply implements deck.ChatProcess.
 func (c *chat) Apply(ctx context.Context, wanted deck.ChatSettings) error {
 	c.mu.Lock()
+	// An approved plan leaves the chosen mode. Choosing that again brings it back, but a change of model does not.
+	again := wanted.Mode != "" && reflect.DeepEqual(wanted, c.settings)
+	c.mu.Unlock()
+	return c.apply(ctx, wanted, again)
+}
+
+func (c *chat) apply(ctx context.Context, wanted deck.ChatSettings, again bool) error {
+	c.mu.Lock()
 	before, actual, mode := c.settings, c.mode, cmp.Or(wanted.Mode, c.usual)
 	c.mu.Unlock()
-	// An approved plan leaves the chosen mode. Choosing that again brings it back, but a change of model does not.
-	if mode != actual && (wanted.Mode != before.Mode || wanted.Mode != "" && reflect.DeepEqual(wanted, before)) {
-		if err := c.call(ctx, "set_permission_mode", object{"mode": mode}, nil); err != nil && mode == bypassMode {
-			return deck.Errorf(deck.Conflict, "Claude Code takes %s only when a chat starts; choose it for a new chat, or turn yolo on", mode)
-		} else if err != nil {
-			return err
-		}
-		actual = mode
+	if wanted.Mode == before.Mode && !again {
+		mode = actual
 	}
-	if wanted.Model != before.Model {
-		if err := c.call(ctx, "set_model", object{"model": cmp.Or(wanted.Model, "default")}, nil); err != nil {
-			return err
-		}
-	}
-	if wanted.Effort != before.Effort {
-		var level any // Nothing takes the choice back.
-		if wanted.Effort != "" {
-			level = wanted.Effort
-		}
-		if err := c.call(ctx, "apply_flag_settings", object{"settings": object{"effortLevel": level}}, nil); err != nil {
+	changes := []change{{c.setModel, before.Model, wanted.Model}, {c.setEffort, before.Effort, wanted.Effort}, {c.setMode, actual, mode}}
+	changes = slices.DeleteFunc(changes, func(one change) bool { return one.from == one.to })
+	for i, one := range changes {
+		if err := one.set(ctx, one.to); err != nil {
+			for _, made := range changes[:i] {
+				_ = made.set(ctx, made.from) // The first error says more.
+			}
 			return err
 		}
 	}
 	c.mu.Lock()
-	c.settings, c.mode = wanted, actual
+	c.settings, c.mode = wanted, mode
 	c.mu.Unlock()
 	var now struct {
 		Applied struct{ Model, Effort string }
 	}
-	if c.offer.Mode != "" { // An older version leaves the question unanswered.
+	if c.offer.Mode != "" { // Older versions, which name no mode, cannot say.
 		_ = c.call(ctx, "get_settings", object{}, &now) // The next turn tells too.
 	}
 	c.turn.report(deck.Event{Kind: deck.KindFacts, Facts: deck.Facts{
-		Model: cmp.Or(now.Applied.Model, wanted.Model), Effort: cmp.Or(now.Applied.Effort, wanted.Effort), Mode: actual, Version: c.offer.Version,
+		Model: cmp.Or(now.Applied.Model, wanted.Model), Effort: cmp.Or(now.Applied.Effort, wanted.Effort), Mode: mode, Version: c.offer.Version,
 	}})
 	return nil
+}
+
+type change struct {
+	set      func(context.Context, string) error
+	from, to string
+}
+
+func (c *chat) setModel(ctx context.Context, model string) error {
+	return c.call(ctx, "set_model", object{"model": cmp.Or(model, "default")}, nil)
+}
+
+func (c *chat) setEffort(ctx context.Context, effort string) error {
+	var level any // A null takes the choice back.
+	if effort != "" {
+		level = effort
+	}
+	return c.call(ctx, "apply_flag_settings", object{"settings": object{"effortLevel": level}}, nil)
+}
+
+func (c *chat) setMode(ctx context.Context, mode string) error {
+	err := c.call(ctx, "set_permission_mode", object{"mode": mode}, nil)
+	if mode == bypassMode && deck.CodeOf(err) == deck.Conflict {
+		return deck.Errorf(deck.Conflict, "Claude Code takes %s only when a chat starts; choose it for a new chat, or turn yolo on", mode)
+	}
+	return err
 }
