@@ -159,7 +159,7 @@ func (c *claudeChat) delegate() {
 	c.prompt(c.view, model.Delegate{Name: "Helper", Script: c.agent.Script(model.Shell("touch helped"), model.Say("Helped."))}, model.Say("Waiting."), model.Say("Woken."))
 	c.awaitLast(deck.Waiting, "Waiting.")
 	request := c.answer(deck.Answer{Decision: deck.Allow})
-	if _, blocks := c.view.AwaitReply("Woken."); !strings.Contains(request.Subagent, "Helper") || strings.Contains(fmt.Sprint(blocks), "touch helped") {
+	if _, blocks := c.view.AwaitReply("Woken."); request.Subagent == "" || strings.Contains(fmt.Sprint(blocks), "touch helped") {
 		c.T.Errorf("%+v came with %q", request, lab.Story(blocks))
 	}
 

@@ -88,6 +88,8 @@ func (c *chatter) start(ctx context.Context, chat *chat, order deck.Launch, args
 	if withheld = c.untrusted(order); withheld {
 		args = append(args, "--setting-sources=user")
 	}
+	// Else older versions end a turn before its transcript is written, and a fork would lack the last reply.
+	order.Env = append(slices.Clip(order.Env), "CLAUDE_CODE_EAGER_FLUSH=1")
 	// Locked ahead of the start, so that no hook of the process finds it unknown.
 	c.mu.Lock()
 	started, err := child.Start(order, Name, slices.Concat(streaming, args)...)
