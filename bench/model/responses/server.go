@@ -49,6 +49,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 		}
 		item := asked.output(model.Say(""))
 		event("response.output_item.added", object{"output_index": i, "item": item})
+		w.(http.Flusher).Flush()
 		var whole strings.Builder
 		stream(r.Context(), func(piece string) {
 			whole.WriteString(piece)

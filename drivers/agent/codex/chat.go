@@ -121,7 +121,11 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 	}
 	p := &chat{order: order, feed: &feed{sink: sink, home: c.home, cwd: order.Dir, open: map[string]*openBlock{}}, over: make(chan struct{})}
 	var loaded loadedThread
-	p.private, err = c.start(ctx, order.Launch, p.feed.take, options, func(server private) (err error) {
+	tap := func(message appserver.Message) {
+		defer c.Problems.Contain("a block of a chat with Codex")
+		p.feed.take(message)
+	}
+	p.private, err = c.start(ctx, order.Launch, tap, options, func(server private) (err error) {
 		if loaded, err = openThread(ctx, server.conn, order); err != nil {
 			return err
 		}

@@ -56,8 +56,8 @@ func mayResume(args []string, from, thread, dir string) bool {
 	if named, _ := rest.Shift(); first != "resume" || uuid.Validate(named) == nil {
 		return first == "resume" && named == thread
 	}
-	real, _ := filepath.EvalSymlinks(dir) // A process's folder has no links in it.
-	return line.Has("--all", "-C", "--cd") || slices.Contains([]string{dir, real}, from)
+	resolved, _ := filepath.EvalSymlinks(dir) // A process's folder has no links in it.
+	return line.Has("--all", "-C", "--cd") || slices.Contains([]string{dir, resolved}, from)
 }
 
 // afterChat is when a thread was loaded elsewhere, but no earlier than the end of its chat's process, or the chat would not give way.
