@@ -52,5 +52,5 @@ func locked(path string) bool {
 
 // Become replaces this process with a program. It keeps its number, so a service manager or a shell sees no change.
 func Become(program string, args []string) error {
-	return syscall.Exec(program, append([]string{program}, args...), os.Environ()) //nolint:gosec // It is deckd's own file.
+	return syscall.Exec(program, append([]string{program}, args...), os.Environ())
 }

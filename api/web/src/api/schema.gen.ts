@@ -2105,7 +2105,7 @@ export interface Operations {
   /** Read a conversation backwards, a page at a time, from its agent's own store. */
   readThread: { params: { id: string; before?: string; limit?: number }; body: undefined; result: Thread };
   /** Follow a conversation over a WebSocket: its state, its newest blocks, and then each change and streamed token. */
-  followChat: { params: { id: string; ticket?: string }; body: undefined; result: ChatUpdate };
+  followChat: { params: { id: string; holds_yolo?: boolean; ticket?: string }; body: undefined; result: ChatUpdate };
   /** List the models, modes, commands and skills of a conversation's agent. */
   chatMenu: { params: { id: string }; body: undefined; result: ChatMenu };
   /** Queue a message. A live session gets it where it runs, and a past one goes on as a chat. */
