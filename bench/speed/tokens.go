@@ -20,6 +20,7 @@ const (
 )
 
 // measureTokens times each token from the scripted model, through a real agent, to a client of the chat's stream.
+// The agent's own time is in it, so what deckd adds is less.
 func measureTokens(b *bench) error {
 	home, err := b.home()
 	if err != nil {
@@ -44,11 +45,11 @@ func measureTokens(b *bench) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		for _, p := range []float64{50, 99} {
-			took, baseline := times.percentile(p), "the agent's own time included"
+			baseline := ""
 			if name == "claude" {
-				took, baseline = took-direct.percentile(p), "beyond its own "+millis(direct.percentile(p))
+				baseline = "without deckd " + millis(direct.percentile(p))
 			}
-			b.under(fmt.Sprintf("A streamed token of %s, p%.0f", name, p), took, tokenLimit, baseline)
+			b.under(fmt.Sprintf("A token from model to client, %s, p%.0f", name, p), times.percentile(p), tokenLimit, baseline)
 		}
 	}
 	return nil
