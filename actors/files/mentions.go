@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	longestExtension = len(".webm")
+	shortestExtension, longestExtension = len(".png"), len(".webm")
 	// Each of these can open a name with spaces in it.
 	openers = "`\"'(<[*"
 )
@@ -27,7 +27,7 @@ func mentions(text string) iter.Seq[[]string] {
 			for at = dot + 1; at < len(text) && at-dot <= longestExtension && isAlphanumeric(text[at]); {
 				at++
 			}
-			if !isMediaExtension(text[dot:at]) || goesOn(text[at:]) {
+			if at-dot < shortestExtension || !isMediaExtension(text[dot:at]) || goesOn(text[at:]) {
 				continue
 			}
 			line := text[max(from, at-deck.PathLimit):at]
@@ -47,15 +47,11 @@ func goesOn(rest string) bool {
 
 // spellings lists the names that a line may end in.
 func spellings(line string) (names []string) {
-	word := line
-	if cut := strings.LastIndexFunc(line, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(openers+"|=,", r) || r > unicode.MaxASCII && unicode.IsPunct(r)
-	}); cut >= 0 {
-		_, word, _ = strings.Cut(line[cut:], string([]rune(line[cut:])[0]))
-	}
+	word := after(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(openers, r) })
 	if strings.HasPrefix(word, "//") || strings.Contains(word, "://") && !strings.HasPrefix(word, "file://") {
 		return nil // It is on the network, where deckd does not go.
 	}
+	word = after(word, func(r rune) bool { return strings.ContainsRune("|=,", r) || r > unicode.MaxASCII && unicode.IsPunct(r) })
 	add := func(name string) {
 		name = strings.TrimPrefix(name, "file://")
 		if plain, err := url.PathUnescape(name); err == nil && plain != name {
@@ -71,4 +67,9 @@ func spellings(line string) (names []string) {
 	}
 	add(word)
 	return names
+}
+
+// after returns what follows the last mark.
+func after(text string, isMark func(rune) bool) string {
+	return text[len(strings.TrimRightFunc(text, func(r rune) bool { return !isMark(r) })):]
 }

@@ -45,6 +45,7 @@ type Script struct {
 	results []Result
 	heard   string
 	body    []byte
+	longest []byte
 }
 
 // Result is what the agent told the model about one tool call.
@@ -121,7 +122,9 @@ func (m *Model) Answer(w http.ResponseWriter, r *http.Request, asked Request) (R
 	conversation := asked.Conversation()
 	if script, _ := m.find(conversation); script != nil {
 		script.mu.Lock()
-		script.body = body
+		if script.body = body; len(body) > len(script.longest) {
+			script.longest = body
+		}
 		script.mu.Unlock()
 	}
 	response, err := m.Respond(r.Context(), conversation)
@@ -227,4 +230,11 @@ func (s *Script) Body() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return string(s.body)
+}
+
+// LongestBody is Body where a request for a title may have come after the step's own.
+func (s *Script) LongestBody() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return string(s.longest)
 }

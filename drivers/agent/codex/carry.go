@@ -79,13 +79,13 @@ func (h home) flatten(thread string, out *bufio.Writer) error {
 			switch {
 			case jsonl.Decode(line, &r) != nil || s.ordinal > 0 && r.Ordinal >= s.ordinal:
 				return nil
-			case r.Type == "session_meta": // Each keeps its place, since ordinals may have no gap.
-				own.Ordinal = r.Ordinal
-				if line, err = carry.Encode(own); err != nil {
-					return err
-				}
+			case r.Type == "session_meta" && r.Ordinal == 0:
+				line, err = carry.Encode(own)
+			case r.Type == "session_meta":
+				// Codex gives the model nothing from before a head. An empty count takes its place, so that the ordinals stay.
+				line, err = carry.Encode(rawRecord{r.At, r.Ordinal, "event_msg", []byte(`{"type":"token_count","info":null,"rate_limits":null}`)})
 			}
-			return carry.WriteLine(out, line)
+			return errors.Join(err, carry.WriteLine(out, line))
 		})
 		if err != nil {
 			return err
@@ -105,6 +105,7 @@ func standaloneHead(rollout string) (head rawRecord, err error) {
 	}
 	delete(fields, "history_base")
 	delete(fields, "forked_from_ordinal_exclusive")
+	head.Ordinal = 0
 	head.Payload, err = carry.Encode(fields)
 	return head, err
 }
@@ -137,7 +138,7 @@ func (Carrier) Unpack(_ context.Context, arrival carry.Arrival) (landing carry.L
 	}
 	move := carry.Mover(arrival.From, landing.Dir, ":", "[", ",")
 	placer := carry.Placer{Arrival: arrival, Key: carriedKey, Move: func(line []byte) []byte {
-		if _, settles := settingsKey(line); settles {
+		if stampOf(line).settles() {
 			return move(line)
 		}
 		return line
@@ -146,24 +147,30 @@ func (Carrier) Unpack(_ context.Context, arrival carry.Arrival) (landing carry.L
 	return landing, err
 }
 
-// settingsKey names a record that says where the thread works, and so differs from machine to machine.
-func settingsKey(line []byte) (key string, settles bool) {
-	var r struct {
-		At      string `json:"timestamp"`
-		Ordinal int64
-		Type    string
-		Payload struct{ Type string }
-	}
-	if jsonl.Decode(line, &r) != nil {
-		return "", false
-	}
-	return fmt.Sprint(r), r.Type == "session_meta" || r.Type == "turn_context" || r.Payload.Type == "thread_settings_applied"
+// stamp is enough of a record to know it again.
+type stamp struct {
+	At      string `json:"timestamp"`
+	Ordinal int64
+	Type    string
+	Payload struct{ Type string }
 }
 
-// carriedKey is empty only for a torn line.
+func stampOf(line []byte) (s stamp) {
+	_ = jsonl.Decode(line, &s) // A torn line has none.
+	return s
+}
+
+// settles reports whether the record says where the thread works, and so differs from machine to machine.
+func (s stamp) settles() bool {
+	return s.Type == "session_meta" || s.Type == "turn_context" || s.Payload.Type == "thread_settings_applied"
+}
+
 func carriedKey(line []byte) string {
-	if key, settles := settingsKey(line); settles || !json.Valid(line) {
-		return key
+	switch s := stampOf(line); {
+	case !json.Valid(line):
+		return ""
+	case s.Ordinal > 0 || s.settles():
+		return fmt.Sprint(s.At, " ", s.Ordinal)
 	}
-	return string(line)
+	return string(line) // Old rollouts have no ordinals.
 }
