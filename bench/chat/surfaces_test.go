@@ -47,7 +47,7 @@ func (s *surfaces) awaitThread(texts ...string) {
 	s.laptop.T.Helper()
 	s.laptop.await(".thread", texts...)
 	s.phone.await(".thread", texts...)
-	s.terminal.Eventually(func() error { return holds(s.terminal.Screen(), texts) })
+	s.terminal.Eventually(func() error { return holds(s.terminal.Scrollback(), texts) })
 }
 
 func (s *surfaces) awaitQueued(texts ...string) {

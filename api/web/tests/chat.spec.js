@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { composer, frames, openChat, queue, say, tapStream, thread } from "./support/chat.js";
 import { hasClaude, installClaude } from "./support/claude.js";
 import { armed, button, expect, needs, test } from "./support/fixtures.js";
@@ -154,11 +155,19 @@ test("a session in a terminal is answered and queued for, and a stop gives the t
   await expect(composer(page)).toHaveValue(returned);
 });
 
-test("a send whose reply is lost keeps its text, and counts once", async ({ page, daemon, signIn, startAgent }) => {
+test("a send whose reply is lost keeps its text and image, and counts once", async ({
+  page,
+  daemon,
+  signIn,
+  startAgent,
+}) => {
   const agent = await startAgent("Stripes");
   await signIn();
   await openChat(page, daemon, agent);
   await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await page.locator("input[type=file]").setInputFiles(join(import.meta.dirname, "../public/icons/badge.png"));
+  const image = page.getByRole("list", { name: "Attachments" }).getByRole("img");
+  await expect(image).toBeVisible();
   await composer(page).fill("Only once");
   await composer(page).press("Enter");
   await expect(page.getByText("deckd did not confirm your message.")).toBeVisible();
@@ -169,9 +178,11 @@ test("a send whose reply is lost keeps its text, and counts once", async ({ page
   await expect(thread(page)).not.toContainText("Last seen: ");
   await page.reload();
   await expect(composer(page)).toHaveValue("Only once");
+  await expect(image).toBeVisible();
   await composer(page).press("Enter");
   await expect(composer(page)).toHaveValue("");
   expect((await daemon.call("GET", `/v1/chats/${agent.id}`)).messages).toHaveLength(1);
+  await expect(image).toBeHidden();
 });
 
 test("a turn counts as seen only once its end is in view", async ({ page, daemon, signIn, startAgent }) => {
@@ -191,6 +202,22 @@ test("a turn counts as seen only once its end is in view", async ({ page, daemon
   expect(marks).toBe(0);
   await button(page, "Go to the end").click();
   await expect(page).toHaveTitle("deckd");
+});
+
+test("a turn that hit a limit says so, and offers another agent", async ({ page, daemon, signIn, startAgent }) => {
+  const [agent, next] = [await startAgent("Stripes"), await startAgent("Handed over")];
+  await agent.hook("StopFailure", { error: "rate_limit", last_assistant_message: "You have hit your limit" });
+  await page.route("**/chat/options", (route) => route.fulfill({ json: { agents: ["claude", "codex"], folders: [] } }));
+  await page.route("**/switch", (route) => route.fulfill({ json: { id: next.id } }));
+  await signIn();
+  await openChat(page, daemon, agent);
+  await expect(thread(page).locator(".failure")).toContainText("limit");
+  await button(page, "go on with another agent").click();
+  await page.getByLabel("What to do next").fill("Finish it");
+  const asked = page.waitForRequest("**/switch");
+  await button(page, "Switch").click();
+  expect((await asked).postDataJSON()).toEqual({ agent: "codex", text: "Finish it" });
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Handed over");
 });
 
 test("what cannot be done is not offered, or says why", async ({ page, daemon, signIn }) => {
@@ -255,4 +282,6 @@ test("a new chat takes its choices from Claude Code, which is asked only then", 
   await pick("Mode", /^acceptEdits/);
   const { settings } = await daemon.call("GET", `/v1/chats/${page.url().split("/").at(-1)}`);
   expect(settings).toEqual({ effort: "low", mode: "acceptEdits" });
+  await say(page, "/clear ");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("New chat");
 });

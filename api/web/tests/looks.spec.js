@@ -1,5 +1,5 @@
 import axe from "axe-core";
-import { oneOfEachBlock, openChat, tapStream, thread } from "./support/chat.js";
+import { oneOfEachBlock, openChat, tapStream } from "./support/chat.js";
 import { tmuxFolder } from "./support/daemon.js";
 import { armed, button, card, expect, sessionCard, test } from "./support/fixtures.js";
 import { fillBoard } from "./support/fleet.js";
@@ -105,7 +105,7 @@ for (const [screen, viewport] of Object.entries(screens)) {
         }
 
         await openChat(page, daemon, { id });
-        await expect(thread(page)).toContainText("Needs you");
+        await armed(page);
         for (const block of oneOfEachBlock) stream.put(block);
         await page.getByRole("button", { name: /^Bash go test/ }).click();
         await check("chat", viewport.height);

@@ -103,7 +103,7 @@ function Elsewhere({ chat }: { chat: Chat }) {
         This conversation runs <a href={sessionLink(id)}>in a terminal</a>
         {reachable ? ", and your messages go there." : " that takes no messages from deckd now."}
       </p>
-      {caveat && reachable && <Caveat session={chat} text={caveat} />}
+      {caveat && reachable && draftFor(id).text.value && <Caveat session={chat} text={caveat} />}
     </>
   );
 }

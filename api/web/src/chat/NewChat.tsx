@@ -80,8 +80,10 @@ function Form({ options: { agents, folders } }: { options: ChatOptions }) {
       if (route.peek() === from) location.hash = chatLink(id);
       await then(id);
     });
-  const change = (more: ChatSettings) =>
-    Promise.resolve(setSettings({ ...settings, ...("model" in more && { effort: "" }), ...more }));
+  const change = (more: ChatSettings) => {
+    setSettings({ ...settings, ...("model" in more && { effort: "" }), ...more });
+    return Promise.resolve();
+  };
   const onAgent = (next: string) => {
     choose("agent", next);
     setSettings({ folders: settings.folders });

@@ -97,7 +97,8 @@ function Picker({ setting, settings, loadMenu, onChange, onClose }: Props & { se
           choice(
             name,
             <>
-              <Words text={name} /> <span class="quiet">{label !== name && <Words text={label} />}</span>
+              <Words text={name} />{" "}
+              <span class="quiet">{label.toLowerCase() !== name.toLowerCase() && <Words text={label} />}</span>
             </>,
           ),
         )}

@@ -22,17 +22,17 @@ export function ThreadEnd({ chat, thread, lost }: { chat: Chat; thread: Thread; 
     <div class="thread-end">
       <Warnings session={chat} />
       {state === "error" && <Failed chat={chat} told={last?.kind === "error"} />}
-      {inTurn(chat) ? (
+      {inTurn(chat) && !chat.requests ? (
         <p class={`activity ${lost ? "idle" : toneOf(chat)}`}>
           <Critter pose={poseOf(chat)} of={chat} size="small" />
           <span class="state">{lost ? `Last seen: ${stateOf(chat)}` : stateOf(chat)}</span>
           <span class="quiet">
             <Words text={doing.join(" · ")} />
           </span>
-          {state === "waiting" && !chat.requests && <a href={sessionLink(chat.id)}>See its terminal</a>}
+          {state === "waiting" && <a href={sessionLink(chat.id)}>See its terminal</a>}
         </p>
       ) : (
-        thread.stretches.value?.length === 0 && <p class="quiet">Nothing has been said yet.</p>
+        !inTurn(chat) && thread.stretches.value?.length === 0 && <p class="quiet">Nothing has been said yet.</p>
       )}
       <Announcement busy={inTurn(chat)} text={last?.kind === "reply" || last?.kind === "error" ? last.text : ""} />
     </div>

@@ -10,7 +10,7 @@ const nearEnd = 8;
  */
 export class Scroller {
   readonly atEnd = signal(true);
-  /** The element to keep in place, and its distance from the content's end. */
+  /** The element to keep in place, and how far above the view it would be at the end. */
   private anchor?: { element: Element; distance: number };
   private readonly watchers = new Map<Element, (near: boolean) => void>();
   private readonly nearness: IntersectionObserver;
@@ -56,7 +56,7 @@ export class Scroller {
   }
 
   private distanceOf(element: Element): number {
-    return this.content.getBoundingClientRect().bottom - element.getBoundingClientRect().top;
+    return this.content.getBoundingClientRect().bottom - element.getBoundingClientRect().top - this.frame.offsetHeight;
   }
 
   private settle() {

@@ -55,7 +55,8 @@ export class Thread {
 
   put(block: Block) {
     const known = this.byId.get(block.id);
-    if (known) return known.set(block);
+    known?.set(block);
+    if (known) return;
     const stretches = this.stretches.peek() ?? [];
     const [last, item] = [stretches.at(-1), this.admit(block)];
     this.stretches.value =

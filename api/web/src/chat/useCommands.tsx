@@ -58,7 +58,7 @@ export function useCommands(text: string, loadMenu: LoadMenu, onPick: (text: str
           </strong>{" "}
           {command.skill && <span class="tag">skill</span>}{" "}
           <span class="quiet">
-            <Words text={[command.hint, command.description].filter(Boolean).join(" · ")} />
+            <Words text={[command.description, command.hint].filter(Boolean).join(" · ")} />
           </span>
         </li>
       ))}

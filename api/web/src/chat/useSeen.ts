@@ -18,13 +18,13 @@ export function useSeen(chat: Chat | undefined, endInView: boolean) {
   const [id, since] = due ? [chat.id, chat.since] : [];
   useEffect(() => {
     if (!id || !since) return;
-    if (document.hasFocus() && Date.now() - signAt < attention) return markSeen({ id, since });
     const waiting = new AbortController();
     const onSign = () => {
       waiting.abort();
       markSeen({ id, since });
     };
     for (const sign of signs) addEventListener(sign, onSign, { passive: true, signal: waiting.signal });
+    if (document.hasFocus() && Date.now() - signAt < attention) onSign();
     return () => waiting.abort();
   }, [id, since]);
 }
