@@ -48,6 +48,9 @@ func Start(command *exec.Cmd) (*Process, error) {
 // Stdout is what the process has printed so far.
 func (p *Process) Stdout() string { return p.stdout.String() }
 
+// Stderr is what the process has complained of so far.
+func (p *Process) Stderr() string { return p.stderr.String() }
+
 // Exited reports whether the process has ended.
 func (p *Process) Exited() bool {
 	select {

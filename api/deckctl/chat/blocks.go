@@ -84,19 +84,22 @@ func toolMark(block deck.Block) screen.Styled {
 }
 
 func (m *model) toolLines(tool deck.ToolCard, width int, clip func([]tui.Line, int) []tui.Line) []tui.Line {
-	quote := func(text string, rows int, styleOf func(string) screen.Style) []tui.Line {
-		var lines []tui.Line
+	quote := func(lines []tui.Line, rows int) []tui.Line {
+		return tui.Hang(screen.Dim.Of("│ "), screen.Dim.Of("│ "), clip(lines, rows))
+	}
+	// In a command or a diff, a break that the width makes has to show as one.
+	exact := func(text string, styleOf func(string) screen.Style) (lines []tui.Line) {
 		for row := range strings.Lines(strings.Trim(screen.Clean(text), "\n")) {
 			lines = append(lines, m.Fold(tui.Line{styleOf(row).Of(strings.TrimSuffix(row, "\n"))}, width-2)...)
 		}
-		return tui.Hang(screen.Dim.Of("│ "), screen.Dim.Of("│ "), clip(lines, rows))
+		return lines
 	}
-	plain, dim := func(string) screen.Style { return screen.Plain }, func(string) screen.Style { return screen.Dim }
+	output := m.paragraphs(screen.Dim, tool.Output, width-2)
 	summary := strings.TrimPrefix(cmp.Or(tool.Command, tool.Summary), m.chat.Cwd+string(filepath.Separator))
 	head := tui.Line{screen.Bold.Of(screen.Line(tool.Name))}
 	var body []tui.Line
 	if tool.Command != "" && strings.Contains(strings.TrimSpace(summary), "\n") {
-		body = quote(summary, commandRows, plain)
+		body = quote(exact(summary, func(string) screen.Style { return screen.Plain }), commandRows)
 	} else {
 		head = append(head, tui.Plain(" "+screen.Line(summary)))
 	}
@@ -105,14 +108,14 @@ func (m *model) toolLines(tool deck.ToolCard, width int, clip func([]tui.Line, i
 	}
 	switch {
 	case tool.Diff != "" && tool.Result != deck.Failed && tool.Result != deck.NotRun:
-		body = append(body, quote(hunks(tool.Diff), diffRows, screen.DiffStyle)...)
+		body = append(body, quote(exact(hunks(tool.Diff), screen.DiffStyle), diffRows)...)
 	case tool.Activity == deck.Reading && tool.Command == "" && tool.Result == deck.Succeeded:
-		body = append(body, quote(tool.Output, 1, dim)...)
+		body = append(body, quote(output, 1)...)
 	case summary == "":
-		body = quote(tool.Input, commandRows, plain)
+		body = quote(m.paragraphs(screen.Plain, tool.Input, width-2), commandRows)
 		fallthrough
 	default:
-		body = append(body, quote(tool.Output, outputRows, dim)...)
+		body = append(body, quote(output, outputRows)...)
 	}
 	return append(clip(m.Wrap(head, width), commandRows), body...)
 }

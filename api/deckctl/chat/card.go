@@ -39,9 +39,13 @@ func (m *model) cardHasKeys() bool { return m.input.Text() == "" || m.onCard }
 func (m *model) pressOnCard(name string) bool {
 	r := m.Answerable()
 	switch {
+	case r == nil && name == "esc" && m.Now.Before(m.stopFrom):
+		// It is held, or was meant for the card that has just gone.
+		m.stopFrom = m.Now.Add(tui.ReactionTime)
+		m.Say("The request has just gone, so the turn was not stopped.")
+		return true
 	case r == nil:
-		// A held Esc, or one meant for a card that has just gone, must not stop the turn.
-		return name == "esc" && m.Now.Before(m.HoldUntil)
+		return false
 	case name == "pgdown" || name == "space" && m.cardHasKeys():
 		m.Scroll += m.Page
 		return true
@@ -55,7 +59,7 @@ func (m *model) pressOnCard(name string) bool {
 		m.Refuse()
 		return true
 	case name == "esc":
-		name = "n"
+		name, m.stopFrom = "n", m.Now.Add(tui.SwapTime)
 	case !m.cardHasKeys() || !m.Steady():
 		return false
 	case name == "enter" && len(r.Questions) > 0:
@@ -143,10 +147,10 @@ func (m *model) dropSettledCard() {
 		m.Prompt, m.sendFrom = nil, m.Now.Add(tui.SwapTime)
 	}
 	if !m.Card.Answered {
-		m.HoldUntil = m.Now.Add(tui.SwapTime)
+		m.HoldUntil, m.stopFrom = m.Now.Add(tui.SwapTime), m.Now.Add(tui.ReactionTime)
 		tui.Try(&m.Base, ops.GetRequest, ops.RequestRef{ID: r.ID}, func(settled deck.Request, err error) {
 			if err == nil && settled.Status != deck.Withdrawn {
-				m.NoteSettled(settled)
+				m.note(tui.Settlement(settled))
 			}
 		})
 	}

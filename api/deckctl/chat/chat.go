@@ -124,7 +124,7 @@ func (o *options) interact(ctx context.Context, chat deck.Chat, text string, pas
 		o.memory.Calm = *o.calm
 	}
 	m.memory, m.yolo = o.memory, o.settings.Yolo
-	m.Calm, m.Colour, m.terminal = o.memory.Calm, o.Out.Colour, os.Stdout
+	m.Calm, m.Colour, m.terminal.device = o.memory.Calm, o.Out.Colour, os.Stdout
 	snapshot, err := m.presence.Follower.Next(ctx)
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (o *options) interact(ctx context.Context, chat deck.Chat, text string, pas
 			m.send(text)
 		}
 	}
-	err = m.Run(m, tea.WithFilter(printWhenDue))
+	err = m.Run(m, tea.WithFilter(printWhenDue), tea.WithOutput(&m.terminal))
 	if ctx.Err() != nil {
 		err = nil
 	}

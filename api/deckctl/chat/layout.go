@@ -39,10 +39,12 @@ func (m *model) draw() {
 			lines[i] = m.Fit(l, m.Width)
 		}
 	}
-	if m.shown = lines; cursor != nil {
+	shown := lines
+	if cursor != nil {
 		head, _, _ := m.Cut(lines[cursor.Y], cursor.X+1)
-		m.shown = append(slices.Clip(lines[:cursor.Y]), head)
+		shown = append(slices.Clip(lines[:cursor.Y]), head)
 	}
+	m.terminal.next.Store(&shown)
 	// A print moves the cursor, and Bubble Tea puts it back only for a frame that differs.
 	content := tui.Paint(lines) + strings.Repeat(ansi.ResetStyle, min(len(lines), m.prints%2))
 	m.frame = tea.View{Content: content, Cursor: cursor, ReportFocus: true, WindowTitle: m.windowTitle()}
@@ -73,6 +75,10 @@ func (m *model) layout() (lines []tui.Line, cursor *tea.Cursor) {
 			share = max(share*2/3, 2)
 		}
 		field, cursor = m.PromptLines(min(share, 16))
+		if cursor == nil { // A hidden one could be anywhere, and a resize has to know where it is.
+			cursor = tea.NewCursor(0, len(field))
+			cursor.Blink = !m.Calm
+		}
 		field = append(field, m.PromptHints())
 	} else {
 		field, cursor = m.inputLines(max(room/3, 1))
@@ -133,6 +139,9 @@ func (m *model) activityLines() (lines []tui.Line) {
 	case chat.State == deck.Waiting && len(chat.OpenRequests) == 0:
 		return append(lines, m.Prose(screen.Yellow.Of("It waits in its own terminal: "+chat.Reason), m.room())...)
 	case chat.State == deck.Working:
+		if len(m.live) > 0 && m.live[len(m.live)-1].Kind == deck.ReplyBlock {
+			chat.Activity = "writing"
+		}
 		doing = cmp.Or(sessions.Doing(deck.Session{State: chat.State, Activity: chat.Activity, Reason: chat.Reason, Stopping: chat.Stopping, Subagents: chat.Subagents}), "working")
 		since = screen.Span(m.Now.Sub(chat.Since))
 	case len(m.outbox) > 0 && !busy(chat):

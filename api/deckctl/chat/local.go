@@ -21,7 +21,7 @@ import (
 // runLocally lends the terminal to a command, so that it has its colours, its input and Ctrl-C as in a shell.
 func (m *model) runLocally(line string) error {
 	if strings.TrimSpace(line) == "" {
-		return errors.New("put a command after the !")
+		return errors.New("a command has to follow, as in !ls")
 	}
 	command := exec.Command(cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", line)
 	if runtime.GOOS == "windows" {
@@ -32,7 +32,7 @@ func (m *model) runLocally(line string) error {
 	// A row of spaces wraps only after output that lacks its last line break, which the next frame would cover.
 	endLine := strings.Repeat(" ", m.Width) + "\r" + ansi.EraseLineRight
 	m.lend(tea.Exec(tui.Excursion(func() error {
-		defer fmt.Fprint(m.terminal, endLine)
+		defer fmt.Fprint(m.terminal.device, endLine)
 		return command.Run()
 	}), func(err error) tea.Msg {
 		return func() {
@@ -53,10 +53,12 @@ func (m *model) copyReply(string) error {
 	m.Cmds = append(m.Cmds, func() tea.Msg {
 		err := copyWithTool(m.Ctx, text)
 		return func() {
-			if m.Say("Copied the last reply."); err != nil {
-				m.Cmds = append(m.Cmds, tea.SetClipboard(text))
-				m.Say("Sent the last reply to the terminal's clipboard (OSC 52).")
+			if err == nil {
+				m.note("Copied the last reply.")
+				return
 			}
+			m.Cmds = append(m.Cmds, tea.SetClipboard(text))
+			m.note("Sent the last reply to the terminal's clipboard (OSC 52).")
 		}
 	})
 	return nil

@@ -2,11 +2,11 @@ package chat
 
 import (
 	"context"
-	"io"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -26,7 +26,7 @@ const attentionSpan = 2 * time.Minute
 type model struct {
 	tui.Base
 	first    func() // runs once the terminal's size is known
-	terminal io.Writer
+	terminal terminal
 	memory   memory
 	yolo     bool // --yolo, until somebody turns it off
 
@@ -48,13 +48,13 @@ type model struct {
 	onCard   bool // Tab has moved the keys from a draft to the card
 	typedAt  time.Time
 	sendFrom time.Time // Enter sends nothing before this
+	stopFrom time.Time // Esc stops nothing before this
 	quitBy   time.Time // a second Ctrl-C before this quits
 	lent     bool      // something else has the terminal
 	quitting bool
 
 	scrollback
 	frame tea.View
-	shown []tui.Line // the frame's lines above its cursor
 }
 
 // conversation is all that goes when another one is opened.
@@ -62,9 +62,10 @@ type conversation struct {
 	chat deck.Chat
 	transcript
 	unfollow  func()
-	joined    bool   // the stream has given its first state
-	broken    bool   // the stream has ended for good
-	pending   string // what deckd is doing for it, such as a fork
+	joined    bool        // the stream has given its first state
+	broken    bool        // the stream has ended for good
+	cut       atomic.Bool // the stream is trying to come back
+	pending   string      // what deckd is doing for it, such as a fork
 	seenSince time.Time
 
 	outbox   []string // typed, and not yet taken by deckd
@@ -79,7 +80,7 @@ type conversation struct {
 
 func newModel(ctx context.Context, env *cli.Env, past *history) *model {
 	m := &model{
-		Base: tui.NewBase(ctx, env), history: past, terminal: io.Discard, presence: tui.NewLink(env), updates: make(chan news, backlog),
+		Base: tui.NewBase(ctx, env), history: past, presence: tui.NewLink(env), updates: make(chan news, backlog),
 		conversation: &conversation{unfollow: func() {}}, touchedAt: env.Now(),
 	}
 	m.Shows = func(session string) bool { return session == m.chat.ID }

@@ -157,17 +157,11 @@ func (t *turn) exchange() (blocks []deck.Block, followed bool) {
 		return blocks, false
 	}
 	blocks = all[mine+1:]
-	// A prompt that comes with no ending before it steers this turn.
-	for i, block := range blocks {
-		if isPrompt(block) && i > 0 && blocks[i-1].Kind != deck.ToolBlock && !t.steered() {
-			return blocks[:i], true
-		}
+	steers := func(m deck.Message) bool { return m.Steer && m.At.After(t.message.At) }
+	if next := slices.IndexFunc(blocks, isPrompt); next >= 0 && !slices.ContainsFunc(t.follower.Stream.Chat.Messages, steers) {
+		return blocks[:next], true
 	}
 	return blocks, false
-}
-
-func (t *turn) steered() bool {
-	return slices.ContainsFunc(t.follower.Stream.Chat.Messages, func(m deck.Message) bool { return m.Steer && m.At.After(t.message.At) })
 }
 
 // outcome is the last thing that the agent said, or why the turn has no such thing.
@@ -193,19 +187,24 @@ func (t *turn) outcome(ctx context.Context) (reply string, err error) {
 	if followed && err != nil {
 		return "", err
 	}
+	return cmp.Or(reply, notice), t.checkNotStopped(ctx, chat)
+}
+
+// checkNotStopped reads the timeline, since a turn that somebody stops ends as idle as any other.
+func (t *turn) checkNotStopped(ctx context.Context, chat deck.Chat) error {
 	events, err := cli.Call(ctx, t.Env, ops.ListEvents, ops.EventPage{SessionRef: ref(chat)})
 	began := slices.IndexFunc(events, func(e deck.Event) bool {
 		return e.Message != nil && e.Message.ID == t.message.ID && e.Message.Status == deck.MessageSending
 	})
 	for _, event := range events[began+1:] {
 		if event.Kind == deck.KindInterrupt && event.At.After(t.message.At) {
-			return "", errStopped
+			return errStopped
 		}
 		if event.Kind == deck.KindReply && event.Subagent == nil && began >= 0 {
 			break
 		}
 	}
-	return cmp.Or(reply, notice), err
+	return err
 }
 
 // stop ends the turn, but leaves one alone that the message was only queued behind.

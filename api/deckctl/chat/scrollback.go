@@ -1,12 +1,10 @@
 package chat
 
 import (
-	"io"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/tui"
@@ -67,20 +65,4 @@ func (m *model) nextPrint() string {
 	var plain strings.Builder
 	_, _ = (&colorprofile.Writer{Forward: &plain, Profile: colorprofile.ASCII}).WriteString(text) // A Builder cannot fail.
 	return plain.String()
-}
-
-// undoReflow moves up by the rows that a narrower terminal has broken the frame into, so that the next one covers them.
-// It can write here because Bubble Tea draws nothing between a resize and the end of its Update.
-func (m *model) undoReflow(oldWidth int) {
-	rows := 0
-	for _, l := range m.shown {
-		rows += max(m.Measure(l)-1, 0) / m.Width
-	}
-	if m.Width < oldWidth && rows > 0 {
-		_, _ = io.WriteString(m.terminal, ansi.CursorUp(rows)) // Bubble Tea reports a terminal that is gone.
-	}
-}
-
-func (m *model) clear() {
-	m.Cmds = append(m.Cmds, tea.Sequence(tea.Raw(ansi.CursorHomePosition+ansi.EraseEntireScreen), tea.ClearScreen))
 }

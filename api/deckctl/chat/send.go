@@ -83,6 +83,10 @@ func (m *model) makeChat(doing string, call func(context.Context) (deck.Chat, er
 
 func (m *model) sendNext() {
 	chat, text, yolo := m.chat, m.outbox[0], m.yolo && !inTerminal(m.chat)
+	if yolo && m.cut.Load() { // Nothing would hold it.
+		m.failSend(errors.New("deckd is away; send it again once it is back"))
+		return
+	}
 	m.sending, m.sentAt = true, m.Now
 	finish(m, func(ctx context.Context) (deck.Message, error) { return say(ctx, m.Env, chat, text, yolo) }, func(message deck.Message, err error) {
 		stopped := m.stopSent

@@ -84,7 +84,7 @@ func contextMeter(s deck.Session, withBar bool) screen.Styled {
 		return screen.Dim.Of("ctx " + use)
 	}
 	share := min(float64(s.ContextUsed)/float64(s.ContextWindow), 1)
-	if filled := int(math.Ceil(share * meterCells)); withBar {
+	if filled := int(math.Round(share * meterCells)); withBar {
 		use = strings.Repeat("▰", filled) + strings.Repeat("▱", meterCells-filled) + " " + use
 	}
 	if share >= 0.8 {

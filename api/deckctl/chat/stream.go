@@ -9,6 +9,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
 	"deckd/api/deckctl/tui"
 	"deckd/api/ops"
 )
@@ -32,7 +33,8 @@ func (m *model) follow() {
 	ctx, cancel := context.WithCancel(m.Ctx)
 	m.unfollow = cancel
 	of := m.conversation
-	follower := cli.ChatFollower{Env: m.Env, Subscription: ops.ChatSubscription{SessionRef: ref(m.chat), HoldsYolo: m.yolo}, Away: func(bool) {}}
+	follower := cli.ChatFollower{Env: m.Env, Subscription: ops.ChatSubscription{SessionRef: ref(m.chat), HoldsYolo: m.yolo}}
+	follower.Away = func(away bool) { of.cut.Store(away) }
 	go func() {
 		defer follower.Close()
 		for n := (news{of: of}); n.err == nil; {
@@ -62,6 +64,7 @@ func (m *model) take(n news) {
 	case n.err != nil:
 		m.Fail(fmt.Errorf("%w; /new starts another", n.err))
 		m.joined, m.broken = false, true
+		m.cut.Store(false)
 		m.takeBack(m.unsent()...)
 	case update.Type == deck.StateUpdate:
 		m.takeState(*update.Chat, n.fresh)
@@ -95,14 +98,13 @@ func (m *model) takeState(chat deck.Chat, fresh bool) {
 // takeBoard follows all sessions, for the count of those that wait, and tells whether deckd is there.
 func (m *model) takeBoard(batch []tui.News) {
 	for _, n := range batch {
-		switch {
-		case n.Message.Type != "":
+		if n.Message.Type != "" {
 			_ = m.board.Apply(n.Message) // A patch that cannot be read leaves only the count wrong.
-		case n.Away:
-			m.away = true
-		case m.away:
-			m.away = false
+		}
+		if m.away && !n.Away {
+			m.Remark = screen.Styled{}
 			m.note("deckd is back.")
 		}
+		m.away = n.Away
 	}
 }

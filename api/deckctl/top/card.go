@@ -21,7 +21,8 @@ func (m *model) cardRequest() string {
 // noteSettled says what became of the request on the screen, if that was not the person's doing.
 func (m *model) noteSettled(r deck.Request) {
 	if _, open := m.live.Requests[r.ID]; !open && m.Card.Request != nil && m.Card.Request.ID == r.ID && !m.Card.Answered {
-		m.NoteSettled(r)
+		m.HoldUntil = m.Now.Add(tui.SwapTime)
+		m.Say("%s", tui.Settlement(r))
 	}
 }
 

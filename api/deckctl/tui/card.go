@@ -50,13 +50,12 @@ func (b *Base) Answerable() *deck.Request {
 	return b.Card.Request
 }
 
-// NoteSettled says what became of a request that somebody else has settled.
-func (b *Base) NoteSettled(r deck.Request) {
-	if b.HoldUntil = b.Now.Add(SwapTime); r.By != "" {
-		b.Say("Answered by %s: %s", r.By, requests.Summary(r))
-	} else {
-		b.Say("%s", r.Settled())
+// Settlement says what became of a request that somebody else has settled.
+func Settlement(r deck.Request) string {
+	if r.By != "" {
+		return "Answered by " + r.By + ": " + requests.Summary(r)
 	}
+	return r.Settled().Error()
 }
 
 // CardLines put a request on the screen, in at most so many rows. The note gives way to one that matters more.

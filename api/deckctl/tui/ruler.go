@@ -15,7 +15,7 @@ import (
 // Ruler measures text as the renderer does.
 type Ruler struct{ Method ansi.Method }
 
-// glyphs yields the characters of a text, each with its width.
+// Glyphs yields the characters of a text, each with its width.
 func (r Ruler) Glyphs(text string) iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {
 		for text != "" {

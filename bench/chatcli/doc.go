@@ -1,0 +1,2 @@
+// Package chatcli tests `deckctl chat` in tmux and in a pipe, with the real Claude Code.
+package chatcli
