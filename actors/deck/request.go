@@ -267,7 +267,10 @@ func (r Request) Settled() error {
 	case r.Answer != nil:
 		why = r.By + " answered " + string(r.Answer.Decision) + " first"
 	case r.Status == Expired || r.Status == Released:
-		why = "it " + map[RequestStatus]string{Expired: "expired", Released: "was released"}[r.Status] + "; the agent's own dialog decides"
+		why = "it " + map[RequestStatus]string{Expired: "expired", Released: "was released"}[r.Status]
+		if !r.Headless {
+			why += "; the agent's own dialog decides"
+		}
 	}
 	return &Error{Code: Conflict, Message: "request " + r.ID + " is settled: " + why, Request: &r}
 }

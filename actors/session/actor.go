@@ -158,6 +158,7 @@ func (d *draft) apply(event deck.Event) {
 			ID: deck.NewID(event.At), Session: d.id, Kind: deck.KindMessage, At: event.At, Source: deck.FromDeckd, Message: progress(message),
 		})
 	}
+	d.mindUnanswered(outcome.Requests)
 }
 
 // commit makes the draft the session's state, and queues its effects behind the store's commit.

@@ -126,7 +126,7 @@ func (s *Sessions) interrupt(id string) {
 	defer cancel()
 	if session, live := s.Board.Session(id); live {
 		if err := s.stopOverLink(ctx, session); err != nil {
-			s.Log.Warn("a budget could not stop a session, and will try again at its next step", "session", id, "error", err)
+			s.Log.Warn("could not stop a session; a budget tries again at its next step", "session", id, "error", err)
 		}
 	}
 }

@@ -15,6 +15,17 @@ func (s *Sessions) control(session *deck.SessionDetail) deck.Control {
 	return s.controls[session.Agent]
 }
 
+// mindUnanswered ends a chat's turn once a request is released or expires, since no dialog takes that over and silence must not decide it.
+func (d *draft) mindUnanswered(requests []deck.Request) {
+	for _, request := range requests {
+		if d.state.InChat() && (request.Status == deck.Released || request.Status == deck.Expired) {
+			// As for a stop that makes way for a message, the queue stays: its senders may have left long ago.
+			d.apply(deck.Event{Kind: deck.KindStop, By: request.By, Text: "a request got no answer", Message: &deck.Message{}})
+			d.interrupt = true
+		}
+	}
+}
+
 // SendNow puts a queued message first, and ends the running turn without emptying the queue.
 func (s *Sessions) SendNow(ctx context.Context, command deck.Command, name, id string) (deck.Message, error) {
 	found, r, err := s.command(ctx, name, promoted{command, id})

@@ -91,7 +91,7 @@ type lapsed struct {
 
 var lapseReasons = map[deck.Kind]string{
 	deck.KindWithdrawn: "the agent no longer waits on deckd",
-	deck.KindExpired:   "expired with no answer; the agent's own dialog decides",
+	deck.KindExpired:   "expired with no answer",
 }
 
 func (m lapsed) handle(d *draft) error {

@@ -57,6 +57,7 @@ func TestWhatIsParticularToCodex(t *testing.T) {
 
 	c.ChatView = c.start(ops.ChatChoices{})
 	c.delegates()
+	c.leavesUnanswered(c.ChatView)
 	c.choosesFromTheMenu()
 	c.asksSteersAndDenies()
 	c.compactsAndMeetsItsLimit()

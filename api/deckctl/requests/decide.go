@@ -68,7 +68,7 @@ func NewRelease(env *cli.Env) *cobra.Command {
 	o := &decideOptions{Env: env, answer: deck.Answer{Decision: deck.Release}}
 	return o.command(&cobra.Command{
 		Use:               "release ID",
-		Short:             "Leave a request to the agent's own dialog",
+		Short:             "Leave a request to the agent's own dialog; in a chat, end the turn",
 		Example:           "  deckctl release r7k2",
 		ValidArgsFunction: complete(env, deck.RequestKind("").Values()...),
 	})

@@ -162,10 +162,7 @@ func (t *turn) answer(id, request string, p *payload, answer *deck.Answer) {
 		return
 	}
 	if delete(t.asking, id); answer == nil {
-		// There is no dialog to fall back on, and silence is neither an allow nor a deny.
-		t.chat.thread.notice(id, "A request got no answer, so the turn ends here.")
-		go func() { _ = t.chat.Stop(t.chat.life) }()
-		return
+		return // The session ends the turn.
 	}
 	verdict := p.decide(answer)
 	if verdict.Behavior == "allow" && verdict.Input == nil { // Older versions insist on it.

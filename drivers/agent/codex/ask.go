@@ -105,21 +105,8 @@ func (t *thread) open(key string, a *ask) {
 			if err != nil {
 				t.Log.Warn("could not pass an answer to Codex", "request", a.id, "error", err)
 			}
-		} else if t.chat != nil && a.rpc != nil {
-			_ = t.do(context.Background(), func() error { // Without its process, nothing waits.
-				if t.asks[key] == a && !t.stopping(a.turn) {
-					t.refuse(a.rpc, "Nobody answered Codex's request")
-				}
-				return nil
-			})
 		}
 	}()
-}
-
-// stopping reports whether a turn is about to end, which settles its requests.
-func (t *thread) stopping(turn string) bool {
-	live, _ := t.Sessions.Live(t.root.id)
-	return live.Stopping || t.turn != nil && t.turn.id == turn && t.turn.interrupted
 }
 
 func (t *thread) pass(key string, a *ask, answer *deck.Answer) error {

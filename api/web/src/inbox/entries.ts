@@ -99,15 +99,15 @@ function sweep() {
 
 const deeds = { allow: "Allowed", deny: "Denied", release: "Released" };
 
-export function describe({ status, by, answer }: Closing & Pick<Request, "answer">): string {
+export function describe({ status, by, answer, headless }: Closing & Pick<Request, "answer" | "headless">): string {
   switch (status) {
     case "answered_at_terminal":
     case "superseded":
       return "Answered at the terminal.";
     case "expired":
-      return "Expired. The agent's own dialog decides.";
+      return headless ? "Expired with no answer." : "Expired. The agent's own dialog decides.";
     case "released":
-      return "Released to the agent's own dialog.";
+      return headless ? "Released with no answer." : "Released to the agent's own dialog.";
     case "withdrawn":
       return "The agent no longer waits on this.";
     default:
@@ -126,10 +126,10 @@ effect(() => {
   untracked(() =>
     batch(() => {
       for (const [id, brief] of open) if (!known.has(id)) known.set(id, new Entry(brief));
-      for (const [id, { outcome }] of known) {
+      for (const [id, { outcome, brief }] of known) {
         const closing = closed.get(id);
         if (open.has(id)) outcome.value = "";
-        else outcome.value ||= closing ? describe(closing) : "No longer open.";
+        else outcome.value ||= closing ? describe({ ...closing, headless: brief.headless }) : "No longer open.";
       }
       if (loaded.value) keptDrafts.clear();
       sweep();
