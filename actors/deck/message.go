@@ -3,6 +3,7 @@ package deck
 import (
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Limits on what a person can send.
@@ -64,6 +65,16 @@ func (m *Message) Check() error {
 		return nil
 	}
 	return CheckText(m.Text)
+}
+
+// Command splits a text that opens with a slash. Only the agent can tell whether that is a command or a path.
+func (m *Message) Command() (name, arguments string) {
+	rest, slashed := strings.CutPrefix(strings.TrimSpace(m.Text), "/")
+	if !slashed {
+		return "", ""
+	}
+	end := strings.IndexFunc(rest+" ", unicode.IsSpace)
+	return rest[:end], strings.TrimSpace(rest[end:])
 }
 
 // CheckText says why text cannot be sent, if it cannot.

@@ -158,12 +158,12 @@ func (c *chat) taken(f *frame) (tell func()) {
 }
 
 // leaving are the commands by which Claude Code goes on to another conversation.
-var leaving = []string{"/clear", "/reset", "/new", "/resume", "/continue"}
+var leaving = []string{"clear", "reset", "new", "resume", "continue"}
 
 // Send implements deck.ChatProcess.
 func (c *chat) Send(ctx context.Context, message deck.Message) error {
-	if words := strings.Fields(message.Text); len(words) > 0 && slices.Contains(leaving, words[0]) {
-		return deck.Errorf(deck.Invalid, "a chat is one conversation, so it has no %s; start or open another chat", words[0])
+	if command, _ := message.Command(); slices.Contains(leaving, command) {
+		return deck.Errorf(deck.Invalid, "a chat is one conversation, so it has no /%s; start or open another chat", command)
 	}
 	block := deck.Block{ID: uuid.NewString(), Kind: deck.UserBlock, At: time.Now().UTC(), Text: message.Text}
 	content, err := attach(&block, message.Images)

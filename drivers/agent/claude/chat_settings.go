@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"context"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func (c *chat) Menu(context.Context) (menu deck.ChatMenu, err error) {
 	}
 	menu.Modes = slices.DeleteFunc(Screen{}.Modes(), func(mode deck.Mode) bool { return mode.Name == "auto" && !auto })
 	for _, command := range c.offer.Commands {
-		if !strings.HasPrefix(command.Name, "__") && !slices.Contains(leaving, "/"+command.Name) {
+		if !strings.HasPrefix(command.Name, "__") && !slices.Contains(leaving, command.Name) {
 			menu.Commands = append(menu.Commands, deck.SlashCommand{
 				Name: command.Name, Description: deck.Line(cmp.Or(command.Short, command.Description), deck.SummaryLimit),
 				Hint: deck.Line(command.Hint, deck.SummaryLimit), Skill: command.Source != "" || command.Short != "",
@@ -50,18 +49,15 @@ func (c *chat) Menu(context.Context) (menu deck.ChatMenu, err error) {
 
 // Apply implements deck.ChatProcess.
 func (c *chat) Apply(ctx context.Context, wanted deck.ChatSettings) error {
-	c.mu.Lock()
-	// An approved plan leaves the chosen mode. Choosing that again brings it back, but a change of model does not.
-	again := wanted.Mode != "" && reflect.DeepEqual(wanted, c.settings)
-	c.mu.Unlock()
-	return c.apply(ctx, wanted, again)
+	return c.apply(ctx, wanted, wanted.Mode != "")
 }
 
-func (c *chat) apply(ctx context.Context, wanted deck.ChatSettings, again bool) error {
+// apply leaves the mode to the agent while the choice is as it was, unless it is to insist.
+func (c *chat) apply(ctx context.Context, wanted deck.ChatSettings, insist bool) error {
 	c.mu.Lock()
 	before, actual, mode := c.settings, c.mode, cmp.Or(wanted.Mode, c.usual)
 	c.mu.Unlock()
-	if wanted.Mode == before.Mode && !again {
+	if wanted.Mode == before.Mode && !insist {
 		mode = actual
 	}
 	changes := []change{{c.setModel, before.Model, wanted.Model}, {c.setEffort, before.Effort, wanted.Effort}, {c.setMode, actual, mode}}

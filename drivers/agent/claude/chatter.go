@@ -42,12 +42,8 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 	if order.Model != "" {
 		args = append(args, "--model="+order.Model)
 	}
-	mode := order.Mode
-	if live, _ := c.Sessions.Live(session); mode == "plan" && live.Origin == deck.InChat && live.Mode != bypassMode {
-		mode = cmp.Or(live.Mode, mode) // A plan that was approved stays so.
-	}
-	if mode != "" {
-		args = append(args, "--permission-mode="+mode)
+	if order.Mode != "" {
+		args = append(args, "--permission-mode="+order.Mode)
 	}
 	greeting := object{"hooks": callbacks()}
 	if order.Instructions != "" { // A snapshot would keep the prompt that the conversation began with.
@@ -58,7 +54,7 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 	if err != nil {
 		return nil, err
 	}
-	if err := chat.begin(ctx, order.ChatSettings, cmp.Or(chat.offer.Mode, mode)); err != nil {
+	if err := chat.begin(ctx, order.ChatSettings, cmp.Or(chat.offer.Mode, order.Mode)); err != nil {
 		chat.Close()
 		return nil, err
 	}

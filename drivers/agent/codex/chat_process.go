@@ -6,7 +6,6 @@ import (
 	"errors"
 	"strings"
 	"time"
-	"unicode"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
@@ -86,7 +85,7 @@ func (p *chat) onThread(ctx context.Context, errand func(*thread) error) error {
 
 // Send implements deck.ChatProcess.
 func (p *chat) Send(ctx context.Context, message deck.Message) error {
-	command := commandIn(message.Text)
+	command, _ := message.Command()
 	if command == compactCommand.Name {
 		return p.compact(ctx, message)
 	}
@@ -110,15 +109,6 @@ func (p *chat) Send(ctx context.Context, message deck.Message) error {
 		params["additionalContext"] = object{"deckd": object{"kind": "application", "value": p.order.Instructions}}
 	}
 	return p.attempt(ctx, func(ctx context.Context) error { return p.control.deliver(ctx, p.id, message, params) })
-}
-
-// commandIn returns the word after a message's opening slash.
-func commandIn(text string) string {
-	rest, slashed := strings.CutPrefix(strings.TrimSpace(text), "/")
-	if !slashed {
-		return ""
-	}
-	return rest[:strings.IndexFunc(rest+" ", unicode.IsSpace)]
 }
 
 func (p *chat) compact(ctx context.Context, message deck.Message) error {

@@ -15,7 +15,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"deckd/actors/deck"
 	"deckd/drivers/watch"
@@ -188,7 +187,7 @@ func (c *chat) word(ctx context.Context, message deck.Message) (route string, bo
 			"type": "file", "mime": mime, "filename": filepath.Base(path), "url": "data:" + mime + ";base64," + base64.StdEncoding.EncodeToString(image),
 		})
 	}
-	command, arguments, err := c.commandIn(ctx, message.Text)
+	command, arguments, err := c.commandIn(ctx, message)
 	switch {
 	case command == compact.Name:
 		return c.compaction(ctx, next.Model)
@@ -207,13 +206,9 @@ func (c *chat) word(ctx context.Context, message deck.Message) (route string, bo
 }
 
 // commandIn finds none in a text that only starts with a slash, as a path does.
-func (c *chat) commandIn(ctx context.Context, text string) (name, arguments string, err error) {
-	name, slashed := strings.CutPrefix(text, "/")
-	if !slashed {
+func (c *chat) commandIn(ctx context.Context, message deck.Message) (name, arguments string, err error) {
+	if name, arguments = message.Command(); name == "" {
 		return "", "", nil
-	}
-	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
-		name, arguments = name[:end], strings.TrimSpace(name[end:])
 	}
 	commands, err := c.commands(ctx)
 	if err != nil || !slices.ContainsFunc(commands, func(command deck.SlashCommand) bool { return command.Name == name }) {
