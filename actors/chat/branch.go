@@ -100,6 +100,9 @@ func (c *Chats) Switch(ctx context.Context, order Order, name, agent, text strin
 			return "", err
 		}
 		session, err := c.open(ctx, order, Record{Agent: agent, Dir: from.Dir, Uploads: from.Uploads, Settings: deck.ChatSettings{Folders: from.Settings.Folders}})
+		if parent, _ := c.Get(ctx, from.Session); err == nil { // Else the handoff's opening would be every such chat's title.
+			err = c.report(ctx, Record{Agent: agent, Session: session}, deck.Event{Kind: deck.KindRename, Text: parent.Title, By: order.By.Name})
+		}
 		if err != nil || len(thread.Blocks) == 0 && strings.TrimSpace(text) == "" {
 			return session, err
 		}

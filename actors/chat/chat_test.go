@@ -29,10 +29,11 @@ type world struct {
 
 type agent struct {
 	deck.ChatProcess
-	launch deck.ChatLaunch
-	hung   chan struct{}
-	exit   func()
-	exited <-chan struct{}
+	launch  deck.ChatLaunch
+	hung    chan struct{}
+	exit    func()
+	applied func() error
+	exited  <-chan struct{}
 }
 
 func inWorld(t *testing.T, test func(*world)) {
@@ -40,7 +41,7 @@ func inWorld(t *testing.T, test func(*world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w, log := &world{t: t, states: map[string]fold.State{}, records: map[string]Record{}}, slog.New(slog.DiscardHandler)
 		w.Chats = New(Options{
-			Chatters: map[string]deck.Chatter{"claude": chatter{world: w}}, Sessions: w, Store: w, Problems: health.New(log), Log: log, IdleAfter: 10 * time.Minute,
+			Chatters: map[string]deck.Chatter{"claude": chatter{world: w}, "codex": chatter{world: w}}, Sessions: w, Store: w, Problems: health.New(log), Log: log, IdleAfter: 10 * time.Minute,
 			Choices: func(context.Context) (deck.ChatOptions, error) { return deck.ChatOptions{Folders: []string{dir}}, nil },
 		})
 		ctx, stop := context.WithCancel(t.Context())
@@ -111,28 +112,38 @@ type chatter struct {
 	world *world
 }
 
-func (chatter) Read(context.Context, deck.Past, string, int) (deck.Thread, error) { return deck.Thread{}, nil }
+func (chatter) Read(context.Context, deck.Past, string, int) (deck.Thread, error) {
+	return deck.Thread{}, nil
+}
 
 func (c chatter) Open(ctx context.Context, launch deck.ChatLaunch, sink deck.ChatSink) (deck.ChatProcess, error) {
 	life, exit := context.WithCancel(context.Background())
 	if launch.Session == "" {
 		launch.Session = deck.NewID(time.Now())
 	}
-	a := &agent{launch: launch, hung: make(chan struct{}), exit: exit, exited: life.Done()}
+	a := &agent{launch: launch, hung: make(chan struct{}), applied: func() error { return nil }, exit: exit, exited: life.Done()}
 	c.world.mu.Lock()
 	c.world.agents = append(c.world.agents, a)
 	c.world.mu.Unlock()
 	return a, sink.Begin(ctx, launch.Session)
 }
 
-func (a *agent) Apply(context.Context, deck.ChatSettings) error { return nil }
+func (a *agent) Apply(context.Context, deck.ChatSettings) error { return a.applied() }
 func (a *agent) Wait() error                                    { <-a.exited; return errors.New("signal: killed") }
 func (a *agent) Close()                                         { a.exit() }
+
+func (a *agent) Menu(context.Context) (deck.ChatMenu, error) {
+	return deck.ChatMenu{Modes: []deck.Mode{{Name: "plan"}, {Name: "default"}}}, nil
+}
 
 func (a *agent) Ping(ctx context.Context) error {
 	select {
 	case <-a.hung:
-		<-ctx.Done()
+		select {
+		case <-ctx.Done():
+		case <-a.exited:
+			return errors.New("it has ended")
+		}
 	default:
 	}
 	return ctx.Err()
@@ -224,6 +235,61 @@ func TestACrashOrAHangFailsOneTurnOfOneChat(t *testing.T) {
 	})
 }
 
+func TestAKillWaitsForNoHungAgentAndNoMessageUndoesIt(t *testing.T) {
+	inWorld(t, func(w *world) {
+		id := w.working()
+		w.apply(id, deck.FromLink, deck.Event{Kind: deck.KindReply})
+		close(w.agents[0].hung)
+		session, _ := w.Live(id)
+		var couriers sync.WaitGroup
+		for range 2 { // One waits on the agent, and one for its turn.
+			couriers.Go(func() {
+				if err := (Control{w.Chats}).Send(w.t.Context(), session, deck.Message{Text: "Late"}); err == nil {
+					t.Error("a message has reached a chat that was killed")
+				}
+			})
+		}
+		synctest.Wait()
+		began := time.Now()
+		if err := w.End(w.t.Context(), id, "killed", ""); err != nil || time.Since(began) > 0 {
+			t.Errorf("the kill gives %v after %s", err, time.Since(began))
+		}
+		couriers.Wait()
+		if w.want(id, deck.Ended, "killed", 0); len(w.agents) != 1 {
+			t.Errorf("it was started %d times", len(w.agents))
+		}
+	})
+}
+
+func TestACrashDuringAChangeLeavesNoProcessOnRecord(t *testing.T) {
+	inWorld(t, func(w *world) {
+		id := w.working()
+		w.agents[0].applied = func() error { w.agents[0].exit(); synctest.Wait(); return nil }
+		if set, err := w.Set(w.t.Context(), Order{}, id, Change{Model: new("opus")}); err != nil || set.Settings.Model != "opus" || w.states[id].Chat.Running {
+			t.Errorf("it gives %v, with %+v and %+v", err, set.Settings, w.states[id].Chat)
+		}
+	})
+}
+
+func TestAChosenModeFollowsTheAgentToAnyThatItOffers(t *testing.T) {
+	inWorld(t, func(w *world) {
+		id := w.working()
+		moves := func(to, want string) {
+			t.Helper()
+			w.apply(id, deck.FromLink, deck.Event{Kind: deck.KindFacts, Facts: deck.Facts{Mode: to}})
+			if synctest.Wait(); w.records[id].Settings.Mode != want {
+				t.Errorf("after %q the choice is %q, want %q", to, w.records[id].Settings.Mode, want)
+			}
+		}
+		moves("plan", "")
+		if _, err := w.Set(w.t.Context(), Order{}, id, Change{Mode: new("plan")}); err != nil {
+			t.Fatal(err)
+		}
+		moves("compaction", "plan")
+		moves("default", "default")
+	})
+}
+
 func TestARestingChatMakesRoom(t *testing.T) {
 	inWorld(t, func(w *world) {
 		first := w.working()
@@ -274,6 +340,16 @@ func TestFoldersCountFromTheNextTurn(t *testing.T) {
 		w.say(id)
 		if w.want(id, deck.Working, "", 1); fmt.Sprint(w.agents[1].launch.Folders) != fmt.Sprint(*change.Folders) {
 			t.Errorf("the new process has %+v", w.agents[1].launch)
+		}
+	})
+}
+
+func TestASwitchKeepsTheTitle(t *testing.T) {
+	inWorld(t, func(w *world) {
+		id := w.working()
+		w.apply(id, deck.FromLink, deck.Event{Kind: deck.KindReply})
+		if next, err := w.Switch(w.t.Context(), Order{}, id, "codex", "Take over"); err != nil || next.ID == id || next.Title != "Go on" {
+			t.Errorf("it gives %+v and %v", next, err)
 		}
 	})
 }

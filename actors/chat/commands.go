@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -183,21 +184,26 @@ func (c *Chats) Set(ctx context.Context, order Order, name string, change Change
 		if err == nil {
 			err = p.Apply(ctx, record.Settings)
 		}
-		if err == nil {
-			err = c.Store.SaveChat(ctx, record)
-		}
 		if err != nil {
 			return err
 		}
-		v.mu.Lock()
-		v.record = record
-		v.mu.Unlock()
-		return c.reportRunning(ctx, record)
+		return c.keep(ctx, v, record)
 	})
 	if err != nil {
 		return deck.Chat{}, err
 	}
 	return c.Get(ctx, name)
+}
+
+// keep makes a record the conversation's, even if it cannot be stored: the agent has it already. The caller holds the turn.
+func (c *Chats) keep(ctx context.Context, v *conversation, record Record) error {
+	v.mu.Lock()
+	v.record = record
+	v.mu.Unlock()
+	defer v.thread.stir()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
+	defer cancel()
+	return errors.Join(c.Store.SaveChat(ctx, record), c.reportRunning(ctx, v))
 }
 
 // fit reports whether a resting process can take the next turn.
@@ -207,18 +213,24 @@ func (c *Chats) fit(ctx context.Context, p *process, record Record) bool {
 
 // End ends a chat's process and takes it off the board. Its next message brings it back.
 func (c *Chats) End(ctx context.Context, name, why, by string) error {
-	return c.using(ctx, name, nil, func(v *conversation) error {
-		if live, _ := c.Sessions.Live(v.id); live.Origin != deck.InChat {
-			return nil
-		}
+	v, err := c.hold(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer c.drop(v)
+	end := func(v *conversation) (err error) {
 		record, p := v.state()
-		err := c.report(ctx, record, deck.Event{Kind: deck.KindEnd, Text: why, By: by})
+		if live, _ := c.Sessions.Live(v.id); live.Origin == deck.InChat {
+			err = c.report(ctx, record, deck.Event{Kind: deck.KindEnd, Text: why, By: by})
+		}
 		if p != nil {
 			p.end(why)
 			<-p.gone
 		}
 		return err
-	})
+	}
+	// First without the turn, whose holder may wait on an agent that hangs. Then with it, as that holder may have started another.
+	return errors.Join(end(v), c.using(ctx, v.id, nil, end))
 }
 
 // Release ends a resting chat's process, so that a terminal can take the conversation over.

@@ -21,6 +21,9 @@ func (Control) Route(deck.SessionDetail, deck.Message) deck.Route {
 // Send implements deck.Control.
 func (c Control) Send(ctx context.Context, session deck.SessionDetail, message deck.Message) error {
 	return c.Chats.using(ctx, session.ID, nil, func(v *conversation) error {
+		if live, _ := c.Chats.Sessions.Live(v.id); live.Origin != deck.InChat { // A start would undo a kill.
+			return deck.Errorf(deck.Unavailable, "it is no longer a chat")
+		}
 		p, err := c.Chats.ready(ctx, v)
 		switch {
 		case deck.CodeOf(err) == deck.TooMany || err == nil && ctx.Err() != nil:

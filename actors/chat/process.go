@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -32,6 +33,7 @@ type process struct {
 	ending  context.Context // ends when the process is to
 	cancel  context.CancelCauseFunc
 	gone    chan struct{} // closed once its end is reported
+	telling sync.Mutex    // keeps word that it runs from following word of its end
 
 	restingSince time.Time // under Chats.mu; zero while it is in use
 }
@@ -44,7 +46,17 @@ func (c *Chats) report(ctx context.Context, record Record, event deck.Event) err
 	return c.Sessions.ReportAll(ctx, deck.Report{ID: deck.NewID(time.Now()), Agent: record.Agent, Session: record.Session, Events: []deck.Event{event}})
 }
 
-func (c *Chats) reportRunning(ctx context.Context, record Record) error {
+// reportRunning says nothing without a process, since the next one starts from the record.
+func (c *Chats) reportRunning(ctx context.Context, v *conversation) error {
+	record, p := v.state()
+	if p == nil {
+		return nil
+	}
+	p.telling.Lock()
+	defer p.telling.Unlock()
+	if p.ending.Err() != nil {
+		return nil
+	}
 	return c.report(ctx, record, deck.Event{
 		Kind: deck.KindChat, Driving: &deck.Driving{Running: true, Yolo: record.YoloBy},
 		Facts: deck.Facts{Cwd: record.Dir}, Seat: deck.Seat{Dir: record.Dir},
@@ -82,7 +94,7 @@ func checkFolder(dir string) error {
 // ready returns the conversation's process, which it starts if need be. The caller holds the conversation's turn.
 func (c *Chats) ready(ctx context.Context, v *conversation) (*process, error) {
 	record, p := v.state()
-	live, _ := c.Sessions.Live(v.id)
+	live, wasLive := c.Sessions.Live(v.id)
 	if p != nil && c.claim(p) && (live.State == deck.Working || live.State == deck.Waiting || c.fit(ctx, p, record)) {
 		return p, nil
 	}
@@ -90,8 +102,11 @@ func (c *Chats) ready(ctx context.Context, v *conversation) (*process, error) {
 		p.end("the agent was restarted")
 		<-p.gone
 	}
-	if live, isLive := c.Sessions.Live(v.id); isLive && live.Origin != deck.InChat {
+	switch now, isLive := c.Sessions.Live(v.id); {
+	case isLive && now.Origin != deck.InChat:
 		return nil, deck.Errorf(deck.Conflict, "session %s runs in a terminal; change it there", v.id)
+	case wasLive && !isLive:
+		return nil, deck.Errorf(deck.Conflict, "session %s has just been ended", v.id)
 	}
 	if err := c.load(ctx, v); err != nil {
 		return nil, err
@@ -188,6 +203,7 @@ type sink struct {
 	conversation *conversation
 	process      *process
 	begun        bool
+	mode         string // the agent's, when last seen
 }
 
 func (s *sink) Begin(ctx context.Context, session string) error {
@@ -209,7 +225,7 @@ func (s *sink) Begin(ctx context.Context, session string) error {
 	if err := s.Store.SaveChat(ctx, record); err != nil {
 		return err
 	}
-	return s.reportRunning(ctx, record)
+	return s.reportRunning(ctx, v)
 }
 
 func (s *sink) Put(block deck.Block) {
@@ -234,6 +250,7 @@ func (s *sink) supervise() {
 	timer := time.NewTimer(pingEvery)
 	defer timer.Stop()
 	for lastSign := time.Now(); p.ending.Err() == nil; {
+		s.followMode()
 		wait, resting := s.rest()
 		if !resting {
 			wait = time.Until(lastSign.Add(pingEvery))
@@ -252,6 +269,30 @@ func (s *sink) supervise() {
 	}
 	p.Close()
 	<-exited
+}
+
+// followMode keeps a chosen mode at the agent's own, which an approved plan changes. Else a fork or the next process would go back.
+func (s *sink) followMode() {
+	v := s.conversation
+	if live, _ := s.Sessions.Live(v.id); live.Mode == s.mode {
+		return
+	}
+	select {
+	case v.turn <- struct{}{}:
+		defer v.unlock()
+	default:
+		return // Whoever has the turn stirs the process afterwards.
+	}
+	live, _ := s.Sessions.Live(v.id)
+	before, _ := v.state()
+	record := before
+	s.mode, record.Settings.Mode = live.Mode, live.Mode
+	if before.Settings.Mode == "" || live.Mode == "" || live.Mode == before.Settings.Mode || s.check(s.process.ending, s.process, before, record) != nil {
+		return
+	}
+	if err := s.keep(context.Background(), v, record); err != nil {
+		s.Log.Warn("could not record a chat's mode", "session", v.id, "error", err)
+	}
 }
 
 // rest says whether the chat rests and for how much longer it may, and ends the process once that is over.
@@ -298,9 +339,11 @@ func (s *sink) finish() {
 		v.thread.put(deck.Block{ID: deck.NewID(time.Now()), Kind: deck.ErrorBlock, At: time.Now().UTC(), Text: why})
 	}
 	record, _ := v.state()
+	p.telling.Lock()
 	if err := s.report(context.Background(), record, deck.ProcessGone(why)); err != nil {
 		s.Log.Warn("could not record the end of a chat's process", "session", v.id, "error", err)
 	}
+	p.telling.Unlock()
 	v.mu.Lock()
 	v.process = nil
 	v.mu.Unlock()

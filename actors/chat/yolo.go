@@ -1,9 +1,6 @@
 package chat
 
-import (
-	"context"
-	"errors"
-)
+import "context"
 
 // HoldYolo ties the chat's yolo to this follower: the last release turns it off, so it cannot outlive a client that is killed.
 func (f *Follower) HoldYolo() (release func()) {
@@ -20,19 +17,10 @@ func (f *Follower) HoldYolo() (release func()) {
 }
 
 func (c *Chats) endYolo(ctx context.Context, v *conversation) error {
-	record, p := v.state()
+	record, _ := v.state()
 	if !record.Settings.Yolo || v.yoloHolds.Load() > 0 {
 		return nil
 	}
 	record.Settings.Yolo, record.YoloBy = false, ""
-	v.mu.Lock()
-	v.record = record
-	v.mu.Unlock()
-	v.thread.stir()
-	err := c.Store.SaveChat(ctx, record)
-	// Without a process nothing asks, and the next one starts from the record.
-	if p != nil && p.ending.Err() == nil {
-		err = errors.Join(err, c.reportRunning(ctx, record))
-	}
-	return err
+	return c.keep(ctx, v, record)
 }

@@ -146,11 +146,8 @@ func (c *claudeChat) ask() {
 
 	c.Must(c.set(ops.ChatChoices{Folders: &[]string{}})) // The next process does not go back to planning.
 	c.Must(c.set(ops.ChatChoices{Model: new("")}))
-	unanswered := c.prompt(c.view, model.Shell("touch unanswered"))
-	c.Deckctl("release", c.AwaitRequest().ID)
-	c.awaitLast(deck.Idle, "stopped")
-	c.WantNoFile("unanswered")
-	if now := c.AwaitState(c.view.ID, deck.Idle); now.PID == chat.PID || now.Mode != "default" || !strings.Contains(unanswered.Body(), `"model":"claude-sonnet`) {
+	unanswered := c.leavesUnanswered(c.view)
+	if now := c.AwaitState(c.view.ID, deck.Idle); now.PID == chat.PID || now.Mode != "default" || lab.Call(c.Lab, ops.GetChat, ref(now.ID)).Settings.Mode != "default" || !strings.Contains(unanswered.Body(), `"model":"claude-sonnet`) {
 		c.T.Errorf("it is %+v, and asked %.40s", now, unanswered.Body())
 	}
 }
