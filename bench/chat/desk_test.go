@@ -18,6 +18,8 @@ type adapter struct {
 	install func(*lab.Lab) (agent *lab.Agent, resume func(session string) *lab.Console)
 	// mode is one that is not the usual one.
 	mode string
+	// yields means that the shared proof has a terminal take a running chat over, where the agent's own test does not.
+	yields bool
 }
 
 // adapters are keyed by the names in the registry.

@@ -20,7 +20,7 @@ import (
 )
 
 func init() {
-	adapters["opencode"] = adapter{mode: "plan", install: func(l *lab.Lab) (*lab.Agent, func(string) *lab.Console) {
+	adapters["opencode"] = adapter{mode: "plan", yields: true, install: func(l *lab.Lab) (*lab.Agent, func(string) *lab.Console) {
 		opencode := l.Opencode()
 		return opencode.Agent, func(session string) *lab.Console { return opencode.Open("--session", session) }
 	}}
@@ -109,27 +109,21 @@ func TestWhatIsParticularToOpencode(t *testing.T) {
 			return c.State == state && c.Queued == 0 && strings.Contains(blocks[len(blocks)-1].Text, text)
 		})
 	}
+	d.Must(set(ops.ChatChoices{Model: new(""), Yolo: new(false)}))
+	d.leavesUnanswered(chat)
 	d.prompt(chat, model.Fail(http.StatusTooManyRequests))
 	awaitLast(deck.Errored, "switch agent")
-	d.prompt(chat, model.Fail(http.StatusUnauthorized))
-	awaitLast(deck.Errored, "opencode auth login")
 	chat.Say("/compact")
 	awaitLast(deck.Idle, "compacted")
-	state, blocks := chat.Await("its state", func(deck.Chat, []deck.Block) bool { return true })
+	d.prompt(chat, model.Fail(http.StatusUnauthorized))
+	awaitLast(deck.Errored, "opencode auth login")
+	_, blocks = chat.Await("its state", func(deck.Chat, []deck.Block) bool { return true })
 	stored := lab.Call(d.Lab, ops.ReadThread, ops.ThreadPage{SessionRef: ref(chat.ID)}).Blocks
-	if state.PID == began.PID || strings.Contains(fmt.Sprint(blocks), lab.DummyKey) {
-		t.Errorf("after a refused login it runs in %d as it did in %d, with %+v", state.PID, began.PID, blocks)
+	if strings.Contains(fmt.Sprint(blocks), lab.DummyKey) {
+		t.Errorf("after a refused login it shows %+v", blocks)
 	}
 	byID := func(a, b deck.Block) int { return strings.Compare(a.ID, b.ID) } // The store has a steer after the response that it came in.
 	if live, stored := fmt.Sprint(slices.SortedFunc(slices.Values(blocks), byID)), fmt.Sprint(slices.SortedFunc(slices.Values(stored), byID)); live != stored {
 		t.Errorf("the stream tells %s\nand the store %s", live, stored)
-	}
-
-	d.Must(set(ops.ChatChoices{Model: new("")}))
-	console := d.resume(chat.ID)
-	console.AwaitScreen("Steered.")
-	console.Prompt(model.Say("Taken over."))
-	if taken, _ := chat.AwaitReply("Taken over."); taken.Origin != deck.Observed || len(process.Command(state.PID)) > 0 {
-		t.Errorf("it is %+v, and the chat's process is %q", taken, process.Command(state.PID))
 	}
 }

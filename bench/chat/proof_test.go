@@ -9,6 +9,7 @@ import (
 	"deckd/api/ops"
 	"deckd/bench/lab"
 	"deckd/bench/model"
+	"deckd/drivers/process"
 )
 
 func TestTwoPagesAndATerminalShareAChatThroughApproveQueueStopForkAndResume(t *testing.T) {
@@ -75,7 +76,9 @@ func TestTwoPagesAndATerminalShareAChatThroughApproveQueueStopForkAndResume(t *t
 			t.Errorf("what was stopped has run, or what was allowed has not: %+v", held.Results())
 		}
 
-		d.Deckctl("kill", branch.ID)
+		if !d.yields {
+			d.Deckctl("kill", branch.ID)
+		}
 		console := d.resume(branch.ID)
 		console.AwaitScreen("Forked.")
 		console.Prompt(model.Say("In a terminal."))
@@ -84,7 +87,7 @@ func TestTwoPagesAndATerminalShareAChatThroughApproveQueueStopForkAndResume(t *t
 		sent := all.phone.prompt(model.Say("Sent there."))
 		console.AwaitScreen("Sent there.")
 		all.awaitThread("Forked.", "In a terminal.", sent.Cue, "Sent there.")
-		if state, _ := branch.AwaitReply("Sent there."); state.Origin != deck.Observed || sent.Asked() != 1 {
+		if state, _ := branch.AwaitReply("Sent there."); state.Origin != deck.Observed || sent.Asked() != 1 || process.Exists(forked.PID) {
 			t.Errorf("it is %+v", state)
 		}
 		if problems := lab.Call(d.Lab, ops.Status, ops.None{}).Problems; len(problems) > 0 {
