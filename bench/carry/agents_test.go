@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"deckd/actors/deck"
@@ -21,6 +22,7 @@ func TestMain(m *testing.M) { lab.Main(m) }
 // machine is a home with deckd and one agent.
 type machine struct {
 	*lab.Lab
+	name   string
 	agent  *lab.Agent
 	resume func(session string) *lab.Console
 }
@@ -41,7 +43,7 @@ var installers = map[string]func(*machine){
 }
 
 func newMachine(t *testing.T, agent, project string) *machine {
-	m := &machine{Lab: lab.New(t)}
+	m := &machine{Lab: lab.New(t), name: agent}
 	m.Work = filepath.Join(m.Dir, project)
 	m.Must(os.MkdirAll(m.Work, 0o700))
 	installers[agent](m)
@@ -49,13 +51,11 @@ func newMachine(t *testing.T, agent, project string) *machine {
 	return m
 }
 
-func (m *machine) turn(chat *lab.ChatView, text, reply string, before ...model.Action) (*model.Script, []deck.Block) {
+func (m *machine) turn(chat *lab.ChatView, text, reply string) (*model.Script, []deck.Block) {
 	m.T.Helper()
-	script := m.agent.Script(append(before, model.Say(reply))...)
+	script := m.agent.Script(model.Say(reply))
 	chat.Say(script.Cue + " " + text)
-	_, blocks := chat.Await("the reply "+reply, func(chat deck.Chat, blocks []deck.Block) bool {
-		return chat.State == deck.Idle && slices.Contains(lab.Story(blocks), "reply "+reply) // A helper's end may bring another.
-	})
+	_, blocks := chat.AwaitReply(reply)
 	return script, blocks
 }
 
@@ -90,15 +90,27 @@ func ref(id string) ops.SessionRef { return ops.SessionRef{ID: id} }
 func solanaKeypair(l *lab.Lab) string {
 	_, key, err := ed25519.GenerateKey(nil)
 	l.Must(err)
-	l.Write("id.json", strings.ReplaceAll(fmt.Sprint([]byte(key)), " ", ","))
+	l.Write("id.json", strings.ReplaceAll(fmt.Sprintf("%d", key), " ", ","))
 	return l.Path("id.json")
 }
 
 // travel gives a conversation a subagent, and takes it to another home, where its agent's own terminal goes on with it.
 func travel(here, there *machine, chat *lab.ChatView, archive, key string) *model.Script {
 	t := here.T
-	helper := here.agent.Script(model.Say("The helper found sloes."))
-	here.turn(chat, "ask a helper about quinces", "Asked.", model.Delegate{Name: "helper", Script: helper})
+	// The helper of Claude and Codex works in the background. It ends after the turn, so that the story is always the same.
+	gate := make(model.Gate)
+	release := sync.OnceFunc(func() { close(gate) })
+	helper := here.agent.Script(model.Together{gate, model.Say("The helper found sloes.")})
+	if here.name == "opencode" {
+		release()
+	}
+	chat.Say(here.agent.Script(model.Delegate{Name: "helper", Script: helper}, model.Say("Asked.")).Cue + " Ask a helper about quinces.")
+	chat.Await("the reply", func(chat deck.Chat, _ []deck.Block) bool { return chat.LastReply == "Asked." })
+	if release(); here.name == "claude" { // It makes a turn of the news.
+		chat.AwaitReply("Done.")
+		here.awaitStored(chat.ID, "Done.")
+	}
+	chat.Await("the helper's end", func(chat deck.Chat, _ []deck.Block) bool { return chat.State == deck.Idle && len(chat.Subagents) == 0 })
 	helped := func(entry deck.Entry) bool { return entry.Subagent && strings.Contains(entry.Text, "sloes") }
 	here.Eventually(func() error {
 		return lab.Unless(slices.ContainsFunc(here.entries(chat.ID), helped), "the helper has not replied")
@@ -134,8 +146,8 @@ func twoMachines(t *testing.T, agent string) (here, there *machine, archive, key
 	return here, there, filepath.Join(here.Dir, "out.age"), solanaKeypair(here.Lab)
 }
 
-func (m *machine) start(agent string) *lab.ChatView {
-	return m.FollowChat(lab.Call(m.Lab, ops.StartChat, ops.NewChat{ChatPlace: ops.ChatPlace{Agent: agent, Dir: m.Work}}).ID)
+func (m *machine) start() *lab.ChatView {
+	return m.FollowChat(lab.Call(m.Lab, ops.StartChat, ops.NewChat{ChatPlace: ops.ChatPlace{Agent: m.name, Dir: m.Work}}).ID)
 }
 
 func TestAForkGoesOnInAnotherHomeAndComesBack(t *testing.T) {
@@ -144,7 +156,7 @@ func TestAForkGoesOnInAnotherHomeAndComesBack(t *testing.T) {
 		t.Run(agent, func(t *testing.T) {
 			t.Parallel()
 			here, there, archive, key := twoMachines(t, agent)
-			parent := here.start(agent)
+			parent := here.start()
 			_, blocks := here.turn(parent, "the word is damson", "Noted.")
 			here.turn(parent, "only the parent knows of medlars", "Kept.")
 			here.awaitStored(parent.ID, "Kept.")
@@ -164,7 +176,7 @@ func TestAForkGoesOnInAnotherHomeAndComesBack(t *testing.T) {
 			here.AwaitState(fork.ID, deck.Ended)
 			before := here.responses()
 			here.wantImport("updated", archive, "--key", key)
-			if after := here.responses(); after > before+1 {
+			if after := here.responses(); after != before+1 {
 				t.Errorf("one more turn took the count of responses from %d to %d", before, after)
 			}
 			script, _ = here.turn(here.FollowChat(fork.ID), "back home", "Home.")
@@ -179,7 +191,7 @@ func TestAForkGoesOnInAnotherHomeAndComesBack(t *testing.T) {
 func TestOpencodeGoesOnInAnotherHome(t *testing.T) {
 	t.Parallel()
 	here, there, archive, key := twoMachines(t, "opencode")
-	travel(here, there, here.start("opencode"), archive, key)
+	travel(here, there, here.start(), archive, key)
 }
 
 func requestText(t testing.TB, script *model.Script) string {

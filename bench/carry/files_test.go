@@ -64,7 +64,7 @@ func TestUploadsReachTheAgentAndItsMediaReachADevice(t *testing.T) {
 	base := lab.Call(m.Lab, ops.Status, ops.None{}).URL
 	phone := client.Remote(base, lab.Call(m.Lab, ops.CreateToken, ops.NewToken{Name: "phone", Scope: deck.ScopeAct}).Token)
 	defer phone.Close()
-	chat := m.start("claude")
+	chat := m.start()
 	wantCode := func(err error, code deck.Code) {
 		t.Helper()
 		if err == nil || deck.CodeOf(err) != code {

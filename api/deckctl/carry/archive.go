@@ -138,7 +138,7 @@ func readArchive(ctx context.Context, opened io.Reader, stage string) (about man
 			return about, nil, err
 		}
 		err = carry.Create(filepath.Join(stage, path), func(out *bufio.Writer) error {
-			_, err := io.Copy(out, files)
+			_, err := io.CopyN(out, files, header.Size)
 			return err
 		})
 		if errors.As(err, new(*fs.PathError)) && !errors.Is(err, fs.ErrExist) {

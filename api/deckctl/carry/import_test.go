@@ -45,7 +45,7 @@ func newHome(t *testing.T) *home {
 	return h
 }
 
-func keypair(key []byte) []byte { return []byte(strings.ReplaceAll(fmt.Sprint(key), " ", ",")) }
+func keypair(key []byte) []byte { return []byte(strings.ReplaceAll(fmt.Sprintf("%d", key), " ", ",")) }
 
 func (h *home) must(err error) {
 	h.Helper()
@@ -217,4 +217,22 @@ func TestKeys(t *testing.T) {
 	h.want(carry.Unchanged, archive)
 	h.file("phrase", []byte("open barley"))
 	h.wantRefused("passphrase is wrong", archive)
+}
+
+func TestAnArchiveDoesNotChooseItsFolder(t *testing.T) {
+	for agent, record := range map[string]string{
+		"claude": `{"uuid":%q,"cwd":%s}`,
+		"codex":  `{"timestamp":"2026-01-02T00:00:00Z","type":"session_meta","payload":{"id":%q,"cwd":%s}}`,
+	} {
+		for _, folder := range []string{`"/private"`, `"/old/app/../../private"`} {
+			h := newHome(t)
+			in := func(folder string) []byte {
+				return h.seal(nil, about(1, agent, session), named(filePrefix+session+".jsonl", fmt.Sprintf(record, session, folder)+"\n"))
+			}
+			h.wantRefused("would go on in", in(" "+folder))
+			if h.want(carry.Added, in(folder)); strings.Contains(h.stored(), `/private"`) {
+				t.Errorf("%s has %s", agent, h.stored())
+			}
+		}
+	}
 }

@@ -118,7 +118,7 @@ func recipientsIn(text []byte) (recipients []age.Recipient, err error) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		recipient, err := agessh.ParseRecipient(line)
+		recipient, err := agessh.ParseRecipient(line) //nolint:staticcheck // Deprecated as not post-quantum, which the docs say.
 		if err != nil {
 			return nil, errNoKey // Its own error may quote a secret.
 		}

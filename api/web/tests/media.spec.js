@@ -86,7 +86,9 @@ test("files are picked, pasted and dropped", async ({ page, daemon, signIn }) =>
     composer(page).evaluate(
       (field, [how, name, size]) => {
         const data = new DataTransfer();
-        data.items.add(new File([new Uint8Array(size).fill(97)], name));
+        // One that is too large is refused unread, so it needs only a size.
+        const file = new File(["a".repeat(Math.min(size, 2e6))], name);
+        data.items.add(Object.defineProperty(file, "size", { value: size }));
         const options = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
         field.dispatchEvent(how === "paste" ? new ClipboardEvent(how, options) : new DragEvent(how, options));
       },

@@ -75,23 +75,28 @@ func (Carrier) Unpack(_ context.Context, arrival carry.Arrival) (landing carry.L
 			return landing, carry.Stray(name)
 		}
 	}
-	placer := carry.Placer{Arrival: arrival, Move: carry.Mover(arrival.From, landing.Dir, `"cwd":`, `"relocatedCwd":`), Key: func(line []byte) string {
-		var record head
-		_ = jsonl.Decode(line, &record) // A torn line has no key.
-		return record.UUID
-	}}
+	placer := carry.Placer{
+		Arrival: arrival, Dir: landing.Dir, Move: carry.Mover(arrival.From, landing.Dir, `"cwd":`, `"relocatedCwd":`),
+		Key:    func(line []byte) string { return headOf(line).UUID },
+		Folder: func(line []byte) string { return headOf(line).Cwd },
+	}
 	landing.Status, err = placer.Place(own, others)
 	return landing, err
+}
+
+func headOf(line []byte) (record head) {
+	_ = jsonl.Decode(line, &record) // A torn line has none.
+	return record
 }
 
 // projectFolder names a project's folder as Claude does, which counts in UTF-16 and hashes a long name as Java would.
 func projectFolder(dir string) string {
 	const longest = 200
-	var name []byte
+	var name []rune
 	var hash int32
 	for _, unit := range utf16.Encode([]rune(dir)) {
 		if hash = 31*hash + int32(unit); unit >= '0' && unit <= '9' || unit|0x20 >= 'a' && unit|0x20 <= 'z' {
-			name = append(name, byte(unit))
+			name = append(name, rune(unit))
 		} else {
 			name = append(name, '-')
 		}

@@ -75,9 +75,8 @@ func (h home) flatten(thread string, out *bufio.Writer) error {
 	}
 	for _, s := range slices.Backward(stretches) {
 		err := carry.Lines(s.path, func(line []byte) (err error) {
-			var r rawRecord
-			switch {
-			case jsonl.Decode(line, &r) != nil || s.ordinal > 0 && r.Ordinal >= s.ordinal:
+			switch r := stampOf(line); {
+			case r.Type == "" || s.ordinal > 0 && r.Ordinal >= s.ordinal:
 				return nil
 			case r.Type == "session_meta" && r.Ordinal == 0:
 				line, err = carry.Encode(own)
@@ -137,7 +136,7 @@ func (Carrier) Unpack(_ context.Context, arrival carry.Arrival) (landing carry.L
 		return landing, err
 	}
 	move := carry.Mover(arrival.From, landing.Dir, ":", "[", ",")
-	placer := carry.Placer{Arrival: arrival, Key: carriedKey, Move: func(line []byte) []byte {
+	placer := carry.Placer{Arrival: arrival, Dir: landing.Dir, Key: carriedKey, Folder: carriedFolder, Move: func(line []byte) []byte {
 		if stampOf(line).settles() {
 			return move(line)
 		}
@@ -152,7 +151,7 @@ type stamp struct {
 	At      string `json:"timestamp"`
 	Ordinal int64
 	Type    string
-	Payload struct{ Type string }
+	Payload struct{ Type, Cwd string }
 }
 
 func stampOf(line []byte) (s stamp) {
@@ -163,6 +162,13 @@ func stampOf(line []byte) (s stamp) {
 // settles reports whether the record says where the thread works, and so differs from machine to machine.
 func (s stamp) settles() bool {
 	return s.Type == "session_meta" || s.Type == "turn_context" || s.Payload.Type == "thread_settings_applied"
+}
+
+func carriedFolder(line []byte) string {
+	if s := stampOf(line); s.settles() {
+		return s.Payload.Cwd
+	}
+	return ""
 }
 
 func carriedKey(line []byte) string {

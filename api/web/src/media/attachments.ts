@@ -80,11 +80,15 @@ export function attachmentsFor(chat: string): Attachments {
   return attachments;
 }
 
-addEventListener("pagehide", () => {
+function keep() {
   const kept = [...byChat.values()].flatMap(({ chat, images }) => (images.value.length ? [[chat, images.value]] : []));
   if (kept.length) sessionStorage.setItem(storageKey, JSON.stringify(kept));
   else sessionStorage.removeItem(storageKey);
-});
+}
+
+addEventListener("pagehide", keep);
+// A phone ends a hidden tab without a word.
+document.addEventListener("visibilitychange", keep);
 
 effect(() => {
   if (token.value) return;

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { call, explain, urlOf } from "../api/client";
 import { online } from "../state/connection";
 
@@ -14,36 +14,37 @@ export interface Source {
   onError: () => void;
 }
 
+function reusable(key: string): string | undefined {
+  const known = issued.get(key);
+  return known && Date.now() - known.at < reuse ? known.url : undefined;
+}
+
 /** The URL of one file. `place` tells its mentions apart, since the file may have changed between two. */
 export function useSource(chat: string, path: string, place: string): Source {
   const key = JSON.stringify([chat, path, place]);
-  const fresh = () => {
-    const known = issued.get(key);
-    return known && Date.now() - known.at < reuse ? known.url : undefined;
-  };
-  const [state, setState] = useState<{ url?: string; failure?: string }>(() => ({ url: fresh() }));
-  const renew = async () => {
+  const [{ url, failure }, setState] = useState<Omit<Source, "onError">>(() => ({ url: reusable(key) }));
+  const renewedAt = useRef(0);
+  const renew = useCallback(async () => {
     try {
       const { ticket } = await call("mediaTicket", { params: { id: chat, path } });
-      for (const [other, { at }] of issued) if (Date.now() - at > reuse) issued.delete(other);
+      for (const other of issued.keys()) if (!reusable(other)) issued.delete(other);
       issued.set(key, { url: urlOf("getMedia", { id: chat, path, ticket }).href, at: Date.now() });
-      setState({ url: fresh() });
-    } catch (failure) {
-      setState({ failure: explain(failure) });
+      setState({ url: reusable(key) });
+    } catch (refusal) {
+      setState({ failure: explain(refusal) });
     }
-  };
-  const connected = online.value;
+  }, [chat, path, key]);
+  const wanted = online.value && !url;
   useEffect(() => {
-    if (connected && !state.url) void renew();
-  }, [key, connected]);
-  const [renewedAt, setRenewedAt] = useState(0);
+    if (wanted) void renew();
+  }, [wanted, renew]);
   const onError = () => {
     issued.delete(key);
-    if (Date.now() - renewedAt < 60_000) return setState({ failure: "This browser cannot show it." });
-    setRenewedAt(Date.now());
-    void renew();
+    if (Date.now() - renewedAt.current < 60_000) setState({ url, failure: "This browser cannot show it." });
+    else void renew();
+    renewedAt.current = Date.now();
   };
-  return { ...state, onError };
+  return { url, failure, onError };
 }
 
 /** A file's name, without what deckd put before an upload's. */
