@@ -107,7 +107,10 @@ func TestTheAgentWorksOnWhileDeckdIsFrozen(t *testing.T) {
 	a.AwaitScreen("Unharmed.")
 
 	a.daemon.Signal(syscall.SIGCONT)
-	if done := a.awaitDone("Unharmed."); done.Requests != 0 || len(a.Events(a.id, deck.KindPrompt)) != 1 {
-		t.Errorf("after the thaw the session is %+v, with the prompts %+v", done, a.Events(a.id, deck.KindPrompt))
+	// The hooks that waited on the socket are taken all at once, so the prompt may be the last.
+	a.AwaitEvents(a.id, deck.KindPrompt, 1)
+	a.AwaitSession(a.id, "the turn's end", func(s deck.SessionDetail) bool { return s.Activity == deck.Done && s.Reply == "Unharmed." && s.Requests == 0 })
+	if prompts := a.Events(a.id, deck.KindPrompt); len(prompts) != 1 {
+		t.Errorf("after the thaw the prompts are %+v", prompts)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"deckd/bench/model"
 	"deckd/config/need"
@@ -105,12 +106,27 @@ func (c *Console) Enter(text string) {
 	c.PressUntil("Enter", func() bool { return !strings.Contains(c.Draft(), text) })
 }
 
+// lostAfter is when a prompt that is nowhere to be seen counts as lost: an agent that is still starting can empty its input box.
+const lostAfter = 15 * time.Second
+
 // Prompt starts a turn that follows the steps.
 func (c *Console) Prompt(steps ...model.Action) *model.Script {
 	c.lab.T.Helper()
 	script := c.Script(steps...)
 	c.Enter(script.Cue)
-	c.lab.AwaitAsked(script, 1)
+	seen := time.Now()
+	c.lab.Eventually(func() error {
+		switch {
+		case script.Asked() > 0:
+			return nil
+		case c.Shows(script.Cue):
+			seen = time.Now()
+		case time.Since(seen) > lostAfter:
+			c.Enter(script.Cue)
+			seen = time.Now()
+		}
+		return fmt.Errorf("%q: the agent has not asked the model", script.Cue)
+	})
 	return script
 }
 

@@ -2,6 +2,7 @@ package launch_test
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -50,8 +51,8 @@ func TestAHungAgentIsRestartedAndItsNeighboursAreNot(t *testing.T) {
 		t.Error("the hung agent or its command still runs")
 	}
 	wantConversation(l, claude.Manage(restarted).Ready(), hung.Session.ID, before)
-	audit := fmt.Sprint(lab.Call(l, ops.ListAudit, ops.AuditPage{}))
-	if strings.Count(audit, "watchdog restartSession") != 1 || show(l, paging.Session.ID).PID != paging.Session.PID {
+	audit := slices.DeleteFunc(lab.Call(l, ops.ListAudit, ops.AuditPage{}), func(e deck.AuditEntry) bool { return e.Action != "restartSession" })
+	if len(audit) != 1 || audit[0].Who != "watchdog" || show(l, paging.Session.ID).PID != paging.Session.PID {
 		t.Error(audit)
 	}
 	l.Must(syscall.Kill(pid("paging"), syscall.SIGTERM))
