@@ -100,7 +100,7 @@ func (c *Chats) Follow(ctx context.Context, name string) (*Follower, error) {
 	t.mu.Lock()
 	if t.followers == nil {
 		t.followers, t.stale = map[*Follower]struct{}{}, make(chan struct{}, 1)
-		go c.reread(v, t.stale)
+		go c.reread(v, t.stale) //nolint:gosec // It outlives the first follower, and ends with the last.
 	}
 	t.followers[f] = struct{}{}
 	loaded := t.loaded

@@ -19,8 +19,7 @@ func (s *Sessions) control(session *deck.SessionDetail) deck.Control {
 func (d *draft) mindUnanswered(requests []deck.Request) {
 	for _, request := range requests {
 		if d.state.InChat() && (request.Status == deck.Released || request.Status == deck.Expired) {
-			// As for a stop that makes way for a message, the queue stays: its senders may have left long ago.
-			d.apply(deck.Event{Kind: deck.KindStop, By: request.By, Text: "a request got no answer", Message: &deck.Message{}})
+			d.apply(deck.Event{Kind: deck.KindStop, By: request.By, Text: "a request got no answer", RequestID: request.ID})
 			d.interrupt = true
 		}
 	}

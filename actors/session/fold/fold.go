@@ -131,7 +131,8 @@ func (s *step) apply() Effect {
 		if e.Budget != nil {
 			return s.budget()
 		}
-		if e.Message == nil { // One that makes way for a message keeps the queue.
+		// One that makes way for a message keeps the queue. So does one for an unanswered request, since the senders may have left.
+		if e.Message == nil && e.RequestID == "" {
 			s.dropQueue(deck.MessageCancelled, deck.TurnStopped)
 		}
 		s.Stop = Stop{By: e.By, Key: e.Key, Main: true}

@@ -50,7 +50,7 @@ const decisions = { allow: "Allowed", deny: "Denied", release: "Released" };
 
 function labelOf({ kind, call, answer, message, finding }: Event): string {
   if (finding) return findings[finding];
-  if (message && !message.text) return statuses[message.status];
+  if (kind === "message" && message && !message.text) return statuses[message.status];
   if (kind === "answer" && answer && !answer.answers) return decisions[answer.decision];
   return (kind.startsWith("tool_") && call?.tool) || labels[kind];
 }
