@@ -176,6 +176,7 @@ func (c *Chats) find(ctx context.Context, name string) (Record, error) {
 	if deck.CodeOf(err) == deck.NotFound {
 		return record, nil
 	}
+	stored.Settings.Yolo, stored.YoloBy = false, "" // Whoever held it may be gone, so it lasts only while the chat is in memory.
 	return stored, err
 }
 

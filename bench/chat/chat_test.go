@@ -35,7 +35,7 @@ func TestAChatOutlivesItsProcessAndDeckdWithoutSetup(t *testing.T) {
 		d.daemon = d.Deckd()
 		chat = d.FollowChat(chat.ID)
 		chat.Await("its queue", func(c deck.Chat, _ []deck.Block) bool {
-			return c.Origin == deck.InChat && c.State == deck.Errored && c.Queued == 1
+			return c.Origin == deck.InChat && c.State == deck.Errored && c.Queued == 1 && !c.Settings.Yolo
 		})
 		lab.Call(d.Lab, ops.SendNow, ops.MessageRef{SessionRef: ref(chat.ID), Message: message.ID})
 		d.AwaitHeard(queued, first.Cue)

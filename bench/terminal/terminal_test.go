@@ -2,7 +2,6 @@ package terminal_test
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -249,7 +248,8 @@ func TestOverTCPOnlyKnownFoldersAndOnceForAKey(t *testing.T) {
 		t.Errorf("%s, then %s", id, again)
 	}
 	awaitBoard(l, local.ID, id)
-	if audit := fmt.Sprint(lab.Call(l, ops.ListAudit, ops.AuditPage{})); !strings.Contains(audit, "page startSession "+id) {
+	audit := lab.Call(l, ops.ListAudit, ops.AuditPage{})
+	if !slices.ContainsFunc(audit, func(e deck.AuditEntry) bool { return e.Who == "page" && e.Action == "startSession" && e.Target == id }) {
 		t.Error(audit)
 	}
 }
