@@ -14,6 +14,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
@@ -84,8 +85,14 @@ func (b *Base) Run(program tea.Model, options ...tea.ProgramOption) error {
 }
 
 // SizeAgain is for the start: Bubble Tea reads the size before it listens for changes, and a new pane is often resized just then.
+// Its own RequestWindowSize races with such a change.
 func SizeAgain() tea.Cmd {
-	return tea.Tick(250*time.Millisecond, func(time.Time) tea.Msg { return tea.RequestWindowSize() })
+	return tea.Tick(250*time.Millisecond, func(time.Time) tea.Msg {
+		if width, height, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 && height > 0 {
+			return tea.WindowSizeMsg{Width: width, Height: height}
+		}
+		return nil
+	})
 }
 
 // Begin opens an Update, and takes the messages that concern the Base.
