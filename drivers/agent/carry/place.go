@@ -21,6 +21,9 @@ type Placer struct {
 	Key func(line []byte) string
 	// Move fits a record to the conversation's folder here.
 	Move func(line []byte) []byte
+	// Dir is that folder, and Folder the one that a record gives its conversation, if any.
+	Dir    string
+	Folder func(line []byte) string
 }
 
 // Placement says where a file of an arrival belongs.
@@ -148,9 +151,22 @@ func (p Placer) records(c change, torn bool) func(*bufio.Writer) error {
 			if count++; count <= c.known {
 				return nil
 			}
-			return WriteLine(out, p.Move(line))
+			line, err := p.confine(p.Move(line))
+			return errors.Join(err, WriteLine(out, line))
 		})
 	}
+}
+
+// confine keeps an archive from choosing the folder in which an agent works, and from which deckd serves media.
+func (p Placer) confine(line []byte) ([]byte, error) {
+	folder := p.Folder(line)
+	if below, err := filepath.Rel(p.Dir, folder); folder == "" || err == nil && filepath.IsLocal(below) {
+		return line, nil
+	}
+	if line = Mover(folder, p.Dir, `"cwd":`)(line); p.Folder(line) != p.Dir {
+		return nil, fmt.Errorf("it would go on in %q instead of %q", folder, p.Dir)
+	}
+	return line, nil
 }
 
 func endsLine(path string, size int64) bool {
