@@ -10,6 +10,7 @@ import (
 )
 
 // keptSettled is how many settled messages a session remembers, for their senders and for repeats.
+// Of older ones it keeps a full queue of those that went astray, so a sender knows that one which is gone needs no care.
 const keptSettled = 16
 
 // Outgoing is a message with what deckd needs to deliver it once.
@@ -132,7 +133,11 @@ func (s *step) promote() Effect {
 	i := s.messageIndex(e.Message.ID)
 	outgoing := s.Outbox[i]
 	outgoing.At, outgoing.Parked, outgoing.Steer = e.At, false, false
-	s.Outbox = slices.Insert(slices.Delete(s.Outbox, i, i+1), 0, outgoing)
+	// Not before the settled ones, where it would be forgotten as soon as it joins them.
+	first := slices.IndexFunc(s.Outbox[:i], func(o Outgoing) bool { return !o.Status.Settled() })
+	if s.Outbox[i] = outgoing; first >= 0 {
+		s.Outbox = slices.Insert(slices.Delete(s.Outbox, i, i+1), first, outgoing)
+	}
 	return Logged
 }
 
@@ -185,13 +190,24 @@ func (s *step) settleMessage(outgoing *Outgoing, status deck.MessageStatus, reas
 }
 
 func (s *step) tidyOutbox() {
-	settled := 0
+	settled, astray := 0, 0
 	for i := len(s.Outbox) - 1; i >= 0; i-- {
-		if outgoing := &s.Outbox[i]; outgoing.Status.Settled() {
-			outgoing.Text = deck.Clip(outgoing.Text, deck.SummaryLimit)
-			if settled++; settled > keptSettled {
-				s.Outbox = slices.Delete(s.Outbox, i, i+1)
-			}
+		outgoing := &s.Outbox[i]
+		if !outgoing.Status.Settled() {
+			continue
+		}
+		outgoing.Text = deck.Clip(outgoing.Text, deck.SummaryLimit)
+		switch settled++; {
+		case settled <= keptSettled:
+		case outgoing.astray() && astray < deck.MaxQueuedMessages:
+			astray++
+		default:
+			s.Outbox = slices.Delete(s.Outbox, i, i+1)
 		}
 	}
+}
+
+// astray reports whether a settled message has not arrived, though nobody took it back.
+func (o Outgoing) astray() bool {
+	return o.Status != deck.MessageDelivered && (o.Status != deck.MessageCancelled || o.Reason == deck.TurnStopped)
 }

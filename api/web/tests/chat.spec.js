@@ -155,6 +155,46 @@ test("a session in a terminal is answered and queued for, and a stop gives the t
   await expect(composer(page)).toHaveValue(returned);
 });
 
+test("a long queue comes back whole after a stop, without what has left it", async ({
+  page,
+  daemon,
+  signIn,
+  startAgent,
+}) => {
+  const agent = await startAgent("Stripes");
+  await signIn();
+  await openChat(page, daemon, agent);
+  for (const text of ["Removed", "Stopped"]) await say(page, text);
+  await page.goto(`${daemon.url}/#/system`);
+  await expect(composer(page)).toBeHidden();
+
+  const [removed] = (await daemon.call("GET", `/v1/chats/${agent.id}`)).messages;
+  await daemon.call("DELETE", `/v1/sessions/${agent.id}/messages/${removed.id}`);
+  for (let i = 0; i < 20; i++) await daemon.call("POST", `/v1/chats/${agent.id}/messages`, { text: `Other ${i}` });
+  await daemon.call("POST", `/v1/sessions/${agent.id}/stop`);
+  await openChat(page, daemon, agent);
+  await expect(composer(page)).toHaveValue("Stopped");
+});
+
+test("a new build, and a phone that ends its tab, keep the draft with its image", async ({ page, daemon, signIn }) => {
+  await signIn();
+  await openChat(page, daemon, await past(daemon));
+  await page.locator("input[type=file]").setInputFiles(join(import.meta.dirname, "../public/icons/badge.png"));
+  const image = page.getByRole("list", { name: "Attachments" }).getByRole("img");
+  await expect(image).toBeVisible();
+  await composer(page).fill("Half a thought");
+  await page.evaluate(() => {
+    document.dispatchEvent(new Event("visibilitychange"));
+    Storage.prototype.setItem = () => undefined; // Nothing that it does on leaving counts.
+  });
+  await page.route("**/build.json", (route) => route.fulfill({ json: "newer" }), { times: 1 });
+  const reloaded = page.waitForEvent("load");
+  await daemon.call("POST", "/v1/restart", {});
+  await reloaded;
+  await expect(composer(page)).toHaveValue("Half a thought");
+  await expect(image).toBeVisible();
+});
+
 test("a send whose reply is lost keeps its text and image, and counts once", async ({
   page,
   daemon,

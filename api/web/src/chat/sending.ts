@@ -30,29 +30,25 @@ function giveBack(id: string, messages: Pick<Message, "text" | "images">[]) {
   attachmentsFor(id).restore(messages.flatMap(({ images = [] }) => images));
 }
 
-/** A session remembers only its last settled messages. One that it has let go of is taken to have fared like the next. */
-function fateOf({ id, at = "" }: Queued, messages: Message[]): Message | undefined {
-  const next = messages.find((message) => !pending(message) && Date.parse(message.at ?? "") > Date.parse(at));
-  return messages.find((message) => message.id === id) ?? next;
+/** A session lets go only of messages that arrived or were removed. A later one shows that this is not still to come. */
+function isSettled({ id, at = "" }: Queued, messages: Message[]): boolean {
+  const known = messages.find((message) => message.id === id);
+  return known ? !pending(known) : messages.some((message) => Date.parse(message.at ?? "") > Date.parse(at));
 }
 
 /** Puts this tab's messages that were stopped or failed back into its composer, and forgets those that are settled. */
 export function takeBackLost({ id, messages }: Chat) {
   const draft = draftFor(id);
-  const settled = draft.queued.peek().flatMap((sent) => {
-    const fate = fateOf(sent, messages);
-    return fate && !pending(fate)
-      ? { sent, back: wasStopped(fate) || mishapOf(fate) !== "", mishap: mishapOf(fate) }
-      : [];
-  });
+  const settled = draft.queued.peek().filter((sent) => isSettled(sent, messages));
   if (settled.length === 0) return;
+  const lost = settled.flatMap((sent) => {
+    const fate = messages.find((message) => message.id === sent.id);
+    return fate && (wasStopped(fate) || mishapOf(fate)) ? { ...fate, ...sent } : [];
+  });
   batch(() => {
-    draft.queued.value = draft.queued.peek().filter((one) => !settled.some(({ sent }) => sent === one));
-    draft.failure.value = settled.find(({ mishap }) => mishap)?.mishap ?? draft.failure.peek();
-    giveBack(
-      id,
-      settled.flatMap(({ sent, back }) => (back ? sent : [])),
-    );
+    draft.queued.value = draft.queued.peek().filter((sent) => !settled.includes(sent));
+    draft.failure.value = lost.map(mishapOf).find(Boolean) ?? draft.failure.peek();
+    giveBack(id, lost);
   });
 }
 
