@@ -87,8 +87,10 @@ func (m cancelled) handle(d *draft) error {
 	if err != nil {
 		return err
 	}
-	message.Status, message.Reason = deck.MessageCancelled, "cancelled by "+m.command.By.Name
-	d.mark(message)
+	if message.Status == deck.MessageQueued { // Otherwise its reason tells whether a stop has returned it to its sender.
+		message.Status, message.Reason = deck.MessageCancelled, "cancelled by "+m.command.By.Name
+		d.mark(message)
+	}
 	d.result.message = message
 	return nil
 }

@@ -188,6 +188,42 @@ func TestAConversationInTmux(t *testing.T) {
 	}
 }
 
+func TestTheQueueMenu(t *testing.T) {
+	l, claude := newLab(t)
+	l.Deckd()
+	held, urgent := claude.Script(make(model.Gate)), claude.Script(make(model.Gate))
+	c := open(l, claude, "--calm", held.Cue)
+	l.AwaitAsked(held, 1)
+	for _, text := range []string{"Dropped.", "Kept.", urgent.Cue} {
+		c.enter(text)
+		c.await(`queued: ` + text)
+	}
+	choose := func(message string) {
+		c.enter("/queue")
+		c.await(`Queued messages`)
+		c.Press(message, "Enter")
+		c.await(`Send now, stopping the turn`)
+	}
+	choose("1")
+	c.Press("3", "Enter")
+	l.AwaitSession(onlySession(l).ID, "a shorter queue", func(s deck.SessionDetail) bool { return s.Queued == 2 })
+	l.Eventually(func() error { return lab.Unless(!c.Shows("queued: Dropped."), "it is still queued") })
+	choose("2")
+	c.Press("1", "Enter")
+	l.AwaitAsked(urgent, 1)
+	c.await(`(?s)> ` + urgent.Cue + `.*queued: Kept.\n  1 message`)
+
+	choose("1")
+	l.Deckctl("stop", onlySession(l).ID)
+	l.Eventually(func() error { return lab.Unless(!c.Shows("queued: Kept."), "it is still queued") })
+	c.Press("2", "Enter")
+	l.Eventually(func() error {
+		return lab.Unless(strings.Count(l.Deckctl("audit", "--json"), "cancelMessage") == 2, "Edit has not been heard")
+	})
+	c.Press(" Once.")
+	c.await(`─\n❯ Kept. Once.\n`)
+}
+
 func TestScriptsAndYolo(t *testing.T) {
 	l, claude := newLab(t)
 	l.Deckd()

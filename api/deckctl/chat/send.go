@@ -186,7 +186,7 @@ func (m *model) chooseQueued(string) error {
 			case 0:
 				tui.Do(&m.Base, ops.SendNow, target, func(deck.Message) {})
 			case 1:
-				tui.Do(&m.Base, ops.CancelMessage, target, func(deck.Message) { m.takeBack(withImages(message)) })
+				tui.Do(&m.Base, ops.CancelMessage, target, func(cancelled deck.Message) { m.editQueued(message, cancelled) })
 			default:
 				tui.Do(&m.Base, ops.CancelMessage, target, func(deck.Message) { m.Say("Removed from the queue.") })
 			}
@@ -195,6 +195,13 @@ func (m *model) chooseQueued(string) error {
 		return nil
 	})
 	return nil
+}
+
+// editQueued takes a message into the input, unless a stop has returned it to its sender while the menu was open.
+func (m *model) editQueued(message, cancelled deck.Message) {
+	if cancelled.Reason != deck.TurnStopped {
+		m.takeBack(withImages(message))
+	}
 }
 
 // withImages names the images of another device's message, so that they go with it again.
