@@ -109,7 +109,9 @@ func TestTheAgentWorksOnWhileDeckdIsFrozen(t *testing.T) {
 	a.daemon.Signal(syscall.SIGCONT)
 	// The hooks that waited on the socket are taken all at once, so the prompt may be the last.
 	a.AwaitEvents(a.id, deck.KindPrompt, 1)
-	a.AwaitSession(a.id, "the turn's end", func(s deck.SessionDetail) bool { return s.Activity == deck.Done && s.Reply == "Unharmed." && s.Requests == 0 })
+	a.AwaitSession(a.id, "the turn's end", func(s deck.SessionDetail) bool {
+		return s.Activity == deck.Done && s.Reply == "Unharmed." && s.Requests == 0
+	})
 	if prompts := a.Events(a.id, deck.KindPrompt); len(prompts) != 1 {
 		t.Errorf("after the thaw the prompts are %+v", prompts)
 	}
