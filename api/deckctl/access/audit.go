@@ -38,14 +38,8 @@ func (o *auditOptions) run(ctx context.Context) error {
 	entries, err := cli.Newest(o.last, func(oldest deck.AuditEntry, limit int) ([]deck.AuditEntry, error) {
 		return cli.Call(ctx, o.Env, ops.ListAudit, ops.AuditPage{Before: oldest.ID, Limit: limit})
 	})
-	switch {
-	case err != nil:
+	if done, err := cli.Listed(o.Env, o.json, entries, err, "No actions yet."); done {
 		return err
-	case o.json:
-		return screen.List(o.Out, entries)
-	case len(entries) == 0:
-		o.Note("No actions yet.")
-		return nil
 	}
 	rows := make([][]screen.Styled, len(entries))
 	for i, e := range entries {

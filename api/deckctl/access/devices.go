@@ -76,14 +76,8 @@ func completeDevice(env *cli.Env) cobra.CompletionFunc {
 
 func (o *devicesOptions) list(ctx context.Context) error {
 	devices, err := cli.Call(ctx, o.Env, ops.ListDevices, ops.None{})
-	switch {
-	case err != nil:
+	if done, err := cli.Listed(o.Env, o.json, devices, err, "No devices. `deckctl web` lets a browser in, `deckctl pair` a phone, and `deckctl token create` a script."); done {
 		return err
-	case o.json:
-		return screen.List(o.Out, devices)
-	case len(devices) == 0:
-		o.Note("No devices. `deckctl web` lets a browser in, `deckctl pair` a phone, and `deckctl token create` a script.")
-		return nil
 	}
 	rows := make([][]screen.Styled, len(devices))
 	for i, d := range devices {

@@ -51,14 +51,8 @@ func New(env *cli.Env) *cobra.Command {
 
 func (o *options) list(ctx context.Context) error {
 	budgets, err := cli.Call(ctx, o.Env, ops.ListBudgets, ops.None{})
-	switch {
-	case err != nil:
+	if done, err := cli.Listed(o.Env, o.json, budgets, err, "No budgets. `deckctl budget set 50 --day` makes one."); done {
 		return err
-	case o.json:
-		return screen.List(o.Out, budgets)
-	case len(budgets) == 0:
-		o.Note("No budgets. `deckctl budget set 50 --day` makes one.")
-		return nil
 	}
 	Print(o.Out, budgets, o.Now())
 	o.noteUnpriced(budgets...)

@@ -10,6 +10,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/client"
+	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
 )
 
@@ -74,4 +75,17 @@ func Newest[T any](count uint, fetch func(oldest T, limit int) ([]T, error)) ([]
 	}
 	slices.Reverse(pages)
 	return slices.Concat(pages...), nil
+}
+
+// Listed deals with a listing that failed, is wanted as JSON or is empty. It reports false if the caller is to print the items.
+func Listed[T any](env *Env, asJSON bool, items []T, failure error, none string) (bool, error) {
+	switch {
+	case failure != nil:
+		return true, failure
+	case asJSON:
+		return true, screen.List(env.Out, items)
+	case len(items) == 0:
+		env.Note("%s", none)
+	}
+	return len(items) == 0, nil
 }

@@ -98,14 +98,8 @@ func newList(env *cli.Env) *cobra.Command {
 		Args:    cli.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			pinned, err := cli.Call(cmd.Context(), env, ops.ListPins, ops.None{})
-			switch {
-			case err != nil:
+			if done, err := cli.Listed(env, asJSON, pinned, err, "No session is pinned."); done {
 				return err
-			case asJSON:
-				return screen.List(env.Out, pinned)
-			case len(pinned) == 0:
-				env.Note("No session is pinned.")
-				return nil
 			}
 			rows := make([][]screen.Styled, len(pinned))
 			for i, s := range pinned {

@@ -33,14 +33,8 @@ Codex reports them by itself; Claude Code does after ` + "`deckctl setup --claud
 
 func (o *options) limits(ctx context.Context) error {
 	limits, err := cli.Call(ctx, o.Env, ops.ListLimits, ops.None{})
-	switch {
-	case err != nil:
+	if done, err := cli.Listed(o.Env, o.json, limits, err, "No agent has reported plan limits. Only subscriptions have them, and Claude Code needs `deckctl setup --claude-statusline`."); done {
 		return err
-	case o.json:
-		return screen.List(o.Out, limits)
-	case len(limits) == 0:
-		o.Note("No agent has reported plan limits. Only subscriptions have them, and Claude Code needs `deckctl setup --claude-statusline`.")
-		return nil
 	}
 	PrintLimits(o.Out, limits, o.Now())
 	return nil

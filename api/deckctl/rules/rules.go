@@ -70,14 +70,8 @@ func (o *options) folder() (string, error) { return filepath.Abs(o.project) }
 
 func (o *options) list(ctx context.Context) error {
 	rules, err := cli.Call(ctx, o.Env, ops.ListRules, ops.None{})
-	switch {
-	case err != nil:
+	if done, err := cli.Listed(o.Env, o.json, rules, err, "No rules. `deckctl rules add allow 'go test *'` makes one, and `deckctl rules suggest` proposes some."); done {
 		return err
-	case o.json:
-		return screen.List(o.Out, rules)
-	case len(rules) == 0:
-		o.Note("No rules. `deckctl rules add allow 'go test *'` makes one, and `deckctl rules suggest` proposes some.")
-		return nil
 	}
 	rows := make([][]screen.Styled, len(rules))
 	for i, rule := range rules {
@@ -109,13 +103,8 @@ func (o *options) did(verb string, rule deck.Rule) error {
 
 func (o *options) suggest(ctx context.Context) error {
 	suggestions, err := cli.Call(ctx, o.Env, ops.SuggestRules, ops.None{})
-	switch {
-	case err != nil:
+	if done, err := cli.Listed(o.Env, o.json, suggestions, err, "Nothing to suggest. That takes three approvals of much the same call, and no denial of it."); done {
 		return err
-	case o.json:
-		return screen.List(o.Out, suggestions)
-	case len(suggestions) == 0:
-		o.Note("Nothing to suggest. That takes three approvals of much the same call, and no denial of it.")
 	}
 	// The counts go to the other stream: an interactive zsh has no comments, so only commands are safe to paste.
 	for _, suggestion := range suggestions {

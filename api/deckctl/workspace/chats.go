@@ -29,12 +29,8 @@ func (o *options) command(cmd *cobra.Command, run func(ctx context.Context, args
 
 // list prints a listing as JSON, as a table, or as a note that it is empty.
 func list[T any](o *options, items []T, none string, columns []screen.Column, cells func(T) []string) error {
-	if o.json {
-		return screen.List(o.Out, items)
-	}
-	if len(items) == 0 {
-		o.Note("%s", none)
-		return nil
+	if done, err := cli.Listed(o.Env, o.json, items, nil, none); done {
+		return err
 	}
 	rows := make([][]screen.Styled, len(items))
 	for i, item := range items {
