@@ -28,6 +28,7 @@ type Files struct {
 	dir       string
 	retention time.Duration // zero if only a lack of room removes anything
 	capacity  int64
+	shown     shown
 
 	mu      sync.Mutex
 	counted bool

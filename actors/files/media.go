@@ -109,6 +109,7 @@ func (f *Files) Dress(record chat.Record, block *deck.Block) {
 	add := func(media deck.Media) {
 		if media.Path != "" && !slices.Contains(dressed, media) {
 			dressed = append(dressed, media)
+			f.shown.add(media.Path)
 		}
 	}
 	for _, media := range block.Media {

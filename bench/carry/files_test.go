@@ -103,6 +103,17 @@ func TestUploadsReachTheAgentAndItsMediaReachADevice(t *testing.T) {
 		t.Errorf("the thread shows %q, want %q", types, want)
 	}
 
+	m.Write("private.png", string(picture(m.Lab, 5)))
+	guest := client.Remote(base, lab.Call(m.Lab, ops.CreateToken, ops.NewToken{Name: "guest", Scope: deck.ScopeAnswer}).Token)
+	defer guest.Close()
+	askAsGuest := func(name string) error {
+		_, err := client.Call(t.Context(), guest, ops.MediaTicket, ops.MediaRef{SessionRef: ref(chat.ID), Path: m.Path(name)})
+		return err
+	}
+	m.Must(askAsGuest("chart.png"))
+	wantCode(askAsGuest("private.png"), deck.Forbidden)
+	wantCode(askAsGuest("missing.png"), deck.Forbidden)
+
 	link := func(ticketed, path string) string {
 		ticket, err := client.Call(t.Context(), phone, ops.MediaTicket, ops.MediaRef{SessionRef: ref(chat.ID), Path: m.Path(ticketed)})
 		m.Must(err)
