@@ -38,8 +38,9 @@ test("a reply streams as Markdown, keeps its nodes, and stays inert", async ({ p
   expect(await first.evaluate((node) => node.isConnected)).toBe(true);
   await expect(reply.locator("ol > li")).toHaveText(["one", "two"]);
   await expect(reply).toContainText(markup);
-  await expect(reply).toContainText("docs (docs.example)");
-  await expect(reply.locator("a")).toHaveAttribute("href", "https://docs.example/a");
+  await expect(reply).toContainText("pixel (tracker.example) docs (docs.example)");
+  await expect(reply.locator("a")).toHaveText(["pixel", "docs"]);
+  await expect(reply.locator("a").last()).toHaveAttribute("href", "https://docs.example/a");
   await expect(reply.locator("svg, script, img")).toHaveCount(0);
 
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -187,9 +188,16 @@ test("a new build, and a phone that ends its tab, keep the draft with its image"
     document.dispatchEvent(new Event("visibilitychange"));
     Storage.prototype.setItem = () => undefined; // Nothing that it does on leaving counts.
   });
-  await page.route("**/build.json", (route) => route.fulfill({ json: "newer" }), { times: 1 });
+  let stage = "away";
+  await page.route("**/build.json", (route) => {
+    if (stage !== "back") return stage === "away" ? route.abort() : route.continue();
+    stage = "told";
+    return route.fulfill({ json: "newer" });
+  });
   const reloaded = page.waitForEvent("load");
-  await daemon.call("POST", "/v1/restart", {});
+  await daemon.kill();
+  await daemon.start();
+  stage = "back";
   await reloaded;
   await expect(composer(page)).toHaveValue("Half a thought");
   await expect(image).toBeVisible();
@@ -322,6 +330,8 @@ test("a new chat takes its choices from Claude Code, which is asked only then", 
   await pick("Mode", /^acceptEdits/);
   const { settings } = await daemon.call("GET", `/v1/chats/${page.url().split("/").at(-1)}`);
   expect(settings).toEqual({ effort: "low", mode: "acceptEdits" });
+  await page.setViewportSize({ width: 360, height: 740 });
+  await expect(button(page, "Folders")).toBeInViewport({ ratio: 0.99 });
   await say(page, "/clear ");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("New chat");
 });

@@ -82,6 +82,7 @@ function node(token: Known, rich: boolean): ComponentChildren {
           {rich && <CopyButton text={token.text} label="Copy the code" />}
         </div>
       );
+    case "image": // Its block shows a file of the chat's below the text.
     case "link":
       return rich ? link(token) : <Words text={token.raw} />;
     case "codespan":
@@ -110,7 +111,7 @@ function node(token: Known, rich: boolean): ComponentChildren {
 }
 
 /** Only a web address is live, and its host always shows, since the label is the agent's to choose. */
-function link({ href, text, tokens }: Tokens.Link) {
+function link({ href, text, tokens }: Tokens.Link | Tokens.Image) {
   const url = /^https?:\/\//i.test(href) && URL.canParse(href) ? new URL(href) : undefined;
   const where = url ? url.host : href;
   const plain = url ? text === href && href.startsWith(url.origin) && !url.username : text === href;
@@ -118,7 +119,7 @@ function link({ href, text, tokens }: Tokens.Link) {
     <>
       {url && url.origin !== location.origin ? (
         <a href={url.href} title={url.href} target="_blank" rel="noopener noreferrer">
-          {nodes(tokens, false)}
+          {text ? nodes(tokens, false) : "Link"}
         </a>
       ) : (
         nodes(tokens, false)
