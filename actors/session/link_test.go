@@ -186,7 +186,7 @@ func TestCancelStopAndTheEndEmptyTheQueue(t *testing.T) {
 		}
 		r.say("s", deck.KindEnd)
 	}
-	r.await(strings.TrimSpace(strings.Repeat("failed ", 16)))
+	r.await("cancelled" + strings.Repeat(" failed", deck.MaxQueuedMessages))
 }
 
 func TestAHookCarriesAMessageAndTheNextMoveConfirmsIt(t *testing.T) {

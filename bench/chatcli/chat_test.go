@@ -215,11 +215,11 @@ func TestTheQueueMenu(t *testing.T) {
 
 	choose("1")
 	l.Deckctl("stop", onlySession(l).ID)
-	l.Eventually(func() error { return lab.Unless(!c.Shows("queued: Kept."), "it is still queued") })
 	c.Press("2", "Enter")
 	l.Eventually(func() error {
 		return lab.Unless(strings.Count(l.Deckctl("audit", "--json"), "cancelMessage") == 2, "Edit has not been heard")
 	})
+	c.await(`❯ Kept.`)
 	c.Press(" Once.")
 	c.await(`─\n❯ Kept. Once.\n`)
 }
