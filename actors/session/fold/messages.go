@@ -19,6 +19,8 @@ type Outgoing struct {
 	// Carried means that the reply to a hook took it, so that the agent's next move confirms it.
 	Carried bool      `json:"carried,omitempty"`
 	SentAt  time.Time `json:"sent_at,omitzero"`
+	// Stopped means that a stop came while it was under way, so it does not go back into the queue.
+	Stopped bool `json:"stopped,omitempty"`
 	// Parked means that its SendAt has yet to come.
 	Parked bool `json:"parked,omitempty"`
 }
@@ -102,6 +104,9 @@ func (s *step) message() Effect {
 		return Ignored
 	}
 	outgoing := &s.Outbox[i]
+	if outgoing.Stopped && e.Message.Status == deck.MessageQueued {
+		e.Message = &deck.Message{ID: outgoing.ID, Status: deck.MessageCancelled, Reason: deck.TurnStopped}
+	}
 	outgoing.Status, outgoing.Reason, outgoing.Route = e.Message.Status, e.Message.Reason, e.Message.Route
 	outgoing.Parked = false
 	if outgoing.Status == deck.MessageSending {
@@ -179,6 +184,8 @@ func (s *step) dropQueue(status deck.MessageStatus, reason string) {
 			s.settleMessage(outgoing, status, reason)
 		} else if outgoing.Status == deck.MessageSending && s.Phase == deck.Ended && (!outgoing.Route.Typed() || s.event.Kind != deck.KindEnd) {
 			s.settleMessage(outgoing, deck.MessageUnconfirmed, reason)
+		} else if outgoing.Status == deck.MessageSending {
+			outgoing.Stopped = status == deck.MessageCancelled
 		}
 	}
 	s.tidyOutbox()

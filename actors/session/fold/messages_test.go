@@ -45,3 +45,20 @@ func TestASenderLearnsWhatBecameOfEachMessage(t *testing.T) {
 		t.Errorf("it keeps %d messages", len(state.Outbox))
 	}
 }
+
+func TestASteerThatAStopOvertakesIsNotSentAfterIt(t *testing.T) {
+	state := New("s", "claude")
+	for i, event := range []deck.Event{
+		{Kind: deck.KindPrompt, Source: deck.FromHook},
+		{Kind: deck.KindMessage, Message: &deck.Message{ID: "m", Text: "Left!", Steer: true, Status: deck.MessageQueued}},
+		{Kind: deck.KindMessage, Message: &deck.Message{ID: "m", Status: deck.MessageSending}},
+		{Kind: deck.KindStop},
+		{Kind: deck.KindMessage, Message: &deck.Message{ID: "m", Status: deck.MessageQueued}},
+	} {
+		event.At = time.Unix(int64(1e9+i), 0)
+		state, _ = Apply(state, event)
+	}
+	if message, _ := state.Message("m"); message.Status != deck.MessageCancelled || message.Reason != deck.TurnStopped {
+		t.Errorf("it is %+v", message)
+	}
+}

@@ -25,7 +25,7 @@ test("a reply streams as Markdown, keeps its nodes, and stays inert", async ({ p
   const first = await reply.getByText("First.").elementHandle();
 
   const markup = `<svg onload="document.title='taken'"><script>document.title='taken'</script></svg><img src=/x id=planted>`;
-  const rest = `ld**.\r\n\r\n1. one\n\n2. two\n\n\`\`\`go\na := 1\n\nb := *p\n\`\`\`\n\n| a | b |\n| - | - |\n| 1 | 2 |\n\n${markup}\n\n[run](javascript:alert(1)) ![pixel](https://tracker.example/p.png) [docs](https://docs.example/a) End.`;
+  const rest = `ld**.\r\n\r\n1. one\n\n2. two\n\n\`\`\`go\na := 1\n\nb := *p\n\`\`\`\n\n| a | b |\n| - | -: |\n| 1 | &lt;b&gt; &amp;amp; |\n\n${markup}\n\n[run](javascript:alert(1)) ![pixel](https://tracker.example/p.png) [docs](https://docs.example/a) End.`;
   for (const token of rest.match(/.{1,5}/gs)) {
     stream.append("r", token);
     await page.evaluate(() => new Promise(requestAnimationFrame));
@@ -37,6 +37,7 @@ test("a reply streams as Markdown, keeps its nodes, and stays inert", async ({ p
   expect(await reply.innerHTML()).toBe(streamed);
   expect(await first.evaluate((node) => node.isConnected)).toBe(true);
   await expect(reply.locator("ol > li")).toHaveText(["one", "two"]);
+  await expect(reply.getByRole("cell", { name: "<b> &amp;" })).toHaveCSS("text-align", "right");
   await expect(reply).toContainText(markup);
   await expect(reply).toContainText("pixel (tracker.example) docs (docs.example)");
   await expect(reply.locator("a")).toHaveText(["pixel", "docs"]);

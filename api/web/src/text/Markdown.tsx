@@ -102,13 +102,19 @@ function node(token: Known, rich: boolean): ComponentChildren {
     case "br":
       return <br />;
     case "text":
-      return token.tokens ? nodes(token.tokens, rich) : <Words text={token.text} />;
+      return token.tokens ? nodes(token.tokens, rich) : <Words text={decodeEntities(token.text)} />;
     case "escape":
       return token.text;
     default:
       return <Words text={token.raw} />;
   }
 }
+
+const entities: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'", nbsp: "\u00a0" };
+
+/** The page's policy keeps the browser's own decoder out of reach, so this has the few that agents write. */
+const decodeEntities = (text: string) =>
+  text.replace(/&(amp|lt|gt|quot|#39|nbsp);/g, (whole, name: string) => entities[name] ?? whole);
 
 /** Only a web address is live, and its host always shows, since the label is the agent's to choose. */
 function link({ href, text, tokens }: Tokens.Link | Tokens.Image) {
@@ -134,17 +140,21 @@ function link({ href, text, tokens }: Tokens.Link | Tokens.Image) {
   );
 }
 
+const alignment = ({ align }: Tokens.TableCell) => ({ textAlign: align });
+
 function table({ header, rows }: Tokens.Table, rich: boolean) {
   return (
     <table>
       <thead>
-        <tr>{header.map((cell) => (cell.text ? <th>{nodes(cell.tokens, rich)}</th> : <td />))}</tr>
+        <tr>
+          {header.map((cell) => (cell.text ? <th style={alignment(cell)}>{nodes(cell.tokens, rich)}</th> : <td />))}
+        </tr>
       </thead>
       <tbody>
         {rows.map((row) => (
           <tr>
             {row.map((cell) => (
-              <td>{nodes(cell.tokens, rich)}</td>
+              <td style={alignment(cell)}>{nodes(cell.tokens, rich)}</td>
             ))}
           </tr>
         ))}
