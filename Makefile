@@ -33,8 +33,10 @@ demo: build
 	DECKD_HOME="$$home" CLAUDE_CONFIG_DIR="$$home/claude" CODEX_HOME="$$home/codex" XDG_DATA_HOME="$$home/data" OPENCODE_DB= \
 	DECKD_DATABASE_URL= bin/deckd --listen 127.0.0.1:0 --login --sim
 
+# Without the variable, each package of tests would link the programs again.
 test: build
-	go test $(GOTESTFLAGS) ./...
+	go build $(filter -race,$(GOTESTFLAGS)) -buildvcs=false -ldflags=-w -o .cache/test-bin/ $(PROGRAMS)
+	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' go test $(GOTESTFLAGS) ./...
 	cd $(WEB) && npm test
 
 # golangci-lint caches findings with their paths, so another checkout's cache would point at its files.

@@ -77,7 +77,7 @@ func (r *run) mediaGrant(c *fiber.Ctx) (access.Grant, error) {
 func (r *run) openMedia(c *call, in ops.MediaRef) (files.File, error) {
 	// A conversation's folder may be a whole home, with its photos.
 	if !c.grant.Scope.Includes(deck.ScopeAct) && !r.Files.Shown(in.Path) {
-		return files.File{}, deck.Errorf(deck.Forbidden, "this device sees only the files that a conversation shows; if it shows this one, load it again")
+		return files.File{}, deck.Errorf(deck.NotFound, "this device sees only the files that a conversation shows; if it shows this one, load it again")
 	}
 	record, err := r.Chats.Record(c.ctx, in.ID)
 	if err != nil {

@@ -111,8 +111,8 @@ func TestUploadsReachTheAgentAndItsMediaReachADevice(t *testing.T) {
 		return err
 	}
 	m.Must(askAsGuest("chart.png"))
-	wantCode(askAsGuest("private.png"), deck.Forbidden)
-	wantCode(askAsGuest("missing.png"), deck.Forbidden)
+	wantCode(askAsGuest("private.png"), deck.NotFound)
+	wantCode(askAsGuest("missing.png"), deck.NotFound)
 
 	link := func(ticketed, path string) string {
 		ticket, err := client.Call(t.Context(), phone, ops.MediaTicket, ops.MediaRef{SessionRef: ref(chat.ID), Path: m.Path(ticketed)})

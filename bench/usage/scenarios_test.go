@@ -44,7 +44,7 @@ func TestCodexRolloutsOfFiveReleasesCountEachResponseOnce(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
 	l.Deckd()
-	recordings, err := filepath.Glob(filepath.Join(lab.Root(), "drivers", "agent", "codex", "testdata", "*", "sessions"))
+	recordings, err := filepath.Glob(filepath.Join(lab.Root(), "drivers", "agent", "codex", "testdata", "0.*", "sessions"))
 	l.Must(err)
 	for _, sessions := range recordings {
 		l.Must(os.CopyFS(filepath.Join(l.Dir, ".codex", "sessions"), os.DirFS(sessions)))
