@@ -87,8 +87,11 @@ func measureHook(b *bench) error {
 	own, curls := times[0].percentile(50), times[1].percentile(50)
 	b.judge(2*own <= curls, row{"One hook, whole process, p50", millis(own), "half of curl", "curl " + millis(curls) + ", true " + millis(times[2].percentile(50))})
 
+	beforeCall := func(run int) (*exec.Cmd, []byte) { // That hook waits longest.
+		return agents[run].hook(deckd.Home), agents[run].Shell("make").Pre()
+	}
 	deckd.process.Signal(syscall.SIGSTOP)
-	if times, err = b.alternate(min(b.runs, 5), hook); err != nil {
+	if times, err = b.alternate(min(b.runs, 5), beforeCall); err != nil {
 		return err
 	}
 	b.under("  with deckd frozen, slowest", times[0].percentile(100), time.Second, "")
