@@ -140,21 +140,19 @@ function link({ href, text, tokens }: Tokens.Link | Tokens.Image) {
   );
 }
 
-const alignment = ({ align }: Tokens.TableCell) => ({ textAlign: align });
-
 function table({ header, rows }: Tokens.Table, rich: boolean) {
   return (
     <table>
       <thead>
         <tr>
-          {header.map((cell) => (cell.text ? <th style={alignment(cell)}>{nodes(cell.tokens, rich)}</th> : <td />))}
+          {header.map((cell) => (cell.text ? <th data-align={cell.align}>{nodes(cell.tokens, rich)}</th> : <td />))}
         </tr>
       </thead>
       <tbody>
         {rows.map((row) => (
           <tr>
             {row.map((cell) => (
-              <td style={alignment(cell)}>{nodes(cell.tokens, rich)}</td>
+              <td data-align={cell.align}>{nodes(cell.tokens, rich)}</td>
             ))}
           </tr>
         ))}
