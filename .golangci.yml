@@ -1,4 +1,6 @@
 version: "2"
+run:
+  timeout: 10m
 linters:
   default: standard
   enable:

@@ -42,14 +42,14 @@ test: build
 # golangci-lint caches findings with their paths, so another checkout's cache would point at its files.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 lint: $(WEB_MODULES) cross
-	go vet ./...
 	golangci-lint run
 	cd $(WEB) && npm run --silent lint
 	cd drivers/agent/opencode/plugin && PATH='$(CURDIR)/$(WEB)/node_modules/.bin':$$PATH && tsc && eslint --max-warnings 0 .
 
+# Nothing is kept, so nothing is optimised.
 cross:
-	GOOS=darwin GOARCH=arm64 $(GOBUILD) $(PROGRAMS)
-	GOOS=windows GOARCH=amd64 $(GOBUILD) $(PROGRAMS)
+	GOOS=darwin GOARCH=arm64 $(GOBUILD) -gcflags='all=-N -l' $(PROGRAMS)
+	GOOS=windows GOARCH=amd64 $(GOBUILD) -gcflags='all=-N -l' $(PROGRAMS)
 
 bench: build
 	bench/lab/install-agents
