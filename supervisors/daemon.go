@@ -15,6 +15,7 @@ import (
 	"deckd/actors/ledger"
 	"deckd/actors/limits"
 	"deckd/actors/prices"
+	"deckd/actors/task"
 	"deckd/actors/terminal"
 	"deckd/actors/typing"
 	"deckd/api/server"
@@ -38,6 +39,7 @@ type daemon struct {
 
 	store     *store.Store
 	history   *store.History
+	tasks     *task.Tasks
 	chats     *chat.Chats
 	terminals *terminal.Terminals
 	typist    *typing.Typist

@@ -163,6 +163,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	if err := d.wireBudgets(ctx, sessions); err != nil {
 		return err
 	}
+	if err := d.wireTasks(ctx, sessions); err != nil {
+		return err
+	}
 	if err := d.wireAlerts(ctx, sessions); err != nil {
 		return err
 	}

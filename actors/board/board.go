@@ -113,16 +113,16 @@ func (b *Board) Match(name string) []deck.SessionDetail {
 	return matches
 }
 
-// HasProcess reports whether one of the processes is a live session's agent.
-func (b *Board) HasProcess(pids []int) bool {
+// OfProcess returns the live session whose agent comes first among the processes, or "".
+func (b *Board) OfProcess(pids []int) (id string) {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
 	for _, session := range b.sessions {
-		if slices.Contains(pids, session.PID) || slices.Contains(pids, session.Pane.PID) {
-			return true
+		if i := slices.IndexFunc(pids, func(pid int) bool { return pid == session.PID || pid == session.Pane.PID }); i >= 0 {
+			id, pids = session.ID, pids[:i]
 		}
 	}
-	return false
+	return id
 }
 
 // Requests lists the open requests, oldest first.

@@ -65,6 +65,10 @@ type Options struct {
 	MakeUploads func(record Record) (string, error)
 	// Instructions, if set, are added to the system prompt of each process.
 	Instructions func(ctx context.Context, record Record) string
+	// Duty, if set, says what deckd needs a session for at present.
+	Duty func(session string) deck.Duty
+	// Tools go to each process that has a duty.
+	Tools deck.ToolServer
 	// Inherit, if set, is told of a chat that was made from another conversation.
 	Inherit func(ctx context.Context, from, to string) error
 }
@@ -93,6 +97,8 @@ type conversation struct {
 	users  int           // under Chats.mu
 	turn   chan struct{} // held while its process or record changes
 	thread thread
+	// firstDuty is for the process that opens the conversation, before anyone knows its id.
+	firstDuty deck.Duty
 
 	mu      sync.Mutex
 	record  Record

@@ -19,6 +19,8 @@ type Order struct {
 	Env []string
 	// Local means that it came over the Unix socket. Any other can name only the folders among the choices.
 	Local bool
+	// Duty is what deckd starts a chat for.
+	Duty deck.Duty
 }
 
 // Change names the settings to change.
@@ -106,7 +108,7 @@ func (c *Chats) Start(ctx context.Context, order Order, agent, dir string, chang
 func (c *Chats) open(ctx context.Context, order Order, record Record) (session string, err error) {
 	record.Uploads = cmp.Or(record.Uploads, deck.NewID(time.Now()))
 	v := newConversation(record)
-	v.env = order.Env
+	v.env, v.firstDuty = order.Env, order.Duty
 	v.turn <- struct{}{}
 	p, err := c.start(ctx, v)
 	if v.id != "" {
@@ -208,7 +210,7 @@ func (c *Chats) keep(ctx context.Context, v *conversation, record Record) error 
 
 // fit reports whether a resting process can take the next turn.
 func (c *Chats) fit(ctx context.Context, p *process, record Record) bool {
-	return slices.Equal(p.folders, record.Settings.Folders) && c.answers(context.WithoutCancel(ctx), p)
+	return slices.Equal(p.folders, record.Settings.Folders) && p.duty == c.duty(record.Session, p.duty) && c.answers(context.WithoutCancel(ctx), p)
 }
 
 // End ends a chat's process and takes it off the board. Its next message brings it back.

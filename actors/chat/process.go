@@ -24,6 +24,7 @@ const (
 type process struct {
 	deck.ChatProcess
 	folders []string    // as at its start
+	duty    deck.Duty   // likewise
 	open    atomic.Bool // ChatProcess is set
 	stirred chan struct{}
 	ending  context.Context // ends when the process is to
@@ -52,6 +53,9 @@ func (c *Chats) reportRunning(ctx context.Context, v *conversation) error {
 	defer p.telling.Unlock()
 	if p.ending.Err() != nil {
 		return nil
+	}
+	if p.duty.Access == deck.YoloAccess {
+		record.YoloBy = cmp.Or(record.YoloBy, "task "+p.duty.Task)
 	}
 	return c.report(ctx, record, deck.Event{
 		Kind: deck.KindChat, Driving: &deck.Driving{Running: true, Yolo: record.YoloBy},
@@ -128,7 +132,10 @@ func (c *Chats) start(ctx context.Context, v *conversation) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{folders: record.Settings.Folders, stirred: make(chan struct{}, 1), gone: make(chan struct{})}
+	if launch.Duty = c.duty(record.Session, v.firstDuty); launch.Duty.Role != "" {
+		launch.Tools = c.Tools
+	}
+	p := &process{folders: record.Settings.Folders, duty: launch.Duty, stirred: make(chan struct{}, 1), gone: make(chan struct{})}
 	p.ending, p.cancel = context.WithCancelCause(context.Background())
 	if err := c.makeRoom(p); err != nil {
 		return nil, err
@@ -157,6 +164,13 @@ func (c *Chats) start(ctx context.Context, v *conversation) (*process, error) {
 	p.open.Store(true)
 	go s.supervise()
 	return p, nil
+}
+
+func (c *Chats) duty(session string, first deck.Duty) deck.Duty {
+	if session == "" || c.Duty == nil {
+		return first
+	}
+	return c.Duty(session)
 }
 
 // startError words a driver's own failure for the person who waits on it.

@@ -40,9 +40,11 @@ const (
 
 // Principal is who makes a call.
 type Principal struct {
-	Name   string `json:"name"`
-	Scope  Scope  `json:"scope"`
-	Device string `json:"device,omitempty" doc:"The device's id; absent on the Unix socket."`
+	Name   string   `json:"name"`
+	Scope  Scope    `json:"scope"`
+	Device string   `json:"device,omitempty" doc:"The device's id; absent on the Unix socket."`
+	Role   DutyRole `json:"role,omitempty" doc:"Of a process inside an agent's session."`
+	Task   string   `json:"task,omitempty" doc:"That of a worker or a reviewer."`
 }
 
 // Command is what accompanies every action.

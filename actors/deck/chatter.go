@@ -24,6 +24,10 @@ type ChatLaunch struct {
 	ChatSettings
 	// Instructions are added to the system prompt.
 	Instructions string
+	// Duty is set where deckd has started the chat. Its access holds unless a person has chosen a mode, and ReadAccess even then.
+	Duty Duty
+	// Tools, if it has a command, is an MCP server named deckd, whose tools the agent may call unasked.
+	Tools ToolServer
 }
 
 // ChatSink takes what a chat's process does. No method blocks for long.

@@ -24,6 +24,9 @@ func DerivedID(at time.Time, name string) string {
 	return idAt(at, binary.BigEndian.Uint64(sum[:]))
 }
 
+// FirstID sorts before every id of that time or later.
+func FirstID(at time.Time) string { return idAt(at, 0) }
+
 func idAt(at time.Time, salt uint64) string {
 	var id [16]byte
 	binary.BigEndian.PutUint64(id[:], uint64(at.UnixMicro()))

@@ -15,6 +15,9 @@ const (
 // TurnStopped is the reason of the messages that a stop takes out of the queue.
 const TurnStopped = "the turn was stopped"
 
+// StoppedSending is the reason of a message that was under way when deckd ended.
+const StoppedSending = "deckd stopped while sending it"
+
 // MessageStatus is where a message stands.
 type MessageStatus string
 

@@ -116,10 +116,13 @@ const (
 	OffersTopic  Topic = "offers"
 	MacrosTopic  Topic = "macros"
 	ServersTopic Topic = "servers"
+	TasksTopic   Topic = "tasks" // with an id, that task; without, the scheduler or the events
 )
 
 // Values lists every topic.
-func (Topic) Values() []Topic { return []Topic{TagsTopic, OffersTopic, MacrosTopic, ServersTopic} }
+func (Topic) Values() []Topic {
+	return []Topic{TagsTopic, OffersTopic, MacrosTopic, ServersTopic, TasksTopic}
+}
 
 // ChangedMessage names a topic that has changed, and for tags and offers their conversation. A snapshot stands for all topics.
 type ChangedMessage struct {

@@ -135,6 +135,19 @@ func (p *Planner) plan(ctx context.Context, session deck.SessionDetail) error {
 	return err
 }
 
+// Reset says whether a turn failed on a usage limit, and when it is safe to go on if that is known.
+func (p *Planner) Reset(ctx context.Context, agent string, failure deck.Event) (at time.Time, limited bool) {
+	refusal, limited := p.Read(agent, failure.Text, failure.At)
+	if !limited {
+		return at, false
+	}
+	limits, _ := p.Limits(ctx) // Without them, the error's own time has to do.
+	if at = reset(refusal, agent, limits); at.After(failure.At) {
+		at = at.Add(margin)
+	}
+	return at, true
+}
+
 // reset goes by the error, which knows which limit it was, and takes the second from the plan's windows.
 // Where the error names no time, it waits for the last of the main windows that are full.
 func reset(refusal Refusal, agent string, limits []deck.Limit) (at time.Time) {

@@ -189,7 +189,7 @@ func (s *Sessions) resumeOutbox(state *fold.State) {
 	for _, outgoing := range state.Outbox {
 		switch {
 		case outgoing.Status == deck.MessageSending && !outgoing.Carried:
-			outgoing.Reason = "deckd stopped while sending it"
+			outgoing.Reason = deck.StoppedSending
 		case outgoing.Status == deck.MessageQueued && outgoing.At.Before(s.RestoredAt):
 			outgoing.Reason = "it was queued in a backup, and may have been sent since"
 		default:

@@ -182,6 +182,9 @@ func (s *Sessions) Serve(ctx context.Context) error {
 	return nil
 }
 
+// System is the actor system, which other features' actors share.
+func (s *Sessions) System() *actor.ActorSystem { return s.system }
+
 // Commits counts the messages that have been handled, which tells a busy daemon from an idle one.
 func (s *Sessions) Commits() int64 { return s.commits.Load() }
 

@@ -18,8 +18,10 @@ type Spec struct {
 	Route string // method and path
 	Doc   string
 	// Scope is what a caller needs; empty means no credential.
-	Scope     deck.Scope
-	Agent     bool // a process inside an agent's session may call it
+	Scope deck.Scope
+	Agent bool // a process inside an agent's session may call it
+	// Roles are those that may call it although it is not open to every agent, and which its handler is told.
+	Roles     []deck.DutyRole
 	Hub       bool // a hub may call it on a worker
 	Audited   bool
 	Patient   bool // it may take as long as its caller waits

@@ -8,17 +8,15 @@ import (
 	"deckd/actors/access"
 	"deckd/actors/deck"
 	"deckd/api/ops"
-	"deckd/drivers/process"
 )
 
 // authorize says who is calling. With an error, the grant has a name only if the caller is known.
 func (r *run) authorize(c *fiber.Ctx, op *ops.Spec) (grant access.Grant, err error) {
 	switch conn := connOf(c); {
-	case conn.unix != nil && !op.Agent && r.insideAgent(conn):
-		grant.Name = deck.InsideAgent
-		return grant, deck.Errorf(deck.Forbidden, "%s may only read and report; do this from a terminal of your own", deck.InsideAgent)
-	case conn.unix != nil:
+	case conn.unix != nil && op.Agent && op.Roles == nil:
 		return access.Owner, nil
+	case conn.unix != nil:
+		return r.authorizeLocal(conn, op)
 	case op.Scope == "":
 		return grant, nil
 	case op.WebSocket && c.Query("ticket") != "":
@@ -54,17 +52,4 @@ func (r *run) addressOf(c *fiber.Ctx) string {
 		return from.address.String()
 	}
 	return "this machine"
-}
-
-// insideAgent guards against accidents; a process that detaches from its parents escapes it.
-func (r *run) insideAgent(conn *conn) bool {
-	if conn.unix == nil {
-		return false
-	}
-	pid, err := process.Peer(conn.unix)
-	if err != nil {
-		r.Log.Warn("cannot tell which process is calling", "error", err)
-		return false
-	}
-	return r.Board.HasProcess(process.Lineage(pid))
 }

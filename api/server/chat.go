@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
 
 	"deckd/actors/chat"
 	"deckd/actors/deck"
@@ -29,12 +28,12 @@ func (r *run) routeChats() {
 		return r.Chats.Menu(c.ctx, order, in.Agent, in.Dir)
 	})
 	handle(r, ops.StartChat, func(c *call, in ops.NewChat) (deck.Chat, error) {
-		return c.onChat(in.Environment, in.Agent+" in "+in.Dir+" "+describeChoices(in.ChatChoices), func(order chat.Order) (deck.Chat, error) {
+		return c.onChat(in.Environment, in.Agent+" in "+in.Dir+" "+describe(in.ChatChoices), func(order chat.Order) (deck.Chat, error) {
 			return r.Chats.Start(c.ctx, order, in.Agent, in.Dir, chat.Change(in.ChatChoices))
 		})
 	})
 	handle(r, ops.SetChat, func(c *call, in ops.ChatChange) (deck.Chat, error) {
-		return c.onChat(in.Environment, describeChoices(in.ChatChoices), func(order chat.Order) (deck.Chat, error) {
+		return c.onChat(in.Environment, describe(in.ChatChoices), func(order chat.Order) (deck.Chat, error) {
 			set, err := r.Chats.Set(c.ctx, order, in.ID, chat.Change(in.ChatChoices))
 			if err == nil && in.Folders != nil {
 				err = r.Workspace.Projects.Close(c.ctx, set.ID, set.Settings.Folders...)
@@ -88,9 +87,4 @@ func (c *call) onChat(from ops.Environment, detail string, command func(chat.Ord
 	result, err := command(order)
 	c.target = cmp.Or(result.ID, c.target)
 	return result, err
-}
-
-func describeChoices(choices ops.ChatChoices) string {
-	text, _ := json.Marshal(choices) // It holds only texts and a flag.
-	return string(text)
 }

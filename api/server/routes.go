@@ -33,6 +33,7 @@ func (r *run) route() {
 	r.routeChats()
 	r.routeWorkspace()
 	r.routeFiles()
+	r.routeTasks()
 }
 
 // read adds an operation that takes nothing and cannot fail.

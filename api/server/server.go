@@ -34,6 +34,7 @@ import (
 	"deckd/actors/reach"
 	"deckd/actors/rules"
 	"deckd/actors/session"
+	"deckd/actors/task"
 	"deckd/actors/terminal"
 	"deckd/actors/upkeep"
 	"deckd/drivers/tlsport"
@@ -79,6 +80,8 @@ type Server struct {
 	Panes     deck.Panes // of every host
 	Focuser   Focuser
 	Chats     *chat.Chats
+	Tasks     *task.Tasks
+	Duties    Duties
 	Files     *files.Files
 	Terminals *terminal.Terminals
 	Workspace Workspace

@@ -74,6 +74,10 @@ var allowed = map[string]string{
 	"sendChat": act, "sendNow": act, "setChat": act, "forkChat": act, "switchChat": act,
 	"startUpload": act, "sendUpload": act, "mediaTicket": view, "getMedia": read, "exportMarkdown": read,
 
+	"listTasks": read, "getTask": read, "diffTask": read, "getScheduler": read, "listTaskEvents": read, "markTaskSeen": answer,
+	"addTask": act + " agent", "updateTask": act, "claimTask": act, "startTask": act, "requeueTask": act, "reviewTask": act,
+	"publishTask": act, "cancelTask": act, "resumeTask": act, "reportBlocked": "", "setScheduler": act,
+
 	"listChats": read, "tagChat": act, "listProjects": act, "projectIndex": act, "listOffers": act, "closeOffer": act, "restart": act,
 	"listMacros": admin, "saveMacro": admin, "removeMacro": admin, "runMacro": admin, "getRun": act, "stopRun": act,
 	"listServers": view, "saveServer": admin, "removeServer": admin, "restartServer": act,

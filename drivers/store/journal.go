@@ -36,6 +36,8 @@ type write struct {
 	query     string
 	args      []any
 	statement *sql.Stmt
+	// unless, if set, is the error of a write that changes no row.
+	unless error
 }
 
 // Write commits a batch.
@@ -58,8 +60,7 @@ func (s *Store) commit(ctx context.Context, writes []write) (err error) {
 		return err
 	}
 	if len(writes) == 1 {
-		_, err := writes[0].statement.ExecContext(ctx, writes[0].args...)
-		return err
+		return writes[0].exec(ctx, writes[0].statement)
 	}
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
@@ -67,11 +68,22 @@ func (s *Store) commit(ctx context.Context, writes []write) (err error) {
 	}
 	defer func() { _ = tx.Rollback() }()
 	for _, w := range writes {
-		if _, err := tx.StmtContext(ctx, w.statement).ExecContext(ctx, w.args...); err != nil {
+		if err := w.exec(ctx, tx.StmtContext(ctx, w.statement)); err != nil {
 			return err
 		}
 	}
 	return tx.Commit()
+}
+
+func (w write) exec(ctx context.Context, statement *sql.Stmt) error {
+	result, err := statement.ExecContext(ctx, w.args...)
+	if err != nil || w.unless == nil {
+		return err
+	}
+	if rows, err := result.RowsAffected(); err != nil || rows > 0 {
+		return err
+	}
+	return w.unless
 }
 
 func (s *Store) plan(batch *journal.Batch) (writes []write, err error) {

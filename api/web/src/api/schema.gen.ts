@@ -2,6 +2,8 @@
 
 export type Ability = "answer" | "stop" | "send" | "steer" | "mode" | "focus" | "peek" | "attach" | "kill";
 
+export type Access = "ask" | "edits" | "yolo" | "read";
+
 export type Activity = "" | "thinking" | "reading" | "editing" | "running" | "delegating" | "compacting" | "done";
 
 export interface AddedChannel {
@@ -226,6 +228,86 @@ export interface Call {
   millis?: number;
 }
 
+export interface Cancellation {
+  /** A number from 1, as text. */
+  id: string;
+  title: string;
+  status: TaskStatus;
+  /** Empty until it starts. */
+  branch: string;
+  /** Empty until it starts, and once it is removed. */
+  worktree: string;
+  /** Its worker; empty until that starts. */
+  session: string;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  workspace: TaskWorkspace;
+  repo?: string;
+  /** The branch or commit that its branch starts from. */
+  base?: string;
+  priority: number;
+  step?: TaskStep;
+  /** Why it is blocked or has failed. */
+  cause?: TaskCause;
+  /** That in words, or what it waits for. */
+  reason?: string;
+  /** When it goes on after a plan limit. */
+  waits_until?: string;
+  /** Nothing but the scheduler keeps it from starting. */
+  ready: boolean;
+  /** An agent added it, and nobody has accepted it. */
+  proposed?: boolean;
+  blocked_by?: string[];
+  /** Those of its blockers that are not done. */
+  waiting_for?: string[];
+  /** What a person should know or do, until markTaskSeen. */
+  needs?: string;
+  /** From when that is in the inbox. Until then it is the orchestrator's. */
+  needs_at?: string;
+  /** Its portfolio or race. */
+  parent?: string;
+  /** Of a race: who runs. Once it is done, its branch, worktree and session are the winner's. */
+  race?: string[];
+  /** Its parent is a race. */
+  racing?: boolean;
+  /** Its place from 1, once its race is over. */
+  rank?: number;
+  winner?: string;
+  /** Its own command; without one it runs the repository's. */
+  verify?: string;
+  /** Its own; without one it has the repository's. */
+  mode?: Access;
+  no_review?: boolean;
+  reviewer?: Casting;
+  /** The reviewer that is at work. */
+  review_session?: string;
+  pr?: boolean;
+  pull_request?: PullRequest;
+  /** Its branch's, when deckd last looked. */
+  commit?: string;
+  /** The commit on which the verify command last passed. */
+  verified?: string;
+  /** The commit that a reviewer approved. It says nothing of any other. */
+  approved?: string;
+  verify_failures?: number;
+  rejections?: number;
+  /** Of its workers and reviewers; null while unknown. In a list, as when it last came to rest. */
+  cost_usd: number | null;
+  by: string;
+  claimed_by?: string;
+  created_at: string;
+  started_at?: string;
+  finished_at?: string;
+  updated_at: string;
+  /** The tasks that it blocks, which will not start until their blockers change. */
+  left_waiting: Task[];
+  /** Its worktree is gone. Its branch is too, unless that is still named. */
+  removed?: boolean;
+  /** Why a worktree that was to be removed is still there. */
+  kept?: string;
+}
+
 export interface Cap {
   kind: BudgetKind;
   /** A session's id, or a project's path as usage reports give it. A session can also be set by prefix or title. */
@@ -235,6 +317,12 @@ export interface Cap {
   cap_usd: number;
   /** 1 to 100; 80 by default. 100 gives no warning. */
   warn_percent?: number;
+}
+
+export interface Casting {
+  agent?: string;
+  model?: string;
+  effort?: string;
 }
 
 export type ChangeStatus = "added" | "modified" | "deleted" | "renamed";
@@ -616,6 +704,8 @@ export interface Driving {
   /** Who has allowed all its requests. */
   yolo?: string;
 }
+
+export type DutyRole = "agent" | "worker" | "reviewer" | "main";
 
 export interface Entry {
   at: string;
@@ -1050,6 +1140,37 @@ export interface NewSession {
   rows?: number;
 }
 
+export interface NewTask {
+  title: string;
+  /** What to do, in at most 40 KiB; the title by default. */
+  prompt?: string;
+  /** An absolute path in the repository; for a portfolio, the folder that holds its repositories. */
+  repo?: string;
+  /** repo by default. */
+  workspace?: TaskWorkspace;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  /** From 0, which goes first, to 4; 2 by default. */
+  priority?: number;
+  /** Tasks that must be done first. */
+  blocked_by?: string[];
+  /** The portfolio that it is part of. */
+  parent?: string;
+  /** Two to four of AGENT or AGENT:MODEL, which each do it in a worktree of their own. */
+  race?: string[];
+  /** Its agent may be 'other'. Only people set it. */
+  reviewer?: Casting;
+  /** A shell command; the repository's by default. Only people set it. */
+  verify?: string;
+  /** ask, edits or yolo; the repository's by default. Only people set it. */
+  mode?: Access;
+  /** Only people set it. */
+  no_review?: boolean;
+  /** Publish it as a pull request; the repository's setting by default. Only people set it. */
+  pr?: boolean;
+}
+
 export interface NewTitle {
   /** At most 128 bytes. An empty one brings the agent's own back. */
   title: string;
@@ -1268,6 +1389,10 @@ export interface Principal {
   scope: Scope;
   /** The device's id; absent on the Unix socket. */
   device?: string;
+  /** Of a process inside an agent's session. */
+  role?: DutyRole;
+  /** That of a worker or a reviewer. */
+  task?: string;
 }
 
 export interface ProbedServer {
@@ -1340,6 +1465,15 @@ export interface Pruning {
   store_bytes: number;
   /** Given back to the file system; 0 in a dry run. */
   freed_bytes: number;
+}
+
+export interface PullRequest {
+  number: number;
+  url: string;
+  /** open, merged or closed. */
+  state: string;
+  draft?: boolean;
+  commit: string;
 }
 
 export interface PushKey {
@@ -1590,6 +1724,52 @@ export interface Run {
 }
 
 export type RunState = "running" | "succeeded" | "failed" | "stopped";
+
+export interface ScheduleChange {
+  enabled?: boolean;
+  concurrency?: number;
+  daily_spawns?: number;
+  daily_cost_usd?: number;
+  verify_concurrency?: number;
+  hours?: string;
+  stall_minutes?: number;
+  auto_review?: boolean;
+  review_rounds?: number;
+  escalate_minutes?: number;
+}
+
+export interface SchedulerStatus {
+  enabled: boolean;
+  /** Tasks at work at once, from 1 to 12. */
+  concurrency: number;
+  /** Tasks started each day, in deckd's time zone; 0 for no limit. */
+  daily_spawns: number;
+  /** Once the day's workers and reviewers have cost this much, no task starts; 0 for no limit. */
+  daily_cost_usd: number;
+  verify_concurrency: number;
+  /** always, or such as 22-6 or 22:30-06:00, in deckd's time zone. */
+  hours: string;
+  /** After this long without a sign of life a turn is stopped and begun again, once; 0 for never. */
+  stall_minutes: number;
+  auto_review: boolean;
+  /** This many rejections block a task. */
+  review_rounds: number;
+  /** How long the orchestrator has, if it runs, before a matter comes to the inbox. */
+  escalate_minutes: number;
+  running: number;
+  ready: number;
+  spawns_today: number;
+  /** Of the responses that have a price. */
+  cost_today_usd: number;
+  /** Models that tasks have used today and whose cost is unknown. */
+  unpriced_models?: string[];
+  /** Why no task starts now. */
+  holding?: string;
+  /** When that ends, if a time ends it. */
+  until?: string;
+  /** The agents whose tasks wait for their plan's limit to reset. */
+  limited?: number;
+}
 
 export type Scope = "view" | "answer" | "act" | "admin" | "ingest" | "relay";
 
@@ -1897,6 +2077,276 @@ export interface Tagged {
   tags: string[];
 }
 
+export interface Task {
+  /** A number from 1, as text. */
+  id: string;
+  title: string;
+  status: TaskStatus;
+  /** Empty until it starts. */
+  branch: string;
+  /** Empty until it starts, and once it is removed. */
+  worktree: string;
+  /** Its worker; empty until that starts. */
+  session: string;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  workspace: TaskWorkspace;
+  repo?: string;
+  /** The branch or commit that its branch starts from. */
+  base?: string;
+  priority: number;
+  step?: TaskStep;
+  /** Why it is blocked or has failed. */
+  cause?: TaskCause;
+  /** That in words, or what it waits for. */
+  reason?: string;
+  /** When it goes on after a plan limit. */
+  waits_until?: string;
+  /** Nothing but the scheduler keeps it from starting. */
+  ready: boolean;
+  /** An agent added it, and nobody has accepted it. */
+  proposed?: boolean;
+  blocked_by?: string[];
+  /** Those of its blockers that are not done. */
+  waiting_for?: string[];
+  /** What a person should know or do, until markTaskSeen. */
+  needs?: string;
+  /** From when that is in the inbox. Until then it is the orchestrator's. */
+  needs_at?: string;
+  /** Its portfolio or race. */
+  parent?: string;
+  /** Of a race: who runs. Once it is done, its branch, worktree and session are the winner's. */
+  race?: string[];
+  /** Its parent is a race. */
+  racing?: boolean;
+  /** Its place from 1, once its race is over. */
+  rank?: number;
+  winner?: string;
+  /** Its own command; without one it runs the repository's. */
+  verify?: string;
+  /** Its own; without one it has the repository's. */
+  mode?: Access;
+  no_review?: boolean;
+  reviewer?: Casting;
+  /** The reviewer that is at work. */
+  review_session?: string;
+  pr?: boolean;
+  pull_request?: PullRequest;
+  /** Its branch's, when deckd last looked. */
+  commit?: string;
+  /** The commit on which the verify command last passed. */
+  verified?: string;
+  /** The commit that a reviewer approved. It says nothing of any other. */
+  approved?: string;
+  verify_failures?: number;
+  rejections?: number;
+  /** Of its workers and reviewers; null while unknown. In a list, as when it last came to rest. */
+  cost_usd: number | null;
+  by: string;
+  claimed_by?: string;
+  created_at: string;
+  started_at?: string;
+  finished_at?: string;
+  updated_at: string;
+}
+
+export interface TaskCancel {
+  /** Unless it holds work that exists nowhere else. A branch with such work stays. */
+  rm_worktree?: boolean;
+  /** With rm_worktree: remove the worktree and the branch whatever they hold. Only people set it. */
+  discard_unpublished?: boolean;
+}
+
+export type TaskCause = "spawn_failed" | "setup_failed" | "agent_failed" | "stopped" | "stalled" | "reported" | "verify_failed" | "review_loop" | "reviewer_failed" | "publish_failed" | "pr_closed" | "children_failed" | "error";
+
+export interface TaskCheck {
+  setup?: boolean;
+  command: string;
+  commit?: string;
+  passed: boolean;
+  exit_code: number;
+  timed_out?: boolean;
+  /** Its start and its end, in at most 32 KiB. */
+  output: string;
+  at: string;
+  millis: number;
+}
+
+export interface TaskCommit {
+  id: string;
+  subject: string;
+}
+
+export interface TaskDetail {
+  /** A number from 1, as text. */
+  id: string;
+  title: string;
+  status: TaskStatus;
+  /** Empty until it starts. */
+  branch: string;
+  /** Empty until it starts, and once it is removed. */
+  worktree: string;
+  /** Its worker; empty until that starts. */
+  session: string;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  workspace: TaskWorkspace;
+  repo?: string;
+  /** The branch or commit that its branch starts from. */
+  base?: string;
+  priority: number;
+  step?: TaskStep;
+  /** Why it is blocked or has failed. */
+  cause?: TaskCause;
+  /** That in words, or what it waits for. */
+  reason?: string;
+  /** When it goes on after a plan limit. */
+  waits_until?: string;
+  /** Nothing but the scheduler keeps it from starting. */
+  ready: boolean;
+  /** An agent added it, and nobody has accepted it. */
+  proposed?: boolean;
+  blocked_by?: string[];
+  /** Those of its blockers that are not done. */
+  waiting_for?: string[];
+  /** What a person should know or do, until markTaskSeen. */
+  needs?: string;
+  /** From when that is in the inbox. Until then it is the orchestrator's. */
+  needs_at?: string;
+  /** Its portfolio or race. */
+  parent?: string;
+  /** Of a race: who runs. Once it is done, its branch, worktree and session are the winner's. */
+  race?: string[];
+  /** Its parent is a race. */
+  racing?: boolean;
+  /** Its place from 1, once its race is over. */
+  rank?: number;
+  winner?: string;
+  /** Its own command; without one it runs the repository's. */
+  verify?: string;
+  /** Its own; without one it has the repository's. */
+  mode?: Access;
+  no_review?: boolean;
+  reviewer?: Casting;
+  /** The reviewer that is at work. */
+  review_session?: string;
+  pr?: boolean;
+  pull_request?: PullRequest;
+  /** Its branch's, when deckd last looked. */
+  commit?: string;
+  /** The commit on which the verify command last passed. */
+  verified?: string;
+  /** The commit that a reviewer approved. It says nothing of any other. */
+  approved?: string;
+  verify_failures?: number;
+  rejections?: number;
+  /** Of its workers and reviewers; null while unknown. In a list, as when it last came to rest. */
+  cost_usd: number | null;
+  by: string;
+  claimed_by?: string;
+  created_at: string;
+  started_at?: string;
+  finished_at?: string;
+  updated_at: string;
+  prompt: string;
+  /** Its worker's last reply. */
+  result?: string;
+  /** The last ten runs of its setup and verify commands, oldest first. */
+  checks: TaskCheck[];
+  /** The last ten, oldest first. */
+  reviews: TaskReview[];
+  /** Of a queued task: when it will start, or why it will not. */
+  outlook?: string;
+  /** Of a race that is over, the best first. */
+  children?: Task[];
+  /** The last 100, oldest first. */
+  events: TaskEvent[];
+}
+
+export interface TaskDiff {
+  /** The checkout. Paths start there. */
+  root: string;
+  /** The commit; empty where there was none yet. */
+  base: string;
+  files: FileChange[];
+  /** How many more files have changed. */
+  omitted?: number;
+  /** Oldest first. */
+  commits: TaskCommit[];
+}
+
+export interface TaskEvent {
+  id: string;
+  at: string;
+  /** Such as task.added, verify.failed or review.approved. */
+  kind: string;
+  task?: string;
+  session?: string;
+  by?: string;
+  text?: string;
+}
+
+export interface TaskReport {
+  reason: string;
+}
+
+export interface TaskResume {
+  /** Is added to its text. */
+  prompt?: string;
+}
+
+export interface TaskReview {
+  commit: string;
+  approved: boolean;
+  notes: string;
+  session: string;
+  agent: string;
+  at: string;
+}
+
+export interface TaskReviewer {
+  agent?: string;
+  model?: string;
+  effort?: string;
+}
+
+export interface TaskStart {
+  /** In a new session, even if it has one. */
+  fresh?: boolean;
+}
+
+export type TaskStatus = "queued" | "claimed" | "in_progress" | "review" | "blocked" | "done" | "failed" | "cancelled";
+
+export type TaskStep = "" | "prepare" | "work" | "verify" | "review" | "publish" | "merge" | "gather" | "close";
+
+export interface TaskUpdate {
+  title?: string;
+  prompt?: string;
+  /** queued, blocked, done, failed or cancelled. Only people set it. */
+  status?: TaskStatus;
+  priority?: number;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  /** Replaces its blockers. */
+  blocked_by?: string[];
+  result?: string;
+  /** Lets a proposed task start. */
+  accept?: boolean;
+  /** Only people set it. */
+  verify?: string;
+  /** Only people set it. */
+  mode?: Access;
+  /** Only people set it. */
+  no_review?: boolean;
+  /** Only people set it. */
+  pr?: boolean;
+}
+
+export type TaskWorkspace = "repo" | "scratch" | "portfolio";
+
 export interface Terminal {
   id: string;
   agent: string;
@@ -1946,7 +2396,7 @@ export interface ToolCard {
   clipped?: boolean;
 }
 
-export type Topic = "tags" | "offers" | "macros" | "servers";
+export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks";
 
 export interface Totals {
   /** Neither read from the cache nor written to it. */
@@ -2226,6 +2676,40 @@ export interface Operations {
   revokeDevice: { params: { id: string; keep_admitted?: boolean }; body: undefined; result: DeviceChange };
   /** List the newest actions, oldest first. */
   listAudit: { params: { before?: string; limit?: number }; body: undefined; result: AuditEntry[] };
+  /** List tasks, oldest first. */
+  listTasks: { params: { status?: TaskStatus; ready?: boolean; open?: boolean; needs?: boolean; parent?: string; limit?: number }; body: undefined; result: Task[] };
+  /** Get a task with its text, verify output, reviews and events. */
+  getTask: { params: { id: string }; body: undefined; result: TaskDetail };
+  /** Show what a task has changed. */
+  diffTask: { params: { id: string; stat?: boolean }; body: undefined; result: TaskDiff };
+  /** Add a task. One that an agent adds waits until a person or the orchestrator accepts it. */
+  addTask: { params: None; body: NewTask; result: TaskDetail };
+  /** Change a task, or accept a proposed one. */
+  updateTask: { params: { id: string }; body: TaskUpdate; result: TaskDetail };
+  /** Take a ready task out of the queue without starting it. Of several callers one wins, and the others get 409. */
+  claimTask: { params: { id: string }; body: undefined; result: TaskDetail };
+  /** Start a task's worker now, whatever the scheduler says, and wait until it runs. */
+  startTask: { params: { id: string }; body: TaskStart; result: TaskDetail };
+  /** End a task's sessions and put it back into the queue, with its work. */
+  requeueTask: { params: { id: string }; body: undefined; result: TaskDetail };
+  /** Verify a task's work as it is now, and start a fresh reviewer on it. */
+  reviewTask: { params: { id: string }; body: TaskReviewer; result: TaskDetail };
+  /** Open a pull request for a task that is done, or whose publishing has failed. */
+  publishTask: { params: { id: string }; body: undefined; result: TaskDetail };
+  /** Cancel a task with its children and end their sessions. A finished task keeps its status. */
+  cancelTask: { params: { id: string }; body: TaskCancel; result: Cancellation };
+  /** Put a finished or blocked task back into the queue, with its branch and, if that still opens, its session. */
+  resumeTask: { params: { id: string }; body: TaskResume; result: TaskDetail };
+  /** Take a task out of the inbox. */
+  markTaskSeen: { params: { id: string }; body: undefined; result: TaskDetail };
+  /** As a worker, say that your task cannot be finished without a person, and why. Then end your turn. */
+  reportBlocked: { params: None; body: TaskReport; result: TaskDetail };
+  /** Get the scheduler's settings, and why it starts no task if it does not. */
+  getScheduler: { params: None; body: undefined; result: SchedulerStatus };
+  /** Turn the scheduler on or off, or change its settings. Tasks that are at work go on. */
+  setScheduler: { params: None; body: ScheduleChange; result: SchedulerStatus };
+  /** List the latest events of tasks, the scheduler, crons, memories and the orchestrator, oldest first. */
+  listTaskEvents: { params: { task?: string; before?: string; limit?: number }; body: undefined; result: TaskEvent[] };
   /** List the terminals that deckd has started, lost ones too. */
   listTerminals: { params: { lost?: boolean }; body: undefined; result: Terminal[] };
   /** List the agents that can be started, and the folders. */
@@ -2394,6 +2878,23 @@ export const routes = {
   listDevices: { method: "GET", path: "/v1/devices", scope: "admin" },
   revokeDevice: { method: "DELETE", path: "/v1/devices/{id}", scope: "admin" },
   listAudit: { method: "GET", path: "/v1/audit", scope: "admin" },
+  listTasks: { method: "GET", path: "/v1/tasks", scope: "view" },
+  getTask: { method: "GET", path: "/v1/tasks/{id}", scope: "view" },
+  diffTask: { method: "GET", path: "/v1/tasks/{id}/diff", scope: "view" },
+  addTask: { method: "POST", path: "/v1/tasks", scope: "act" },
+  updateTask: { method: "PATCH", path: "/v1/tasks/{id}", scope: "act" },
+  claimTask: { method: "POST", path: "/v1/tasks/{id}/claim", scope: "act" },
+  startTask: { method: "POST", path: "/v1/tasks/{id}/start", scope: "act" },
+  requeueTask: { method: "POST", path: "/v1/tasks/{id}/requeue", scope: "act" },
+  reviewTask: { method: "POST", path: "/v1/tasks/{id}/review", scope: "act" },
+  publishTask: { method: "POST", path: "/v1/tasks/{id}/publish", scope: "act" },
+  cancelTask: { method: "POST", path: "/v1/tasks/{id}/cancel", scope: "act" },
+  resumeTask: { method: "POST", path: "/v1/tasks/{id}/resume", scope: "act" },
+  markTaskSeen: { method: "POST", path: "/v1/tasks/{id}/seen", scope: "answer" },
+  reportBlocked: { method: "POST", path: "/v1/task/blocked", scope: "act" },
+  getScheduler: { method: "GET", path: "/v1/scheduler", scope: "view" },
+  setScheduler: { method: "PATCH", path: "/v1/scheduler", scope: "act" },
+  listTaskEvents: { method: "GET", path: "/v1/events", scope: "view" },
   listTerminals: { method: "GET", path: "/v1/terminals", scope: "view" },
   launchOptions: { method: "GET", path: "/v1/launch", scope: "act" },
   startSession: { method: "POST", path: "/v1/sessions", scope: "act" },

@@ -111,3 +111,49 @@ CREATE TABLE workspace (
     data    TEXT NOT NULL,
     PRIMARY KEY (machine, topic, session)
 );
+
+-- data is what a list shows, and body the rest. The other columns repeat what queries choose by; parent is 0 for none.
+CREATE TABLE tasks (
+    id        INTEGER PRIMARY KEY,
+    machine   TEXT NOT NULL,
+    key       TEXT UNIQUE,
+    version   INTEGER NOT NULL,
+    status    TEXT NOT NULL,
+    priority  INTEGER NOT NULL,
+    agent     TEXT NOT NULL,
+    parent    INTEGER NOT NULL,
+    startable INTEGER NOT NULL,
+    proposed  INTEGER NOT NULL,
+    needs     INTEGER NOT NULL,
+    live      INTEGER NOT NULL,
+    data      TEXT NOT NULL,
+    body      TEXT NOT NULL
+);
+CREATE INDEX tasks_startable ON tasks (machine, priority, id, agent, startable) WHERE startable = 1;
+CREATE INDEX tasks_by_parent ON tasks (parent, id) WHERE parent <> 0;
+CREATE INDEX tasks_proposed ON tasks (id) WHERE proposed = 1;
+CREATE INDEX tasks_needing ON tasks (id) WHERE needs = 1;
+CREATE INDEX tasks_live ON tasks (id) WHERE live = 1;
+
+CREATE TABLE task_blockers (
+    task    INTEGER NOT NULL,
+    blocker INTEGER NOT NULL,
+    PRIMARY KEY (task, blocker)
+);
+CREATE INDEX task_blockers_by_blocker ON task_blockers (blocker);
+
+-- Ids sort by time. task is 0 for none.
+CREATE TABLE task_events (
+    id      TEXT PRIMARY KEY,
+    kind    TEXT NOT NULL,
+    task    INTEGER NOT NULL,
+    session TEXT NOT NULL,
+    data    TEXT NOT NULL
+);
+CREATE INDEX task_events_by_task ON task_events (task, id);
+CREATE INDEX task_events_by_kind ON task_events (kind, id);
+
+CREATE TABLE schedules (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
+);

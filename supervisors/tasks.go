@@ -1,0 +1,42 @@
+package supervisors
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"deckd/actors/deck"
+	"deckd/actors/proceed"
+	"deckd/actors/session"
+	"deckd/actors/task"
+	"deckd/drivers/agent/refusal"
+)
+
+func (d *daemon) wireTasks(ctx context.Context, sessions *session.Sessions) (err error) {
+	d.tasks, err = task.Open(ctx, task.Options{
+		Store: d.store, Chats: d.chats, Sessions: sessions, System: sessions.System(), Problems: d.problems, Log: d.log,
+		Agents: slices.Sorted(maps.Keys(d.chats.Chatters)), Spent: d.spentBy, PollEvery: 2 * time.Minute,
+		Limits: d.limits.List, Reset: (&proceed.Planner{Limits: d.limits.List, Read: refusal.Read}).Reset,
+		Settings: func(string) (deck.RepoSettings, error) {
+			return deck.RepoSettings{Mode: deck.EditAccess, Timeout: 10 * time.Minute}, nil
+		},
+	})
+	if err != nil {
+		return err
+	}
+	d.api.Tasks, d.api.Duties.Of, d.chats.Duty = d.tasks, d.tasks.Duty, d.tasks.Duty
+	sessions.Listen(d.tasks.Stir)
+	d.tasks.Observe(func(changed deck.Task, _ []deck.TaskEvent) { d.board.Changed(deck.TasksTopic, changed.ID) })
+	layer := d.tree.layer("tasks")
+	layer.add("tasks", d.caughtUp, d.tasks.Serve).children = d.tasks.Actors
+	layer.add("scheduler", d.caughtUp, d.tasks.Dispatch)
+	return nil
+}
+
+func (d *daemon) spentBy(ctx context.Context, session string, since time.Time) (deck.Totals, error) {
+	if err := d.ledger.Refresh(ctx, session); err != nil {
+		return deck.Totals{}, err
+	}
+	return d.ledger.Sum(ctx, deck.Selection{Session: session, From: since})
+}
