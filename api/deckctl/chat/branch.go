@@ -41,11 +41,11 @@ func (m *model) chooseAgent(rest string) error {
 	agent, text, _ := strings.Cut(rest, " ")
 	switch {
 	case agent == "":
-		m.pick("Switch to", labels(agents(), func(agent string) string {
+		m.pick("Switch to", labels(cli.ChatAgents(), func(agent string) string {
 			return agent + map[bool]string{false: " (not on your PATH)"}[installed(agent)]
-		}), slices.Index(agents(), m.chat.Agent), func(i int) { m.switchTo(agents()[i], "") })
-	case !slices.Contains(agents(), agent):
-		return fmt.Errorf("use one of %s", strings.Join(agents(), ", "))
+		}), slices.Index(cli.ChatAgents(), m.chat.Agent), func(i int) { m.switchTo(cli.ChatAgents()[i], "") })
+	case !slices.Contains(cli.ChatAgents(), agent):
+		return fmt.Errorf("use one of %s", strings.Join(cli.ChatAgents(), ", "))
 	default:
 		m.switchTo(agent, text)
 	}

@@ -18,9 +18,6 @@ import (
 	"deckd/api/deckctl/tui"
 )
 
-// agents are those that can chat, in the order in which one is chosen at first.
-func agents() []string { return []string{"claude", "codex", "opencode"} }
-
 type options struct {
 	*cli.Env
 	agent, dir, resume  string
@@ -53,7 +50,7 @@ standard input. Its requests wait in the inbox.`,
 		},
 	}
 	flags := cmd.Flags()
-	cli.ChoiceFlag(cmd, &o.agent, "agent", agents(), "the agent, by default the last one")
+	cli.ChoiceFlag(cmd, &o.agent, "agent", cli.ChatAgents(), "the agent, by default the last one")
 	cli.TextFlag(cmd, &o.dir, "cwd", "work in the folder `DIR`")
 	cli.TextFlag(cmd, &o.settings.Model, "model", "use this `MODEL`")
 	cli.TextFlag(cmd, &o.settings.Effort, "effort", "think with this `EFFORT`")

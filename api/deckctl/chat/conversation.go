@@ -67,8 +67,8 @@ func (o *options) latestIn(ctx context.Context, dir string) (string, error) {
 }
 
 func (o *options) usualAgent() string {
-	candidates := append([]string{o.memory.Agent}, agents()...)
-	return cmp.Or(candidates[max(slices.IndexFunc(candidates, installed), 0)], agents()[0])
+	candidates := append([]string{o.memory.Agent}, cli.ChatAgents()...)
+	return cmp.Or(candidates[max(slices.IndexFunc(candidates, installed), 0)], cli.ChatAgents()[0])
 }
 
 func installed(agent string) bool {

@@ -12,6 +12,9 @@ import (
 	"deckd/api/ops"
 )
 
+// ChatAgents are those that can chat, in the order in which one is chosen at first.
+func ChatAgents() []string { return []string{"claude", "codex", "opencode"} }
+
 // ChatFollower reads a conversation's stream across lost connections and restarts of deckd.
 type ChatFollower struct {
 	Env          *Env

@@ -45,7 +45,8 @@ func TextFlag(cmd *cobra.Command, value *string, name, usage string) {
 }
 
 func textFlag(cmd *cobra.Command, name, usage string, store func(string) error) {
-	cmd.Flags().Func(name, usage, func(text string) error {
+	name, short, _ := strings.Cut(name, " -")
+	cmd.Flags().FuncP(name, short, usage, func(text string) error {
 		if strings.TrimSpace(text) == "" {
 			return errors.New("it is empty")
 		}

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // JSONFlag adds --json.
@@ -14,7 +16,7 @@ func JSONFlag(cmd *cobra.Command, value *bool) {
 	cmd.Flags().BoolVar(value, "json", false, "print JSON")
 }
 
-// ChoiceFlag adds a flag that takes one of the allowed values.
+// ChoiceFlag adds a flag that takes one of the allowed values. Here and below a name may end in a short form: "status -s".
 func ChoiceFlag[T ~string](cmd *cobra.Command, value *T, name string, allowed []T, usage string) {
 	addChoice(cmd, name, usage, &choice[T]{allowed, string(*value), func(chosen []T) error {
 		if len(chosen) > 1 {
@@ -34,7 +36,8 @@ func ChoicesFlag[T ~string](cmd *cobra.Command, values *[]T, name string, allowe
 }
 
 func addChoice[T ~string](cmd *cobra.Command, name, usage string, flag *choice[T]) {
-	cmd.Flags().Var(flag, name, usage+": "+Join(flag.allowed, ", "))
+	name, short, _ := strings.Cut(name, " -")
+	cmd.Flags().VarP(flag, name, short, usage+": "+Join(flag.allowed, ", "))
 	_ = cmd.RegisterFlagCompletionFunc(name, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return strings.Fields(Join(flag.allowed, " ")), cobra.ShellCompDirectiveNoFileComp
 	})
@@ -58,6 +61,13 @@ func (c *choice[T]) Set(text string) error {
 		chosen = append(chosen, T(value))
 	}
 	return c.store(chosen)
+}
+
+// Aliases lets flags go by other names, which the help does not list.
+func Aliases(cmd *cobra.Command, names map[string]string) {
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(cmp.Or(names[name], name))
+	})
 }
 
 // Join is strings.Join for any string type.

@@ -1,0 +1,2 @@
+// Package tasks holds the commands that hand off work: `task`, `scheduler` and `events`.
+package tasks
