@@ -72,15 +72,8 @@ func (n *lane) request(add func(*round)) *round {
 		n.next = &round{sessions: map[string]deck.Placement{}, finished: make(chan struct{})}
 	}
 	add(n.next)
-	signal(n.wake)
+	deck.Signal(n.wake)
 	return n.next
-}
-
-func signal(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
 }
 
 func (n *lane) take() (next *round) {

@@ -42,7 +42,7 @@ func (l *Ledger) Stir(p deck.Placement) {
 		v.untold[p.Session] = true
 	}
 	v.sessions[p.Session], v.stirred[p.Session] = p, time.Now()
-	signal(v.wake)
+	deck.Signal(v.wake)
 }
 
 func (v *live) spent(sessions []string) {
@@ -51,7 +51,7 @@ func (v *live) spent(sessions []string) {
 	for _, session := range sessions {
 		if _, known := v.sessions[session]; known {
 			v.untold[session] = true
-			signal(v.wake)
+			deck.Signal(v.wake)
 		}
 	}
 }
@@ -72,7 +72,7 @@ func (v *live) due() (due, over []deck.Placement) {
 	for session, at := range v.stirred {
 		p := v.sessions[session]
 		if due = append(due, p); time.Since(at) < lingerFor {
-			signal(v.wake)
+			deck.Signal(v.wake)
 			continue
 		}
 		if delete(v.stirred, session); p.Ended {

@@ -13,6 +13,7 @@ import (
 const (
 	maxRetries   = 2
 	retryPause   = 2 * time.Second
+	clockTick    = 20 * time.Millisecond
 	roomPause    = 5 * time.Second
 	unknownReset = 15 * time.Minute
 	recentEvents = 100
@@ -254,6 +255,8 @@ func (k *talk) retry(seat Seat, session deck.SessionDetail, failure deck.Event) 
 		return k.withdraw(seat, &setback{deck.CauseAgent, fmt.Sprintf("%s failed %d times: %s", session.Agent, seat.Retries+1, cmp.Or(failure.Text, session.Reason))})
 	case !blameless:
 		due = failure.At.Add(retryPause << seat.Retries)
+	case !limited:
+		due = session.Since.Add(clockTick) // Only a message from after the failure goes.
 	}
 	if limited && k.task.WaitsUntil.IsZero() {
 		err := k.save(func(d *draft) {
