@@ -38,6 +38,9 @@ func (l *Lab) Agent(program, version string, wire func(*model.Model) http.Handle
 	a.ModelURL = server.URL
 	l.Setenv("PATH", strings.Join([]string{filepath.Dir(a.Program), l.Getenv("PATH"), l.nodeFolder()}, ":"))
 	l.Setenv("SHELL", "/bin/bash")
+	// Claude Code and opencode run on Bun, and end too soon to repay most of what its compilers do.
+	l.Env = append(l.Env, "BUN_JSC_useFTLJIT=0", "BUN_JSC_thresholdForJITAfterWarmUp=5000", "BUN_JSC_thresholdForJITSoon=1000",
+		"BUN_JSC_thresholdForOptimizeAfterWarmUp=15000", "BUN_JSC_thresholdForOptimizeAfterLongWarmUp=15000", "BUN_JSC_thresholdForOptimizeSoon=15000")
 	return a
 }
 

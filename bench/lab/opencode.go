@@ -37,7 +37,13 @@ func (l *Lab) Opencode() *Opencode {
 	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"} {
 		l.Setenv("OPENCODE_DISABLE_"+feature, "1")
 	}
-	// With a plugin present, its start waits until npm has failed.
+	// Reading its own catalogue of models, none of which is used here, would be two fifths of a test's work.
+	catalogue := filepath.Join(l.Dir, "opencode-models.json")
+	l.Write(catalogue, "{}")
+	l.Setenv("OPENCODE_MODELS_PATH", catalogue)
+	// It installs its plugin library in a config folder that seems to lack it, and with a plugin present waits for that.
+	l.Write(filepath.Join(o.Config, "node_modules", ".keep"), "")
+	l.Write(filepath.Join(o.Config, "package-lock.json"), `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`)
 	l.Setenv("npm_config_offline", "true")
 	l.Setenv("npm_config_registry", o.ModelURL)
 	l.Write(filepath.Join(o.Config, "opencode.json"), fmt.Sprintf(opencodeConfig, o.ModelURL+"/v1", DummyKey))
