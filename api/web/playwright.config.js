@@ -1,5 +1,17 @@
 import { defineConfig } from "@playwright/test";
-import { chromium } from "./tests/support/chromium.js";
+import { chromium, headlessShell } from "./tests/support/chromium.js";
+
+// The headless shell neither installs apps nor shows notifications.
+const needBrowser = ["app.spec.js", "notifications.spec.js"];
+
+const args = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
 
 export default defineConfig({
   testDir: "tests",
@@ -14,16 +26,9 @@ export default defineConfig({
     viewport: { width: 1280, height: 900 },
     // Requests that pass through a worker escape page.route. The tests of the worker allow it.
     serviceWorkers: "block",
-    launchOptions: {
-      executablePath: chromium,
-      args: [
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-      ],
-    },
   },
+  projects: [
+    { name: "browser", testMatch: needBrowser, use: { launchOptions: { executablePath: chromium, args } } },
+    { name: "shell", testIgnore: needBrowser, use: { launchOptions: { executablePath: headlessShell, args } } },
+  ],
 });

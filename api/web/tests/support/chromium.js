@@ -9,4 +9,9 @@ const usual = [...names.flatMap((name) => folders.map((folder) => join(folder, n
 /** The system's browser, if there is one. */
 export const chromium = (process.env.CHROMIUM ? [process.env.CHROMIUM] : usual).find(existsSync);
 
+const shells = process.env.CHROMIUM ? [] : folders.map((folder) => join(folder, "chromium-headless-shell"));
+
+/** The same engine without a browser's windows, which are half of a test's work. Failing that, the browser. */
+export const headlessShell = shells.find(existsSync) ?? chromium;
+
 export const missing = "Chromium is missing: install it, or set CHROMIUM to its path";
