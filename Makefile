@@ -3,6 +3,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PROGRAMS := . ./api/deckctl ./api/deckhook
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 GOBUILD := CGO_ENABLED=0 go build -ldflags '-s -w -funcalign=16 -X deckd/config/build.Version=$(VERSION)'
+# SQLite is translated C, which pointer checks only slow down. With -race=false there, other packages get false reports.
+RACEFLAGS := -race -gcflags=all=-dwarf=false '-gcflags=modernc.org/...=-dwarf=false -d=checkptr=0'
+# The linter and the tests compile with the same flags, so whichever runs second finds its packages in the cache.
+CHECKFLAGS := $(if $(filter -race,$(GOTESTFLAGS)),$(RACEFLAGS))
 WEB := api/web
 WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html
@@ -34,22 +38,21 @@ demo: build
 	DECKD_DATABASE_URL= bin/deckd --listen 127.0.0.1:0 --login --sim
 
 # Without the variable, each package of tests would link the programs again.
+# By default the race detector delays every exit by a second. The linter runs go vet.
 test: build
-	go build $(filter -race,$(GOTESTFLAGS)) -buildvcs=false -ldflags=-w -o .cache/test-bin/ $(PROGRAMS)
-	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' go test $(GOTESTFLAGS) ./...
+	go build $(CHECKFLAGS) -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS)
+	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' GORACE=atexit_sleep_ms=0 go test -vet=off $(CHECKFLAGS) $(GOTESTFLAGS) ./...
 	cd $(WEB) && npm test
 
 # golangci-lint caches findings with their paths, so another checkout's cache would point at its files.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 lint: $(WEB_MODULES) cross
-	golangci-lint run
+	GOFLAGS="$$(go env GOFLAGS) $(CHECKFLAGS)" golangci-lint run
 	cd $(WEB) && npm run --silent lint
 	cd drivers/agent/opencode/plugin && PATH='$(CURDIR)/$(WEB)/node_modules/.bin':$$PATH && tsc && eslint --max-warnings 0 .
 
-# Nothing is kept, so nothing is optimised.
 cross:
-	GOOS=darwin GOARCH=arm64 $(GOBUILD) -gcflags='all=-N -l' $(PROGRAMS)
-	GOOS=windows GOARCH=amd64 $(GOBUILD) -gcflags='all=-N -l' $(PROGRAMS)
+	CGO_ENABLED=0 go run ./bench/lab/typecheck darwin/arm64,windows/amd64 $(PROGRAMS)
 
 bench: build
 	bench/lab/install-agents
