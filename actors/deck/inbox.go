@@ -2,7 +2,7 @@ package deck
 
 import "time"
 
-// NoticeKind says why a session that has no open request is in the inbox.
+// NoticeKind says why a task, or a session that has no open request, is in the inbox.
 type NoticeKind string
 
 // The kinds of notice.
@@ -12,20 +12,25 @@ const (
 	WaitingNotice  NoticeKind = "waiting" // on a dialog that only its terminal can answer
 	BudgetNotice   NoticeKind = "budget"
 	WatchdogNotice NoticeKind = "watchdog"
+	TaskNotice     NoticeKind = "task"
 )
 
 // Values lists every kind of notice.
 func (NoticeKind) Values() []NoticeKind {
-	return []NoticeKind{DoneNotice, ErrorNotice, WaitingNotice, BudgetNotice, WatchdogNotice}
+	return []NoticeKind{DoneNotice, ErrorNotice, WaitingNotice, BudgetNotice, WatchdogNotice, TaskNotice}
 }
 
-// Notice is a finished turn, an error or an alert of a budget or the watchdog that nobody has seen, or a dialog in a terminal.
+// Notice is a finished turn, an error or an alert of a budget or the watchdog that nobody has seen, a dialog in a terminal, or what a task needs.
 type Notice struct {
-	ID      string     `json:"id" doc:"The session's id: a session has at most one notice."`
-	Session string     `json:"session"`
+	ID      string     `json:"id" doc:"The session's id, or task-ID: each has at most one notice."`
+	Session string     `json:"session" doc:"Empty for a task."`
 	Kind    NoticeKind `json:"kind"`
-	Summary string     `json:"summary" doc:"The last reply, the error, the alert's note, or what the terminal waits for."`
+	Summary string     `json:"summary" doc:"The last reply, the error, the alert's note, what the terminal waits for, or what the task needs."`
 	At      time.Time  `json:"at"`
+	Task    string     `json:"task,omitempty" doc:"Of a task, as are title, status and project. markTaskSeen takes it out."`
+	Title   string     `json:"title,omitempty"`
+	Status  TaskStatus `json:"status,omitempty"`
+	Project string     `json:"project,omitempty"`
 }
 
 // Inbox is everything that needs a person, oldest first.
@@ -52,4 +57,13 @@ func (d SessionDetail) Notice() (Notice, bool) {
 		return Notice{}, false
 	}
 	return notice, true
+}
+
+// Notice returns the task's notice, if it has one. It belongs in the inbox from its time on.
+func (t *Task) Notice() (Notice, bool) {
+	notice := Notice{ID: "task-" + t.ID, Kind: TaskNotice, Summary: t.Needs, At: t.NeedsAt, Task: t.ID, Title: t.Title, Status: t.Status}
+	if t.Repo != "" {
+		notice.Project = FolderName(t.Repo)
+	}
+	return notice, t.Needs != ""
 }

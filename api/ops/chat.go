@@ -93,7 +93,7 @@ var (
 		Doc: "Get a conversation's state and settings.",
 	})
 	ReadThread = declare[ThreadPage, deck.Thread](Spec{
-		Name: "readThread", Route: "GET /v1/chats/{id}/thread", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "readThread", Route: "GET /v1/chats/{id}/thread", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true, Patient: true,
 		Doc: "Read a conversation backwards, a page at a time, from its agent's own store.",
 	})
 	FollowChat = declare[ChatSubscription, deck.ChatUpdate](Spec{

@@ -12,6 +12,9 @@ import (
 // IdempotencyHeader carries a command's key.
 const IdempotencyHeader = "Idempotency-Key"
 
+// AgentHeader, on the Unix socket, has a caller that deckd does not know as an agent count as one.
+const AgentHeader = "Deckd-As-Agent"
+
 // Spec declares an operation.
 type Spec struct {
 	Name  string
@@ -22,6 +25,8 @@ type Spec struct {
 	Agent bool // a process inside an agent's session may call it
 	// Roles are those that may call it although it is not open to every agent, and which its handler is told.
 	Roles     []deck.DutyRole
+	OnlyRoles bool // nobody else may, whatever their scope
+	Tool      bool // it is an MCP tool for whoever may call it, as is each that has Roles
 	Hub       bool // a hub may call it on a worker
 	Audited   bool
 	Patient   bool // it may take as long as its caller waits

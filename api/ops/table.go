@@ -30,11 +30,11 @@ var (
 	})
 
 	ListSessions = declare[SessionFilter, []deck.Session](Spec{
-		Name: "listSessions", Route: "GET /v1/sessions", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "listSessions", Route: "GET /v1/sessions", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
 		Doc: "List live sessions in the order of the board.",
 	})
 	GetSession = declare[SessionRef, deck.SessionDetail](Spec{
-		Name: "getSession", Route: "GET /v1/sessions/{id}", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "getSession", Route: "GET /v1/sessions/{id}", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
 		Doc: "Show a session with the evidence for its state.",
 	})
 	ListEvents = declare[EventPage, []deck.Event](Spec{
@@ -59,8 +59,8 @@ var (
 	})
 
 	Inbox = declare[None, deck.Inbox](Spec{
-		Name: "inbox", Route: "GET /v1/inbox", Scope: deck.ScopeView, Agent: true, Hub: true,
-		Doc: "List open requests, and the turns and errors that nobody has seen.",
+		Name: "inbox", Route: "GET /v1/inbox", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
+		Doc: "List open requests, and the turns, errors and tasks that nobody has seen.",
 	})
 	ListRequests = declare[None, []deck.Request](Spec{
 		Name: "listRequests", Route: "GET /v1/requests", Scope: deck.ScopeView, Agent: true, Hub: true,
@@ -94,8 +94,8 @@ var (
 	})
 
 	Me = declare[None, deck.Principal](Spec{
-		Name: "me", Route: "GET /v1/me", Scope: deck.ScopeView, Agent: true,
-		Doc: "Say who the caller is.",
+		Name: "me", Route: "GET /v1/me", Scope: deck.ScopeView, Agent: true, Roles: anyRole,
+		Doc: "Say who the caller is, and inside an agent's session its role and task.",
 	})
 	SignOut = declare[None, None](Spec{
 		Name: "signOut", Route: "DELETE /v1/me", Scope: deck.ScopeView, Audited: true,

@@ -74,15 +74,15 @@ var (
 // The operations on tasks.
 var (
 	ListTasks = declare[TaskFilter, []deck.Task](Spec{
-		Name: "listTasks", Route: "GET /v1/tasks", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "listTasks", Route: "GET /v1/tasks", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
 		Doc: "List tasks, oldest first.",
 	})
 	GetTask = declare[TaskRef, deck.TaskDetail](Spec{
-		Name: "getTask", Route: "GET /v1/tasks/{id}", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "getTask", Route: "GET /v1/tasks/{id}", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
 		Doc: "Get a task with its text, verify output, reviews and events.",
 	})
 	DiffTask = declare[TaskDiffQuery, deck.TaskDiff](Spec{
-		Name: "diffTask", Route: "GET /v1/tasks/{id}/diff", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "diffTask", Route: "GET /v1/tasks/{id}/diff", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
 		Doc: "Show what a task has changed.",
 	})
 	AddTask = declare[deck.NewTask, deck.TaskDetail](Spec{
@@ -126,11 +126,11 @@ var (
 		Doc: "Take a task out of the inbox.",
 	})
 	ReportBlocked = declare[TaskReport, deck.TaskDetail](Spec{
-		Name: "reportBlocked", Route: "POST /v1/task/blocked", Scope: deck.ScopeAct, Roles: []deck.DutyRole{deck.AsWorker}, Audited: true,
+		Name: "reportBlocked", Route: "POST /v1/task/blocked", Scope: deck.ScopeAct, Roles: []deck.DutyRole{deck.AsWorker}, OnlyRoles: true, Audited: true,
 		Doc: "As a worker, say that your task cannot be finished without a person, and why. Then end your turn.",
 	})
 	GetScheduler = declare[None, deck.SchedulerStatus](Spec{
-		Name: "getScheduler", Route: "GET /v1/scheduler", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "getScheduler", Route: "GET /v1/scheduler", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
 		Doc: "Get the scheduler's settings, and why it starts no task if it does not.",
 	})
 	SetScheduler = declare[deck.ScheduleChange, deck.SchedulerStatus](Spec{
@@ -138,7 +138,7 @@ var (
 		Doc: "Turn the scheduler on or off, or change its settings. Tasks that are at work go on.",
 	})
 	ListTaskEvents = declare[TaskEventPage, []deck.TaskEvent](Spec{
-		Name: "listTaskEvents", Route: "GET /v1/events", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "listTaskEvents", Route: "GET /v1/events", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
 		Doc: "List the latest events of tasks, the scheduler, crons, memories and the orchestrator, oldest first.",
 	})
 )

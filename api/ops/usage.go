@@ -46,7 +46,7 @@ var (
 		Doc: "Say how far the reading of the agents' stores has come, and what was wrong with them.",
 	})
 	SearchHistory = declare[HistoryQuery, []deck.Hit](Spec{
-		Name: "searchHistory", Route: "GET /v1/history", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "searchHistory", Route: "GET /v1/history", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true, Patient: true,
 		Doc: "Find conversations, the most recent first. It first waits until all that the agents have written is indexed.",
 	})
 	ReadConversation = declare[EntryPage, deck.ConversationPage](Spec{

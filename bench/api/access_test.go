@@ -76,7 +76,9 @@ var allowed = map[string]string{
 
 	"listTasks": read, "getTask": read, "diffTask": read, "getScheduler": read, "listTaskEvents": read, "markTaskSeen": answer,
 	"addTask": act + " agent", "updateTask": act, "claimTask": act, "startTask": act, "requeueTask": act, "reviewTask": act,
-	"publishTask": act, "cancelTask": act, "resumeTask": act, "reportBlocked": "", "setScheduler": act,
+	"publishTask": act, "cancelTask": act, "resumeTask": act, "reportBlocked": "worker", "setScheduler": act,
+	"getOrchestrator": read, "startOrchestrator": act, "stopOrchestrator": act, "listRepositories": act,
+	"messageWorker": "main", "escalateTask": "main", "getMyTask": "worker reviewer", "diffMyTask": "worker reviewer",
 
 	"listChats": read, "tagChat": act, "listProjects": act, "projectIndex": act, "listOffers": act, "closeOffer": act, "restart": act,
 	"listMacros": admin, "saveMacro": admin, "removeMacro": admin, "runMacro": admin, "getRun": act, "stopRun": act,

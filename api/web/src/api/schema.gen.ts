@@ -1202,16 +1202,22 @@ export interface Node {
 export type None = Record<string, never>;
 
 export interface Notice {
-  /** The session's id: a session has at most one notice. */
+  /** The session's id, or task-ID: each has at most one notice. */
   id: string;
+  /** Empty for a task. */
   session: string;
   kind: NoticeKind;
-  /** The last reply, the error, the alert's note, or what the terminal waits for. */
+  /** The last reply, the error, the alert's note, what the terminal waits for, or what the task needs. */
   summary: string;
   at: string;
+  /** Of a task, as are title, status and project. markTaskSeen takes it out. */
+  task?: string;
+  title?: string;
+  status?: TaskStatus;
+  project?: string;
 }
 
-export type NoticeKind = "done" | "error" | "waiting" | "budget" | "watchdog";
+export type NoticeKind = "done" | "error" | "waiting" | "budget" | "watchdog" | "task";
 
 export interface OfferRef {
   path: string;
@@ -1230,6 +1236,22 @@ export interface Option {
   means?: Decision;
   /** It widens or may widen permissions beyond one action, and needs act. */
   lasting?: boolean;
+}
+
+export interface Orchestrator {
+  running: boolean;
+  /** Its chat. */
+  session?: string;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  started_at?: string;
+  /** How often deckd may still wake it before a person next writes to it, or the day ends. */
+  turns_left: number;
+  /** How often it may still give agents work in that time. */
+  actions_left: number;
+  /** Why it is told of nothing at present. Matters then go straight to the inbox. */
+  holding?: string;
 }
 
 export type Outcome = "waiting" | "failed" | "finished" | "working" | "ran";
@@ -2277,6 +2299,11 @@ export interface TaskDiff {
   commits: TaskCommit[];
 }
 
+export interface TaskEscalation {
+  /** What the person should decide or do, in one line. */
+  reason: string;
+}
+
 export interface TaskEvent {
   id: string;
   at: string;
@@ -2286,6 +2313,10 @@ export interface TaskEvent {
   session?: string;
   by?: string;
   text?: string;
+}
+
+export interface TaskMessage {
+  text: string;
 }
 
 export interface TaskReport {
@@ -2590,6 +2621,16 @@ export interface Operations {
   listModes: { params: { id: string }; body: undefined; result: Modes };
   /** Change a session's permission mode. It returns once the agent shows the new one. */
   setMode: { params: { id: string }; body: NewMode; result: Modes };
+  /** Say whether the orchestrator runs, and what it may still do unwatched. */
+  getOrchestrator: { params: None; body: undefined; result: Orchestrator };
+  /** Start the orchestrator, or return the one that runs. That one takes a new model or effort; another agent gets 409. */
+  startOrchestrator: { params: None; body: Casting; result: Orchestrator };
+  /** End the orchestrator, if it runs. Tasks go on. */
+  stopOrchestrator: { params: None; body: undefined; result: Orchestrator };
+  /** Get the task that you work on or review, with its text, verify output and reviews. */
+  getMyTask: { params: None; body: undefined; result: TaskDetail };
+  /** Show what the task that you work on or review has changed. */
+  diffMyTask: { params: { stat?: boolean }; body: undefined; result: TaskDiff };
   /** List the sessions that have a pin, ended ones too, in the board's order. */
   listPins: { params: None; body: undefined; result: Session[] };
   /** Give a session a weight in the board's order. It lasts until the session has gone unseen for 30 days. */
@@ -2642,7 +2683,7 @@ export interface Operations {
   cancelMessage: { params: { id: string; message: string }; body: undefined; result: Message };
   /** Take a session's error, or else its budget alert, or else its finished turn out of every device's inbox. */
   markSeen: { params: { id: string }; body: Seen; result: Session };
-  /** List open requests, and the turns and errors that nobody has seen. */
+  /** List open requests, and the turns, errors and tasks that nobody has seen. */
   inbox: { params: None; body: undefined; result: Inbox };
   /** List open requests, oldest first. */
   listRequests: { params: None; body: undefined; result: Request[] };
@@ -2658,8 +2699,6 @@ export interface Operations {
   startSim: { params: None; body: SimOptions; result: None };
   /** End the simulated agents. */
   stopSim: { params: None; body: undefined; result: None };
-  /** Say who the caller is. */
-  me: { params: None; body: undefined; result: Principal };
   /** Revoke the caller's own credential. */
   signOut: { params: None; body: undefined; result: None };
   /** Get a ticket that opens one stream within 30 seconds. */
@@ -2676,6 +2715,14 @@ export interface Operations {
   revokeDevice: { params: { id: string; keep_admitted?: boolean }; body: undefined; result: DeviceChange };
   /** List the newest actions, oldest first. */
   listAudit: { params: { before?: string; limit?: number }; body: undefined; result: AuditEntry[] };
+  /** Say who the caller is, and inside an agent's session its role and task. */
+  me: { params: None; body: undefined; result: Principal };
+  /** Send text to a task's worker, after its running turn. It takes a blocked task back to work. */
+  messageWorker: { params: { id: string }; body: TaskMessage; result: Message };
+  /** Put a task into the person's inbox now. */
+  escalateTask: { params: { id: string }; body: TaskEscalation; result: TaskDetail };
+  /** List the git repositories that deckd knows, as absolute paths. */
+  listRepositories: { params: { task?: string }; body: undefined; result: string[] };
   /** List tasks, oldest first. */
   listTasks: { params: { status?: TaskStatus; ready?: boolean; open?: boolean; needs?: boolean; parent?: string; limit?: number }; body: undefined; result: Task[] };
   /** Get a task with its text, verify output, reviews and events. */
@@ -2835,6 +2882,11 @@ export const routes = {
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   listModes: { method: "GET", path: "/v1/sessions/{id}/modes", scope: "view" },
   setMode: { method: "POST", path: "/v1/sessions/{id}/mode", scope: "act" },
+  getOrchestrator: { method: "GET", path: "/v1/orchestrator", scope: "view" },
+  startOrchestrator: { method: "POST", path: "/v1/orchestrator", scope: "act" },
+  stopOrchestrator: { method: "DELETE", path: "/v1/orchestrator", scope: "act" },
+  getMyTask: { method: "GET", path: "/v1/task", scope: "view" },
+  diffMyTask: { method: "GET", path: "/v1/task/diff", scope: "view" },
   listPins: { method: "GET", path: "/v1/pins", scope: "view" },
   pinSession: { method: "POST", path: "/v1/sessions/{id}/pin", scope: "act" },
   moveSession: { method: "POST", path: "/v1/sessions/{id}/move", scope: "act" },
@@ -2869,7 +2921,6 @@ export const routes = {
   stream: { method: "GET", path: "/v1/stream", scope: "view" },
   startSim: { method: "POST", path: "/v1/sim", scope: "act" },
   stopSim: { method: "DELETE", path: "/v1/sim", scope: "act" },
-  me: { method: "GET", path: "/v1/me", scope: "view" },
   signOut: { method: "DELETE", path: "/v1/me", scope: "view" },
   createTicket: { method: "POST", path: "/v1/tickets", scope: "view" },
   createLogin: { method: "POST", path: "/v1/logins", scope: "admin" },
@@ -2878,6 +2929,10 @@ export const routes = {
   listDevices: { method: "GET", path: "/v1/devices", scope: "admin" },
   revokeDevice: { method: "DELETE", path: "/v1/devices/{id}", scope: "admin" },
   listAudit: { method: "GET", path: "/v1/audit", scope: "admin" },
+  me: { method: "GET", path: "/v1/me", scope: "view" },
+  messageWorker: { method: "POST", path: "/v1/tasks/{id}/message", scope: "act" },
+  escalateTask: { method: "POST", path: "/v1/tasks/{id}/escalate", scope: "act" },
+  listRepositories: { method: "GET", path: "/v1/repositories", scope: "act" },
   listTasks: { method: "GET", path: "/v1/tasks", scope: "view" },
   getTask: { method: "GET", path: "/v1/tasks/{id}", scope: "view" },
   diffTask: { method: "GET", path: "/v1/tasks/{id}/diff", scope: "view" },
