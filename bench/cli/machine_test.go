@@ -48,9 +48,7 @@ func newMachine(t *testing.T) machine {
 	m := machine{l, filepath.Join(l.ClaudeDir, "settings.json"), filepath.Join(l.Dir, ".config/systemd/user/deckd.service")}
 	built := l.Bin
 	l.Bin = filepath.Join(l.Dir, "bin")
-	for _, name := range []string{"deckd", "deckctl", "deckhook"} {
-		m.program(name, l.Read(filepath.Join(built, name)))
-	}
+	l.Must(os.CopyFS(l.Bin, os.DirFS(built)))
 	m.program("systemctl", systemctl)
 	m.program("loginctl", loginctl)
 	m.program("launchctl", "#!/bin/sh\nexit 1\n")
