@@ -66,6 +66,7 @@ type Config struct {
 	PublicURL string
 	TLS       TLS
 	Projects  Projects
+	Tasks     Tasks
 }
 
 // A setting's variable is its key in capitals, after DECKD_, with underscores for dots.
@@ -92,7 +93,7 @@ func settings() []setting {
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
 		{"requests.blocking_hold", "20s", func(c *Config, value string) error { return setHold(&c.BlockingHold, value) }},
-	}, slices.Concat(agentSettings(), alertSettings(), reachSettings(), projectSettings())...)
+	}, slices.Concat(agentSettings(), alertSettings(), reachSettings(), projectSettings(), taskSettings())...)
 }
 
 // Load reads the settings for a home. The keys of flags are those of the file.
@@ -148,6 +149,9 @@ func readFile(path string, known []setting, config *Config) (map[string]any, err
 		return nil, err
 	}
 	delete(values, pricesKey)
+	if err := takeRepos(values, config); err != nil {
+		return nil, err
+	}
 	file := koanf.New(".")
 	if err := file.Load(confmap.Provider(values, ""), nil); err != nil {
 		return nil, err
@@ -161,7 +165,7 @@ func readFile(path string, known []setting, config *Config) (map[string]any, err
 		if _, emptyTable := all[key].(map[string]any); emptyTable {
 			delete(all, key)
 		} else if !slices.Contains(keys, key) {
-			return nil, fmt.Errorf("unknown setting %q; the settings are %s and [[prices]]", key, strings.Join(keys, ", "))
+			return nil, fmt.Errorf("unknown setting %q; the settings are %s, those of [tasks] and [repos.PATH], and [[prices]]", key, strings.Join(keys, ", "))
 		} else if roots, list := all[key].([]any); list && key == rootsKey {
 			all[key] = joinRoots(roots)
 		} else if list {

@@ -14,13 +14,12 @@ import (
 )
 
 func (d *daemon) wireTasks(ctx context.Context, sessions *session.Sessions) (err error) {
+	places := d.wirePlaces()
 	d.tasks, err = task.Open(ctx, task.Options{
 		Store: d.store, Chats: d.chats, Sessions: sessions, System: sessions.System(), Problems: d.problems, Log: d.log,
-		Agents: slices.Sorted(maps.Keys(d.chats.Chatters)), Spent: d.spentBy, PollEvery: 2 * time.Minute,
+		Agents: slices.Sorted(maps.Keys(d.chats.Chatters)), Spent: d.spentBy, PollEvery: d.settings.Tasks.Poll,
 		Limits: d.limits.List, Reset: (&proceed.Planner{Limits: d.limits.List, Read: refusal.Read}).Reset,
-		Settings: func(string) (deck.RepoSettings, error) {
-			return deck.RepoSettings{Mode: deck.EditAccess, Timeout: 10 * time.Minute}, nil
-		},
+		Workspaces: places.workspaces, Runner: places.jobs, Settings: places.repos.Settings,
 	})
 	if err != nil {
 		return err
@@ -29,7 +28,7 @@ func (d *daemon) wireTasks(ctx context.Context, sessions *session.Sessions) (err
 	sessions.Listen(d.tasks.Stir)
 	d.tasks.Observe(func(changed deck.Task, _ []deck.TaskEvent) { d.board.Changed(deck.TasksTopic, changed.ID) })
 	layer := d.tree.layer("tasks")
-	layer.add("tasks", d.caughtUp, d.tasks.Serve).children = d.tasks.Actors
+	layer.add("tasks", d.caughtUp, places.jobs.SweepBefore(d.tasks.Serve)).children = d.tasks.Actors
 	layer.add("scheduler", d.caughtUp, d.tasks.Dispatch)
 	return nil
 }

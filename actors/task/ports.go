@@ -69,27 +69,13 @@ type Sessions interface {
 	Stop(ctx context.Context, command deck.Command, name string) (deck.Session, error)
 }
 
-// Place is a task's folder. Without a Repo it is a plain one.
-type Place struct {
-	Repo   string `json:"repo,omitempty"`
-	Dir    string `json:"dir,omitempty"`
-	Branch string `json:"branch,omitempty"`
-	// Base names where the branch began, and BaseCommit is that commit.
-	Base       string `json:"base,omitempty"`
-	BaseCommit string `json:"base_commit,omitempty"`
-	// Litter is what setup and verify commands have left untracked. It is not committed, and does not count as work.
-	Litter []string `json:"litter,omitempty"`
-}
-
-// Wish asks for a place.
-type Wish struct {
-	Task, Title, Repo string
-	// Base is a branch or a commit. With Publish it is a branch of the remote, which is fetched; if empty, the remote's default.
-	Base    string
-	Publish bool
-	// After are the places of its blockers. It starts from the last of their branches that Base does not hold yet.
-	After []Place
-}
+// These two are deck's, since deckctl links the git driver and no actor.
+type (
+	// Place is a task's folder.
+	Place = deck.TaskPlace
+	// Wish asks for a place.
+	Wish = deck.PlaceWish
+)
 
 // Workspaces makes and reads places. Each method can be called again after a crash in the middle of it. Errors say what the user can do.
 type Workspaces interface {
@@ -104,6 +90,7 @@ type Workspaces interface {
 	// Untracked lists what is neither tracked nor ignored, for Litter.
 	Untracked(ctx context.Context, place Place) ([]string, error)
 	// Commit puts all work that is uncommitted, or was committed off the branch, on the branch, and returns its commit.
+	// A deck.Conflict error says what the worker must put right first.
 	Commit(ctx context.Context, place Place, message string) (string, error)
 	// Head returns the branch's commit.
 	Head(ctx context.Context, place Place) (string, error)
@@ -112,8 +99,8 @@ type Workspaces interface {
 	// Lend checks a commit out in dir, on no branch. TakeBack removes that, whatever it holds.
 	Lend(ctx context.Context, place Place, commit, dir string) error
 	TakeBack(ctx context.Context, place Place, dir string) error
-	// Remove removes the folder, and the branch if another ref holds its commits. Unless told to discard,
-	// it refuses with a deck.Conflict error where work would be lost.
+	// Remove removes the folder, and the branch if another ref holds its commits. It refuses with
+	// a deck.Conflict error where work would be lost. Told to discard, it removes both whatever they hold.
 	Remove(ctx context.Context, place Place, discard bool) (branchStays bool, err error)
 }
 

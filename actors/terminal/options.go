@@ -29,7 +29,7 @@ func (t *Terminals) LaunchOptions(ctx context.Context) (deck.LaunchOptions, erro
 	past, err := t.Past.Folders(ctx)
 	seen := map[string]bool{}
 	for _, dir := range slices.Concat(folders, past, []string{deck.Getenv(t.Env, "HOME")}) {
-		if seen[dir] || !filepath.IsAbs(dir) {
+		if seen[dir] || !filepath.IsAbs(dir) || t.Unlisted != nil && t.Unlisted(dir) {
 			continue
 		}
 		seen[dir] = true

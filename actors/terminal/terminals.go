@@ -30,6 +30,8 @@ type Options struct {
 	Problems   *health.Problems
 	// Vacate frees a conversation that deckd holds in another way, or says why it cannot. It may be nil.
 	Vacate func(ctx context.Context, session string) error
+	// Unlisted keeps a folder from those that are offered. It may be nil.
+	Unlisted func(dir string) bool
 	// Env is for an agent whose caller sends none.
 	Env []string
 	// AutoRestore brings back, at deckd's start, the terminals that went down with their host.

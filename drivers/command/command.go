@@ -30,6 +30,8 @@ type Shell struct {
 	Env []string
 	// Logs is the folder for the output and the process number of what is launched.
 	Logs string
+	// started, if set, is told the process of each run.
+	started func(pid int)
 }
 
 func (s Shell) start(dir, line string, output *os.File) (*exec.Cmd, error) {
@@ -52,6 +54,9 @@ func (s Shell) Run(ctx context.Context, dir, line string, output io.Writer) (int
 	command, err := s.start(dir, line, written)
 	if err = errors.Join(err, written.Close()); err != nil {
 		return 0, err
+	}
+	if s.started != nil {
+		s.started(command.Process.Pid)
 	}
 	drained := make(chan struct{})
 	go func() {
@@ -118,8 +123,9 @@ func (s Shell) Launch(dir, line string) (launched macro.Launched, err error) {
 }
 
 // End implements macro.Shell.
-func (s Shell) End(dir string) {
-	logPath, pidPath := s.files(dir)
+func (s Shell) End(dir string) { endRecorded(s.files(dir)) }
+
+func endRecorded(logPath, pidPath string) {
 	text, unread := os.ReadFile(pidPath)
 	info, unseen := os.Stat(pidPath)
 	pid, err := strconv.Atoi(string(text))

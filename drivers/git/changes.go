@@ -9,7 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +37,7 @@ func Changes(ctx context.Context, dir string, since time.Time) (changes deck.Cha
 	defer os.RemoveAll(scratch)
 	git, err := inert(ctx, dir)
 	if err == nil {
-		err = git.stageElsewhere(scratch)
+		err = git.stageElsewhere(scratch, nil)
 	}
 	if err == nil {
 		changes.Root, changes.Base = git.dir, git.headAt(since)
@@ -68,16 +68,13 @@ func inert(ctx context.Context, dir string) (runner, error) {
 			settings = append(settings, [2]string{name, ""})
 		}
 	}
-	for i, setting := range settings {
-		git.env = append(git.env, "GIT_CONFIG_KEY_"+strconv.Itoa(i)+"="+setting[0], "GIT_CONFIG_VALUE_"+strconv.Itoa(i)+"="+setting[1])
-	}
-	git.env = append(git.env, "GIT_CONFIG_COUNT="+strconv.Itoa(len(settings)))
+	git.configure(settings)
 	git.dir, err = git.run("rev-parse", "--show-toplevel")
 	return git, err
 }
 
 // stageElsewhere makes untracked files count, by marking them in a copy of the index.
-func (r *runner) stageElsewhere(scratch string) error {
+func (r *runner) stageElsewhere(scratch string, except pathSet) error {
 	index, err := r.run("rev-parse", "--git-path", "index")
 	if err != nil {
 		return err
@@ -108,7 +105,7 @@ func (r *runner) stageElsewhere(scratch string) error {
 	// An entry with no content and no times is one that git compares afresh. Unlike `git add`, this enters no nested repository.
 	var entries strings.Builder
 	for path := range strings.SplitSeq(untracked, "\x00") {
-		if path != "" && !strings.HasSuffix(path, "/") {
+		if path != "" && !strings.HasSuffix(path, "/") && !except.holds(path) {
 			entries.WriteString("100644 " + empty + "\t" + path + "\x00")
 		}
 	}
@@ -146,7 +143,12 @@ func (r *runner) diff(changes *deck.Changes) (err error) {
 			return err
 		}
 	}
-	return r.stream(func(output *bufio.Reader) (whole bool) { return readDiff(output, changes) },
-		"diff", "--raw", "--numstat", "--patch", "-z", "--find-renames", "--unified=3", "--no-color", "--no-ext-diff", "--no-textconv",
-		"--no-relative", "--submodule=short", "--ignore-submodules=dirty", "-O"+os.DevNull, base, "--")
+	return r.compare(changes, "--patch", "--unified=3", base)
+}
+
+func (r *runner) compare(changes *deck.Changes, args ...string) error {
+	return r.stream(func(output *bufio.Reader) (whole bool) { return readDiff(output, changes) }, slices.Concat([]string{
+		"diff", "--raw", "--numstat", "-z", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
+		"--no-relative", "--submodule=short", "--ignore-submodules=dirty", "-O" + os.DevNull,
+	}, args, []string{"--"})...)
 }

@@ -1,9 +1,6 @@
 package git
 
-import (
-	"context"
-	"strings"
-)
+import "context"
 
 // Files lists the files below a folder that git does not ignore, tracked or not.
 func Files(ctx context.Context, dir string) ([]string, error) {
@@ -12,6 +9,5 @@ func Files(ctx context.Context, dir string) ([]string, error) {
 		return nil, err
 	}
 	git.dir = dir
-	listed, err := git.run("ls-files", "--cached", "--others", "--exclude-standard", "-z")
-	return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 }), err
+	return git.list("ls-files", "--cached", "--others", "--exclude-standard", "-z")
 }

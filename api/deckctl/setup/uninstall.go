@@ -153,7 +153,7 @@ func ownFiles(home *install.Home) []string {
 			}
 		}
 	}
-	matching(filepath.Dir(home.Log()), "deckd-????-??-??T*.log", "server-*.log", "server-*.pid")
+	matching(filepath.Dir(home.Log()), "deckd-????-??-??T*.log", "server-*.log", "server-*.pid", "job-*.pid")
 	matching(home.Spool(), spool.EventsFile, spool.LostFile, spool.EventsFile+".taken", spool.LostFile+".taken")
 	matching(home.Terminals(), "t*.json", "t*.exit", "t*.settings", "opencode.ts", "opencode-chat.ts")
 	matching(home.TLS(), "ca.key", "ca.crt", "server.key")
