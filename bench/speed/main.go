@@ -47,6 +47,7 @@ var measures = []measure{
 	{"status", measureStatus},
 	{"tokens", measureTokens},
 	{"thread", measureThread},
+	{"tasks", measureTasks},
 	{"usage", measureUsage},
 	{"search", measureSearch},
 	{"scale", measureScale},
