@@ -39,6 +39,9 @@ type FileChange struct {
 	Binary  bool         `json:"binary,omitempty" doc:"Or over 2 MiB. It has no patch."`
 	Patch   string       `json:"patch,omitempty" doc:"Its unified hunks, from the first @@."`
 	Clipped bool         `json:"clipped,omitempty" doc:"The end of the patch, or all of it, is left out."`
+	Garbled bool         `json:"garbled,omitempty" doc:"Its name or patch is not UTF-8, so JSON has replaced some bytes."`
+	Mode    string       `json:"mode,omitempty" doc:"git's, such as 100755; absent once it is deleted."`
+	OldMode string       `json:"old_mode,omitempty"`
 }
 
 // Comment is a person's remark on a line of a session's changes.

@@ -9,12 +9,13 @@ type TaskRef struct {
 
 // TaskFilter chooses the tasks to list.
 type TaskFilter struct {
-	Status deck.TaskStatus `json:"-" query:"status"`
-	Ready  bool            `json:"-" query:"ready" doc:"Only those that can start, in the order in which they will."`
-	Open   bool            `json:"-" query:"open" doc:"Only those that are not done, failed or cancelled."`
-	Needs  bool            `json:"-" query:"needs" doc:"Only those that have something for a person."`
-	Parent string          `json:"-" query:"parent"`
-	Limit  int             `json:"-" query:"limit" doc:"Only this many: the newest, or with ready the next."`
+	Status  deck.TaskStatus `json:"-" query:"status"`
+	Ready   bool            `json:"-" query:"ready" doc:"Only those that can start, in the order in which they will."`
+	Open    bool            `json:"-" query:"open" doc:"Only those that are not done, failed or cancelled."`
+	Needs   bool            `json:"-" query:"needs" doc:"Only those that have something for a person."`
+	Parent  string          `json:"-" query:"parent"`
+	Session string          `json:"-" query:"session" doc:"Only the one that this session has worked on or reviewed."`
+	Limit   int             `json:"-" query:"limit" doc:"Only this many: the newest, or with ready the next."`
 }
 
 // TaskUpdate changes a task.
@@ -82,7 +83,7 @@ var (
 		Doc: "Get a task with its text, verify output, reviews and events.",
 	})
 	DiffTask = declare[TaskDiffQuery, deck.TaskDiff](Spec{
-		Name: "diffTask", Route: "GET /v1/tasks/{id}/diff", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
+		Name: "diffTask", Route: "GET /v1/tasks/{id}/diff", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true, Patient: true,
 		Doc: "Show what a task has changed.",
 	})
 	AddTask = declare[deck.NewTask, deck.TaskDetail](Spec{
@@ -90,7 +91,7 @@ var (
 		Doc: "Add a task. One that an agent adds waits until a person or the orchestrator accepts it.",
 	})
 	UpdateTask = declare[TaskUpdate, deck.TaskDetail](Spec{
-		Name: "updateTask", Route: "PATCH /v1/tasks/{id}", Scope: deck.ScopeAct, Roles: mainRole, Hub: true, Audited: true,
+		Name: "updateTask", Route: "PATCH /v1/tasks/{id}", Scope: deck.ScopeAct, Roles: mainRole, Hub: true, Audited: true, Patient: true,
 		Doc: "Change a task, or accept a proposed one.",
 	})
 	ClaimTask = declare[TaskRef, deck.TaskDetail](Spec{

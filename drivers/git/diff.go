@@ -5,12 +5,17 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"deckd/actors/deck"
 )
+
+// noMode is that of a file which is not there.
+const noMode = "000000"
 
 var statuses = map[byte]deck.ChangeStatus{'A': deck.FileAdded, 'D': deck.FileDeleted, 'R': deck.FileRenamed}
 
@@ -30,6 +35,8 @@ func readDiff(output *bufio.Reader, changes *deck.Changes) (whole bool) {
 		if letter == 'R' {
 			file.OldPath, file.Path = file.Path, field()
 		}
+		_, _ = fmt.Sscan(record[1:], &file.OldMode, &file.Mode) // git wrote it.
+		file.OldMode, file.Mode = strings.TrimPrefix(file.OldMode, noMode), strings.TrimPrefix(file.Mode, noMode)
 		if patched = append(patched, len(files)); letter == 'T' {
 			patched = append(patched, len(files))
 		}
@@ -56,6 +63,7 @@ func readPatches(output *bufio.Reader, files []deck.FileChange, patched []int) (
 		if at >= 0 {
 			// A line that was cut would pass for a whole one.
 			files[at].Patch, patch = string(patch[:bytes.LastIndexByte(patch, '\n')+1]), patch[:0]
+			files[at].Garbled = !utf8.ValidString(files[at].OldPath + files[at].Path + files[at].Patch)
 		}
 	}
 	defer finish()

@@ -58,9 +58,18 @@ func (o *options) run(ctx context.Context, ref ops.SessionRef) error {
 		return o.send(ctx, ref, changes)
 	case o.json:
 		return o.Out.JSON(changes)
+	}
+	Print(o.Env, changes, o.stat)
+	return nil
+}
+
+// Print shows changes to a person, or with stat only their files.
+func Print(env *cli.Env, changes deck.Changes, stat bool) {
+	o := options{Env: env}
+	switch {
 	case len(changes.Files) == 0:
 		o.Note("Nothing has changed in %s.", screen.Line(changes.Root))
-	case o.stat:
+	case stat:
 		o.printStat(changes.Files)
 	default:
 		for _, file := range changes.Files {
@@ -70,7 +79,6 @@ func (o *options) run(ctx context.Context, ref ops.SessionRef) error {
 	if changes.Omitted > 0 {
 		o.Note("Left out: %s more.", deck.Count(changes.Omitted, "file"))
 	}
-	return nil
 }
 
 func name(file deck.FileChange) string {

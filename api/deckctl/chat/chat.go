@@ -3,6 +3,7 @@ package chat
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"os/signal"
@@ -15,6 +16,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/terminals"
 	"deckd/api/deckctl/tui"
 )
 
@@ -64,6 +66,16 @@ standard input. Its requests wait in the inbox.`,
 	_ = cmd.MarkFlagDirname("cwd") // The flags exist.
 	_ = cmd.RegisterFlagCompletionFunc("resume", cli.CompleteSessions(env))
 	return cmd
+}
+
+// NewAttach makes `attach`, which shows a chat as `chat --resume` does.
+func NewAttach(env *cli.Env) *cobra.Command {
+	return terminals.NewAttach(env, func(ctx context.Context, id string) error {
+		if !tui.Possible(env) {
+			return errors.New("attaching needs a terminal; `deckctl peek` prints the end of the conversation")
+		}
+		return (&options{Env: env, resume: id}).run(ctx, nil)
+	})
 }
 
 func (o *options) run(ctx context.Context, words []string) (err error) {

@@ -26,6 +26,7 @@ import (
 	"deckd/api/deckctl/rules"
 	"deckd/api/deckctl/sessions"
 	"deckd/api/deckctl/setup"
+	"deckd/api/deckctl/tasks"
 	"deckd/api/deckctl/terminals"
 	"deckd/api/deckctl/top"
 	"deckd/api/deckctl/upkeep"
@@ -107,9 +108,10 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	}
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, top.New, access.NewWeb)
+	group("Tasks", tasks.New, tasks.NewScheduler, tasks.NewEvents)
 	group("Chats", chat.New, workspace.NewChats, workspace.NewTag, workspace.NewFolders, workspace.NewProjects, workspace.NewMacro, workspace.NewServer)
 	group("More on sessions", digest.New, alerts.New, sessions.NewWatch, sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewMode, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, rules.New, daemon.NewSim)
-	group("Terminals", terminals.NewStart, terminals.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
+	group("Terminals", terminals.NewStart, chat.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
 	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
 	group("Cost and history", usage.New, prices.NewLimits, prices.New, history.New, history.NewRead, carry.NewExport, carry.NewImport, budget.New)
 	group("Access", reach.New, access.NewPair, access.NewDevices, access.NewToken, access.NewPassword, access.NewAudit)

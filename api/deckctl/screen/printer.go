@@ -123,6 +123,11 @@ func (p *Printer) Quote(text string, styleOf func(line string) Style) {
 	}
 }
 
+// Wrap fits prose, as one paragraph, to what is left of a terminal's line after indent columns.
+func (p *Printer) Wrap(text string, indent int) string {
+	return strings.Join(wrap(Line(text), p.Width-indent), "\n"+strings.Repeat(" ", indent))
+}
+
 // wrap breaks a line after a space where it can, and drops nothing. Without room it leaves the line whole.
 func wrap(line string, room int) (parts []string) {
 	if room < 2 {

@@ -36,7 +36,7 @@ func NewFlags(cmd *cobra.Command, env *cli.Env) *Flags {
 	cli.TextFlag(cmd, &f.reviewer, "reviewer", "who reviews: `AGENT[:MODEL]`, or other for another vendor")
 	cli.TextFlag(cmd, &f.wanted.Reviewer.Effort, "reviewer-effort", "the reviewer's `EFFORT`")
 	cmd.Flags().BoolVar(&f.wanted.NoReview, "no-review", false, "finish without a reviewer")
-	pairFlags(cmd, &f.wanted.PR, "pr", "publish it as a pull request", "no-pr", "leave publishing to you")
+	prFlags(cmd, &f.wanted.PR)
 	cmd.MarkFlagsMutuallyExclusive("race", "agent")
 	cmd.MarkFlagsMutuallyExclusive("race", "model")
 	cmd.MarkFlagsMutuallyExclusive("reviewer", "no-review")
@@ -75,8 +75,8 @@ func castingFlags(cmd *cobra.Command, casting *deck.Casting, who string, agents 
 	cli.TextFlag(cmd, &casting.Effort, "effort -e", who+"'s `EFFORT`, such as low or high")
 }
 
-func modeFlag(cmd *cobra.Command, mode *deck.Access) {
-	cli.ChoiceFlag(cmd, mode, "mode", []deck.Access{deck.AskAccess, deck.EditAccess, deck.YoloAccess}, "what the worker may do unasked")
+func modeFlag(cmd *cobra.Command, mode *deck.Access, more ...deck.Access) {
+	cli.ChoiceFlag(cmd, mode, "mode", append([]deck.Access{deck.AskAccess, deck.EditAccess, deck.YoloAccess}, more...), "what the worker may do")
 }
 
 func priorityFlag(cmd *cobra.Command, priority **int) {
@@ -87,6 +87,10 @@ func priorityFlag(cmd *cobra.Command, priority **int) {
 		}
 		return nil
 	})
+}
+
+func prFlags(cmd *cobra.Command, pr **bool) {
+	pairFlags(cmd, pr, "pr", "publish it as a pull request", "no-pr", "leave publishing to you")
 }
 
 // pairFlags adds a flag and its opposite. Without either the value stays nil.

@@ -19,18 +19,22 @@ import (
 	"deckd/drivers/tmux"
 )
 
-// NewAttach makes `attach`.
-func NewAttach(env *cli.Env) *cobra.Command {
+// NewAttach makes `attach`. A chat has no terminal, and goes to openChat.
+func NewAttach(env *cli.Env, openChat func(ctx context.Context, id string) error) *cobra.Command {
 	return &cobra.Command{
 		Use:               "attach SESSION",
 		Short:             "Show an agent in this terminal; Ctrl-Q detaches",
+		Long:              "Show an agent in this terminal; Ctrl-Q detaches.\n\nA chat, such as a task's worker, opens in `deckctl chat`.",
 		Example:           "  deckctl attach 3f2a",
 		Args:              cli.Args("SESSION"),
 		ValidArgsFunction: cli.CompleteSessions(env),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			session, err := cli.Call(cmd.Context(), env, ops.GetSession, ops.SessionRef{ID: args[0]})
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
+			case session.Origin == deck.InChat:
+				return openChat(cmd.Context(), session.ID)
 			}
 			return Attach(cmd.Context(), env, session)
 		},
@@ -79,35 +83,4 @@ func Attach(ctx context.Context, env *cli.Env, session deck.SessionDetail) error
 		env.Note("Detached. It keeps running; come back with `deckctl attach %s`.", terminals[i].Session)
 	}
 	return nil
-}
-
-// NewPeek makes `peek`.
-func NewPeek(env *cli.Env) *cobra.Command {
-	var lines uint
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:               "peek SESSION",
-		Short:             "Print what a session's terminal shows",
-		Example:           "  deckctl peek 3f2a -n 200",
-		Args:              cli.Args("SESSION"),
-		ValidArgsFunction: cli.CompleteSessions(env),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			shown, err := cli.Call(cmd.Context(), env, ops.PeekSession, ops.Peek{SessionRef: ops.SessionRef{ID: args[0]}, Scrollback: int(min(lines, ops.MaxScrollback))})
-			if err != nil {
-				return err
-			}
-			rows := strings.Split(strings.TrimRight(shown.Text, "\n "), "\n")
-			if lines > 0 && lines < uint(len(rows)) {
-				rows = rows[uint(len(rows))-lines:]
-			}
-			if shown.Text = strings.Join(rows, "\n"); asJSON {
-				return env.Out.JSON(shown)
-			}
-			env.Out.Printf("%s\n", screen.Clean(shown.Text))
-			return nil
-		},
-	}
-	cmd.Flags().UintVarP(&lines, "lines", "n", 0, "print the last `N` lines, from the scrollback too")
-	cli.JSONFlag(cmd, &asJSON)
-	return cmd
 }

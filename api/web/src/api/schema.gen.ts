@@ -24,6 +24,23 @@ export interface AddedChannel {
   secret?: string;
 }
 
+export interface AddedMemory {
+  /** A number from 1, as text. */
+  id: string;
+  text: string;
+  tags: string[];
+  repo?: string;
+  by: string;
+  /** Of the agent that added it; absent for a person. */
+  role?: DutyRole;
+  /** The one whose worker added it. */
+  task?: string;
+  created_at: string;
+  /** The very same was there already, so nothing was added. */
+  known?: boolean;
+  similar: Memory[];
+}
+
 export interface Admission {
   admitted: boolean;
 }
@@ -615,6 +632,119 @@ export interface Credential {
   token: string;
 }
 
+export interface Cron {
+  id: string;
+  name: string;
+  schedule: string;
+  zone: string;
+  enabled: boolean;
+  task: NewTask;
+  /** It is the nightly reflection. */
+  dream?: boolean;
+  /** With its zone's offset; absent while it is disabled. */
+  next_at?: string;
+  /** When it last added a task. */
+  last_at?: string;
+  last_task?: string;
+  last_status?: TaskStatus;
+  /** How often it has been skipped since. */
+  skipped?: number;
+  /** Why it added no task when it was last due. */
+  failure?: string;
+  /** The scheduler is off, so its tasks do not start by themselves. */
+  held?: boolean;
+  by: string;
+  created_at: string;
+}
+
+export interface CronRun {
+  /** A number from 1, as text. */
+  id: string;
+  title: string;
+  status: TaskStatus;
+  /** Empty until it starts. */
+  branch: string;
+  /** Empty until it starts, and once it is removed. */
+  worktree: string;
+  /** Its worker; empty until that starts. */
+  session: string;
+  agent?: string;
+  model?: string;
+  effort?: string;
+  workspace: TaskWorkspace;
+  repo?: string;
+  /** The branch or commit that its branch starts from. */
+  base?: string;
+  priority: number;
+  step?: TaskStep;
+  /** Why it is blocked or has failed. */
+  cause?: TaskCause;
+  /** That in words, or what it waits for. */
+  reason?: string;
+  /** When it goes on after a plan limit. */
+  waits_until?: string;
+  /** Nothing but the scheduler keeps it from starting. */
+  ready: boolean;
+  /** An agent added it, and nobody has accepted it. */
+  proposed?: boolean;
+  blocked_by?: string[];
+  /** Those of its blockers that are not done. */
+  waiting_for?: string[];
+  /** What a person should know or do, until markTaskSeen. */
+  needs?: string;
+  /** From when that is in the inbox. Until then it is the orchestrator's. */
+  needs_at?: string;
+  /** Its portfolio or race. */
+  parent?: string;
+  /** Of a race: who runs. Once it is done, its branch, worktree and session are the winner's. */
+  race?: string[];
+  /** Its parent is a race. */
+  racing?: boolean;
+  /** Its place from 1, once its race is over. */
+  rank?: number;
+  winner?: string;
+  /** Its own command; without one it runs the repository's. */
+  verify?: string;
+  /** Its own; without one it has the repository's. */
+  mode?: Access;
+  no_review?: boolean;
+  reviewer?: Casting;
+  /** The reviewer that is at work. */
+  review_session?: string;
+  pr?: boolean;
+  pull_request?: PullRequest;
+  /** Its branch's, when deckd last looked. */
+  commit?: string;
+  /** The commit on which the verify command last passed. */
+  verified?: string;
+  /** The commit that a reviewer approved. It says nothing of any other. */
+  approved?: string;
+  verify_failures?: number;
+  rejections?: number;
+  /** Of its workers and reviewers; null while unknown. In a list, as when it last came to rest. */
+  cost_usd: number | null;
+  by: string;
+  claimed_by?: string;
+  created_at: string;
+  started_at?: string;
+  finished_at?: string;
+  updated_at: string;
+  prompt: string;
+  /** Its worker's last reply. */
+  result?: string;
+  /** The last ten runs of its setup and verify commands, oldest first. */
+  checks: TaskCheck[];
+  /** The last ten, oldest first. */
+  reviews: TaskReview[];
+  /** Of a queued task: when it will start, or why it will not. */
+  outlook?: string;
+  /** Of a race that is over, the best first. */
+  children?: Task[];
+  /** The last 100, oldest first. */
+  events: TaskEvent[];
+  cron: Cron;
+}
+
 export type Decision = "allow" | "deny" | "release";
 
 export interface DevServer {
@@ -696,6 +826,16 @@ export interface DigestRow {
   waits: number;
   waited_millis: number;
   cost: Totals;
+}
+
+export interface DreamSetup {
+  /** 0 4 * * * at first. */
+  schedule?: string;
+  /** Counts the first time, and with a schedule. */
+  zone?: string;
+  agent?: string;
+  model?: string;
+  effort?: string;
 }
 
 export interface Driving {
@@ -822,6 +962,11 @@ export interface FileChange {
   patch?: string;
   /** The end of the patch, or all of it, is left out. */
   clipped?: boolean;
+  /** Its name or patch is not UTF-8, so JSON has replaced some bytes. */
+  garbled?: boolean;
+  /** git's, such as 100755; absent once it is deleted. */
+  mode?: string;
+  old_mode?: string;
 }
 
 export type Finding = "" | "stalled" | "looping" | "restarted";
@@ -992,6 +1137,20 @@ export interface MediaTicket {
   expires: string;
 }
 
+export interface Memory {
+  /** A number from 1, as text. */
+  id: string;
+  text: string;
+  tags: string[];
+  repo?: string;
+  by: string;
+  /** Of the agent that added it; absent for a person. */
+  role?: DutyRole;
+  /** The one whose worker added it. */
+  task?: string;
+  created_at: string;
+}
+
 export interface Message {
   id: string;
   /** Clipped once the message is settled; the timeline keeps it whole. */
@@ -1067,11 +1226,31 @@ export interface NewChat {
   yolo?: boolean;
 }
 
+export interface NewCron {
+  name: string;
+  /** Five fields as in a crontab, or such as @daily or @every 90m. */
+  schedule: string;
+  /** Such as Europe/Berlin; deckd's own by default, which is called Local. */
+  zone?: string;
+  disabled?: boolean;
+  /** Without blockers or a parent. Its title is the cron's name by default. */
+  task: NewTask;
+}
+
 export interface NewLogin {
   /** act by default. */
   scope?: Scope;
   /** On Linux, refuse a browser that another user of this machine runs. */
   same_user?: boolean;
+}
+
+export interface NewMemory {
+  /** One lasting fact that is clear by itself, in at most 1000 bytes. */
+  text: string;
+  /** At most 8 words for what it is about. */
+  tags?: string[];
+  /** An absolute path in the only repository that it holds for. A worker's memory is always of its task's repository, if that has one. */
+  repo?: string;
 }
 
 export interface NewMessage {
@@ -2427,7 +2606,7 @@ export interface ToolCard {
   clipped?: boolean;
 }
 
-export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks";
+export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "crons" | "memory";
 
 export interface Totals {
   /** Neither read from the cache nor written to it. */
@@ -2599,6 +2778,20 @@ export interface Operations {
   forkChat: { params: { id: string }; body: ChatFork; result: Chat };
   /** Go on with another agent, in a new chat whose first message is a handoff that deckd writes from the conversation. */
   switchChat: { params: { id: string }; body: ChatSwitch; result: Chat };
+  /** List the crons by name, with when each next adds its task. */
+  listCrons: { params: None; body: undefined; result: Cron[] };
+  /** Add a cron, which adds a task on a schedule. */
+  addCron: { params: None; body: NewCron; result: Cron };
+  /** Let a cron fire from now on. */
+  enableCron: { params: { id: string }; body: undefined; result: Cron };
+  /** Keep a cron from firing. */
+  disableCron: { params: { id: string }; body: undefined; result: Cron };
+  /** Add a cron's task now, even if the cron is disabled or its last task is not over. */
+  runCron: { params: { id: string }; body: undefined; result: CronRun };
+  /** Remove a cron. Its tasks stay. */
+  removeCron: { params: { id: string }; body: undefined; result: Cron };
+  /** Make the cron of the nightly reflection, disabled, or change the one that is there. */
+  setUpDream: { params: None; body: DreamSetup; result: Cron };
   /** Tell what finished, failed and waited since some time, and what that cost. */
   digest: { params: { since?: string }; body: undefined; result: AwayDigest };
   /** Begin to copy a file into a conversation's uploads. One that is too large is refused here, before any of it is sent. */
@@ -2617,6 +2810,12 @@ export interface Operations {
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
   listLimits: { params: None; body: undefined; result: Limit[] };
+  /** List the latest memories, oldest first. */
+  listMemories: { params: { tags?: string; repo?: string; limit?: number; before?: string }; body: undefined; result: Memory[] };
+  /** Search the lessons of earlier work, the most relevant first. */
+  searchMemories: { params: { q?: string; tags?: string; repo?: string; limit?: number }; body: undefined; result: Memory[] };
+  /** Keep a lesson, which the workers of later tasks are told if it bears on theirs. It must hold no secret. */
+  addMemory: { params: None; body: NewMemory; result: AddedMemory };
   /** Read a session's permission mode, and list those that it can change to. */
   listModes: { params: { id: string }; body: undefined; result: Modes };
   /** Change a session's permission mode. It returns once the agent shows the new one. */
@@ -2717,6 +2916,8 @@ export interface Operations {
   listAudit: { params: { before?: string; limit?: number }; body: undefined; result: AuditEntry[] };
   /** Say who the caller is, and inside an agent's session its role and task. */
   me: { params: None; body: undefined; result: Principal };
+  /** Forget a memory. */
+  removeMemory: { params: { id: string }; body: undefined; result: Memory };
   /** Send text to a task's worker, after its running turn. It takes a blocked task back to work. */
   messageWorker: { params: { id: string }; body: TaskMessage; result: Message };
   /** Put a task into the person's inbox now. */
@@ -2724,7 +2925,7 @@ export interface Operations {
   /** List the git repositories that deckd knows, as absolute paths. */
   listRepositories: { params: { task?: string }; body: undefined; result: string[] };
   /** List tasks, oldest first. */
-  listTasks: { params: { status?: TaskStatus; ready?: boolean; open?: boolean; needs?: boolean; parent?: string; limit?: number }; body: undefined; result: Task[] };
+  listTasks: { params: { status?: TaskStatus; ready?: boolean; open?: boolean; needs?: boolean; parent?: string; session?: string; limit?: number }; body: undefined; result: Task[] };
   /** Get a task with its text, verify output, reviews and events. */
   getTask: { params: { id: string }; body: undefined; result: TaskDetail };
   /** Show what a task has changed. */
@@ -2871,6 +3072,13 @@ export const routes = {
   setChat: { method: "POST", path: "/v1/chats/{id}/settings", scope: "act" },
   forkChat: { method: "POST", path: "/v1/chats/{id}/fork", scope: "act" },
   switchChat: { method: "POST", path: "/v1/chats/{id}/switch", scope: "act" },
+  listCrons: { method: "GET", path: "/v1/crons", scope: "view" },
+  addCron: { method: "POST", path: "/v1/crons", scope: "act" },
+  enableCron: { method: "POST", path: "/v1/crons/{id}/enable", scope: "act" },
+  disableCron: { method: "POST", path: "/v1/crons/{id}/disable", scope: "act" },
+  runCron: { method: "POST", path: "/v1/crons/{id}/run", scope: "act" },
+  removeCron: { method: "DELETE", path: "/v1/crons/{id}", scope: "act" },
+  setUpDream: { method: "PUT", path: "/v1/dream", scope: "act" },
   digest: { method: "GET", path: "/v1/digest", scope: "view" },
   startUpload: { method: "POST", path: "/v1/chats/{id}/uploads", scope: "act" },
   sendUpload: { method: "PUT", path: "/v1/uploads/{upload}", scope: "act" },
@@ -2880,6 +3088,9 @@ export const routes = {
   focusSession: { method: "POST", path: "/v1/sessions/{id}/focus", scope: "answer" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
+  listMemories: { method: "GET", path: "/v1/memories", scope: "view" },
+  searchMemories: { method: "GET", path: "/v1/memories/search", scope: "view" },
+  addMemory: { method: "POST", path: "/v1/memories", scope: "act" },
   listModes: { method: "GET", path: "/v1/sessions/{id}/modes", scope: "view" },
   setMode: { method: "POST", path: "/v1/sessions/{id}/mode", scope: "act" },
   getOrchestrator: { method: "GET", path: "/v1/orchestrator", scope: "view" },
@@ -2930,6 +3141,7 @@ export const routes = {
   revokeDevice: { method: "DELETE", path: "/v1/devices/{id}", scope: "admin" },
   listAudit: { method: "GET", path: "/v1/audit", scope: "admin" },
   me: { method: "GET", path: "/v1/me", scope: "view" },
+  removeMemory: { method: "DELETE", path: "/v1/memories/{id}", scope: "act" },
   messageWorker: { method: "POST", path: "/v1/tasks/{id}/message", scope: "act" },
   escalateTask: { method: "POST", path: "/v1/tasks/{id}/escalate", scope: "act" },
   listRepositories: { method: "GET", path: "/v1/repositories", scope: "act" },

@@ -1,0 +1,151 @@
+package tasks
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"deckd/actors/deck"
+	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
+	"deckd/api/ops"
+)
+
+// recent is how many tasks a terminal shows whether or not anything is left to do for them.
+const recent = 30
+
+type listOptions struct {
+	*cli.Env
+	filter    ops.TaskFilter
+	statuses  []deck.TaskStatus
+	limit     uint16
+	all, json bool
+}
+
+func newList(env *cli.Env) *cobra.Command {
+	o := listOptions{Env: env}
+	cmd := &cobra.Command{
+		Use:     "ls",
+		Aliases: []string{"list"},
+		Short:   "List tasks, with what each waits for",
+		Long: `List tasks, oldest first.
+
+A terminal shows the newest 30, and all that are open or in the inbox.
+A pipe, --json and any filter get every match.`,
+		Example: `  deckctl task ls
+  deckctl task ls --status blocked,failed
+  deckctl task ls --ready --json | jq -r '.[0].id'`,
+		Args: cli.Args(),
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
+	}
+	cli.ChoicesFlag(cmd, &o.statuses, "status -s", deck.TaskStatus("").Values(), "only")
+	cmd.Flags().BoolVar(&o.filter.Ready, "ready", false, "only those that can start, in the order in which they will")
+	cmd.Flags().BoolVar(&o.filter.Open, "open", false, "leave out the done, failed and cancelled ones")
+	cli.TextFlag(cmd, &o.filter.Parent, "parent", "only the children of the portfolio or race `ID`")
+	completeFlag(cmd, env, "parent", ops.TaskFilter{})
+	cmd.Flags().Uint16VarP(&o.limit, "limit", "n", 0, "only the newest `N`, or with --ready the next")
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "show old finished tasks in a terminal too")
+	cli.JSONFlag(cmd, &o.json)
+	return cmd
+}
+
+func (o *listOptions) run(ctx context.Context) error {
+	o.filter.Limit = int(o.limit)
+	filters, none := []ops.TaskFilter{o.filter}, "No task matches."
+	abridged := false
+	if len(o.statuses) > 0 {
+		filters = nil
+		for _, o.filter.Status = range slices.Compact(slices.Sorted(slices.Values(o.statuses))) {
+			filters = append(filters, o.filter)
+		}
+	} else if o.filter == (ops.TaskFilter{}) {
+		none = "No tasks. Add one with `deckctl task add TITLE`."
+		if abridged = o.Out.Terminal() && !o.all && !o.json; abridged {
+			filters = []ops.TaskFilter{{Limit: recent}, {Open: true}, {Needs: true}}
+		}
+	}
+	tasks, err := o.fetch(ctx, filters)
+	if done, err := cli.Listed(o.Env, o.json, tasks, err, none); done {
+		return err
+	}
+	printTable(o.Env, tasks, openRequests(ctx, o.Env, tasks))
+	if abridged && len(tasks) >= recent && tasks[len(tasks)-1].ID != strconv.Itoa(len(tasks)) {
+		o.Note("Old finished tasks are left out; --all lists them.")
+	}
+	if slices.ContainsFunc(tasks, func(t deck.Task) bool { return t.Ready }) {
+		if scheduler, _ := cli.Call(ctx, o.Env, ops.GetScheduler, ops.None{}); scheduler.Holding != "" { // It is only a hint.
+			o.Note("%s", o.Err.Wrap("Ready tasks wait: "+holding(scheduler)+".", 0))
+		}
+	}
+	return nil
+}
+
+// fetch returns the tasks that any of the filters lets through.
+func (o *listOptions) fetch(ctx context.Context, filters []ops.TaskFilter) (tasks []deck.Task, err error) {
+	for _, filter := range filters {
+		more, err := cli.Call(ctx, o.Env, ops.ListTasks, filter)
+		if err != nil || len(filters) == 1 {
+			return more, err
+		}
+		tasks = append(tasks, more...)
+	}
+	if !o.filter.Ready { // Those have one status, and an order of their own.
+		slices.SortFunc(tasks, func(a, b deck.Task) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
+	}
+	tasks = slices.CompactFunc(tasks, func(a, b deck.Task) bool { return a.ID == b.ID })
+	return tasks[max(0, len(tasks)-cmp.Or(o.filter.Limit, len(tasks))):], nil
+}
+
+// openRequests finds, by task, what its worker or reviewer has asked a person. A task does not know that itself.
+func openRequests(ctx context.Context, env *cli.Env, tasks []deck.Task) map[string]deck.Request {
+	bySession := map[string]string{}
+	for i := range tasks {
+		if task := &tasks[i]; task.Step == deck.StepWork {
+			bySession[task.Session] = task.ID
+		} else if task.Step == deck.StepReview {
+			bySession[task.ReviewSession] = task.ID
+		}
+	}
+	if len(bySession) == 0 {
+		return nil
+	}
+	requests, _ := cli.Call(ctx, env, ops.ListRequests, ops.None{}) // They are only a hint.
+	asked := map[string]deck.Request{}
+	for _, request := range slices.Backward(requests) {
+		if id, found := bySession[request.Session]; found {
+			asked[id] = request
+		}
+	}
+	return asked
+}
+
+func detail(task *deck.Task, asked map[string]deck.Request) screen.Styled {
+	if request, asks := asked[task.ID]; asks {
+		return screen.Yellow.Of("waits for you: " + request.Summary)
+	}
+	return screen.Plain.Of(doing(task))
+}
+
+func printTable(env *cli.Env, tasks []deck.Task, asked map[string]deck.Request) {
+	rows := make([][]screen.Styled, len(tasks))
+	now := env.Now()
+	for i := range tasks {
+		task := &tasks[i]
+		title := task.Title
+		if task.Parent != "" {
+			title = "(" + task.Parent + ") " + title
+		}
+		rows[i] = []screen.Styled{
+			{Text: task.ID}, status(task), {Text: strconv.Itoa(task.Priority)}, {Text: agent(task)},
+			{Text: cmp.Or(cli.ProjectName(task.Repo), string(task.Workspace))}, screen.Dim.Of(screen.Span(now.Sub(task.CreatedAt))),
+			{Text: cost(task)}, {Text: title}, detail(task, asked),
+		}
+	}
+	env.Out.Table([]screen.Column{
+		{Header: "ID", Right: true}, {Header: "STATUS"}, {Header: "P", Drop: 2}, {Header: "AGENT", Drop: 1}, {Header: "REPO", Min: 12, Drop: 3},
+		{Header: "AGE", Right: true, Drop: 5}, {Header: "COST", Right: true, Drop: 4}, {Header: "TITLE", Min: 22}, {Header: "DETAIL", Min: 22},
+	}, rows)
+}
