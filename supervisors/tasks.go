@@ -3,6 +3,7 @@ package supervisors
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"deckd/actors/session"
 	"deckd/actors/task"
 	"deckd/drivers/agent/refusal"
+	"deckd/drivers/gh"
 )
 
 func (d *daemon) wireTasks(ctx context.Context, sessions *session.Sessions) (err error) {
@@ -19,7 +21,7 @@ func (d *daemon) wireTasks(ctx context.Context, sessions *session.Sessions) (err
 		Store: d.store, Chats: d.chats, Sessions: sessions, System: sessions.System(), Problems: d.problems, Log: d.log,
 		Agents: slices.Sorted(maps.Keys(d.chats.Chatters)), Spent: d.spentBy, PollEvery: d.settings.Tasks.Poll,
 		Limits: d.limits.List, Reset: (&proceed.Planner{Limits: d.limits.List, Read: refusal.Read}).Reset,
-		Workspaces: places.workspaces, Runner: places.jobs, Settings: places.repos.Settings,
+		Workspaces: places.workspaces, Runner: places.jobs, Forge: &gh.Forge{Git: places.workspaces, Env: os.Environ()}, Settings: places.repos.Settings,
 	})
 	if err != nil {
 		return err
@@ -30,6 +32,8 @@ func (d *daemon) wireTasks(ctx context.Context, sessions *session.Sessions) (err
 	layer := d.tree.layer("tasks")
 	layer.add("tasks", d.caughtUp, places.jobs.SweepBefore(d.tasks.Serve)).children = d.tasks.Actors
 	layer.add("scheduler", d.caughtUp, d.tasks.Dispatch)
+	layer.add("crons", d.caughtUp, d.wireCrons())
+	d.wireMemories()
 	return nil
 }
 

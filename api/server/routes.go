@@ -34,6 +34,8 @@ func (r *run) route() {
 	r.routeWorkspace()
 	r.routeFiles()
 	r.routeTasks()
+	r.routeCrons()
+	r.routeMemory()
 }
 
 // read adds an operation that takes nothing and cannot fail.

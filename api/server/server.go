@@ -22,6 +22,7 @@ import (
 	"deckd/actors/board"
 	"deckd/actors/budget"
 	"deckd/actors/chat"
+	"deckd/actors/cron"
 	"deckd/actors/deck"
 	"deckd/actors/digest"
 	"deckd/actors/files"
@@ -29,6 +30,7 @@ import (
 	"deckd/actors/journal"
 	"deckd/actors/ledger"
 	"deckd/actors/limits"
+	"deckd/actors/memory"
 	"deckd/actors/order"
 	"deckd/actors/prices"
 	"deckd/actors/reach"
@@ -81,6 +83,8 @@ type Server struct {
 	Focuser   Focuser
 	Chats     *chat.Chats
 	Tasks     *task.Tasks
+	Crons     *cron.Crons
+	Memories  *memory.Memories
 	Duties    Duties
 	Files     *files.Files
 	Terminals *terminal.Terminals

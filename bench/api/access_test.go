@@ -74,6 +74,8 @@ var allowed = map[string]string{
 	"sendChat": act, "sendNow": act, "setChat": act, "forkChat": act, "switchChat": act,
 	"startUpload": act, "sendUpload": act, "mediaTicket": view, "getMedia": read, "exportMarkdown": read,
 
+	"listCrons": read, "addCron": act, "enableCron": act, "disableCron": act, "runCron": act, "removeCron": act, "setUpDream": act,
+	"listMemories": read, "searchMemories": read, "addMemory": act, "removeMemory": act,
 	"listTasks": read, "getTask": read, "diffTask": read, "getScheduler": read, "listTaskEvents": read, "markTaskSeen": answer,
 	"addTask": act + " agent", "updateTask": act, "claimTask": act, "startTask": act, "requeueTask": act, "reviewTask": act,
 	"publishTask": act, "cancelTask": act, "resumeTask": act, "reportBlocked": "worker", "setScheduler": act,

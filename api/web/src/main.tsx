@@ -21,6 +21,8 @@ import "./styles/workspace.css";
 import "./styles/chat.css";
 import "./styles/thread.css";
 import "./styles/media.css";
+import "./styles/tasks.css";
+import "./styles/crons.css";
 
 import { render } from "preact";
 import { redeemLinks } from "./admit/enter";

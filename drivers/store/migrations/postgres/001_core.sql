@@ -152,9 +152,28 @@ CREATE TABLE task_events (
     data    TEXT NOT NULL
 );
 CREATE INDEX task_events_by_task ON task_events (task, id);
+CREATE INDEX task_events_by_session ON task_events (session, task);
 CREATE INDEX task_events_by_kind ON task_events (kind, id);
 
 CREATE TABLE schedules (
     machine TEXT PRIMARY KEY,
     data    TEXT NOT NULL
+);
+
+CREATE TABLE crons (
+    machine TEXT NOT NULL,
+    id      TEXT NOT NULL,
+    data    TEXT NOT NULL,
+    PRIMARY KEY (machine, id)
+);
+
+CREATE TABLE memories (
+    id   BIGINT PRIMARY KEY,
+    data TEXT NOT NULL
+);
+
+-- One row has all the memories of a term, so that a long task's text reads few rows.
+CREATE TABLE memory_terms (
+    term     TEXT COLLATE "C" PRIMARY KEY,
+    postings TEXT NOT NULL
 );

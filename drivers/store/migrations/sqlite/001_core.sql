@@ -151,9 +151,28 @@ CREATE TABLE task_events (
     data    TEXT NOT NULL
 );
 CREATE INDEX task_events_by_task ON task_events (task, id);
+CREATE INDEX task_events_by_session ON task_events (session, task);
 CREATE INDEX task_events_by_kind ON task_events (kind, id);
 
 CREATE TABLE schedules (
     machine TEXT PRIMARY KEY,
     data    TEXT NOT NULL
+);
+
+CREATE TABLE crons (
+    machine TEXT NOT NULL,
+    id      TEXT NOT NULL,
+    data    TEXT NOT NULL,
+    PRIMARY KEY (machine, id)
+);
+
+CREATE TABLE memories (
+    id   INTEGER PRIMARY KEY,
+    data TEXT NOT NULL
+);
+
+-- One row has all the memories of a term, so that a long task's text reads few rows.
+CREATE TABLE memory_terms (
+    term     TEXT PRIMARY KEY,
+    postings TEXT NOT NULL
 );
