@@ -166,6 +166,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	if err := d.wireTasks(ctx, sessions); err != nil {
 		return err
 	}
+	if err := d.wireOrchestrator(ctx, sessions); err != nil {
+		return err
+	}
 	if err := d.wireAlerts(ctx, sessions); err != nil {
 		return err
 	}

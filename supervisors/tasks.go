@@ -26,9 +26,12 @@ func (d *daemon) wireTasks(ctx context.Context, sessions *session.Sessions) (err
 	if err != nil {
 		return err
 	}
-	d.api.Tasks, d.api.Duties.Of, d.chats.Duty = d.tasks, d.tasks.Duty, d.tasks.Duty
+	d.api.Tasks = d.tasks
 	sessions.Listen(d.tasks.Stir)
-	d.tasks.Observe(func(changed deck.Task, _ []deck.TaskEvent) { d.board.Changed(deck.TasksTopic, changed.ID) })
+	d.tasks.Observe(func(changed deck.Task, _ []deck.TaskEvent) {
+		d.board.UpdateTask(&changed)
+		d.board.Changed(deck.TasksTopic, changed.ID)
+	})
 	layer := d.tree.layer("tasks")
 	layer.add("tasks", d.caughtUp, places.jobs.SweepBefore(d.tasks.Serve)).children = d.tasks.Actors
 	layer.add("scheduler", d.caughtUp, d.tasks.Dispatch)

@@ -18,9 +18,10 @@ const (
 	shown                // told at the keyboard, and may yet go on to the phone
 )
 
-// need is something that a session has for the person.
+// need is something that a session or a task has for the person.
 type need struct {
-	session string
+	session string // for a task, its notice's id
+	task    *deck.Notice
 	kind    deck.AlertKind
 	stage   stage
 	gone    bool // answered or seen
@@ -75,6 +76,7 @@ type agenda struct {
 	started   time.Time
 	inherited map[Owed]bool
 	tracks    map[string]*track
+	tasks     map[string]*need
 	open      map[*need]struct{} // those that are untold or shown
 	// prompted is when a person last prompted or answered an agent.
 	prompted time.Time
@@ -86,7 +88,7 @@ type agenda struct {
 func newAgenda(policy deck.AlertPolicy, started time.Time, inherited []Owed) *agenda {
 	a := &agenda{
 		AlertPolicy: policy, started: started.Truncate(time.Millisecond),
-		inherited: map[Owed]bool{}, tracks: map[string]*track{}, open: map[*need]struct{}{},
+		inherited: map[Owed]bool{}, tracks: map[string]*track{}, tasks: map[string]*need{}, open: map[*need]struct{}{},
 	}
 	for _, owed := range inherited {
 		a.inherited[owed] = true
@@ -100,8 +102,8 @@ func (a *agenda) knows(s *deck.SessionDetail) bool {
 	return t != nil && t.glance == glanceAt(s)
 }
 
-// note takes a live session as it stands.
-func (a *agenda) note(s *deck.SessionDetail, now time.Time) {
+// note takes a live session as it stands. The end of an unwatched turn is no news, since deckd acts on it.
+func (a *agenda) note(s *deck.SessionDetail, unwatched bool, now time.Time) {
 	t := a.tracks[s.ID]
 	if t == nil {
 		t = &track{}
@@ -110,14 +112,14 @@ func (a *agenda) note(s *deck.SessionDetail, now time.Time) {
 	before := t.glance
 	t.glance = glanceAt(s)
 	a.noteWait(t, before, s, now)
-	a.noteEnding(t, before, s, now)
+	a.noteEnding(t, before, s, unwatched, now)
 	if t.budget != before.budget {
 		a.replace(&t.money, a.raiseIf(t.budget != deck.WithinBudget, s.ID, deck.AlertBudget, s.UpdatedAt, now))
 	}
 	if t.watchdog != before.watchdog {
 		a.replace(&t.watchNote, a.raiseIf(t.watchdog != deck.NoFinding, s.ID, deck.AlertWatchdog, s.UpdatedAt, now))
 	}
-	if personActed(before, s) && s.Since.After(a.prompted) {
+	if (!unwatched || before.state == deck.Waiting) && personActed(before, s) && s.Since.After(a.prompted) {
 		a.prompted = s.Since
 	}
 }
@@ -143,7 +145,7 @@ func (a *agenda) noteWait(t *track, before glance, s *deck.SessionDetail, now ti
 	}
 }
 
-func (a *agenda) noteEnding(t *track, before glance, s *deck.SessionDetail, now time.Time) {
+func (a *agenda) noteEnding(t *track, before glance, s *deck.SessionDetail, unwatched bool, now time.Time) {
 	kind := deck.AlertFinished
 	if s.State == deck.Errored {
 		kind = deck.AlertFailed
@@ -152,7 +154,7 @@ func (a *agenda) noteEnding(t *track, before glance, s *deck.SessionDetail, now 
 	case !s.Unseen:
 		a.replace(&t.ending, nil)
 	case !before.unseen || !before.since.Equal(s.Since):
-		a.replace(&t.ending, a.raiseIf(!before.stopping && !t.aside, s.ID, kind, s.Since, now))
+		a.replace(&t.ending, a.raiseIf(!before.stopping && !t.aside && !unwatched, s.ID, kind, s.Since, now))
 	}
 	t.aside = s.State == deck.Waiting && (t.aside || before.unseen && !s.Unseen)
 }
@@ -271,9 +273,10 @@ func (a *agenda) followUp(n *need, noticeable bool) {
 }
 
 // owed lists what the next run should tell, in no order. Of follow-ups it keeps requests, as it cannot know what was noticed.
-func (a *agenda) owed() (owed []Owed) {
+// A task's is always listed: it may wait for long, and has no other chance.
+func (a *agenda) owed(all bool) (owed []Owed) {
 	for n := range a.open {
-		if n.stage == untold || n.kind == deck.AlertNeedsYou {
+		if all && (n.stage == untold || n.kind == deck.AlertNeedsYou) || n.task != nil && n.stage == untold {
 			owed = append(owed, Owed{n.session, n.kind, n.stage == shown})
 		}
 	}

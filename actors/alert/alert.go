@@ -54,6 +54,8 @@ type Options struct {
 	// Pretend names an agent whose sessions only chime.
 	Pretend  string
 	Loopback bool
+	// Unwatched, if set, reports whether deckd has begun a session's turn and will act on its end.
+	Unwatched func(session *deck.SessionDetail) bool
 }
 
 // Alerts raises alerts. It is safe for concurrent use.
@@ -88,6 +90,7 @@ func Open(ctx context.Context, options Options) (*Alerts, error) {
 // Observe takes a session after a commit. Most commits cost it one comparison.
 func (a *Alerts) Observe(p deck.Placement) {
 	session, live := a.Board.Session(p.Session)
+	unwatched := session.Origin == deck.InChat && a.Unwatched != nil && a.Unwatched(new(session))
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {
@@ -96,7 +99,7 @@ func (a *Alerts) Observe(p deck.Placement) {
 	case a.agenda.knows(&session):
 		return
 	default:
-		a.agenda.note(&session, time.Now())
+		a.agenda.note(&session, unwatched, time.Now())
 	}
 	if len(a.agenda.open) > 0 {
 		a.rouse()
@@ -166,14 +169,10 @@ func (a *Alerts) heldUntil() time.Time {
 	return hours.heldUntil(time.Now(), snoozedUntil)
 }
 
-// bequeath stores what the next run would owe, or that it owes nothing.
+// bequeath stores what the next run would owe, or only what it would owe for tasks.
 func (a *Alerts) bequeath(ctx context.Context, pending bool) {
 	var owed, stored []Owed
-	a.locked(func() {
-		if stored = a.record.Owed; pending {
-			owed = a.agenda.owed()
-		}
-	})
+	a.locked(func() { owed, stored = a.agenda.owed(pending), a.record.Owed })
 	slices.SortFunc(owed, func(x, y Owed) int { return cmp.Or(strings.Compare(x.Session, y.Session), cmp.Compare(x.Kind, y.Kind)) })
 	if slices.Equal(owed, stored) {
 		return
@@ -240,8 +239,10 @@ func (a *Alerts) word(id string, needs []*need) (deck.Alert, bool) {
 	a.locked(func() { needs = slices.DeleteFunc(slices.Clone(needs), isGone) })
 	var items []item
 	for _, n := range needs {
-		if session, live := a.Board.Session(n.session); live {
-			items = append(items, item{n.kind, session})
+		if n.task != nil {
+			items = append(items, taskItem(n))
+		} else if session, live := a.Board.Session(n.session); live {
+			items = append(items, item{kind: n.kind, session: session})
 		}
 	}
 	if len(items) == 0 {

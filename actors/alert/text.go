@@ -20,6 +20,7 @@ const (
 type item struct {
 	kind    deck.AlertKind
 	session deck.SessionDetail
+	task    *deck.Notice
 }
 
 var verbs = map[deck.AlertKind]struct{ one, many string }{
@@ -45,6 +46,9 @@ func compose(items []item, policy deck.AlertPolicy) deck.Alert {
 	if len(items) > 1 {
 		return deck.Alert{Kind: first.kind, Title: tally(items), Body: list(items, policy), Link: "#/", Tag: "several", Sessions: len(items)}
 	}
+	if first.task != nil {
+		return first.taskAlert(policy)
+	}
 	s := &first.session
 	alert := deck.Alert{Kind: first.kind, Title: first.headline(policy), Link: "#/session/" + s.ID, Tag: s.ID, Sessions: 1, Session: s.ID}
 	plain, detail := first.describe()
@@ -61,6 +65,9 @@ func compose(items []item, policy deck.AlertPolicy) deck.Alert {
 
 func (i item) headline(policy deck.AlertPolicy) string {
 	name := cmp.Or(clean(i.session.Project, nameLimit), i.session.Agent)
+	if i.task != nil {
+		name = strings.TrimSuffix("task "+i.task.Task+" of "+clean(i.task.Project, nameLimit), " of ")
+	}
 	if title := clean(i.session.Title, nameLimit); policy.Titles && title != "" {
 		name = title + " (" + name + ")"
 	}
@@ -103,6 +110,12 @@ func (i item) describe() (plain, detail string) {
 // tally counts sorted items by kind, as in "2 sessions need you, 3 finished".
 func tally(items []item) string {
 	var parts []string
+	noun := "session"
+	if slices.ContainsFunc(items, func(i item) bool { return i.task != nil }) {
+		if noun = "task"; slices.ContainsFunc(items, func(i item) bool { return i.task == nil }) {
+			noun = "item"
+		}
+	}
 	for len(items) > 0 {
 		kind, count := items[0].kind, 1
 		for count < len(items) && items[count].kind == kind {
@@ -110,7 +123,7 @@ func tally(items []item) string {
 		}
 		who, verb := fmt.Sprint(count), verbs[kind].many
 		if parts == nil {
-			who = deck.Count(count, "session")
+			who = deck.Count(count, noun)
 		}
 		if count == 1 {
 			verb = verbs[kind].one

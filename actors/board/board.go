@@ -21,6 +21,7 @@ type Board struct {
 	requests  map[string]string              // the session of each open request
 	hats      map[string]string              // by project
 	editors   map[string][]editor            // by file
+	tasks     map[string]taskNotice          // by task
 	log       patchLog
 	followers map[*Follower]struct{}
 }
@@ -29,6 +30,7 @@ type Board struct {
 func New() *Board {
 	return &Board{
 		sessions: map[string]*deck.SessionDetail{}, requests: map[string]string{}, hats: map[string]string{}, editors: map[string][]editor{}, followers: map[*Follower]struct{}{},
+		tasks: map[string]taskNotice{},
 		// Each run numbers from its start in microseconds, so that no seq of an earlier run falls in its range.
 		log: newPatchLog(time.Now().UnixMicro()),
 	}
@@ -166,7 +168,7 @@ func (b *Board) request(id string) (deck.Request, bool) {
 func (b *Board) Inbox() deck.Inbox {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	inbox := deck.Inbox{Requests: b.listRequests(), Notices: []deck.Notice{}}
+	inbox := deck.Inbox{Requests: b.listRequests(), Notices: b.taskNotices()}
 	for _, session := range b.sessions {
 		if notice, ok := session.Notice(); ok {
 			inbox.Notices = append(inbox.Notices, notice)

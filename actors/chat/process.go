@@ -54,7 +54,7 @@ func (c *Chats) reportRunning(ctx context.Context, v *conversation) error {
 	if p.ending.Err() != nil {
 		return nil
 	}
-	if p.duty.Access == deck.YoloAccess {
+	if accessOf(p.duty, record) == deck.YoloAccess {
 		record.YoloBy = cmp.Or(record.YoloBy, "task "+p.duty.Task)
 	}
 	return c.report(ctx, record, deck.Event{
@@ -119,7 +119,7 @@ func (c *Chats) claim(p *process) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p.restingSince = time.Time{}
-	signal(p.stirred)
+	deck.Signal(p.stirred)
 	return p.ending.Err() == nil
 }
 
@@ -134,6 +134,10 @@ func (c *Chats) start(ctx context.Context, v *conversation) (*process, error) {
 	}
 	if launch.Duty = c.duty(record.Session, v.firstDuty); launch.Duty.Role != "" {
 		launch.Tools = c.Tools
+		launch.Tools.Env = append(slices.Clip(c.Tools.Env), deck.RoleVariable+"="+string(launch.Duty.Role))
+	}
+	if launch.Duty.Access == deck.ReadAccess {
+		confine(&launch)
 	}
 	p := &process{folders: record.Settings.Folders, duty: launch.Duty, stirred: make(chan struct{}, 1), gone: make(chan struct{})}
 	p.ending, p.cancel = context.WithCancelCause(context.Background())
@@ -164,13 +168,6 @@ func (c *Chats) start(ctx context.Context, v *conversation) (*process, error) {
 	p.open.Store(true)
 	go s.supervise()
 	return p, nil
-}
-
-func (c *Chats) duty(session string, first deck.Duty) deck.Duty {
-	if session == "" || c.Duty == nil {
-		return first
-	}
-	return c.Duty(session)
 }
 
 // startError words a driver's own failure for the person who waits on it.

@@ -175,7 +175,7 @@ func (c *Chats) endLater(id string, after time.Duration) {
 	time.AfterFunc(after, func() {
 		live, _ := c.Sessions.Live(id)
 		switch left := time.Until(live.UpdatedAt.Add(restingLife)); {
-		case live.Origin != deck.InChat || live.PID != 0:
+		case live.Origin != deck.InChat || live.PID != 0 || c.duty(id, deck.Duty{}).Role == deck.AsMain: // Its work may come on any night.
 		case left > 0 || live.Unseen || live.Queued > 0:
 			c.endLater(id, max(left, time.Hour))
 		default:

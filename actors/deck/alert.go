@@ -26,11 +26,12 @@ type Alert struct {
 	Kind     AlertKind `json:"kind" doc:"Of several, the most pressing."`
 	Title    string    `json:"title"`
 	Body     string    `json:"body"`
-	Link     string    `json:"link" doc:"The page's fragment: #/request/ID, #/session/ID or #/."`
+	Link     string    `json:"link" doc:"The page's fragment: #/request/ID, #/session/ID, #/tasks/ID or #/."`
 	Tag      string    `json:"tag" doc:"An alert replaces an earlier one with the same tag."`
-	Sessions int       `json:"sessions" doc:"How many sessions it tells of."`
+	Sessions int       `json:"sessions" doc:"How many sessions and tasks it tells of."`
 	Session  string    `json:"session,omitempty" doc:"If it tells of one."`
 	Request  string    `json:"request,omitempty" doc:"That session's oldest open request."`
+	Task     string    `json:"task,omitempty" doc:"If it tells of one."`
 	Requests int       `json:"requests" doc:"How many requests are open in all, for a badge."`
 	Silent   bool      `json:"silent,omitempty" doc:"The device that receives it is muted."`
 	At       time.Time `json:"at"`

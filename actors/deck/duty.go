@@ -1,5 +1,7 @@
 package deck
 
+import "strings"
+
 // DutyRole is what a process inside an agent's session is to deckd. A person has none.
 type DutyRole string
 
@@ -35,8 +37,24 @@ type Duty struct {
 	Access Access
 }
 
+// RoleVariable tells deckd's MCP server which tools to list before the session is known. It grants nothing.
+const RoleVariable = "DECKD_ROLE"
+
 // ToolServer is how an agent starts deckd's MCP server over stdio.
 type ToolServer struct {
 	Command []string
 	Env     []string // to add; it holds no secret
+}
+
+// ToolsName is that of deckd's MCP server. SpareToolsName stands in where the user has a server of that name which cannot be replaced.
+const ToolsName, SpareToolsName = "deckd", "deckd_duty"
+
+// Variables returns Env by name.
+func (s ToolServer) Variables() map[string]string {
+	variables := map[string]string{}
+	for _, setting := range s.Env {
+		name, value, _ := strings.Cut(setting, "=")
+		variables[name] = value
+	}
+	return variables
 }

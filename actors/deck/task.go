@@ -82,6 +82,9 @@ func (TaskCause) Values() []TaskCause {
 	}
 }
 
+// IsPersons reports whether the cause is a person's own decision, which is not the orchestrator's to undo.
+func (c TaskCause) IsPersons() bool { return c == CauseStopped || c == CausePRClosed }
+
 // TaskWorkspace is where a task's work is done.
 type TaskWorkspace string
 

@@ -149,7 +149,7 @@ func (d *draft) need(what string) {
 
 // escalate is need, after the orchestrator has had its time.
 func (d *draft) escalate(what string) {
-	if d.need(what); d.Needs != "" && d.tasks.Orchestrated != nil && d.tasks.Orchestrated() {
+	if d.need(what); d.Needs != "" && !d.Cause.IsPersons() && d.tasks.Orchestrated != nil && d.tasks.Orchestrated() {
 		d.NeedsAt = d.now.Add(time.Duration(d.tasks.Schedule().EscalateMinutes) * time.Minute)
 	}
 }

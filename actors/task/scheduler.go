@@ -79,6 +79,14 @@ func (t *Tasks) Status(ctx context.Context) (status deck.SchedulerStatus, err er
 }
 
 func (t *Tasks) standing(ctx context.Context, withCost bool) (status deck.SchedulerStatus, err error) {
+	if status, err = t.Room(ctx, withCost); !status.Enabled {
+		status.Holding, status.Until = "the scheduler is off", time.Time{}
+	}
+	return status, err
+}
+
+// Room says which of the scheduler's limits keeps a task from starting, whether or not the scheduler is on.
+func (t *Tasks) Room(ctx context.Context, withCost bool) (status deck.SchedulerStatus, err error) {
 	now := time.Now()
 	today, tomorrow := day(now)
 	status.Schedule, status.Running = t.Schedule(), t.running()
@@ -93,8 +101,6 @@ func (t *Tasks) standing(ctx context.Context, withCost bool) (status deck.Schedu
 	}
 	open, _ := parseHours(status.Hours) // It was checked when it was set.
 	switch {
-	case !status.Enabled:
-		status.Holding = "the scheduler is off"
 	case status.DailySpawns > 0 && status.SpawnsToday >= status.DailySpawns:
 		status.Holding, status.Until = fmt.Sprintf("today's limit of %d spawns is reached", status.DailySpawns), open.next(tomorrow)
 	case status.DailyCostUSD > 0 && status.CostTodayUSD >= status.DailyCostUSD:

@@ -31,12 +31,20 @@ var ErrUnreachable = errors.New("deckd is not running")
 type Client struct {
 	base  string
 	token string
+	agent bool
 	http  *http.Client
 }
 
 // Local reaches deckd as its owner.
 func Local(socket string) *Client {
 	return newClient("http://deckd", "", func(string) (string, string) { return "unix", socket })
+}
+
+// Agent reaches deckd with no more than an agent's rights, even from outside a session.
+func Agent(socket string) *Client {
+	c := Local(socket)
+	c.agent = true
+	return c
 }
 
 // Remote reaches deckd at a URL such as http://127.0.0.1:7420.
@@ -53,7 +61,7 @@ func newClient(base, token string, route func(address string) (network, target s
 		}
 		return conn, nil
 	}
-	return &Client{base, token, &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 16}}}
+	return &Client{base: base, token: token, http: &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 16}}}
 }
 
 // Close drops idle connections.
@@ -69,16 +77,22 @@ func WithKey(ctx context.Context, key string) context.Context {
 // Call performs an operation.
 func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In) (Out, error) {
 	var out Out
-	reply, err := c.perform(ctx, op.Spec, in)
+	err := c.Perform(ctx, op.Spec, in, &out)
+	return out, err
+}
+
+// Perform is Call for an operation that is chosen at run time. in has its input's type, and out points to its output's.
+func (c *Client) Perform(ctx context.Context, op *ops.Spec, in, out any) error {
+	reply, err := c.perform(ctx, op, in)
 	if err != nil {
-		return out, err
+		return err
 	}
 	defer reply.Close()
 	body, err := io.ReadAll(reply)
 	if err != nil {
-		return out, err
+		return err
 	}
-	return out, json.Unmarshal(body, &out)
+	return json.Unmarshal(body, out)
 }
 
 // Download performs an operation that gives a file. The caller closes it; one that breaks off fails to be read.
@@ -118,6 +132,9 @@ func (c *Client) header() http.Header {
 	header := http.Header{"Content-Type": {"application/json"}}
 	if c.token != "" {
 		header.Set("Authorization", "Bearer "+c.token)
+	}
+	if c.agent {
+		header.Set(ops.AgentHeader, "true")
 	}
 	return header
 }

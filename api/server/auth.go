@@ -1,8 +1,6 @@
 package server
 
 import (
-	"strings"
-
 	"github.com/gofiber/fiber/v2"
 
 	"deckd/actors/access"
@@ -16,7 +14,7 @@ func (r *run) authorize(c *fiber.Ctx, op *ops.Spec) (grant access.Grant, err err
 	case conn.unix != nil && op.Agent && op.Roles == nil:
 		return access.Owner, nil
 	case conn.unix != nil:
-		return r.authorizeLocal(conn, op)
+		return r.authorizeLocal(conn, op, c.Get(ops.AgentHeader) != "")
 	case op.Scope == "":
 		return grant, nil
 	case op.WebSocket && c.Query("ticket") != "":
@@ -28,23 +26,17 @@ func (r *run) authorize(c *fiber.Ctx, op *ops.Spec) (grant access.Grant, err err
 			err = deck.Errorf(deck.Unauthorized, "this certificate was revoked; `deckctl pair NAME --bundle FILE` makes another")
 		}
 	default:
-		grant, err = r.Gate.Authenticate(bearer(c.Get(fiber.HeaderAuthorization)), r.addressOf(c))
+		grant, err = r.Gate.Authenticate(ops.Bearer(c.Get(fiber.HeaderAuthorization)), r.addressOf(c))
 	}
 	if conn := connOf(c); err == nil && conn.tls != nil {
 		conn.tls.Vouch()
 	}
-	if err == nil && !grant.Scope.Includes(op.Scope) {
+	if err == nil && op.OnlyRoles {
+		err = refuseRole(op, grant.Principal)
+	} else if err == nil && !grant.Scope.Includes(op.Scope) {
 		err = deck.Errorf(deck.Forbidden, "this needs scope %s, and %s has %s", op.Scope, grant.Name, grant.Scope)
 	}
 	return grant, err
-}
-
-func bearer(authorization string) string {
-	scheme, token, _ := strings.Cut(authorization, " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
 }
 
 func (r *run) addressOf(c *fiber.Ctx) string {

@@ -57,7 +57,7 @@ func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out,
 		var out Out
 		err := bind(c, op.Spec, &in)
 		if err == nil {
-			out, err = serve(call, in)
+			err = r.rationed(call, op.Spec, func() (err error) { out, err = serve(call, in); return err })
 		}
 		if op.Patient && err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)

@@ -34,6 +34,7 @@ func (r *run) route() {
 	r.routeWorkspace()
 	r.routeFiles()
 	r.routeTasks()
+	r.routeOrchestrator()
 	r.routeCrons()
 	r.routeMemory()
 }

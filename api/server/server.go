@@ -31,6 +31,7 @@ import (
 	"deckd/actors/ledger"
 	"deckd/actors/limits"
 	"deckd/actors/memory"
+	"deckd/actors/orchestrator"
 	"deckd/actors/order"
 	"deckd/actors/prices"
 	"deckd/actors/reach"
@@ -39,6 +40,7 @@ import (
 	"deckd/actors/task"
 	"deckd/actors/terminal"
 	"deckd/actors/upkeep"
+	"deckd/api/ops"
 	"deckd/drivers/tlsport"
 )
 
@@ -86,6 +88,9 @@ type Server struct {
 	Crons     *cron.Crons
 	Memories  *memory.Memories
 	Duties    Duties
+
+	Orchestrator *orchestrator.Orchestrator
+
 	Files     *files.Files
 	Terminals *terminal.Terminals
 	Workspace Workspace
@@ -180,18 +185,6 @@ func bodyLimit(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	return fasthttp.RequestConfig{MaxRequestBodySize: maxBodyBytes}
 }
 
-var statusOf = map[deck.Code]int{
-	deck.Invalid:      http.StatusBadRequest,
-	deck.Unauthorized: http.StatusUnauthorized,
-	deck.Forbidden:    http.StatusForbidden,
-	deck.NotFound:     http.StatusNotFound,
-	deck.Conflict:     http.StatusConflict,
-	deck.TooLarge:     http.StatusRequestEntityTooLarge,
-	deck.TooMany:      http.StatusTooManyRequests,
-	deck.Unavailable:  http.StatusServiceUnavailable,
-	deck.Internal:     http.StatusInternalServerError,
-}
-
 // refuse turns any error into a deck.Error body.
 func (r *run) refuse(c *fiber.Ctx, err error) error {
 	refusal, ours := errors.AsType[*deck.Error](err)
@@ -214,7 +207,7 @@ func (r *run) refuse(c *fiber.Ctx, err error) error {
 	if refusal.Code == deck.Unauthorized {
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 	}
-	return c.Status(statusOf[refusal.Code]).JSON(refusal)
+	return c.Status(ops.StatusOf[refusal.Code]).JSON(refusal)
 }
 
 func connOf(c *fiber.Ctx) *conn { return c.Context().Conn().(*conn) }

@@ -80,6 +80,9 @@ func (p Paths) TLS() string { return filepath.Join(p.State, "tls") }
 // Worktrees holds the checkouts that deckd has made. They hold people's work, so nothing removes the folder.
 func (p Paths) Worktrees() string { return filepath.Join(p.Data, "worktrees") }
 
+// Orchestrator is the empty folder in which that runs.
+func (p Paths) Orchestrator() string { return filepath.Join(p.Data, "orchestrator") }
+
 // Uploads holds a folder for each conversation, with what people gave it and the media that its agent returned.
 func (p Paths) Uploads() string { return filepath.Join(p.Data, "chat-uploads") }
 

@@ -78,6 +78,11 @@ func NewAttach(env *cli.Env) *cobra.Command {
 	})
 }
 
+// Open shows a conversation as `chat --resume` does.
+func Open(ctx context.Context, env *cli.Env, session string) error {
+	return (&options{Env: env, resume: session}).run(ctx, nil)
+}
+
 func (o *options) run(ctx context.Context, words []string) (err error) {
 	switch {
 	case o.resume != "" && (o.latest || o.dir != ""):

@@ -22,13 +22,13 @@ func NewInbox(env *cli.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inbox",
 		Short: "Show what needs you",
-		Long:  "Show each open request in full, then the finished turns, errors and budget alerts that nobody has seen.",
+		Long:  "Show each open request in full, then the finished turns, errors, budget alerts and tasks that nobody has seen.",
 		Example: `  deckctl inbox
   deckctl inbox --json | jq -r '.[] | select(.danger) | .id'`,
 		Args: cli.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
 	}
-	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "with --json, add the notices (kind done, error, budget or waiting) to the requests")
+	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "with --json, add the notices (kind done, error, budget, watchdog, waiting or task) to the requests")
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
 }
@@ -59,7 +59,7 @@ func (o *inboxOptions) run(ctx context.Context) error {
 		gap = "\n"
 	}
 	for _, notice := range inbox.Notices {
-		if session, live := byID[notice.Session]; live {
+		if session, live := byID[notice.Session]; live || notice.Task != "" {
 			o.Out.Printf(gap)
 			o.printNotice(notice, session, short[session.ID])
 			gap = "\n"
@@ -82,17 +82,14 @@ func (o *inboxOptions) printJSON(inbox deck.Inbox) error {
 }
 
 func (o *inboxOptions) printNotice(notice deck.Notice, session deck.Session, id string) {
-	style, next := screen.Green, screen.Cyan.Of("deckctl seen "+id)
-	switch notice.Kind {
-	case deck.ErrorNotice:
-		style = screen.Red
-	case deck.WaitingNotice:
-		style, next = screen.Yellow, screen.Dim.Of("Only its own terminal can answer this.")
-	case deck.BudgetNotice, deck.WatchdogNotice:
-		style = screen.Yellow
-	case deck.DoneNotice:
+	kind, next := string(notice.Kind), screen.Cyan.Of("deckctl seen "+id)
+	if notice.Kind == deck.WaitingNotice {
+		next = screen.Dim.Of("Only its own terminal can answer this.")
+	} else if notice.Task != "" {
+		id, kind, session = notice.ID, string(notice.Status), deck.Session{Project: notice.Project, Title: notice.Title}
+		next = screen.Cyan.Of("deckctl task show " + notice.Task + "   deckctl seen " + id)
 	}
-	o.Out.Printf("%s  %s  %s  %s\n", style.Of(id), screen.Bold.Of(string(notice.Kind)), cli.Label(session), screen.Dim.Of(o.Ago(notice.At)))
+	o.Out.Printf("%s  %s  %s  %s\n", cli.NoticeStyle(notice).Of(id), screen.Bold.Of(kind), cli.Label(session), screen.Dim.Of(o.Ago(notice.At)))
 	if notice.Summary != "" {
 		o.Out.Quote(notice.Summary, nil)
 	}

@@ -20,7 +20,9 @@ import (
 	"deckd/api/deckctl/digest"
 	"deckd/api/deckctl/doctor"
 	"deckd/api/deckctl/history"
+	"deckd/api/deckctl/mcp"
 	"deckd/api/deckctl/memory"
+	"deckd/api/deckctl/orchestrator"
 	"deckd/api/deckctl/order"
 	"deckd/api/deckctl/prices"
 	"deckd/api/deckctl/reach"
@@ -110,7 +112,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	}
 	group("Daily commands", sessions.NewList, requests.NewInbox, requests.NewApprove, requests.NewDeny, requests.NewAnswer,
 		sessions.NewSend, sessions.NewStop, sessions.NewShow, top.New, access.NewWeb)
-	group("Tasks", tasks.New, tasks.NewScheduler, cron.New, memory.New, cron.NewDream, tasks.NewEvents)
+	group("Tasks", tasks.New, tasks.NewScheduler, cron.New, memory.New, cron.NewDream, tasks.NewEvents, orchestrator.New, mcp.New)
 	group("Chats", chat.New, workspace.NewChats, workspace.NewTag, workspace.NewFolders, workspace.NewProjects, workspace.NewMacro, workspace.NewServer)
 	group("More on sessions", digest.New, alerts.New, sessions.NewWatch, sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewMode, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, rules.New, daemon.NewSim)
 	group("Terminals", terminals.NewStart, chat.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)

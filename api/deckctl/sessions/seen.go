@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,9 +21,10 @@ type seenOptions struct {
 func NewSeen(env *cli.Env) *cobra.Command {
 	o := seenOptions{Env: env}
 	cmd := &cobra.Command{
-		Use:   "seen {SESSION | --all}",
-		Short: "Take a finished turn, an error or a budget alert out of every device's inbox",
+		Use:   "seen {SESSION | task-ID | --all}",
+		Short: "Take a finished turn, an error, a budget alert or a task out of every device's inbox",
 		Example: `  deckctl seen 3f2a
+  deckctl seen task-12
   deckctl seen --all`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if o.all {
@@ -44,11 +46,15 @@ func NewSeen(env *cli.Env) *cobra.Command {
 }
 
 func (o *seenOptions) run(ctx context.Context, ref string) error {
-	session, err := o.mark(ctx, ops.Seen{SessionRef: ops.SessionRef{ID: ref}})
+	notice := deck.Notice{Session: ref}
+	if id, isTask := strings.CutPrefix(ref, "task-"); isTask && id != "" && strings.Trim(id, "0123456789") == "" {
+		notice.Task = id
+	}
+	marked, err := o.mark(ctx, notice)
 	if err != nil || !o.json {
 		return err
 	}
-	return o.Out.JSON(session)
+	return o.Out.JSON(marked)
 }
 
 func (o *seenOptions) runAll(ctx context.Context) error {
@@ -56,16 +62,16 @@ func (o *seenOptions) runAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var marked []deck.Session
+	var marked []any
 	for _, notice := range inbox.Notices {
 		if notice.Kind == deck.WaitingNotice {
 			continue
 		}
-		session, err := o.mark(ctx, ops.Seen{SessionRef: ops.SessionRef{ID: notice.Session}, Since: notice.At})
+		seen, err := o.mark(ctx, notice)
 		if err != nil {
 			return err
 		}
-		marked = append(marked, session)
+		marked = append(marked, seen)
 	}
 	if o.json {
 		return screen.List(o.Out, marked)
@@ -76,8 +82,16 @@ func (o *seenOptions) runAll(ctx context.Context) error {
 	return nil
 }
 
-func (o *seenOptions) mark(ctx context.Context, seen ops.Seen) (deck.Session, error) {
-	session, err := cli.Call(ctx, o.Env, ops.MarkSeen, seen)
+// mark returns the task or the session.
+func (o *seenOptions) mark(ctx context.Context, notice deck.Notice) (any, error) {
+	if notice.Task != "" {
+		task, err := cli.Call(ctx, o.Env, ops.MarkTaskSeen, ops.TaskRef{ID: notice.Task})
+		if err == nil && !o.json {
+			o.Out.Printf("Seen: task %s, %s\n", task.ID, task.Title)
+		}
+		return task.Task, err
+	}
+	session, err := cli.Call(ctx, o.Env, ops.MarkSeen, ops.Seen{SessionRef: ops.SessionRef{ID: notice.Session}, Since: notice.At})
 	if err == nil && !o.json {
 		o.Out.Printf("Seen: %s\n", cli.Label(session))
 		if session.Unseen || session.BudgetUnseen || session.WatchdogUnseen {

@@ -117,7 +117,7 @@ func planPurge(home *install.Home, plan *connect.Plan) {
 	}
 	plan.Add("Delete deckd's history, tokens, logs and config in "+strings.Join(folders, " and "), func(context.Context) error {
 		err := safefile.Remove(ownFiles(home)...)
-		for _, folder := range []string{filepath.Dir(home.Log()), home.Spool(), home.Terminals(), home.TLS(), home.State, home.Config, home.Data} {
+		for _, folder := range []string{filepath.Dir(home.Log()), home.Spool(), home.Terminals(), home.TLS(), home.Orchestrator(), home.State, home.Config, home.Data} {
 			if info, statErr := os.Lstat(folder); statErr == nil && info.IsDir() {
 				_ = os.Remove(folder) // One that holds other files stays.
 			}

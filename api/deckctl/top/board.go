@@ -25,13 +25,16 @@ type board struct {
 	feed   []entry // oldest first
 	filter string
 
+	tasks     []deck.Notice
+	tasksFrom *deck.Inbox
+
 	selected deck.Session // the zero value while there is none; kept while it is followed, even if it ends
 	asked    string       // the request of it that was chosen, which may be settled by now
 	awaited  string       // a session that was started here, and is to be selected once it is on the board
 	row      int          // where the selection was in its list, for when it leaves
 }
 
-// item is a request or a notice in the inbox.
+// item is a request or a notice in the inbox. For a task, its notice's id stands in for a session's.
 type item struct {
 	session, request string
 	label            screen.Styled
@@ -86,7 +89,9 @@ func (m *model) apply(n tui.News) {
 	switch id := n.Message.ID; n.Message.Type {
 	case deck.SnapshotPatch:
 		m.read.touchSession(m.selected.ID)
-		m.read.lost.stale = true
+		m.read.lost.stale, m.read.inbox.stale = true, true
+	case deck.ChangedPatch:
+		m.read.inbox.stale = true
 	case deck.SessionPatch:
 		m.read.touchSession(id)
 		m.read.lost.stale = m.read.lost.stale || count != len(m.live.Sessions)
@@ -109,28 +114,19 @@ func (b *board) arrange() {
 	words := strings.Fields(strings.ToLower(b.filter))
 	for i, s := range b.order {
 		if notice, found := (deck.SessionDetail{Session: *s}).Notice(); found {
-			b.inbox = append(b.inbox, item{s.ID, "", noticeLabel(notice.Kind), notice.At})
+			b.inbox = append(b.inbox, item{s.ID, "", cli.NoticeStyle(notice).Of(string(notice.Kind)), notice.At})
 		}
 		if matches(s, words) {
 			b.listed = append(b.listed, i)
 		}
 	}
+	for _, notice := range b.tasks {
+		b.inbox = append(b.inbox, item{notice.ID, "", cli.NoticeStyle(notice).Of("task " + notice.Task), notice.At})
+	}
 	slices.SortFunc(b.inbox, func(x, y item) int {
 		requestsFirst := min(len(y.request), 1) - min(len(x.request), 1)
 		return cmp.Or(requestsFirst, x.at.Compare(y.at), cmp.Compare(x.request, y.request), cmp.Compare(x.session, y.session))
 	})
-}
-
-func noticeLabel(kind deck.NoticeKind) screen.Styled {
-	style := screen.Yellow
-	switch kind {
-	case deck.DoneNotice:
-		style = screen.Green
-	case deck.ErrorNotice:
-		style = screen.Red
-	case deck.WaitingNotice, deck.BudgetNotice:
-	}
-	return style.Of(string(kind))
 }
 
 func matches(s *deck.Session, words []string) bool {
@@ -205,6 +201,8 @@ func (m *model) reselect() {
 	session, live := m.live.Sessions[m.selected.ID]
 	row, _ := m.list()
 	switch {
+	case m.showsTask():
+		m.row = row
 	case live && (row >= 0 || m.view == followView || m.Prompt != nil):
 		m.selected, m.row = session, max(row, 0)
 	case m.selected.ID != "" && (m.view == followView || m.Prompt != nil):
@@ -226,6 +224,9 @@ func (m *model) nextInInbox(step int) {
 
 // goTo selects a session, in a view that shows it.
 func (m *model) goTo(session, request string) {
+	if _, isTask := m.task(session); isTask {
+		m.show(inboxView)
+	}
 	m.choose(session, request)
 	if m.view != followView && (m.view != inboxView || m.inboxRow() < 0) {
 		if m.show(boardView); m.boardRow() < 0 {

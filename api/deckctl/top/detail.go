@@ -16,6 +16,9 @@ func (m *model) detailLines(width, height int, withCritter bool) []tui.Line {
 	if m.selected.ID == "" || height < 1 {
 		return nil
 	}
+	if notice, isTask := m.task(m.selected.ID); isTask {
+		return m.taskLines(notice, width, height)
+	}
 	if id := m.cardRequest(); id != "" {
 		return m.cardLines(id, width, height, withCritter)
 	}

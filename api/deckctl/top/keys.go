@@ -31,7 +31,7 @@ type keyGroup struct {
 
 // showsSession reports whether the view shows which session a key would act on.
 func (m *model) showsSession() bool {
-	return m.selected.ID != "" && (m.view == boardView || m.view == inboxView || m.view == followView)
+	return m.selected.ID != "" && !m.showsTask() && (m.view == boardView || m.view == inboxView || m.view == followView)
 }
 
 func (m *model) can(ability deck.Ability) bool {
@@ -67,6 +67,7 @@ func (m *model) sessionKeys() []binding {
 	busy, position := s.State == deck.Working || s.State == deck.Waiting, m.position()
 	return []binding{
 		{"s", "", "seen", "mark seen", live && noticed && notice.Kind != deck.WaitingNotice, m.markSeen},
+		{"s", "", "seen", "", m.showsTask(), m.markTaskSeen},
 		{"tab", "Tab", "inbox", "go to the next in the inbox", len(m.inbox) > 0, func() { m.nextInInbox(1) }},
 		{"shift+tab", "", "", "", len(m.inbox) > 0, func() { m.nextInInbox(-1) }},
 		{"enter", "Enter", "follow", "follow it", live && m.view != followView, func() { m.back = m.view; m.show(followView) }},

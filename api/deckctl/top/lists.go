@@ -150,7 +150,9 @@ func (m *model) inboxLines(width, height int, main bool) (lines []tui.Line) {
 		it := m.inbox[i]
 		session := m.live.Sessions[it.session]
 		notice, _ := deck.SessionDetail{Session: session, Reply: session.LastReply}.Notice()
-		if it.request != "" {
+		if task, isTask := m.task(it.session); isTask {
+			notice, session = task, deck.Session{Project: task.Project, Title: task.Title}
+		} else if it.request != "" {
 			notice.Summary = requests.Summary(m.live.Requests[it.request])
 		}
 		lines = append(lines, tui.Highlight(slices.Concat(

@@ -80,6 +80,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.memos = memos{} // The ruler may have changed.
 	}
 	m.wantOverview()
+	m.takeTasks()
 	m.draw()
 	m.WakeAt(m.Now.Truncate(ageEvery).Add(ageEvery))
 	return m, m.End()

@@ -84,6 +84,7 @@ type queries struct {
 	limits  query[[]deck.Limit]
 	budgets query[[]deck.Budget]
 	lost    query[[]deck.Terminal]
+	inbox   query[deck.Inbox]
 }
 
 func (q *queries) touchSession(id string) {

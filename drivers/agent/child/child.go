@@ -55,7 +55,7 @@ func Start(order deck.Launch, agent string, args ...string) (*Child, error) {
 	c := &Child{Out: out, command: command, exited: make(chan struct{})}
 	command.Stdout, command.Stderr, command.SysProcAttr = written, &c.errors, detached()
 	if c.In, err = command.StdinPipe(); err == nil {
-		err = command.Start()
+		err = start(command)
 	}
 	if err != nil {
 		return nil, errors.Join(err, out.Close())
@@ -64,6 +64,7 @@ func Start(order deck.Launch, agent string, args ...string) (*Child, error) {
 	go func() {
 		c.err = command.Wait()
 		killGroup(c.Seat.PID) // A launcher that is killed leaves the agent proper behind.
+		forget(c.Seat.PID)
 		close(c.exited)
 		time.AfterFunc(exitPatience, func() { _ = out.Close() })
 	}()

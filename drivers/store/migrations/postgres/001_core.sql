@@ -131,6 +131,7 @@ CREATE TABLE tasks (
     body      TEXT NOT NULL
 );
 CREATE INDEX tasks_startable ON tasks (machine, priority, id, agent, startable) WHERE startable = 1;
+CREATE INDEX tasks_by_status ON tasks (status, id);
 CREATE INDEX tasks_by_parent ON tasks (parent, id) WHERE parent <> 0;
 CREATE INDEX tasks_proposed ON tasks (id) WHERE proposed = 1;
 CREATE INDEX tasks_needing ON tasks (id) WHERE needs = 1;
@@ -176,4 +177,9 @@ CREATE TABLE memories (
 CREATE TABLE memory_terms (
     term     TEXT COLLATE "C" PRIMARY KEY,
     postings TEXT NOT NULL
+);
+
+CREATE TABLE orchestrators (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
 );

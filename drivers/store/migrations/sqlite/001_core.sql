@@ -130,6 +130,7 @@ CREATE TABLE tasks (
     body      TEXT NOT NULL
 );
 CREATE INDEX tasks_startable ON tasks (machine, priority, id, agent, startable) WHERE startable = 1;
+CREATE INDEX tasks_by_status ON tasks (status, id);
 CREATE INDEX tasks_by_parent ON tasks (parent, id) WHERE parent <> 0;
 CREATE INDEX tasks_proposed ON tasks (id) WHERE proposed = 1;
 CREATE INDEX tasks_needing ON tasks (id) WHERE needs = 1;
@@ -175,4 +176,9 @@ CREATE TABLE memories (
 CREATE TABLE memory_terms (
     term     TEXT PRIMARY KEY,
     postings TEXT NOT NULL
+);
+
+CREATE TABLE orchestrators (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
 );
