@@ -27,6 +27,10 @@ func (d *daemon) wireRules(ctx context.Context, sessions *session.Sessions) (err
 		},
 	})
 	sessions.Rules = d.api.Rules
+	sessions.Access = func(session string, use *deck.Use, request *deck.Request) deck.Ruling {
+		access, dir := d.chats.Access(session)
+		return d.api.Rules.JudgeAccess(access, dir, use, request)
+	}
 	return err
 }
 

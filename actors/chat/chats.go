@@ -229,14 +229,7 @@ func (c *Chats) Stir(place deck.Placement) {
 	}
 	v.thread.stir()
 	if _, p := v.state(); p != nil {
-		signal(p.stirred)
-	}
-}
-
-func signal(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
+		deck.Signal(p.stirred)
 	}
 }
 

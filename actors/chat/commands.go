@@ -127,7 +127,7 @@ func (c *Chats) open(ctx context.Context, order Order, record Record) (session s
 func (c *Chats) unlock(v *conversation) {
 	v.unlock()
 	if _, p := v.state(); p != nil {
-		signal(p.stirred)
+		deck.Signal(p.stirred)
 	}
 }
 
@@ -182,6 +182,9 @@ func (c *Chats) Set(ctx context.Context, order Order, name string, change Change
 		p, err := c.ready(ctx, v)
 		if err == nil {
 			err = c.check(ctx, p, before, record)
+		}
+		if err == nil && p.duty.Access == deck.ReadAccess && record.Settings.Mode != "" {
+			err = deck.Errorf(deck.Conflict, "session %s may only read, so it takes no mode", v.id)
 		}
 		if err == nil {
 			err = p.Apply(ctx, record.Settings)

@@ -112,7 +112,7 @@ func (c *Chats) Follow(ctx context.Context, name string) (*Follower, error) {
 		f.Close()
 		return nil, err
 	}
-	signal(f.wake)
+	deck.Signal(f.wake)
 	return f, nil
 }
 

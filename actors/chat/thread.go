@@ -42,7 +42,7 @@ func (t *thread) tell(update deck.ChatUpdate) {
 		if f.behind = f.behind || len(f.pending) >= maxPending; !f.behind {
 			f.pending = append(f.pending, update)
 		}
-		signal(f.wake)
+		deck.Signal(f.wake)
 	}
 }
 
@@ -64,7 +64,7 @@ func (t *thread) reset(page deck.Thread) {
 func (t *thread) resend() {
 	for f := range t.followers {
 		f.behind = true
-		signal(f.wake)
+		deck.Signal(f.wake)
 	}
 }
 
@@ -158,7 +158,7 @@ func (t *thread) stir() {
 	defer t.mu.Unlock()
 	for f := range t.followers {
 		f.stirred = true
-		signal(f.wake)
+		deck.Signal(f.wake)
 	}
-	signal(t.stale)
+	deck.Signal(t.stale)
 }

@@ -35,6 +35,7 @@ var sourceFolder = regexp.MustCompile(`^/usr/((local/)?src|home)/`)
 func Path(file string) []string {
 	file = path.Clean(strings.ToLower(strings.ReplaceAll(file, `\`, "/")))
 	file = sourceFolder.ReplaceAllString(file, "/src/")
+	file = strings.Replace(file, ".local/share/deckd/worktrees/", "src/", 1) // They hold projects, and nothing of deckd's own.
 	var reasons []string
 	for _, rule := range sensitive {
 		if rule.pattern.MatchString(file) {

@@ -11,6 +11,7 @@ func TestPath(t *testing.T) {
 			"", "main.go", "/home/a/app/etc/config.yml", "/home/a/app/.github/workflows/ci.yml", "/home/a/app/.gitignore",
 			"/home/a/app/src/hooks/use.ts", "/usr/src/app/index.js", "/etcetera/a", "/home/a/.claude/plans/plan.md",
 			"/home/a/app/CLAUDE.md", "/home/a/app/profile", "/home/a/.ssh/../notes", "/tmp/a", "/home/a/app/bin/run",
+			"/home/a/.local/share/deckd/worktrees/app-task-1/main.go",
 		},
 		"changes SSH keys or settings":  {"/home/a/.ssh/config", "~/.ssh", `C:\Users\a\.ssh\id_rsa`, "/Users/a/.SSH/x", "keys/id_ed25519"},
 		"changes credentials":           {"/home/a/.aws/credentials", "/root/.netrc"},
@@ -21,6 +22,7 @@ func TestPath(t *testing.T) {
 		"changes an agent's settings": {
 			"/home/a/.claude/settings.json", ".claude/settings.local.json", "/home/a/.claude.json", "/a/.mcp.json",
 			"/home/a/.codex/config.toml", "/a/opencode.json", "/home/a/.config/deckd/config.toml",
+			"/home/a/.local/share/deckd/worktrees/app-task-1/.mcp.json", "/home/a/.local/share/deckd/worktrees/../deckhook",
 		},
 	} {
 		for _, file := range files {

@@ -78,17 +78,33 @@ type Ruling struct {
 	Verdict Verdict `json:"verdict"`
 	Why     string  `json:"why" doc:"For a deny, what the agent is told."`
 	Rules   []Rule  `json:"rules" doc:"The rule that denies, or those that together allow."`
+	// Access is set where that of a session's duty has ruled, and no rule.
+	Access Access `json:"-"`
 }
 
 const rulePrefix = "rule "
 
 // By names the ruling's rules as who answered.
 func (r Ruling) By() string {
+	if r.Access != "" {
+		return "deckd (" + string(r.Access) + " access)"
+	}
 	ids := make([]string, len(r.Rules))
 	for i, rule := range r.Rules {
 		ids[i] = rule.ID
 	}
 	return rulePrefix + strings.Join(ids, ", ")
+}
+
+// Grounds says in short why, for the audit log.
+func (r Ruling) Grounds() string {
+	switch {
+	case r.Verdict != RuleDenies:
+		return r.Why
+	case r.Access != "":
+		return "it may only read"
+	}
+	return "deny `" + r.Rules[0].Pattern + "`"
 }
 
 // ByRule reports whether who answered is a rule.

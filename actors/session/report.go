@@ -221,7 +221,7 @@ func (m *reported) open(d *draft, event deck.Event) {
 		d.apply(deck.Event{Kind: deck.KindReleased, RequestID: request.ID, At: event.At, Text: "deckd was not there to hold it"})
 	case d.state.Stops(event.Subagent):
 		d.answerFor(d.state.Stop.By, "stop", request, deck.Answer{Decision: deck.Deny, Reason: stopReason})
-	case m.ruling.Verdict == deck.RuleDenies, m.ruling.Verdict == deck.RuleAllows && !request.Danger && !request.Clipped:
+	case m.ruling.Verdict == deck.RuleDenies, m.ruling.Verdict == deck.RuleAllows && !request.Danger && (!request.Clipped || m.ruling.Access == deck.EditAccess):
 		m.answerByRule(d, request)
 	case permit >= 0:
 		d.answerFor(d.state.Always[permit].By, "always", request, deck.Answer{Decision: deck.Allow})

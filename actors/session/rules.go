@@ -16,15 +16,28 @@ type Rules interface {
 
 // judge rules on the call or request of a report that the agent waits on. It runs ahead of the actor, which must not block.
 func (s *Sessions) judge(report deck.Report) deck.Ruling {
-	i := slices.IndexFunc(report.Events, func(e deck.Event) bool { return e.Use != nil })
+	i := slices.IndexFunc(report.Events, func(e deck.Event) bool { return e.Use != nil || e.Request != nil })
 	if s.Rules == nil || !report.Live || i < 0 {
 		return deck.Ruling{}
 	}
-	event := &report.Events[i]
-	if event.Request != nil && event.Request.Kind != deck.PermissionRequest {
-		return deck.Ruling{}
+	use, request := report.Events[i].Use, report.Events[i].Request
+	if request != nil && request.Kind != deck.PermissionRequest {
+		use = nil
 	}
-	return s.Rules.Judge(event.Use, event.Request != nil)
+	var ruling deck.Ruling
+	if use != nil {
+		ruling = s.Rules.Judge(use, request != nil)
+	}
+	if s.Access != nil && ruling.Verdict != deck.RuleDenies {
+		if request != nil {
+			request = new(*request)
+			request.Fit() // To know whether it is clipped.
+		}
+		if own := s.Access(report.Session, use, request); own.Verdict != "" {
+			return own
+		}
+	}
+	return ruling
 }
 
 // refuseInTime waits only briefly for the commit, since a hook that hears nothing lets the call run.
@@ -72,7 +85,7 @@ func (m *reported) refuse(d *draft, start deck.Event) {
 	}
 	by, call := m.ruling.By(), *start.Call
 	call.Result = deck.NotRun
-	detail := "deny `" + m.ruling.Rules[0].Pattern + "`"
+	detail := m.ruling.Grounds()
 	d.apply(deck.Event{Kind: deck.KindRefused, Call: &call, Subagent: start.Subagent, By: by, Text: detail})
 	if !m.Gate {
 		d.apply(deck.Event{Kind: deck.KindToolEnd, Call: &call, Subagent: start.Subagent})
@@ -82,9 +95,9 @@ func (m *reported) refuse(d *draft, start deck.Event) {
 
 // answerByRule settles a request as the ruling says.
 func (m *reported) answerByRule(d *draft, request deck.Request) {
-	answer, grounds := deck.Answer{Decision: deck.Allow}, m.ruling.Why
+	answer, grounds := deck.Answer{Decision: deck.Allow}, m.ruling.Grounds()
 	if m.ruling.Verdict == deck.RuleDenies {
-		answer, grounds = deck.Answer{Decision: deck.Deny, Reason: m.ruling.Why}, "deny `"+m.ruling.Rules[0].Pattern+"`"
+		answer = deck.Answer{Decision: deck.Deny, Reason: m.ruling.Why}
 	}
 	d.apply(deck.Event{Kind: deck.KindAnswer, RequestID: request.ID, Answer: &answer, By: m.ruling.By(), Text: grounds})
 	d.audit(m.ruling.By(), "answerRequest", request.ID, grounds+": "+deck.Line(request.Summary, deck.PathLimit))

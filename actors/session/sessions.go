@@ -55,6 +55,8 @@ type Options struct {
 	Budgets Budgets
 	// Rules may be nil, or be set at any time before Restore.
 	Rules Rules
+	// Access, if set, rules by a session's duty on what no rule denies. Either the use or the request may be nil.
+	Access func(session string, use *deck.Use, request *deck.Request) deck.Ruling
 	// Chats reaches the sessions that deckd drives. It is set before Restore.
 	Chats deck.Control
 	// Typist may be nil where no session has a pane, or be set at any time before Restore.

@@ -43,7 +43,7 @@ type chat struct {
 	sending  map[string]*sending
 	settings deck.ChatSettings // as last applied
 	mode     string            // as it is now, which a grant can change
-	usual    string            // the mode that the user's own settings give
+	usual    string            // the mode that the user's own settings give, or its duty
 }
 
 // sending is a message that the agent has yet to take.
@@ -78,7 +78,8 @@ func (c *chat) serve(started *child.Child) {
 	}()
 }
 
-func (c *chat) begin(ctx context.Context, settings deck.ChatSettings, mode string) error {
+func (c *chat) begin(ctx context.Context, order deck.ChatLaunch, mode string) error {
+	settings := order.ChatSettings
 	if err := c.thread.sink.Begin(ctx, c.session); err != nil {
 		return err
 	}
@@ -88,9 +89,12 @@ func (c *chat) begin(ctx context.Context, settings deck.ChatSettings, mode strin
 	if settings.Mode == "" {
 		c.usual = cmp.Or(mode, c.usual)
 	}
+	own := c.usual
+	c.usual = modeFor(order.Duty.Access, own)
+	insist := settings.Mode == "" && c.usual != own
 	c.mu.Unlock()
 	c.turn.report(deck.Event{Kind: deck.KindStart, Text: "in a chat"})
-	return c.apply(ctx, settings, false)
+	return c.apply(ctx, settings, insist)
 }
 
 func (c *chat) take(f *frame) error {

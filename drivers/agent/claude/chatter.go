@@ -45,16 +45,17 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 	if order.Mode != "" {
 		args = append(args, "--permission-mode="+order.Mode)
 	}
+	args = append(args, dutyArgs(order)...)
 	greeting := object{"hooks": callbacks()}
 	if order.Instructions != "" { // A snapshot would keep the prompt that the conversation began with.
 		greeting["appendSystemPrompt"], greeting["systemPromptSnapshot"] = order.Instructions, false
 	}
 	chat := newChat(c.Host, sink, session, order)
-	withheld, err := c.start(ctx, chat, order.Launch, args, greeting)
+	withheld, err := c.start(ctx, chat, order, args, greeting)
 	if err != nil {
 		return nil, err
 	}
-	if err := chat.begin(ctx, order.ChatSettings, cmp.Or(chat.offer.Mode, order.Mode)); err != nil {
+	if err := chat.begin(ctx, order, cmp.Or(chat.offer.Mode, order.Mode)); err != nil {
 		chat.Close()
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func (c *chatter) Menu(ctx context.Context, order deck.ChatLaunch) (deck.ChatMen
 	chat := newChat(c.Host, nil, uuid.NewString(), order)
 	// A look at a picker runs none of the user's hooks and servers.
 	args := []string{"--session-id=" + chat.session, "--no-session-persistence", "--strict-mcp-config", `--settings={"disableAllHooks":true}`}
-	if _, err := c.start(ctx, chat, order.Launch, args, object{}); err != nil {
+	if _, err := c.start(ctx, chat, order, args, object{}); err != nil {
 		return deck.ChatMenu{}, err
 	}
 	defer chat.Close()
@@ -77,18 +78,19 @@ func (c *chatter) Menu(ctx context.Context, order deck.ChatLaunch) (deck.ChatMen
 }
 
 // start runs a chat's process until it has answered the greeting. It reports whether the folder's own settings were withheld.
-func (c *chatter) start(ctx context.Context, chat *chat, order deck.Launch, args []string, greeting object) (withheld bool, err error) {
-	if err := launch.CheckHome(order, c.home, "CLAUDE_CONFIG_DIR", ".claude"); err != nil {
+func (c *chatter) start(ctx context.Context, chat *chat, order deck.ChatLaunch, args []string, greeting object) (withheld bool, err error) {
+	if err := launch.CheckHome(order.Launch, c.home, "CLAUDE_CONFIG_DIR", ".claude"); err != nil {
 		return false, err
 	}
-	if withheld = c.untrusted(order); withheld {
+	reads := order.Duty.Access == deck.ReadAccess
+	if withheld = !reads && c.untrusted(order); withheld || reads {
 		args = append(args, "--setting-sources=user")
 	}
 	// Else older versions end a turn before its transcript is written, and a fork would lack the last reply.
 	order.Env = append(slices.Clip(order.Env), "CLAUDE_CODE_EAGER_FLUSH=1")
 	// Locked ahead of the start, so that no hook of the process finds it unknown.
 	c.mu.Lock()
-	started, err := child.Start(order, Name, slices.Concat(streaming, args)...)
+	started, err := child.Start(order.Launch, Name, slices.Concat(streaming, args)...)
 	if err == nil {
 		c.children[chat.session] = started
 	}

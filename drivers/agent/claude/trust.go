@@ -18,7 +18,7 @@ const untrustedNotice = "You have not trusted this folder in Claude Code, so the
 
 // untrusted reports whether a folder brings settings that can run programs, and Claude Code's dialog has not been
 // answered for it. Without a terminal, Claude Code would skip that dialog and run them.
-func (c *chatter) untrusted(order deck.Launch) bool {
+func (c *chatter) untrusted(order deck.ChatLaunch) bool {
 	dir, _ := filepath.EvalSymlinks(order.Dir)
 	folders := ancestry(cmp.Or(dir, order.Dir))
 	own, _ := os.Stat(c.home)
@@ -36,9 +36,12 @@ func (c *chatter) untrusted(order deck.Launch) bool {
 		} `json:"projects"`
 	}
 	home := cmp.Or(deck.Getenv(order.Env, "CLAUDE_CONFIG_DIR"), deck.Getenv(order.Env, "HOME"))
-	text, _ := watch.ReadFile(filepath.Join(launch.Path(order, home), ".claude.json"), 4*maxSettingsBytes)
+	text, _ := watch.ReadFile(filepath.Join(launch.Path(order.Launch, home), ".claude.json"), 4*maxSettingsBytes)
 	_ = decode(text, &state)                                   // What cannot be read trusts nothing.
 	if _, project := git.Checkout(folders[0]); project != "" { // A worktree is trusted with its repository.
+		if order.Duty.Role == deck.AsWorker { // Where deckd has put it says nothing.
+			folders = nil
+		}
 		folders = append(folders, ancestry(project)...)
 	}
 	return !slices.ContainsFunc(folders, func(folder string) bool { return state.Projects[filepath.ToSlash(folder)].Trusted })

@@ -119,6 +119,9 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 	if err != nil {
 		return nil, err
 	}
+	if order.Duty.Access == deck.ReadAccess {
+		options = append(options, distrust(order.Dir)...)
+	}
 	p := &chat{order: order, feed: &feed{sink: sink, home: c.home, cwd: order.Dir, open: map[string]*openBlock{}}, over: make(chan struct{})}
 	var loaded loadedThread
 	tap := func(message appserver.Message) {
@@ -157,6 +160,11 @@ func openThread(ctx context.Context, conn *appserver.Conn, order deck.ChatLaunch
 		return loaded, err
 	}
 	params := object{"runtimeWorkspaceRoots": slices.Concat([]string{order.Dir}, order.Folders, usual.Workspace.Roots)}
+	if order.Duty.Role != "" {
+		if err := enlist(ctx, conn, order, usual, params); err != nil {
+			return loaded, err
+		}
+	}
 	if order.Session != "" {
 		params["threadId"], params["cwd"], params["excludeTurns"] = order.Session, order.Dir, true
 		return loaded, load(ctx, conn, order.Dir, "thread/resume", params, &loaded)

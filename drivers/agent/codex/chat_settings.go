@@ -72,12 +72,13 @@ func (l loadedThread) settings() deck.Facts {
 // usualSettings are the user's for a folder, from all of Codex's layers.
 type usualSettings struct {
 	Model     string
-	Provider  string `json:"model_provider"`
-	Effort    string `json:"model_reasoning_effort"`
-	Approvals any    `json:"approval_policy"`
-	Reviewer  string `json:"approvals_reviewer"`
-	Sandbox   string `json:"sandbox_mode"`
-	Profile   string `json:"default_permissions"`
+	Provider  string              `json:"model_provider"`
+	Effort    string              `json:"model_reasoning_effort"`
+	Approvals any                 `json:"approval_policy"`
+	Reviewer  string              `json:"approvals_reviewer"`
+	Sandbox   string              `json:"sandbox_mode"`
+	Profile   string              `json:"default_permissions"`
+	Servers   map[string]struct{} `json:"mcp_servers"`
 	Workspace struct {
 		Roots []string `json:"writable_roots"`
 	} `json:"sandbox_workspace_write"`

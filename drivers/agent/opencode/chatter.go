@@ -106,7 +106,13 @@ func (c *chatter) Read(ctx context.Context, past deck.Past, before string, limit
 
 // Open implements deck.Chatter.
 func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.ChatSink) (_ deck.ChatProcess, err error) {
-	told := brief{Instructions: order.Instructions, Folders: order.Folders}
+	if order.Launch, err = enlist(order); err != nil {
+		return nil, err
+	}
+	told := brief{Instructions: order.Instructions, Folders: order.Folders, Access: order.Duty.Access}
+	if len(order.Tools.Command) > 0 {
+		told.Tools = deck.ToolsName
+	}
 	if len(order.Folders) > 0 {
 		told.Instructions += "\n\nYou may also work in these folders:\n" + strings.Join(order.Folders, "\n")
 	}

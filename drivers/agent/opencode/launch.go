@@ -101,10 +101,9 @@ func (l launcher) Prepare(ctx context.Context, order deck.Launch) (deck.Launched
 
 // addPlugins writes the files of deckd's plugin and of any further ones, and returns the user's inline config with those among its plugins.
 func (l launcher) addPlugins(inline string, files map[string][]byte) (string, error) {
-	var config map[string]any
-	text, err := hujson.Standardize([]byte(cmp.Or(strings.TrimSpace(inline), "{}") + "\n"))
-	if err != nil || json.Unmarshal(text, &config) != nil || config == nil {
-		return "", deck.Errorf(deck.Invalid, "%s is not a JSON object, so deckd cannot add its plugin", configVariable)
+	config, err := parseInline(inline)
+	if err != nil {
+		return "", err
 	}
 	files["opencode.ts"] = plugin(l.own)
 	for name, content := range files {
@@ -117,8 +116,16 @@ func (l launcher) addPlugins(inline string, files map[string][]byte) (string, er
 		plugins, _ := config["plugin"].([]any)
 		config["plugin"] = append(plugins, (&url.URL{Scheme: "file", Path: file}).String())
 	}
-	text, err = json.Marshal(config)
+	text, err := json.Marshal(config)
 	return string(text), err
+}
+
+func parseInline(inline string) (config map[string]any, err error) {
+	text, err := hujson.Standardize([]byte(cmp.Or(strings.TrimSpace(inline), "{}") + "\n"))
+	if err != nil || json.Unmarshal(text, &config) != nil || config == nil {
+		return nil, deck.Errorf(deck.Invalid, "%s is not a JSON object, so deckd cannot add its plugin", configVariable)
+	}
+	return config, nil
 }
 
 // create imports an empty session, which is the one way to choose an id. With a plugin named, opencode waits for its own npm

@@ -35,8 +35,11 @@ type server struct {
 
 // brief is what plugin/src/chat.ts is told.
 type brief struct {
-	Instructions string   `json:"instructions,omitempty"`
-	Folders      []string `json:"folders,omitempty"`
+	Instructions string      `json:"instructions,omitempty"`
+	Folders      []string    `json:"folders,omitempty"`
+	Access       deck.Access `json:"access,omitempty"`
+	// Tools names the MCP server whose tools need no permission.
+	Tools string `json:"tools,omitempty"`
 }
 
 // direct uses no proxy, and no connection twice: the server closes idle ones, which would fail a POST.

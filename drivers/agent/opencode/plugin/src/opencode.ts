@@ -82,8 +82,21 @@ export interface Provider {
   options?: { apiKey?: unknown };
 }
 
+/** An action for each tool, or for each of its patterns. The last that matches holds. */
+export type Permission = Record<string, string | Record<string, string> | undefined>;
+
+export interface Config {
+  permission?: Permission;
+  agent?: Record<string, { permission?: Permission }>;
+  default_agent?: string;
+  mcp?: Record<string, { enabled?: boolean }>;
+  lsp?: unknown;
+  experimental?: object;
+}
+
 export interface ChatHooks {
-  config(config: { permission?: { external_directory?: string | Record<string, string> } }): Promise<void>;
+  config(config: Config): Promise<void>;
+  "tool.execute.after"(input: { tool: string }, output: { output: string }): Promise<void>;
   "experimental.chat.system.transform"(input: unknown, output: { system: string[] }): Promise<void>;
   "command.execute.before"(input: { command: string; arguments: string }, output: { parts: object[] }): Promise<void>;
 }
