@@ -16,6 +16,8 @@ const (
 	clockTick    = 20 * time.Millisecond
 	roomPause    = 5 * time.Second
 	unknownReset = 15 * time.Minute
+	lateReset    = time.Minute
+	figuresLag   = time.Second // a plan's figures take another route than the error
 	recentEvents = 100
 )
 
@@ -174,7 +176,8 @@ func (k *talk) listen(seat Seat) (deck.Event, error) {
 		return none, k.retry(seat, session, ending)
 	case seat.Stalled && (ending.Kind != deck.KindReply || asked.Status == deck.MessageCancelled):
 		return none, k.note(func(seat *Seat) { seat.Stalled, seat.Heard = false, max(seat.Heard, ending.N); seat.repeat() })
-	case ending.Kind == deck.KindInterrupt || asked.Status == deck.MessageCancelled:
+	// A chat that is idle after its process was ended in a turn was being stopped.
+	case ending.Kind == deck.KindInterrupt || ending.Kind == deck.KindChat || asked.Status == deck.MessageCancelled:
 		return none, &setback{deck.CauseStopped, "its " + string(k.duty.Role) + "'s turn was stopped"}
 	case ending.Kind == "":
 		return none, k.awaitSign(seat, session)
@@ -185,7 +188,7 @@ func (k *talk) listen(seat Seat) (deck.Event, error) {
 
 // ending is how the last turn ended, unless that has been acted on.
 func (k *talk) ending(seat Seat, session deck.SessionDetail) (deck.Event, error) {
-	kinds := []deck.Kind{deck.KindReply, deck.KindInterrupt}
+	kinds := []deck.Kind{deck.KindReply, deck.KindInterrupt, deck.KindChat}
 	ending := deck.Event{}
 	if session.State == deck.Errored {
 		kinds, ending = []deck.Kind{deck.KindError, deck.KindChat}, deck.Event{Text: session.Reason, At: session.Since}
@@ -217,7 +220,9 @@ func (k *talk) withdraw(seat Seat, then error) error {
 // awaitSign waits for the session to move, and stops a turn that has not for long.
 func (k *talk) awaitSign(seat Seat, session deck.SessionDetail) error {
 	patience := time.Duration(k.Schedule().StallMinutes) * time.Minute
-	if patience == 0 {
+	// opencode waits out a limit within its turn, and says so only once.
+	_, limited := k.Reset(k.ctx, session.Agent, deck.Event{Text: session.Reason, At: session.UpdatedAt})
+	if patience == 0 || limited && session.State == deck.Working {
 		return k.pause(time.Now().Add(longestSleep))
 	}
 	// By the monotonic clock, since an agent is not silent while the machine sleeps.
@@ -249,8 +254,10 @@ func (k *talk) retry(seat Seat, session deck.SessionDetail, failure deck.Event) 
 	due, limited := k.Reset(k.ctx, session.Agent, failure)
 	blameless := limited || failure.Text == deck.DeckdStopped || failure.Text == deck.StoppedSending
 	switch {
-	case limited && !due.After(failure.At):
+	case limited && due.IsZero():
 		due = failure.At.Add(unknownReset)
+	case limited && !due.After(failure.At): // The provider still names the reset that was waited for.
+		due = failure.At.Add(lateReset)
 	case !blameless && seat.Retries >= maxRetries:
 		return k.withdraw(seat, &setback{deck.CauseAgent, fmt.Sprintf("%s failed %d times: %s", session.Agent, seat.Retries+1, cmp.Or(failure.Text, session.Reason))})
 	case !blameless:
@@ -259,6 +266,9 @@ func (k *talk) retry(seat Seat, session deck.SessionDetail, failure deck.Event) 
 		due = session.Since.Add(clockTick) // Only a message from after the failure goes.
 	}
 	if limited && k.task.WaitsUntil.IsZero() {
+		if settled := failure.At.Add(figuresLag); time.Now().Before(settled) {
+			return k.pause(settled)
+		}
 		err := k.save(func(d *draft) {
 			d.WaitsUntil, d.Reason = due.UTC(), session.Agent+" has reached its plan's limit"
 			d.log("task.waiting", "%s, until %s", d.Reason, due.Local().Format(time.DateTime))

@@ -44,6 +44,8 @@ type (
 	Context int
 	// Gate keeps the response back until it is closed, so that a test need not race the agent.
 	Gate chan struct{}
+	// Decide chooses an action each time that its step is asked for.
+	Decide func() Action
 	// Together makes one response of several actions.
 	Together []Action
 )
@@ -100,4 +102,5 @@ func (Tool) action()        {}
 func (Fail) action()        {}
 func (Context) action()     {}
 func (Gate) action()        {}
+func (Decide) action()      {}
 func (Together) action()    {}

@@ -37,10 +37,10 @@ type Model struct {
 // Script is a run of responses, one for each step.
 type Script struct {
 	// Cue is the text that starts the script when a prompt holds it.
-	Cue   string
-	steps []Action
+	Cue string
 
 	mu      sync.Mutex
+	steps   []Action
 	asked   int
 	results []Result
 	heard   string
@@ -113,9 +113,10 @@ func (m *Model) Answer(w http.ResponseWriter, r *http.Request, asked Request) (R
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return Response{}, false
 	}
-	for name, value := range m.headers.Range {
+	defer m.headers.Range(func(name, value any) bool { // Last, since a step may set one.
 		w.Header().Set(name.(string), value.(string))
-	}
+		return true
+	})
 	if text, ok := asked.Chore(); ok {
 		return Response{Actions: []Action{Say(text)}, Context: DefaultContext, Chore: true}, true
 	}
@@ -188,6 +189,8 @@ func (r *Response) add(ctx context.Context, action Action) error {
 				return err
 			}
 		}
+	case Decide:
+		return r.add(ctx, action())
 	case Gate:
 		select {
 		case <-action:
@@ -202,6 +205,13 @@ func (r *Response) add(ctx context.Context, action Action) error {
 		r.Actions = append(r.Actions, action)
 	}
 	return nil
+}
+
+// Rewrite replaces the steps, for a cue that is to be sent again.
+func (s *Script) Rewrite(steps ...Action) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.steps = steps
 }
 
 // Asked is how many steps the agent has asked for, one that waits at a gate included.
