@@ -27,6 +27,11 @@ func (t *Tasks) Get(ctx context.Context, id string) (deck.TaskDetail, error) {
 	if err == nil && record.Status == deck.TaskQueued {
 		detail.Outlook, err = t.outlook(ctx, &detail)
 	}
+	if len(record.Reviews) > 0 && record.Step == deck.NoStep && record.Place.Branch != "" {
+		// A person may have committed since, and a verdict must not pass for one on that. Without the branch, the last look stands.
+		head, _ := t.Workspaces.Head(ctx, record.Place)
+		detail.Commit = cmp.Or(head, detail.Commit)
+	}
 	detail.CostUSD = cmp.Or(t.cost(ctx, record.Sessions), detail.CostUSD)
 	return detail, err
 }

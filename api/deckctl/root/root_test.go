@@ -52,6 +52,10 @@ func TestBadUsageIsRefusedBeforeDeckdIsAsked(t *testing.T) {
 		"send", "send s", "send s ''", "send s hi --timeout 1s", "send s hi --wait --timeout -1s", "queue", "cancel s", "cancel s m --all",
 		"usage today", "usage --by year", "usage --by day,model", "usage --csv --json", "usage --agent nobody", "usage --session ''", "usage --project ''",
 		"history -n 0", "history -n -1", "history --force", "read", "read a b",
+		"task", "task nope", "task add", "task add a b", "task add a -P 5", "task add a -p x -f y", "task add a -p ''", "task add a --agent nobody", "task add a -w home",
+		"task add a --pr --no-pr", "task add a --race claude", "task add a --race claude,codex --agent codex", "task add a --mode read", "task add a -b ''",
+		"task ls -s asleep", "task show", "task update 1", "task update 1 -b none,2", "task update 1 -s claimed", "task cancel 1 --discard-unpublished", "task wait 1 --timeout -1s",
+		"scheduler nope", "scheduler on now", "scheduler set", "scheduler set --max -1", "scheduler set --stall 90s", "scheduler set --daily-cost NaN", "scheduler set --auto-review maybe", "events -n 0",
 		"setup --linger --no-service", "setup now", "uninstall all",
 	} {
 		var stdout strings.Builder
@@ -66,6 +70,7 @@ var needDeckd = []string{
 	"ls --json", "inbox", "show s", "log s", "log s -f", "watch", "wait s --state idle", "approve r", "deny r", "answer r yes", "release r",
 	"send s hi", "send s hi --wait", "queue s", "cancel s m", "cancel s --all",
 	"usage", "usage --csv", "history", "history show --json", "read s",
+	"task add a", "task ls", "task show 1", "task wait 1", "scheduler", "scheduler on", "events", "peek s",
 	"stop s", "seen s", "web --print", "token create n", "devices", "devices revoke n", "audit", "tree", "sim start", "sim stop", "daemon status",
 }
 

@@ -14,7 +14,7 @@ func newClaim(env *cli.Env) *cobra.Command {
 	return action(env, &cobra.Command{
 		Use:               "claim ID",
 		Short:             "Take a ready task out of the queue, and start nothing",
-		Long:              "Take a ready task out of the queue. Of several callers one wins; the others exit 1.",
+		Long:              "Take a ready task out of the queue.\nOf several callers one wins; the others exit 1.",
 		Example:           "  deckctl task claim 12 && deckctl task start 12",
 		ValidArgsFunction: complete(env, ops.TaskFilter{Ready: true}),
 	}, plainly(env, ops.ClaimTask))
@@ -84,7 +84,7 @@ func newResume(env *cli.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "resume ID",
 		Short:   "Reopen a finished or blocked task",
-		Long:    "Put a task back into the queue, with its branch and, if that still opens, its session.",
+		Long:    "Put a task back into the queue, with its branch and, if that still opens,\nits session.",
 		Example: `  deckctl task resume 12 -p "Cover the empty password too"`,
 	}
 	text.add(cmd, "add this `TEXT` to what it is to do")

@@ -22,7 +22,8 @@ func newAdd(env *cli.Env) *cobra.Command {
 		Long: `Queue a task, print its id, and say when it will start or why it will not.
 
 It works in a worktree of a repository, in an empty scratch folder, or as a
-portfolio that is split into tasks for the repositories in --repo.`,
+portfolio that is split into tasks for the repositories in --repo.
+The repository's settings in config.toml stand in for the flags left out.`,
 		Example: `  deckctl task add "Fix the login form" -f issue.md --verify "make test"
   deckctl task add "Document it" --blocked-by 1 --agent codex --reviewer other
   deckctl task add "Speed up the parser" --race claude,codex
@@ -30,7 +31,7 @@ portfolio that is split into tasks for the repositories in --repo.`,
 		Args: cli.Args("TITLE"),
 	}
 	flags := NewFlags(cmd, env)
-	blockersFlag(cmd, env, &blockers, "wait until these tasks are done: `IDS` such as 3,4")
+	blockersFlag(cmd, env, &blockers, "wait for the tasks with these `IDS`: 3,4")
 	cli.TextFlag(cmd, &parent, "parent", "make it part of the portfolio `ID`")
 	completeFlag(cmd, env, "parent", ops.TaskFilter{Open: true})
 	cli.JSONFlag(cmd, &asJSON)

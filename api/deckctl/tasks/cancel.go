@@ -54,7 +54,7 @@ func printCancellation(env *cli.Env, outcome *deck.Cancellation) {
 	printStatus(env, &outcome.Task)
 	switch {
 	case outcome.Removed && outcome.Branch != "":
-		env.Out.Printf("%s\n", env.Out.Wrap("Its worktree is gone. The branch "+outcome.Branch+" stays, since its commits exist nowhere else.", 0))
+		env.Out.Printf("%s\n", env.Out.Wrap("Its worktree is gone. The branch "+outcome.Branch+" stays: its commits exist nowhere else, or it is checked out.", 0))
 	case outcome.Removed:
 		env.Out.Printf("It has no worktree or branch now.\n")
 	case outcome.Worktree != "" && outcome.Kept == "":

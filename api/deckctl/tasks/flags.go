@@ -3,6 +3,7 @@ package tasks
 import (
 	"cmp"
 	"errors"
+	"os"
 	"strconv"
 	"strings"
 
@@ -25,15 +26,15 @@ type Flags struct {
 // They take the short forms -p, -f, -r, -w, -m, -e, -P and -v.
 func NewFlags(cmd *cobra.Command, env *cli.Env) *Flags {
 	f := &Flags{env: env}
-	f.text.add(cmd, "the `TEXT` that says what to do; the title by default")
-	cli.TextFlag(cmd, &f.wanted.Repo, "repo -r", "the repository that holds `DIR`; this one by default")
+	f.text.add(cmd, "`TEXT` on what to do; the title by default")
+	cli.TextFlag(cmd, &f.wanted.Repo, "repo -r", "the repository around `DIR`; . by default")
 	cli.ChoiceFlag(cmd, &f.wanted.Workspace, "workspace -w", f.wanted.Workspace.Values(), "where it works")
 	castingFlags(cmd, &f.wanted.Casting, "the worker", cli.ChatAgents())
-	cmd.Flags().StringSliceVar(&f.wanted.Race, "race", nil, "let 2 to 4 `AGENTS` each do it, as in claude:opus,codex")
+	cmd.Flags().StringSliceVar(&f.wanted.Race, "race", nil, "2 to 4 `AGENTS` each do it: claude:opus,codex")
 	priorityFlag(cmd, &f.wanted.Priority)
-	cli.TextFlag(cmd, &f.wanted.Verify, "verify -v", "the `COMMAND` that must pass; the repository's by default")
+	cli.TextFlag(cmd, &f.wanted.Verify, "verify -v", "the `COMMAND` that must pass")
 	modeFlag(cmd, &f.wanted.Mode)
-	cli.TextFlag(cmd, &f.reviewer, "reviewer", "who reviews: `AGENT[:MODEL]`, or other for another vendor")
+	cli.TextFlag(cmd, &f.reviewer, "reviewer", "`AGENT[:MODEL]`, or other for another vendor")
 	cli.TextFlag(cmd, &f.wanted.Reviewer.Effort, "reviewer-effort", "the reviewer's `EFFORT`")
 	cmd.Flags().BoolVar(&f.wanted.NoReview, "no-review", false, "finish without a reviewer")
 	prFlags(cmd, &f.wanted.PR)
@@ -58,6 +59,8 @@ func (f *Flags) Task(title string) (wanted deck.NewTask, err error) {
 		wanted.Repo = ""
 	} else if wanted.Repo, err = terminals.Folder(wanted.Repo); err != nil {
 		return wanted, err
+	} else if info, err := os.Stat(wanted.Repo); err != nil || !info.IsDir() {
+		return wanted, errors.New("there is no folder " + wanted.Repo)
 	}
 	wanted.Prompt, err = f.text.read(f.env)
 	return wanted, cmp.Or(err, checkText("the title", title), checkText("the verify command", wanted.Verify))

@@ -3,6 +3,8 @@ package tasks
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"math"
 	"slices"
 	"strconv"
 
@@ -21,7 +23,7 @@ type listOptions struct {
 	*cli.Env
 	filter    ops.TaskFilter
 	statuses  []deck.TaskStatus
-	limit     uint16
+	limit     uint
 	all, json bool
 }
 
@@ -42,18 +44,18 @@ A pipe, --json and any filter get every match.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
 	}
 	cli.ChoicesFlag(cmd, &o.statuses, "status -s", deck.TaskStatus("").Values(), "only")
-	cmd.Flags().BoolVar(&o.filter.Ready, "ready", false, "only those that can start, in the order in which they will")
+	cmd.Flags().BoolVar(&o.filter.Ready, "ready", false, "only those that can start, the next one first")
 	cmd.Flags().BoolVar(&o.filter.Open, "open", false, "leave out the done, failed and cancelled ones")
 	cli.TextFlag(cmd, &o.filter.Parent, "parent", "only the children of the portfolio or race `ID`")
 	completeFlag(cmd, env, "parent", ops.TaskFilter{})
-	cmd.Flags().Uint16VarP(&o.limit, "limit", "n", 0, "only the newest `N`, or with --ready the next")
+	cmd.Flags().UintVarP(&o.limit, "limit", "n", 0, "only the newest `N`, or with --ready the next")
 	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "show old finished tasks in a terminal too")
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
 }
 
 func (o *listOptions) run(ctx context.Context) error {
-	o.filter.Limit = int(o.limit)
+	o.filter.Limit = int(min(o.limit, math.MaxInt32))
 	filters, none := []ops.TaskFilter{o.filter}, "No task matches."
 	abridged := false
 	if len(o.statuses) > 0 {
@@ -66,6 +68,18 @@ func (o *listOptions) run(ctx context.Context) error {
 		if abridged = o.Out.Terminal() && !o.all && !o.json; abridged {
 			filters = []ops.TaskFilter{{Limit: recent}, {Open: true}, {Needs: true}}
 		}
+	}
+	if o.filter.Parent != "" { // An unknown one would pass for one without children.
+		if _, err := cli.Call(ctx, o.Env, ops.GetTask, ops.TaskRef{ID: o.filter.Parent}); err != nil {
+			return err
+		}
+	}
+	if o.json && len(filters) == 1 { // Not decoding a long list saves a third of the time.
+		list, err := cli.Call(ctx, o.Env, ops.Op[ops.TaskFilter, json.RawMessage](ops.ListTasks), filters[0])
+		if err != nil {
+			return err
+		}
+		return o.Out.JSON(list)
 	}
 	tasks, err := o.fetch(ctx, filters)
 	if done, err := cli.Listed(o.Env, o.json, tasks, err, none); done {

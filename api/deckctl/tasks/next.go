@@ -5,10 +5,18 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
 )
 
 // step is a command that a person may want to run next.
 type step struct{ command, effect string }
+
+func printSteps(out *screen.Printer, steps []step) {
+	const column = 42 // A longer command, as with a long branch, pushes only its own comment.
+	for _, step := range steps {
+		out.Printf("  %-*s  %s\n", column, screen.Line(step.command), screen.Dim.Of("# "+step.effect))
+	}
+}
 
 func nextSteps(task *deck.TaskDetail, asked map[string]deck.Request) []step {
 	do := func(verb, flags, effect string) step {

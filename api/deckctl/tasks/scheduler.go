@@ -72,13 +72,13 @@ func newSet(change *deck.ScheduleChange) *cobra.Command {
 	}
 	setting(cmd, &change.Concurrency, parseCount, "concurrency", "`N` tasks at work at once")
 	setting(cmd, &change.DailySpawns, parseCount, "daily-spawns", "start `N` tasks a day; 0 for no limit")
-	setting(cmd, &change.DailyCostUSD, parseDollars, "daily-cost", "start none past these `DOLLARS` a day; 0 for no limit")
+	setting(cmd, &change.DailyCostUSD, parseDollars, "daily-cost", "stop starting at these `DOLLARS` a day; 0: never")
 	setting(cmd, &change.VerifyConcurrency, parseCount, "verify-concurrency", "`N` verify commands at once")
 	setting(cmd, &change.Hours, func(text string) (string, error) { return text, nil }, "hours", "start tasks only in these `HOURS`: 22-6, or always")
-	setting(cmd, &change.StallMinutes, parseMinutes, "stall", "restart a turn that is silent for this `TIME`; 0: never")
+	setting(cmd, &change.StallMinutes, parseMinutes, "stall", "restart a turn silent for this `TIME`; 0: never")
 	setting(cmd, &change.AutoReview, parseSwitch, "auto-review", "start reviewers unasked: `on|off`")
 	setting(cmd, &change.ReviewRounds, parseCount, "review-rounds", "block a task after `N` rejections")
-	setting(cmd, &change.EscalateMinutes, parseMinutes, "escalation", "the orchestrator's `TIME` before a matter comes to you")
+	setting(cmd, &change.EscalateMinutes, parseMinutes, "escalation", "the orchestrator's `TIME` before you are asked")
 	_ = cmd.RegisterFlagCompletionFunc("auto-review", cobra.FixedCompletions([]string{"on", "off"}, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	cli.Aliases(cmd, map[string]string{"max": "concurrency", "limit": "daily-spawns", "escalate": "escalation"})
 	return cmd

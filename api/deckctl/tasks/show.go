@@ -52,7 +52,7 @@ func (o *showOptions) run(ctx context.Context, ref ops.TaskRef, asJSON bool) err
 	}
 	asked := openRequests(ctx, o.Env, append(slices.Clone(task.Children), task.Task))
 	o.printFields(&task, asked)
-	if task.Prompt != task.Title {
+	if strings.TrimSpace(task.Prompt) != task.Title {
 		o.heading("Text", screen.Styled{})
 		o.quote(task.Prompt, textLines, false)
 	}
@@ -79,9 +79,7 @@ func (o *showOptions) run(ctx context.Context, ref ops.TaskRef, asJSON bool) err
 	}
 	if steps := nextSteps(&task, asked); len(steps) > 0 {
 		o.heading("Next", screen.Styled{})
-		for _, step := range steps {
-			o.Out.Printf("  %s  %s\n", screen.Line(step.command), screen.Dim.Of("# "+step.effect))
-		}
+		printSteps(o.Out, steps)
 	}
 	return nil
 }

@@ -71,7 +71,9 @@ func action(env *cli.Env, cmd *cobra.Command, change func(context.Context, ops.T
 
 // plainly is the change of an action that has no flags.
 func plainly(env *cli.Env, op ops.Op[ops.TaskRef, deck.TaskDetail]) func(context.Context, ops.TaskRef) (deck.TaskDetail, error) {
-	return func(ctx context.Context, ref ops.TaskRef) (deck.TaskDetail, error) { return cli.Call(ctx, env, op, ref) }
+	return func(ctx context.Context, ref ops.TaskRef) (deck.TaskDetail, error) {
+		return cli.Call(ctx, env, op, ref)
+	}
 }
 
 func report(env *cli.Env, task deck.TaskDetail, asJSON bool) error {
