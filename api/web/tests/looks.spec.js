@@ -3,6 +3,7 @@ import { oneOfEachBlock, openChat, tapStream } from "./support/chat.js";
 import { tmuxFolder } from "./support/daemon.js";
 import { armed, button, card, expect, sessionCard, test } from "./support/fixtures.js";
 import { fillBoard } from "./support/fleet.js";
+import { checkLooks } from "./support/looks.js";
 import { changedRepository } from "./support/repository.js";
 import { fillHistory, priced, Transcript, unpriced, usePlan } from "./support/transcripts.js";
 
@@ -15,27 +16,7 @@ for (const [screen, viewport] of Object.entries(screens)) {
 
       test("every view is accessible and fits the width", async ({ page, daemon, signIn, startAgent }) => {
         test.slow();
-        const check = async (view, height) => {
-          // Cards are laid out only near the screen, so the window grows to hold them all.
-          await page.setViewportSize({
-            ...viewport,
-            height: height ?? (await page.evaluate(() => document.documentElement.scrollHeight)),
-          });
-          // Buttons dim for a moment after a move, and axe must not catch them changing.
-          await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
-          await expect(page.locator("[aria-disabled=true], .destructive:disabled")).toHaveCount(0);
-          const violations = await page.evaluate(async () => {
-            const { violations } = await window.axe.run({ preload: false, resultTypes: ["violations"] });
-            return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-          });
-          expect.soft(violations, view).toEqual([]);
-          expect
-            .soft(await page.evaluate(() => document.documentElement.scrollWidth), view)
-            .toBeLessThanOrEqual(viewport.width);
-          if (process.env.SCREENSHOTS)
-            await page.screenshot({ path: `${process.env.SCREENSHOTS}/${view}-${screen}-${colorScheme}.png` });
-          await page.setViewportSize(viewport);
-        };
+        const check = (view, height) => checkLooks(page, `${view}-${screen}-${colorScheme}`, height);
 
         const checkDialog = async (opener, view) => {
           await button(page, opener).click();

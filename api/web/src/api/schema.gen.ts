@@ -1969,7 +1969,7 @@ export interface SchedulerStatus {
   /** When that ends, if a time ends it. */
   until?: string;
   /** The agents whose tasks wait for their plan's limit to reset. */
-  limited?: number;
+  limited?: Record<string, string>;
 }
 
 export type Scope = "view" | "answer" | "act" | "admin" | "ingest" | "relay";

@@ -68,7 +68,13 @@ export function ChangesView({ id }: { id: string }) {
   );
 }
 
-function Files({ changes, review }: { changes: Changes & { at: number }; review?: DraftReview }) {
+interface FilesProps {
+  changes: Changes & { at: number };
+  review?: DraftReview;
+  label?: string;
+}
+
+export function Files({ changes, review, label = "Files" }: FilesProps) {
   const { files, root, base, omitted, at } = changes;
   const [filter, setFilter] = useState("");
   const [limit, setLimit] = useState(filesAtOnce);
@@ -76,7 +82,7 @@ function Files({ changes, review }: { changes: Changes & { at: number }; review?
   const sum = (of: "added" | "removed") => formatWhole(files.reduce((total, file) => total + file[of], 0));
   let lines = 0;
   return (
-    <section aria-label="Files">
+    <section aria-label={label}>
       <div class="section-head">
         <p class="quiet">
           {files.length ? `${plural(files.length, "file")}, +${sum("added")} −${sum("removed")},` : "No changes"} in{" "}

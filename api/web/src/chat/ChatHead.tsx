@@ -7,6 +7,7 @@ import { RenameDialog } from "../sessions/dialogs";
 import { SidebarButton } from "../sidebar/Sidebar";
 import { may } from "../state/access";
 import { changesLink, conversationLink, sessionLink } from "../state/route";
+import { TaskOfSession } from "../tasks/TaskOfSession";
 import { Words } from "../text/Text";
 import { Cost } from "../usage/Cost";
 import { WorkspaceBar } from "../workspace/WorkspaceBar";
@@ -37,6 +38,7 @@ export function ChatHead({ chat }: { chat: Chat }) {
           <span>
             <Words text={[chat.agent, chat.project, chat.branch].filter(Boolean).join(" · ")} />
           </span>
+          <TaskOfSession session={id} />
           {chat.context_used ? <ContextMeter session={chat} /> : null}
           {cost_usd || unpriced_models?.length ? <Cost usd={cost_usd || null} unpriced={unpriced_models} /> : null}
         </p>

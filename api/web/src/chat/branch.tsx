@@ -13,7 +13,7 @@ import { patience } from "./conversation";
 
 export const loadOptions = () => call("chatOptions");
 
-export const named = (values: string[] = []) => values.map((value) => [value, value] as const);
+export const named = <T extends string>(values: T[] = []) => values.map((value) => [value, value] as const);
 
 /** The stylesheet hides it during a turn, which spares redrawing every message. */
 export function ForkButton({ id, block }: { id: string; block: string }) {

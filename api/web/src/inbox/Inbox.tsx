@@ -1,4 +1,6 @@
 import { useState } from "preact/hooks";
+import { neededTasks } from "../tasks/needs";
+import { views } from "../tasks/views";
 import { plural } from "../text/format";
 import { entries, holdStill } from "./entries";
 import { NoticeCard } from "./NoticeCard";
@@ -13,7 +15,10 @@ const step = 20;
 export function Inbox() {
   const [requestLimit, setRequestLimit] = useState(firstRequests);
   const [noticeLimit, setNoticeLimit] = useState(firstNotices);
-  const empty = entries.value.length + shownNotices.value.length === 0;
+  const [taskLimit, setTaskLimit] = useState(firstRequests);
+  const tasks = neededTasks.value;
+  const TaskNotice = views.value?.TaskNotice;
+  const empty = entries.value.length + tasks.length + shownNotices.value.length === 0;
   return (
     <section
       class="inbox"
@@ -34,6 +39,14 @@ export function Inbox() {
         noun="more request"
         onClick={() => setRequestLimit(requestLimit + step)}
       />
+      {TaskNotice && tasks.length > 0 && (
+        <div class="notices">
+          {tasks.slice(0, taskLimit).map((task) => (
+            <TaskNotice key={`${task.id} ${task.needs_at ?? ""}`} task={task} />
+          ))}
+        </div>
+      )}
+      <More hidden={tasks.length - taskLimit} noun="more task" onClick={() => setTaskLimit(taskLimit + step)} />
       {shownNotices.value.length > 0 && (
         <div class="notices">
           {shownNotices.value.slice(0, noticeLimit).map((session) => (

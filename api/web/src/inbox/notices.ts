@@ -4,9 +4,10 @@ import type { NoticeKind, Session } from "../api/schema.gen";
 import { token } from "../api/token";
 import { liveSessions, requests } from "../state/board";
 import { attempt } from "../state/messages";
+import { neededTasks } from "../tasks/needs";
 
 /** Follows deck.SessionDetail.Notice. */
-export function noticeOf(session: Session): NoticeKind | undefined {
+export function noticeOf(session: Session): Exclude<NoticeKind, "task"> | undefined {
   if (session.state === "waiting" && !session.requests) return "waiting";
   if (session.state === "error" && session.unseen) return "error";
   if (session.budget_unseen) return "budget";
@@ -46,7 +47,7 @@ effect(() => {
   if (!token.value) replying.value = [];
 });
 
-export const inboxCount = computed(() => requests.value.open.size + noticed.value.length);
+export const inboxCount = computed(() => requests.value.open.size + noticed.value.length + neededTasks.value.length);
 
 export function markSeen({ id, since }: Pick<Session, "id" | "since">) {
   attempt(call("markSeen", { params: { id }, body: { since } }));

@@ -12,6 +12,7 @@ import { sessions } from "../state/board";
 import { visible } from "../state/clock";
 import { attempt } from "../state/messages";
 import { boardLink, conversationLink } from "../state/route";
+import { TaskOfSession } from "../tasks/TaskOfSession";
 import { TerminalCard } from "../terminal/TerminalCard";
 import { useFollow } from "../terminal/useFollow";
 import { Age } from "../text/Age";
@@ -111,7 +112,7 @@ function Head({ session }: { session: Session }) {
           <Words text={nameOf(session)} />
         </h1>
         <p>
-          <span class="state">{stateOf(session)}</span> · <Age at={session.since} />
+          <span class="state">{stateOf(session)}</span> · <Age at={session.since} /> <TaskOfSession session={id} />
         </p>
         <Doing session={session} />
       </div>

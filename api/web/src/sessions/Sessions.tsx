@@ -5,7 +5,8 @@ import { useQuery } from "../api/useQuery";
 import { StartAgent, StartDialog } from "../launch/StartAgent";
 import { may } from "../state/access";
 import { liveSessions, sessions } from "../state/board";
-import { digestLink } from "../state/route";
+import { digestLink, tasksLink } from "../state/route";
+import { tasksInUse } from "../tasks/needs";
 import { matches } from "./describe";
 import { SessionCard } from "./SessionCard";
 import { StopSimulation } from "./Simulation";
@@ -32,6 +33,7 @@ export function Sessions() {
         <p class="quiet">{tally}</p>
         <div class="tools">
           <StopSimulation />
+          {!tasksInUse.value && may("addTask") && <a href={tasksLink}>Hand off a task</a>}
           <a href={digestLink}>Digest</a>
           {(sessions.value.size > 0 || showEnded.value) && (
             <input

@@ -20,6 +20,9 @@ import { loaded } from "../state/board";
 import { link } from "../state/connection";
 import { type Route, route, viewKey } from "../state/route";
 import { SystemView } from "../system/SystemView";
+import { TaskDialog } from "../tasks/dialog";
+import { FollowTasks } from "../tasks/needs";
+import { Tasks } from "../tasks/Tasks";
 import { UsageView } from "../usage/UsageView";
 import { Header } from "./Header";
 import { Messages } from "./Messages";
@@ -37,6 +40,8 @@ export function App() {
         <View route={shown} />
       </main>
       <HatDialog />
+      <TaskDialog />
+      {loaded.value && <FollowTasks />}
       <Messages />
     </>
   );
@@ -53,6 +58,9 @@ function View({ route }: { route: Route }) {
       return <ChatView id={route.id} />;
     case "changes":
       return <ChangesView key={route.first} id={route.id} />;
+    case "tasks":
+    case "task":
+      return <Tasks route={route} />;
     case "alerts":
       return <AlertsView />;
     case "rules":

@@ -4,8 +4,9 @@ import { useQuery } from "../api/useQuery";
 import { stillUrl } from "../critter/sprites";
 import { inboxCount } from "../inbox/notices";
 import { checkLink, lastHeard, link, restarting } from "../state/connection";
-import { boardLink, historyLink, newChatLink, route, systemLink, usageLink } from "../state/route";
+import { boardLink, historyLink, newChatLink, route, systemLink, tasksLink, usageLink } from "../state/route";
 import { theme, toggleTheme } from "../state/theme";
+import { tasksInUse } from "../tasks/needs";
 import { formatSoon, plural } from "../text/format";
 import { Help } from "./Help";
 
@@ -41,11 +42,17 @@ const loadStatus = () => call("status");
 function Navigation() {
   const { view } = route.value;
   const problems = useQuery(loadStatus, view).data?.problems.length;
+  const inTasks = view === "tasks" || view === "task";
   return (
     <nav aria-label="Views">
       <a href={boardLink} aria-current={view === "board" && "page"} aria-keyshortcuts="b" data-global>
         Board {inboxCount.value > 0 && <Count label={`${inboxCount.value} in the inbox`} count={inboxCount.value} />}
       </a>
+      {(tasksInUse.value || inTasks) && (
+        <a href={tasksLink} aria-current={inTasks && "page"} aria-keyshortcuts="w" data-global>
+          Tasks
+        </a>
+      )}
       <a href={newChatLink} aria-current={view === "chat" && "page"} aria-keyshortcuts="i" data-global>
         Chat
       </a>

@@ -30,8 +30,10 @@ export function Modal({ title, onClose, dismiss = "Cancel", command, submit, chi
     event.preventDefault();
     if (!blocked) submit?.onSubmit();
   };
+  // The event of a dialog that has left comes late, and must not close the next.
+  const onClosed = () => dialog.current?.isConnected && onClose();
   return (
-    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={heading} onClose={onClosed}>
       <form class="modal" onSubmit={onSubmit}>
         <h2 id={heading}>
           <Words text={title} />

@@ -5,6 +5,7 @@ import { inboxCount, noticed, noticeOf } from "../inbox/notices";
 import { nameOf } from "../sessions/describe";
 import { requests, sessions } from "../state/board";
 import { link } from "../state/connection";
+import { neededTasks } from "../tasks/needs";
 
 /** What a screen reader is told of arrivals in the inbox. */
 export const announcement = signal("");
@@ -38,6 +39,7 @@ export function callForAttention() {
     for (const [id, request] of requests.value.open) items.set(id, told.get(id) ?? asks(request));
     for (const session of noticed.value)
       items.set(session.id + session.since, `${nameOf(session)} ${news[noticeOf(session) ?? "done"]}`);
+    for (const { id, needs = "" } of neededTasks.value) items.set(`task ${id} ${needs}`, `Task ${id}: ${needs}`);
     const fresh = [...items].filter(([id]) => !told.has(id)).map(([, text]) => text);
     told = items;
     if (fresh.length > 0)

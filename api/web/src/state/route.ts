@@ -4,7 +4,12 @@ export type Route =
   | { view: "board" | "alerts" | "rules" | "digest" | "usage" | "history" | "system" }
   | { view: "session" | "changes"; id: string; first: string }
   | { view: "conversation" | "request"; id: string }
-  | { view: "chat"; id?: string };
+  | { view: "chat"; id?: string }
+  | { view: "tasks"; tab: TasksTab }
+  | { view: "task"; id: string };
+
+export const tasksTabs = ["board", "crons", "memory", "events"] as const;
+export type TasksTab = (typeof tasksTabs)[number];
 
 export const boardLink = "#/";
 export const alertsLink = "#/alerts";
@@ -13,6 +18,11 @@ export const digestLink = "#/digest";
 export const usageLink = "#/usage";
 export const historyLink = "#/history";
 export const systemLink = "#/system";
+export const tasksLink = "#/tasks";
+
+export const taskLink = (id: string) => `${tasksLink}/${id}`;
+
+export const tabLink = (tab: TasksTab) => (tab === "board" ? tasksLink : `${tasksLink}/${tab}`);
 
 /** Session ids hold only characters that are safe in a URL. */
 export const sessionLink = (id: string) => `#/session/${id}`;
@@ -44,6 +54,10 @@ function parse(): Route {
   if (request) return { view: "request", id: request };
   const chat = /^#\/chat(?:\/(\w[\w.:-]*))?$/.exec(path());
   if (chat) return { view: "chat", id: chat[1] };
+  const [, task] = /^#\/tasks\/(\d+)$/.exec(path()) ?? [];
+  if (task) return { view: "task", id: task };
+  const tab = tasksTabs.find((tab) => path() === tabLink(tab));
+  if (tab) return { view: "tasks", tab };
   const id = query().get("id");
   if (id && path() === "#/conversation") return { view: "conversation", id };
   const views = ["alerts", "rules", "digest", "usage", "history", "system"] as const;

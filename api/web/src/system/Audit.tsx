@@ -1,6 +1,7 @@
 import { useCallback, useState } from "preact/hooks";
 import { call } from "../api/client";
 import { useQuery } from "../api/useQuery";
+import { Pages } from "../shell/Pages";
 import { formatMoment } from "../text/format";
 import { Exact, Words } from "../text/Text";
 
@@ -39,16 +40,7 @@ export function Audit({ version }: { version: unknown }) {
           </li>
         ))}
       </ol>
-      {(before ?? oldest) && (
-        <div class="actions">
-          <button type="button" disabled={!before} onClick={() => setTrail(trail.slice(0, -1))}>
-            Newer
-          </button>
-          <button type="button" disabled={!oldest} onClick={() => oldest && setTrail([...trail, oldest.id])}>
-            Older
-          </button>
-        </div>
-      )}
+      <Pages trail={trail} next={oldest?.id} onChange={setTrail} />
     </section>
   );
 }

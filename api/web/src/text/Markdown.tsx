@@ -116,9 +116,12 @@ const entities: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 const decodeEntities = (text: string) =>
   text.replace(/&(amp|lt|gt|quot|#39|nbsp);/g, (whole, name: string) => entities[name] ?? whole);
 
+export const webAddress = (href: string) =>
+  /^https?:\/\//i.test(href) && URL.canParse(href) ? new URL(href) : undefined;
+
 /** Only a web address is live, and its host always shows, since the label is the agent's to choose. */
 function link({ href, text, tokens }: Tokens.Link | Tokens.Image) {
-  const url = /^https?:\/\//i.test(href) && URL.canParse(href) ? new URL(href) : undefined;
+  const url = webAddress(href);
   const where = url ? url.host : href;
   const plain = url ? text === href && href.startsWith(url.origin) && !url.username : text === href;
   return (

@@ -10,14 +10,15 @@ const offline = ["--net", "--map-current-user"];
 /** The real Claude Code from bench/lab/install-agents, and a way to run it without a network. */
 export const hasClaude = existsSync(program) && spawnSync("unshare", [...offline, "true"]).status === 0;
 
-/** Puts it on a deckd's PATH. It reaches no model, only deckd's socket, and trusts only the folder that this returns. */
-export function installClaude({ home, env }) {
+/** Puts it on a deckd's PATH. It reaches only deckd's socket and a `model` socket, and trusts only the folder that this returns. */
+export function installClaude({ home, env }, model) {
   // With another address, it does not spend its start waiting for the service's settings.
   const variables = `ANTHROPIC_BASE_URL=http://127.0.0.1:1 ANTHROPIC_API_KEY=${key} CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1`;
+  const served = model ? `ANTHROPIC_UNIX_SOCKET=${model} ` : "";
   mkdirSync(join(home, "bin"));
   writeFileSync(
     join(home, "bin/claude"),
-    `#!/bin/sh\n${variables} exec unshare ${offline.join(" ")} '${program}' "$@"\n`,
+    `#!/bin/sh\n${served}${variables} exec unshare ${offline.join(" ")} '${program}' "$@"\n`,
     {
       mode: 0o700,
     },

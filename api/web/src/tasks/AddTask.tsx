@@ -1,0 +1,74 @@
+import { useState } from "preact/hooks";
+import { call } from "../api/client";
+import type { TaskDetail } from "../api/schema.gen";
+import { useCommand } from "../api/useCommand";
+import { focusOnMount } from "../shell/shortcuts";
+import { Modal } from "../shell/Modal";
+import { may } from "../state/access";
+import { taskLink } from "../state/route";
+import { Command, Outlook } from "./Commands";
+import { closeDialog, openDialog } from "./dialog";
+import { formOf, newTaskOf, rememberChoices } from "./form";
+import { TurnOn } from "./Scheduler";
+import { TaskFields } from "./TaskFields";
+import { useDraft } from "./useDraft";
+import { useTask } from "./useTask";
+
+export function AddTask({ parent }: { parent?: string }) {
+  if (!may("addTask")) return null;
+  return (
+    <button
+      type="button"
+      class="primary"
+      aria-haspopup="dialog"
+      aria-keyshortcuts="n"
+      data-global
+      onClick={() => openDialog(<AddDialog parent={parent} />)}
+    >
+      Add a task
+    </button>
+  );
+}
+
+function AddDialog({ parent = "" }: { parent?: string }) {
+  const draft = useDraft(`add${parent}`, () => ({ ...formOf(), parent }));
+  const command = useCommand();
+  const [added, setAdded] = useState<TaskDetail>();
+  if (added) return <Added added={added} onAnother={() => setAdded(undefined)} />;
+  const onSubmit = () =>
+    command.run(async () => {
+      const task = await call("addTask", { body: newTaskOf(draft.value), key: draft.key });
+      rememberChoices(draft.value);
+      draft.clear();
+      setAdded(task);
+    });
+  const title = parent ? `Add a task to #${parent}` : "Add a task";
+  return (
+    <Modal title={title} onClose={closeDialog} dismiss="Close" command={command} submit={{ label: "Add", onSubmit }}>
+      <TaskFields form={draft.value} onChange={draft.set} />
+    </Modal>
+  );
+}
+
+/** Says when it will start, so that nobody goes to bed on a queue that stands still. */
+function Added({ added, onAnother }: { added: TaskDetail; onAnother: () => void }) {
+  const task = useTask(added.id).data ?? added;
+  const command = useCommand();
+  return (
+    <Modal title={`Added #${task.id}: ${task.title}`} onClose={closeDialog} dismiss="Done" command={command}>
+      <div role="status">
+        <Outlook task={task} />
+      </div>
+      <div class="actions">
+        <button type="button" class="primary" ref={focusOnMount} onClick={onAnother}>
+          Add another
+        </button>
+        <TurnOn via={command} />
+        <Command name="start" task={task} via={command} />
+        <a class="button" href={taskLink(task.id)}>
+          Open it
+        </a>
+      </div>
+    </Modal>
+  );
+}
