@@ -64,21 +64,17 @@ func takeRepos(values map[string]any, c *Config) (err error) {
 	}
 	delete(values, reposKey)
 	for _, name := range slices.Sorted(maps.Keys(tables)) {
-		r := repo{table: fmt.Sprintf("[repos.%q]", name)}
-		if name == "~" {
-			tables["~/"], name = tables[name], "~/"
-		}
+		r, folder := repo{table: fmt.Sprintf("[repos.%q]", name)}, strings.TrimRight(name, "/")+"/."
 		fields, isTable := tables[name].(map[string]any)
-		if !isTable || !filepath.IsAbs(name) && !strings.HasPrefix(name, "~/") {
+		if !isTable || !filepath.IsAbs(name) && !strings.HasPrefix(folder, "~/") {
 			return fmt.Errorf("%s: name a repository by its whole path in quotes, as in %s", r.table, example)
 		}
 		if r.RepoSettings, err = readRepo(fields, c.Tasks.defaults); err == nil {
-			err = setFile(c, &r.path, name+"/.")
+			err = setFile(c, &r.path, folder)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.table, err)
 		}
-		r.path = filepath.Clean(r.path)
 		c.Tasks.repos = append(c.Tasks.repos, r)
 	}
 	return nil

@@ -24,9 +24,12 @@ type places struct {
 func (d *daemon) wirePlaces() places {
 	home := d.settings.Paths
 	p := places{
-		workspaces: &git.Workspaces{Root: home.Worktrees(), Env: sync.OnceValue(func() []string { return command.WithoutSecrets(os.Environ(), nil) })},
-		jobs:       &command.Jobs{Env: os.Environ(), Logs: filepath.Dir(home.Log())},
-		repos:      &config.Repos{Paths: home, Agents: slices.Sorted(maps.Keys(d.chats.Chatters))},
+		workspaces: &git.Workspaces{
+			Root: home.Worktrees(), RemoteEnv: os.Environ(), Offline: d.settings.Loopback,
+			Env: sync.OnceValue(func() []string { return command.WithoutSecrets(os.Environ(), nil) }),
+		},
+		jobs:  &command.Jobs{Env: os.Environ(), Logs: filepath.Dir(home.Log())},
+		repos: &config.Repos{Paths: home, Agents: slices.Sorted(maps.Keys(d.chats.Chatters))},
 	}
 	d.api.Duties.InJob, d.terminals.Unlisted = p.jobs.Runs, p.workspaces.IsPlace
 	used := d.chats.Choices

@@ -30,7 +30,7 @@ func TestATaskFailsVerifyIsRejectedAndIsApproved(t *testing.T) {
 }
 
 func TestAPowerCutAroundAnyCommitLosesNothingAndStartsNoSecondWorker(t *testing.T) {
-	const moments = 2 * 27 // The last subtest fails unless that is more than a course has.
+	const moments = 2 * 30 // The last subtest fails unless that is more than a course has.
 	for moment := int64(1); moment <= moments; moment++ {
 		t.Run(fmt.Sprint(moment), func(t *testing.T) {
 			inRig(t, func(r *rig) {

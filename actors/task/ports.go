@@ -17,7 +17,7 @@ type Filter struct {
 	Status             deck.TaskStatus
 	Ready, Open, Needs bool
 	Proposed           bool
-	Parent             string
+	Parent, Session    string
 	Limit              int
 	// Blocker keeps the tasks that it blocks.
 	Blocker string
@@ -122,6 +122,9 @@ type Proposal struct {
 	Place
 	Commit, Title, Body string
 	Draft               bool
+	// Number is its pull request, if it has had one. Anew asks for another in place of that, which was closed.
+	Number int
+	Anew   bool
 }
 
 // Feedback is what somebody has written on a pull request.
@@ -129,9 +132,10 @@ type Feedback struct {
 	ID, Author, Text string
 }
 
-// Forge publishes branches. It never merges or force-pushes.
+// Forge publishes branches. It never merges or force-pushes. An error that may pass by itself is a deck.Unavailable.
 type Forge interface {
-	// Publish pushes the commit, and opens the branch's pull request or brings it up to date.
+	// Publish pushes the commit, and opens the branch's pull request or brings it up to date. It leaves one that is
+	// merged or closed as it is. A deck.Conflict error means that others have pushed to the branch.
 	Publish(ctx context.Context, proposal Proposal) (deck.PullRequest, error)
 	// Look returns a pull request with all its feedback that a worker should act on, oldest first.
 	Look(ctx context.Context, place Place, number int) (deck.PullRequest, []Feedback, error)

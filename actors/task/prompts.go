@@ -127,6 +127,9 @@ func patches(diff deck.TaskDiff, room int) string {
 	whole := diff.Omitted == 0 && len(list) == names.Len()
 	for _, file := range diff.Files {
 		patch := fmt.Sprintf("\n--- %s\n%s", deck.Line(file.Path, deck.PathLimit), file.Patch)
+		if file.Binary { // One NUL makes a source file so.
+			patch += "This file is binary or large, so its changes are not shown. Look at it.\n"
+		}
 		fits := len(list)+bodies.Len()+len(patch) <= room
 		if whole = whole && fits && !file.Clipped; fits {
 			bodies.WriteString(patch)
@@ -139,6 +142,11 @@ func patches(diff deck.TaskDiff, room int) string {
 	return text
 }
 
+// prBody fences the worker's summary, so that it mentions nobody, closes no issue and loads no image.
 func prBody(r *Record) string {
-	return paragraphs(deck.ClipMiddle(r.Result, maxSummary), fmt.Sprintf("Task %s of deckd, by %s.", r.ID, r.Agent))
+	summary, fence := deck.ClipMiddle(r.Result, maxSummary), "```"
+	for strings.Contains(summary, fence) {
+		fence += "`"
+	}
+	return paragraphs(fence+"text\n"+summary+"\n"+fence, fmt.Sprintf("Task %s of deckd, by %s.", r.ID, r.Agent))
 }

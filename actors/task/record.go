@@ -14,10 +14,14 @@ type Record struct {
 type Progress struct {
 	// Key makes a repeat of the command that added the task return it.
 	Key string `json:"key,omitempty"`
+	// Resumed does so for the last command that resumed it.
+	Resumed string `json:"resumed,omitempty"`
 	// Seq counts the steps, so that one which was overtaken changes nothing.
 	Seq   int   `json:"seq,omitempty"`
 	Place Place `json:"place,omitzero"`
 	SetUp bool  `json:"set_up,omitempty"`
+	// Checking is the last run of a setup or verify command.
+	Checking Checking `json:"checking,omitzero"`
 	// Access is its worker's, as settled when it last started.
 	Access deck.Access `json:"access,omitempty"`
 

@@ -170,6 +170,9 @@ func (s *step) close() error {
 			return err
 		}
 	}
+	if err := s.clearMerged(); err != nil {
+		return err
+	}
 	cost := s.cost(s.ctx, s.task.Sessions)
 	return s.save(func(d *draft) { d.Seq, d.Step, d.CostUSD = d.Seq+1, deck.NoStep, cost })
 }

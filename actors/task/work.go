@@ -65,7 +65,9 @@ func (s *step) verify() error {
 	}
 	commit, command := "", cmp.Or(s.task.Verify, settings.Verify)
 	if s.task.Workspace == deck.InRepo {
-		if commit, err = s.Workspaces.Commit(s.ctx, s.task.Place, s.task.Title); err != nil {
+		if commit, err = s.commitWork(); deck.CodeOf(err) == deck.Conflict {
+			return s.save(func(d *draft) { d.refuseWork(err) })
+		} else if err != nil {
 			return err
 		}
 	}
@@ -99,29 +101,6 @@ func (s *step) verify() error {
 	})
 }
 
-// check runs a command, and returns the place's litter with what the command has added to it.
-func (s *step) check(settings deck.RepoSettings, command string) (check deck.TaskCheck, litter []string, err error) {
-	place := s.task.Place
-	var before, after []string
-	if place.Repo != "" {
-		if before, err = s.Workspaces.Untracked(s.ctx, place); err != nil {
-			return check, nil, err
-		}
-	}
-	check, err = s.Runner.Run(s.ctx, Job{Task: s.id, Dir: place.Dir, Command: command, Timeout: settings.Timeout, KeepEnv: settings.KeepEnv})
-	if err == nil && place.Repo != "" {
-		after, err = s.Workspaces.Untracked(s.ctx, place)
-	}
-	work := map[string]bool{}
-	for _, path := range before {
-		work[path] = true
-	}
-	for _, path := range place.Litter {
-		delete(work, path)
-	}
-	return check, slices.DeleteFunc(after, func(path string) bool { return work[path] }), err
-}
-
 func (d *draft) record(check deck.TaskCheck, litter []string) {
 	d.Checks, d.Place.Litter = keepLast(append(d.Checks, check)), litter
 	kind := "verify"
@@ -150,7 +129,7 @@ func failure(check deck.TaskCheck) string {
 
 // advance takes a commit that has passed the verify command to whatever it still lacks.
 func (d *draft) advance() {
-	unreviewed := d.Workspace == deck.InRepo && (d.ReviewAsked || !d.NoReview && d.Approved != d.Commit)
+	unreviewed := d.unreviewed()
 	published := d.PullRequest != nil && d.PullRequest.State == deck.PROpen
 	switch wanted := d.PR && (published || d.Commit != d.Place.BaseCommit); {
 	case wanted && (!published || d.PullRequest.Commit != d.Commit || d.PullRequest.Draft != unreviewed):
@@ -164,7 +143,7 @@ func (d *draft) advance() {
 	case wanted:
 		d.PublishAsked = false
 		d.enter(deck.TaskInReview, deck.StepMerge)
-		d.Reason = "its pull request waits to be merged"
+		d.Reason = awaitsMerge
 		d.need(d.PullRequest.URL + " is ready to be merged")
 	default:
 		d.finish()

@@ -103,7 +103,7 @@ func (t *worktree) unlock(branch string) error {
 		})
 		switch {
 		case len(running) == 0:
-			return safefile.Remove(locks...)
+			return safefile.Remove(slices.DeleteFunc(locks, func(lock string) bool { return !safefile.Exists(lock) })...)
 		case t.ctx.Err() != nil || time.Now().After(deadline):
 			return cmp.Or(t.ctx.Err(), fmt.Errorf("git, as process %d, keeps %s locked; let it finish or end it", running[0], t.dir))
 		}
@@ -154,7 +154,7 @@ func (w *Workspaces) build(t *worktree, args ...string) error {
 	fill, err := []string{"checkout-index", "--all", "--force", "--index"}, error(nil)
 	if t.admin == "" {
 		// Only this short part needs the repository to itself.
-		err = w.alone(t.origin, "worktrees", func() error {
+		err = w.alone(t.origin, func() error {
 			_, err := t.origin.run(append([]string{"worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", beingMade}, args...)...)
 			return err
 		})

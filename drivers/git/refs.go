@@ -15,7 +15,8 @@ const heads = "refs/heads/"
 // origin is a repository that tasks are done in, with a runner at its root.
 type origin struct {
 	runner
-	common string // the git folder that its worktrees share
+	common    string // the git folder that its worktrees share
+	remoteEnv []string
 }
 
 // commonDir finds the git folder of the repository at root, and never that of one around it.

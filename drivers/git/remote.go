@@ -20,7 +20,10 @@ const (
 )
 
 // remote names where a repository publishes.
-func (o *origin) remote() (string, error) {
+func (w *Workspaces) remote(o *origin) (string, error) {
+	if w.Offline {
+		return "", errors.New("deckd runs with loopback on, and so publishes nothing; turn that off, or push the branch yourself")
+	}
 	listed, err := o.run("remote")
 	switch names := strings.Fields(listed); {
 	case err != nil:
@@ -33,12 +36,12 @@ func (o *origin) remote() (string, error) {
 	return "", fmt.Errorf("%s has no remote named origin to publish to; add one, or do without a pull request", o.dir)
 }
 
-// online runs git with deckd's own environment, which holds the user's credentials.
+// online runs git with the user's credentials, and a deadline.
 func (o *origin) online(timeout time.Duration, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(o.ctx, timeout)
 	defer cancel()
 	git := o.runner
-	git.ctx, git.inherits = ctx, nil
+	git.ctx, git.inherits = ctx, o.remoteEnv
 	output, err := git.run(args...)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("the remote did not answer within %s", timeout)
@@ -50,7 +53,7 @@ func (o *origin) online(timeout time.Duration, args ...string) (string, error) {
 func (o *origin) branches(remote string, patterns ...string) (usual string, found []string, err error) {
 	listed, err := o.online(askTimeout, append([]string{"ls-remote", "--symref", "--", remote, "HEAD"}, patterns...)...)
 	if err != nil {
-		return "", nil, fmt.Errorf("cannot reach the remote %s: %w", remote, err)
+		return "", nil, deck.Errorf(deck.Unavailable, "cannot reach the remote %s: %v", remote, err)
 	}
 	for line := range strings.Lines(listed) {
 		target, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
@@ -66,21 +69,21 @@ func (o *origin) branches(remote string, patterns ...string) (usual string, foun
 // fetch returns the commit of a remote's branch. It moves that one remote-tracking ref, and nothing else.
 func (w *Workspaces) fetch(o *origin, remote, branch string) (commit string, err error) {
 	tracking := "refs/remotes/" + remote + "/" + branch
-	err = w.alone(o, "fetch", func() error {
+	err = w.alone(o, func() error {
 		_, err := o.online(transferTimeout, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap=",
 			"--", remote, "+"+heads+branch+":"+tracking)
 		commit = o.ref(tracking)
 		return err
 	})
 	if err != nil {
-		return "", fmt.Errorf("cannot fetch %s from %s: %w", branch, remote, err)
+		return "", deck.Errorf(deck.Unavailable, "cannot fetch %s from %s: %v", branch, remote, err)
 	}
 	return commit, nil
 }
 
 // remoteBase also returns the remote's branches whose names the task could want.
 func (w *Workspaces) remoteBase(o *origin, wish deck.PlaceWish) (base, commit string, taken []string, err error) {
-	remote, err := o.remote()
+	remote, err := w.remote(o)
 	if err != nil {
 		return "", "", nil, err
 	}
@@ -97,7 +100,7 @@ func (w *Workspaces) remoteBase(o *origin, wish deck.PlaceWish) (base, commit st
 
 func (w *Workspaces) openRemote(ctx context.Context, place deck.TaskPlace) (o *origin, remote string, err error) {
 	if o, err = w.open(ctx, place.Repo); err == nil {
-		remote, err = o.remote()
+		remote, err = w.remote(o)
 	}
 	return o, remote, err
 }
@@ -145,6 +148,10 @@ func (w *Workspaces) Push(ctx context.Context, place deck.TaskPlace, commit stri
 	switch {
 	case strings.Contains(report, "[rejected]"):
 		return deck.Errorf(deck.Conflict, "%s/%s has commits that the task's branch lacks, and deckd never force-pushes", remote, place.Branch)
+	case strings.Contains(report, "[remote rejected]"):
+		_, why, _ := strings.Cut(report, "[remote rejected]")
+		why, _, _ = strings.Cut(why, "\n")
+		return fmt.Errorf("%s refuses the push%s: %w", remote, why, err)
 	case err != nil:
 		return fmt.Errorf("cannot push to %s: %w", remote, err)
 	}
@@ -153,14 +160,11 @@ func (w *Workspaces) Push(ctx context.Context, place deck.TaskPlace, commit stri
 
 // Follow brings in what others have pushed to a place's branch. If the two have parted, the error is a deck.Conflict.
 func (w *Workspaces) Follow(ctx context.Context, place deck.TaskPlace) error {
-	if _, err := w.Make(ctx, place); err != nil {
-		return err
-	}
 	t, err := w.enter(ctx, place)
 	if err != nil {
 		return err
 	}
-	remote, err := t.origin.remote()
+	remote, err := w.remote(t.origin)
 	if err != nil {
 		return err
 	}

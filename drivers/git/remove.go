@@ -40,7 +40,7 @@ func (w *Workspaces) Remove(ctx context.Context, place deck.TaskPlace, discard b
 		return true, err
 	}
 	// One at a time, or two branches that hold each other's commits would both go.
-	err = w.alone(o, "worktrees", func() error {
+	err = w.alone(o, func() error {
 		tip := o.ref(heads + place.Branch)
 		if tip == "" {
 			return nil
@@ -151,7 +151,7 @@ func (w *Workspaces) forget(t *worktree) error {
 	}
 	admin := t.admin
 	t.admin = ""
-	return w.alone(t.origin, "worktrees", func() error {
+	return w.alone(t.origin, func() error {
 		// Without this file git overlooks the rest.
 		return errors.Join(safefile.Remove(filepath.Join(admin, "gitdir")), os.RemoveAll(admin))
 	})

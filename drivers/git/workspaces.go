@@ -27,6 +27,10 @@ type Workspaces struct {
 	Root string
 	// Env returns the environment of git's filters, such as LFS, which must run for files to be whole. It holds no secret.
 	Env func() []string
+	// RemoteEnv is for reaching a remote, and holds the user's credentials.
+	RemoteEnv []string
+	// Offline keeps git from every remote.
+	Offline bool
 
 	turns sync.Map // a chan for each git folder
 }
@@ -39,16 +43,19 @@ func (w *Workspaces) open(ctx context.Context, repo string) (*origin, error) {
 	git := runner{ctx: ctx, dir: repo, inherits: w.Env(), unattended: true, env: []string{
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1",
 	}}
+	if w.Offline {
+		git.env = append(git.env, "GIT_ALLOW_PROTOCOL=file", "GIT_LFS_SKIP_SMUDGE=1")
+	}
 	git.configure([][2]string{
 		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", ""}, {"core.safecrlf", "false"}, {"gc.auto", "0"}, {"maintenance.auto", "false"},
 		{"submodule.recurse", "false"}, {"log.showSignature", "false"}, {"lfs.skipdownloaderrors", "true"},
 	})
-	return &origin{git, common}, nil
+	return &origin{git, common, w.RemoteEnv}, nil
 }
 
-// alone waits for the repository's turn. Git fails if it lists the worktrees while one is added, or updates a ref twice at once.
-func (w *Workspaces) alone(o *origin, purpose string, do func() error) error {
-	stored, _ := w.turns.LoadOrStore([2]string{o.common, purpose}, make(chan struct{}, 1))
+// alone waits for the repository's turn. Git fails if it lists the worktrees, as a fetch does too, while one is added.
+func (w *Workspaces) alone(o *origin, do func() error) error {
+	stored, _ := w.turns.LoadOrStore(o.common, make(chan struct{}, 1))
 	turn, _ := stored.(chan struct{})
 	select {
 	case turn <- struct{}{}:

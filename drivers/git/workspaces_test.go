@@ -30,6 +30,7 @@ func newSite(t *testing.T, initOptions ...string) *site {
 	s.Workspaces = &Workspaces{Root: filepath.Join(home, "trees"), Env: func() []string {
 		return []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 	}}
+	s.RemoteEnv = s.Env()
 	s.sh(home, `printf '[user]\nname=Pat\nemail=pat@example.com\n[protocol "file"]\nallow=always\n' >.gitconfig
 		git init -q -b main --template= `+strings.Join(initOptions, " ")+` "My App"; cd "My App"; echo one >a.txt; echo .env >.gitignore; git add .; git commit -qm first`)
 	return s
@@ -152,6 +153,8 @@ func TestWhatIsNoRepositoryForATaskIsNamed(t *testing.T) {
 	s.fails(err, `base "--all" is not in`)
 	_, err = s.Plan(t.Context(), deck.PlaceWish{Task: "1", Repo: s.repo, Publish: true})
 	s.fails(err, "no remote named origin")
+	_, err = (&Workspaces{Env: s.Env, Offline: true}).Plan(t.Context(), deck.PlaceWish{Task: "1", Repo: s.repo, Publish: true})
+	s.fails(err, "loopback")
 
 	repo, base, err := s.Inspect(t.Context(), filepath.Join(s.home, "checkout"))
 	s.must(err)
@@ -192,10 +195,14 @@ func TestATaskStartsFromItsBlockerUntilThatIsMerged(t *testing.T) {
 
 func TestTwelvePlacesAtOnce(t *testing.T) {
 	s := newSite(t)
+	s.sh(s.repo, "git clone -q --bare . ../remote.git; git remote add origin ../remote.git")
 	var all sync.WaitGroup
 	for i := range 12 {
-		place := s.plan(strconv.Itoa(i))
 		all.Go(func() {
+			place, err := s.Plan(t.Context(), deck.PlaceWish{Task: strconv.Itoa(i), Repo: s.repo, Base: "main", Publish: i%3 == 0})
+			if s.equal(err, nil); err != nil {
+				return
+			}
 			_, made := s.Make(t.Context(), place)
 			written := os.WriteFile(filepath.Join(place.Dir, "new"), []byte(place.Branch), 0o600)
 			_, committed := s.Commit(t.Context(), place, "work")
