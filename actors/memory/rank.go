@@ -68,8 +68,8 @@ func (m *Memories) filtered(ctx context.Context, filter Filter) (ranking, error)
 
 // count credits the memories that have a term, which is that share of a word. A rare term counts for more.
 func (r ranking) count(list []Posting, share float64) {
-	// A few memories may well all be on one subject, so a term is not common before a dozen have it.
-	const commonShare, unseen = 0.05, 200
+	// A few memories may well all be on one subject, so a term is not common before fifty have it.
+	const commonShare, unseen = 0.05, 1000
 	rarity := math.Log(1 + (float64(r.total-len(list))+0.5)/(float64(len(list))+0.5))
 	shared := share
 	if float64(len(list)) > commonShare*float64(r.total+unseen) {

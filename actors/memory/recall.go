@@ -19,10 +19,9 @@ func (m *Memories) Recall(ctx context.Context, repo, text string) ([]string, err
 	if err := m.countTopics(ctx, r, asked); err != nil {
 		return nil, err
 	}
-	const reread, leastShare, leastScore = 50, 0.15, 1.0 / 3
+	const reread, leastScore = 50, 1.0 / 3
 	size := asked.size()
-	needed := leastShared(size)
-	found, err := m.Store.Memories(ctx, r.best(reread, func(h *hit) bool { return h.shared >= needed }))
+	found, err := m.Store.Memories(ctx, r.best(reread, func(h *hit) bool { return h.shared >= 1 }))
 	var notes []string
 	var best float64
 	for _, memory := range found {
@@ -30,19 +29,20 @@ func (m *Memories) Recall(ctx context.Context, repo, text string) ([]string, err
 		if len(notes) == recalled || h.score < leastScore*best {
 			break
 		}
-		if h.shared >= leastShare*min(size, topicsOf(searchable(memory)).size()) {
+		if h.shared >= leastShared(size, topicsOf(searchable(memory)).size()) {
 			notes, best = append(notes, memory.Text+origin(memory)), max(best, h.score)
 		}
 	}
 	return notes, err
 }
 
-// leastShared is how many words a memory must share with a task of that many: a long text has a few in common with anything.
-func leastShared(words float64) float64 {
-	if words <= 2 {
+// leastShared is how many words a task and a memory of those sizes must share, since a long text has a few in common with anything.
+// Three quarters of the memory's are always enough.
+func leastShared(task, memory float64) float64 {
+	if task <= 2 {
 		return 1
 	}
-	return max(2, math.Log2(words)-3)
+	return min(0.75*memory, max(2, math.Log2(task)-3, 0.15*min(task, memory)))
 }
 
 // origin tells a worker which notes have no person's word behind them.
