@@ -100,7 +100,7 @@ func (g *github) remark(path, login, body string, more object) {
 	if strings.HasSuffix(login, "[bot]") {
 		kind = "Bot"
 	}
-	remark := object{"id": g.written, "body": body, "user": object{"login": login, "type": kind}, "author_association": "MEMBER"}
+	remark := object{"id": 9_000_000_000 + g.written, "body": body, "user": object{"login": login, "type": kind}, "author_association": "MEMBER"}
 	if strings.HasSuffix(path, "reviews") {
 		remark["submitted_at"] = at
 	} else {

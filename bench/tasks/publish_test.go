@@ -164,7 +164,7 @@ func TestFeedbackComesOnlyFromPeopleWhoMayWrite(t *testing.T) {
 	p.publish(false, "1 open false")
 	p.hub.with(func() {
 		p.hub.remark("pulls/1/reviews", "owner", "not sent yet", object{"state": "PENDING"})
-		p.hub.remark("pulls/1/comments", "owner", "not sent yet", object{"path": "a.go", "line": 1, "pull_request_review_id": 1})
+		p.hub.remark("pulls/1/comments", "owner", "not sent yet", object{"path": "a.go", "line": 1, "pull_request_review_id": 9_000_000_001})
 		for _, login := range []string{"passer-by", "reader", "helper[bot]", "owner"} {
 			p.hub.remark("issues/1/comments", login, "a\r\nb", nil)
 		}
@@ -175,7 +175,7 @@ func TestFeedbackComesOnlyFromPeopleWhoMayWrite(t *testing.T) {
 		p.hub.remark("issues/1/comments", "", "of a deleted account", object{"user": nil})
 	})
 	_, feedback, err := p.Look(t.Context(), p.Place, 1)
-	if got, want := fmt.Sprint(feedback, err), "[{comment-6 owner a\nb} {inline-7 writer On a.go:7\nhere} {review-8 writer I request changes.}] <nil>"; got != want {
+	if got, want := fmt.Sprint(feedback, err), "[{comment-9000000006 owner a\nb} {inline-9000000007 writer On a.go:7\nhere} {review-9000000008 writer I request changes.}] <nil>"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -143,16 +142,13 @@ func (r *repo) call(method, path string, input, into any) error {
 	return json.Unmarshal(output, into)
 }
 
-// list reads all pages, which gh prints as an array each.
+// list reads all pages. It asks for the entries one by one, since only some releases of gh join the pages.
 func list[T any](r *repo, path string) (all []T, err error) {
-	output, err := r.run(nil, path, "--paginate")
-	for pages := json.NewDecoder(bytes.NewReader(output)); err == nil; {
-		var page []T
-		err = pages.Decode(&page)
-		all = append(all, page...)
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
+	output, err := r.run(nil, path, "--paginate", "--jq=.[]")
+	for entries := json.NewDecoder(bytes.NewReader(output)); err == nil && entries.More(); {
+		var entry T
+		err = entries.Decode(&entry)
+		all = append(all, entry)
 	}
 	return all, err
 }
