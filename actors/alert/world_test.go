@@ -25,6 +25,7 @@ type world struct {
 	t      *testing.T
 	board  *board.Board
 	states map[string]fold.State
+	tasks  []*deck.Task
 	began  time.Time
 	stop   func()
 
@@ -75,6 +76,9 @@ func (w *world) start() {
 	w.must(err)
 	for id := range w.states {
 		w.emit(id)
+	}
+	for _, task := range w.tasks {
+		w.ObserveTask(task)
 	}
 	ctx, cancel := context.WithCancel(w.t.Context())
 	ended := make(chan error)

@@ -40,9 +40,9 @@ type matter struct {
 	Title        string         `json:"title"`
 	By           string         `json:"by"`
 	Repo         string         `json:"repo,omitempty"`
+	Text         string         `json:"text"`
 	Cause        deck.TaskCause `json:"cause,omitempty"`
 	Reason       string         `json:"reason,omitempty"`
-	Text         string         `json:"text"`
 	Repositories []string       `json:"repositories,omitempty"`
 	Clipped      bool           `json:"clipped,omitempty"`
 }
