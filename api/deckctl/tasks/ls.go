@@ -3,7 +3,6 @@ package tasks
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"math"
 	"slices"
 	"strconv"
@@ -73,13 +72,6 @@ func (o *listOptions) run(ctx context.Context) error {
 		if _, err := cli.Call(ctx, o.Env, ops.GetTask, ops.TaskRef{ID: o.filter.Parent}); err != nil {
 			return err
 		}
-	}
-	if o.json && len(filters) == 1 { // Not decoding a long list saves a third of the time.
-		list, err := cli.Call(ctx, o.Env, ops.Op[ops.TaskFilter, json.RawMessage](ops.ListTasks), filters[0])
-		if err != nil {
-			return err
-		}
-		return o.Out.JSON(list)
 	}
 	tasks, err := o.fetch(ctx, filters)
 	if done, err := cli.Listed(o.Env, o.json, tasks, err, none); done {
