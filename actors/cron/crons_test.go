@@ -71,8 +71,8 @@ func (w *world) start() {
 	w.Crons, w.stop = crons, func() { cancel(); synctest.Wait() }
 }
 
-func (w *world) add(name, schedule string) deck.Cron {
-	return must(w.Add(w.t.Context(), owner, deck.NewCron{Name: name, Schedule: schedule, Zone: "UTC"}))
+func (w *world) add(name, schedule string) {
+	must(w.Add(w.t.Context(), owner, deck.NewCron{Name: name, Schedule: schedule, Zone: "UTC"}))
 }
 
 func (w *world) jump(by time.Duration) {

@@ -28,7 +28,8 @@ func (c *Crons) SetUpDream(ctx context.Context, command deck.Command, setup deck
 	case deck.CodeOf(err) == deck.NotFound:
 		return c.add(ctx, command, deck.Cron{
 			Name: deck.DreamName, Schedule: cmp.Or(setup.Schedule, deck.DreamSchedule), Zone: setup.Zone, Dream: true,
-			Task: deck.NewTask{Title: "Reflect on the last day", Prompt: dreamPrompt, Workspace: deck.InScratch, Casting: setup.Casting},
+			// Its mode is named, since it reads what all agents wrote and must not inherit yolo.
+			Task: deck.NewTask{Title: "Reflect on the last day", Prompt: dreamPrompt, Workspace: deck.InScratch, Mode: deck.EditAccess, Casting: setup.Casting},
 		})
 	case err != nil:
 		return deck.Cron{}, err

@@ -17,7 +17,7 @@ func BenchmarkMemories(b *testing.B) {
 	s := must(store.OpenSQLite(b.Context(), filepath.Join(b.TempDir(), "deckd.db")))
 	defer s.Close()
 	m := &memory.Memories{Store: s, Changed: func(context.Context, deck.TaskEvent) {}}
-	ranks := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.05, 4, 30_000) //nolint:gosec // It is seeded on purpose.
+	ranks := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.05, 4, 30_000)
 	text := func(words int) string {
 		var text strings.Builder
 		for range words {
@@ -29,8 +29,7 @@ func BenchmarkMemories(b *testing.B) {
 		return text.String()
 	}
 	for range deck.MaxMemories - 1 {
-		added := deck.NewMemory{Text: text(30)}
-		must(m.Add(b.Context(), person, added))
+		must(m.Add(b.Context(), person, deck.NewMemory{Text: text(30)}))
 	}
 	for name, do := range map[string]func(){
 		"list":                 func() { must(m.List(b.Context(), memory.Filter{Limit: 20}, "")) },

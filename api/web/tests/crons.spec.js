@@ -20,7 +20,7 @@ test("crons are added, run, disabled and removed on a phone", async ({ page, dae
   await expect(dialog.getByRole("alert")).toContainText("never fires");
   await dialog.getByLabel("Schedule").fill("30 2 29 2 *");
   await button(dialog, "Add").click();
-  await expect(crons).toHaveText([/report <b> 30 2 29 2 \* · Australia\/Lord_Howe.*Next Feb 29, \d+, 02:30/]);
+  await expect(crons).toHaveText([/report <b>30 2 29 2 \* · Australia\/Lord_Howe.*Next Feb 29, \d+, 02:30/]);
 
   await button(page, "Run report <b>").click();
   await expect(crons).toContainText(["Task #1 · queued"]);
@@ -31,7 +31,7 @@ test("crons are added, run, disabled and removed on a phone", async ({ page, dae
   await button(page, "Set up dreaming").click();
   await dialog.getByLabel("Model").fill("sonnet");
   await button(dialog, "Save").click();
-  await expect(crons).toHaveText([/dreaming 0 4 \* \* \*.*Disabled.*sonnet/, /report/]);
+  await expect(crons).toHaveText([/dreaming0 4 \* \* \*.*Disabled.*sonnet/, /report/]);
   await button(page, "Enable report <b>").click();
   await expect(crons.last()).toContainText("Next");
   expect(await overflow(page)).toBeLessThanOrEqual(0);

@@ -27,11 +27,11 @@ export function CronRow({ cron }: { cron: Cron }) {
     <li>
       <div class="grow">
         <h3>
-          <Words text={name} />{" "}
-          <span class="quiet">
-            <span class="verbatim">{schedule}</span> · {zone === "Local" ? "deckd’s time" : zone}
-          </span>
+          <Words text={name} />
         </h3>
+        <p class="quiet">
+          <span class="verbatim">{schedule}</span> · {zone === "Local" ? "deckd’s time" : zone}
+        </p>
         <p class={next_at ? undefined : "quiet"}>
           {next_at ? `Next ${formatSoon(next_at)}, in ${formatSpan(Date.parse(next_at) - now.value)}` : "Disabled"}
         </p>

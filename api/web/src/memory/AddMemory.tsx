@@ -19,9 +19,11 @@ export function AddMemory() {
     command.run(async () => {
       const memory = await call("addMemory", { body: { ...form, tags: [form.tags] } });
       draft.clear();
-      if (memory.similar.length > 0) return setAdded(memory);
-      closeDialog();
-      say(outcome(memory));
+      if (memory.similar.length > 0) setAdded(memory);
+      else {
+        closeDialog();
+        say(outcome(memory));
+      }
     });
   if (added)
     return (

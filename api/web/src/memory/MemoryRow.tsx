@@ -35,7 +35,7 @@ export function MemoryText({ memory: { id, text, tags, repo, by, task, created_a
         <Words text={text} />
       </p>
       <p class="hint">
-        {id} · <Age at={created_at} /> · by {task ? <a href={taskLink(task)}>{by}</a> : <Words text={by} />} ·{" "}
+        Memory {id} · <Age at={created_at} /> · by {task ? <a href={taskLink(task)}>{by}</a> : <Words text={by} />} ·{" "}
         <span title={repo}>{repo ? <Words text={projectName(repo)} /> : "every repository"}</span>
         {tags.map((tag) => (
           <Fragment key={tag}>
