@@ -45,10 +45,10 @@ func TestDeckhookLinksOnlyTheStandardLibrary(t *testing.T) {
 	}
 }
 
-func TestDeckdLinksNoAge(t *testing.T) {
+func TestDeckdLinksNothingThatOnlyDeckctlNeeds(t *testing.T) {
 	for _, linked := range goList(t, "-deps", ".") {
-		if under(linked, "filippo.io/age") {
-			t.Errorf("deckd links %s, but only deckctl opens archives, and all of deckd counts as resident", linked)
+		if under(linked, "filippo.io/age") || under(linked, "github.com/modelcontextprotocol") {
+			t.Errorf("deckd links %s, but only deckctl opens archives and serves MCP, and all of deckd counts as resident", linked)
 		}
 	}
 }

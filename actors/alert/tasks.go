@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"time"
 
 	"deckd/actors/deck"
@@ -26,12 +27,7 @@ func (a *agenda) noteTask(task *deck.Task, now time.Time) bool {
 	if delete(a.tasks, task.ID); !needs {
 		return true
 	}
-	kind := deck.AlertNeedsYou
-	if task.Status == deck.TaskDone {
-		kind = deck.AlertFinished
-	} else if task.Status == deck.TaskFailed {
-		kind = deck.AlertFailed
-	}
+	kind := cmp.Or(map[deck.TaskStatus]deck.AlertKind{deck.TaskDone: deck.AlertFinished, deck.TaskFailed: deck.AlertFailed}[task.Status], deck.AlertNeedsYou)
 	n := a.raise(notice.ID, kind, notice.At, later(now, notice.At))
 	n.task, a.tasks[task.ID] = &notice, n
 	return true

@@ -59,6 +59,12 @@ func (d SessionDetail) Notice() (Notice, bool) {
 	return notice, true
 }
 
+// ShowsTurn reports whether marking the session seen would take its last turn out of the inbox, and not an alert.
+func (d SessionDetail) ShowsTurn() bool {
+	notice, _ := d.Notice()
+	return notice.Kind == DoneNotice || notice.Kind == ErrorNotice
+}
+
 // Notice returns the task's notice, if it has one. It belongs in the inbox from its time on.
 func (t *Task) Notice() (Notice, bool) {
 	notice := Notice{ID: "task-" + t.ID, Kind: TaskNotice, Summary: t.Needs, At: t.NeedsAt, Task: t.ID, Title: t.Title, Status: t.Status}

@@ -236,7 +236,11 @@ func TestMattersComeInBatchesOnceEachAndNeverIntoATurn(t *testing.T) {
 			w.block(strconv.Itoa(id))
 		}
 		w.wantTold("100 blocked, 101 blocked")
+		w.with(func() { w.session.BudgetUnseen = true })
 		w.wantTold("102 blocked, 103 blocked")
+		if session, _ := w.Live("s"); !session.Unseen {
+			t.Error("deckd has marked a session seen whose notice is a budget's")
+		}
 	})
 }
 

@@ -83,7 +83,7 @@ func (o *Orchestrator) attend(ctx context.Context) (next time.Time, err error) {
 		return time.Time{}, err
 	case !resting(&session):
 		return next, nil
-	case session.Unseen && unwatched && (session.State == deck.Idle || session.Reason == deck.DeckdStopped):
+	case session.ShowsTurn() && unwatched && (session.State == deck.Idle || session.Reason == deck.DeckdStopped):
 		_, _ = o.Sessions.MarkSeen(ctx, self, session.ID, session.Since) // At worst a person sees it too.
 	}
 	if why, until := record.holding(session, time.Now()); why != "" {

@@ -204,7 +204,7 @@ func (k *talk) ending(seat Seat, session deck.SessionDetail) (deck.Event, error)
 
 // seen keeps a turn that deckd acts on out of the inbox.
 func (k *talk) seen(session deck.SessionDetail) {
-	if session.Unseen {
+	if session.ShowsTurn() {
 		_, _ = k.Sessions.MarkSeen(k.ctx, k.command(), session.ID, session.Since) // At worst a person sees it too.
 	}
 }

@@ -12,7 +12,7 @@ import (
 // IdempotencyHeader carries a command's key.
 const IdempotencyHeader = "Idempotency-Key"
 
-// AgentHeader, on the Unix socket, has a caller that deckd does not know as an agent count as one.
+// AgentHeader makes a caller on the Unix socket count as an agent, even outside any session.
 const AgentHeader = "Deckd-As-Agent"
 
 // Spec declares an operation.

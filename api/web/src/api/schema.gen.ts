@@ -52,16 +52,18 @@ export interface Alert {
   kind: AlertKind;
   title: string;
   body: string;
-  /** The page's fragment: #/request/ID, #/session/ID or #/. */
+  /** The page's fragment: #/request/ID, #/session/ID, #/tasks/ID or #/. */
   link: string;
   /** An alert replaces an earlier one with the same tag. */
   tag: string;
-  /** How many sessions it tells of. */
+  /** How many sessions and tasks it tells of. */
   sessions: number;
   /** If it tells of one. */
   session?: string;
   /** That session's oldest open request. */
   request?: string;
+  /** If it tells of one. */
+  task?: string;
   /** How many requests are open in all, for a badge. */
   requests: number;
   /** The device that receives it is muted. */
