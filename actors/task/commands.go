@@ -150,10 +150,10 @@ func (t *Tasks) unstarted(ctx context.Context, command deck.Command, race Record
 	return ids, err
 }
 
-// regather reopens the parent of a task that is under way again.
+// regather reopens the parent of a task that is under way again, or that a person has called done.
 func (t *Tasks) regather(ctx context.Context, id string) error {
 	child, err := t.Store.Task(ctx, id)
-	if err != nil || child.Parent == "" || child.Status.Finished() || child.Status == deck.TaskBlocked {
+	if err != nil || child.Parent == "" || child.Status.Finished() && child.Status != deck.TaskDone || child.Status == deck.TaskBlocked {
 		return err
 	}
 	parent, err := t.change(ctx, child.Parent, func(d *draft) error {
@@ -209,9 +209,14 @@ func (t *Tasks) Requeue(ctx context.Context, command deck.Command, id string) (d
 // Resume reopens a task, with more to its text.
 func (t *Tasks) Resume(ctx context.Context, command deck.Command, id, more string) (deck.TaskDetail, error) {
 	record, err := t.order(ctx, command, id, func(d *draft) error {
+		key := deck.Digest(command.By.Name, command.Key)
+		if command.Key != "" && key == d.Resumed {
+			return errUnchanged
+		}
 		if !d.Status.Finished() && d.Status != deck.TaskBlocked {
 			return d.conflict()
 		}
+		d.Resumed = key
 		if strings.TrimSpace(more) != "" {
 			d.Prompt, d.Approved, d.Worker.Briefed = paragraphs(d.Prompt, more), "", false
 			d.Worker.tell(reopened)

@@ -109,6 +109,8 @@ func reference(typ reflect.Type) object {
 		return reference(typ.Elem())
 	case typ.Kind() == reflect.Slice:
 		return object{"type": "array", "items": reference(typ.Elem())}
+	case typ.Kind() == reflect.Map:
+		return object{"type": "object", "additionalProperties": reference(typ.Elem())}
 	case typ.Kind() == reflect.Bool:
 		return object{"type": "boolean"}
 	case typ.Kind() == reflect.String:

@@ -61,7 +61,7 @@ func namedTypes() []reflect.Type {
 	found := map[string]reflect.Type{}
 	var visit func(reflect.Type)
 	visit = func(typ reflect.Type) {
-		if typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice {
+		if typ.Kind() == reflect.Pointer || typ.Kind() == reflect.Slice || typ.Kind() == reflect.Map {
 			visit(typ.Elem())
 		} else if isNamed(typ) && found[typ.Name()] == nil {
 			found[typ.Name()] = typ

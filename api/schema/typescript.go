@@ -81,6 +81,8 @@ func typeName(typ reflect.Type) string {
 		return typeName(typ.Elem())
 	case typ.Kind() == reflect.Slice:
 		return typeName(typ.Elem()) + "[]"
+	case typ.Kind() == reflect.Map:
+		return "Record<string, " + typeName(typ.Elem()) + ">"
 	case typ.Kind() == reflect.Bool:
 		return "boolean"
 	case typ.Kind() == reflect.String || typ == timeType:

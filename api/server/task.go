@@ -11,7 +11,7 @@ import (
 
 func (r *run) routeTasks() {
 	handle(r, ops.ListTasks, func(c *call, in ops.TaskFilter) ([]deck.Task, error) {
-		return r.Tasks.List(c.ctx, task.Filter{Status: in.Status, Ready: in.Ready, Open: in.Open, Needs: in.Needs, Parent: in.Parent, Limit: in.Limit})
+		return r.Tasks.List(c.ctx, task.Filter{Status: in.Status, Ready: in.Ready, Open: in.Open, Needs: in.Needs, Parent: in.Parent, Session: in.Session, Limit: in.Limit})
 	})
 	handle(r, ops.GetTask, func(c *call, in ops.TaskRef) (deck.TaskDetail, error) { return r.Tasks.Get(c.ctx, in.ID) })
 	handle(r, ops.DiffTask, func(c *call, in ops.TaskDiffQuery) (deck.TaskDiff, error) { return r.Tasks.Diff(c.ctx, in.ID, in.Stat) })

@@ -128,10 +128,11 @@ func (s *Store) Tasks(ctx context.Context, filter task.Filter) ([]deck.Task, err
 	}
 	where(filter.Status != "", `status = ?`, string(filter.Status))
 	where(filter.Ready, `startable = 1 AND `+unblocked)
-	where(filter.Open, `status NOT IN ('done', 'failed', 'cancelled')`)
+	where(filter.Open, `status IN ('queued', 'claimed', 'in_progress', 'review', 'blocked')`)
 	where(filter.Needs, `needs = 1`)
 	where(filter.Proposed, `proposed = 1`)
 	where(filter.Parent != "", `parent <> 0 AND parent = ?`, taskNumber(filter.Parent))
+	where(filter.Session != "", `id IN (SELECT task FROM task_events WHERE session = ?)`, plain(filter.Session))
 	where(filter.Blocker != "", `id IN (SELECT task FROM task_blockers WHERE blocker = ?)`, taskNumber(filter.Blocker))
 	for _, agent := range filter.Except {
 		where(true, `agent <> ?`, agent)
