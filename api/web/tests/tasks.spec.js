@@ -39,11 +39,18 @@ function shop(daemon, settings = "") {
   };
 }
 
-/** By key, which a button takes even just after it has moved. */
+/** A button that has just moved refuses a press and says so, and is then pressed again. */
 async function press(within, name) {
-  await expect(button(within, name)).toBeEnabled();
-  await button(within, name).focus();
-  await button(within, name).press("Enter");
+  const pressUnlessRefused = (element) => {
+    let taken = false;
+    element.addEventListener("click", () => (taken = true), { once: true });
+    element.click();
+    return taken;
+  };
+  await expect(async () => {
+    await expect(button(within, name)).toBeEnabled();
+    expect(await button(within, name).evaluate(pressUnlessRefused)).toBe(true);
+  }).toPass();
 }
 
 /** Loses the answer to the next such command, after deckd has carried it out. */
@@ -60,7 +67,11 @@ const loseAnswer = async (page, url) => {
 test.describe("on a phone", () => {
   test.use(phone);
 
-  test("a first task is found, added once with its options, changed and scheduled", async ({ page, daemon, signIn }) => {
+  test("a first task is found, added once with its options, changed and scheduled", async ({
+    page,
+    daemon,
+    signIn,
+  }) => {
     const { dir, get } = shop(daemon);
     await signIn();
     await expect(views(page).getByRole("link", { name: "Tasks" })).toHaveCount(0);
@@ -172,6 +183,27 @@ test.describe("on a phone", () => {
   });
 });
 
+test("an agent's proposals are read, accepted and declined in the inbox", async ({ page, daemon, signIn }) => {
+  // A setup command counts as an agent.
+  const script = join(daemon.home, "propose.cjs");
+  const socketPath = join(daemon.env.DECKD_HOME, "deckd.sock");
+  const target = { socketPath, method: "POST", path: "/v1/tasks", headers: { "Content-Type": "application/json" } };
+  const idea = `JSON.stringify({ title: process.argv[2], prompt: "<b>All</b> of it", workspace: "scratch" })`;
+  writeFileSync(script, `require("http").request(${JSON.stringify(target)}, (reply) => reply.resume()).end(${idea})`);
+  const propose = (title) => `'${process.execPath}' ${script} ${title}`;
+  const tasks = shop(daemon, `setup = "${propose("Tidy")} && ${propose("Rewrite")}"`);
+  await tasks.add("Cap the cart");
+  await tasks.work(1, {});
+  await signIn();
+  await expect(page).toHaveTitle("(3) deckd");
+  for (const title of ["Tidy", "Rewrite"]) await expect(card(page, title)).toContainText("<b>All</b> of it");
+  await press(card(page, "Rewrite"), "Decline");
+  await expect(page).toHaveTitle("(2) deckd");
+  await press(card(page, "Tidy"), "Accept");
+  await expect(page).toHaveTitle("(1) deckd");
+  expect([await tasks.get(2), await tasks.get(3)]).toMatchObject([{ ready: true }, { status: "cancelled" }]);
+});
+
 test("a long queue hides nothing that is under way, and a viewer gets no command", async ({ page, daemon, signIn }) => {
   const add = (title, more) => daemon.call("POST", "/v1/tasks", { title, workspace: "scratch", ...more });
   await add("Taken");
@@ -200,14 +232,22 @@ test("a long queue hides nothing that is under way, and a viewer gets no command
 
 test("a race shows each runner's diff, and only a web address is a link", async ({ page, daemon, signIn }) => {
   const tasks = shop(daemon);
-  await tasks.add("Cap the cart", { race: ["claude", "codex"] });
+  await signIn();
+  await page.goto(`${daemon.url}/#/tasks`);
+  await button(page, "Add a task").click();
+  await text(page, "Title").fill("Cap the cart");
+  await choice(page, "Agent").selectOption("Race several");
+  await text(page, "Runners").fill("claude, codex");
+  await expect(choice(page, "Repository")).toHaveValue(tasks.dir);
+  await button(dialog(page), "Add").click();
+  await page.getByRole("link", { name: "Open it" }).click();
   await tasks.work(2, { "cap.txt": "five\n" });
   await tasks.work(3, { "cap.txt": "six\n" });
   await tasks.set(3, { status: "done" });
-  await tasks.set(1, { title: "Cap it" });
-  await signIn();
-  await page.goto(`${daemon.url}/#/tasks/1`);
-  await expect(region(page, "Runners").getByRole("heading", { level: 3 })).toHaveText([/^1. codex/, /^2. claude/]);
+  await expect(region(page, "Runners").getByRole("heading", { level: 3 })).toHaveText([
+    /^1. codex #3 winner/,
+    /^2. claude/,
+  ]);
   await expect(region(page, "Changes of #2, claude")).toContainText("+five");
   await expect(region(page, "Changes of #3, codex")).toContainText("+six");
 

@@ -14,19 +14,21 @@ import { closeDialog, openDialog } from "./dialog";
 const cancel = ({ id }: Task, rm_worktree: boolean, discard_unpublished = false) =>
   call("cancelTask", { params: { id }, body: { rm_worktree, discard_unpublished }, signal: noDeadline });
 
+function report(outcome: Cancellation, briefly: string) {
+  if (outcome.kept || outcome.left_waiting.length > 0 || (outcome.removed && outcome.branch)) {
+    openDialog(<Outcome outcome={outcome} />);
+  } else {
+    closeDialog();
+    say(briefly);
+  }
+}
+
 /** Cancels a task, or cleans up after a finished one. */
 export function CancelDialog({ task }: { task: Task }) {
   const over = finished(task);
   const [remove, setRemove] = useState(over);
   const command = useCommand();
-  const onSubmit = () =>
-    command.run(async () => {
-      const outcome = await cancel(task, remove);
-      if (outcome.kept || outcome.left_waiting.length > 0 || (remove && outcome.branch))
-        return openDialog(<Outcome outcome={outcome} />);
-      closeDialog();
-      say(over ? "Removed." : "Cancelled.");
-    });
+  const onSubmit = () => command.run(async () => report(await cancel(task, remove), over ? "Removed." : "Cancelled."));
   const folder = isParent(task) ? "the worktrees of its tasks" : "its worktree";
   return (
     <Modal
@@ -91,12 +93,8 @@ function DiscardDialog({ task }: { task: Task }) {
   const [sure, setSure] = useState(false);
   const command = useCommand();
   const onSubmit = () =>
-    command.run(async () => {
-      const outcome = await cancel(task, true, true);
-      if (outcome.kept) return openDialog(<Outcome outcome={outcome} />);
-      closeDialog();
-      say("Discarded.");
-    });
+    // The step before has shown who is left waiting.
+    command.run(async () => report({ ...(await cancel(task, true, true)), left_waiting: [] }, "Discarded."));
   return (
     <Modal
       title={`Discard the work of #${task.id}?`}

@@ -10,8 +10,7 @@ import { openDialog } from "./dialog";
 import { EditDialog, PublishDialog, ResumeDialog, ReviewDialog } from "./dialogs";
 
 type Offer = { label: string; op: Operation; applies: (task: Task) => boolean; key?: string } & (
-  | { run: (params: { id: string }) => Promise<unknown> }
-  | { dialog: (task: Task) => VNode }
+  { run: (params: { id: string }) => Promise<unknown> } | { dialog: (task: Task) => VNode }
 );
 
 const signal = noDeadline;
@@ -82,7 +81,12 @@ const offers = {
     applies: (task) => !isParent(task) && hasWork(task) && !atWork(task) && task.status !== "cancelled",
     dialog: (task) => <ReviewDialog task={task} />,
   },
-  publish: { label: "Publish", op: "publishTask", applies: publishable, dialog: (task) => <PublishDialog task={task} /> },
+  publish: {
+    label: "Publish",
+    op: "publishTask",
+    applies: publishable,
+    dialog: (task) => <PublishDialog task={task} />,
+  },
   edit: { label: "Edit", op: "updateTask", applies: () => true, dialog: ({ id }) => <EditDialog id={id} /> },
   cancel: {
     label: "Cancel the task",
@@ -115,7 +119,7 @@ export function remedyOf(task: Task): CommandName | undefined {
   if (task.cause === "publish_failed" || task.cause === "pr_closed") return "publish";
   if (task.cause === "reviewer_failed" || (task.status === "review" && resting(task))) return "review";
   if (task.cause === "spawn_failed" || task.cause === "setup_failed") return "start";
-  return halted(task) ? "resume" : undefined;
+  return halted(task) && !isParent(task) ? "resume" : undefined;
 }
 
 interface Props {
@@ -124,10 +128,12 @@ interface Props {
   via: Runner;
   /** It has just moved. */
   held?: boolean;
+  /** Its key works anywhere in the view. */
+  global?: boolean;
 }
 
 /** A command's button, where the task's state and this device's scope allow it. */
-export function Command({ name, task, via, held }: Props) {
+export function Command({ name, task, via, held, global }: Props) {
   const offer: Offer = offers[name];
   if (!may(offer.op) || !offer.applies(task)) return null;
   const asks = "dialog" in offer;
@@ -137,6 +143,7 @@ export function Command({ name, task, via, held }: Props) {
       class={name === remedyOf(task) ? "primary" : ""}
       aria-haspopup={asks ? "dialog" : undefined}
       aria-keyshortcuts={offer.key}
+      data-global={global}
       aria-disabled={held === true || (via.running && !asks)}
       onClick={() => (asks ? openDialog(offer.dialog(task)) : via.run(() => offer.run({ id: task.id })))}
     >

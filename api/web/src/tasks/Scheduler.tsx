@@ -48,7 +48,9 @@ export function Scheduler() {
         <p class={tone}>
           <span class="state">Scheduler {enabled ? "on" : "off"}</span>
           {!enabled && ", so no task starts by itself"}
-          {enabled && holding && <Words text={`, but holding${until ? ` until ${formatSoon(until)}` : ""}: ${holding}`} />}
+          {enabled && holding && (
+            <Words text={`, but holding${until ? ` until ${formatSoon(until)}` : ""}: ${holding}`} />
+          )}
         </p>
         {Object.entries(limited).map(([agent, reset]) => (
           <p key={agent} class="caution">

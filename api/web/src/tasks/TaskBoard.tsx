@@ -58,7 +58,7 @@ function Board({ columns }: { columns: Columns }) {
 function Column({ name, tasks, partial }: Columns[ColumnName] & { name: ColumnName }) {
   const heading = useId();
   const more = unfolded.value[name] ?? 0;
-  const shown = more + (wide.value || name === "Finished" ? step : step / 4);
+  const shown = more + (!wide.value && name === "Queued" ? step / 4 : step);
   const hasMore = partial || tasks.length > shown;
   return (
     <section aria-labelledby={heading}>

@@ -21,9 +21,9 @@ interface Props {
 
 const byDefault = ["", "Default"] as const;
 const workspaces = [
-  ["repo", "A worktree and branch"],
-  ["scratch", "An empty folder"],
-  ["portfolio", "None: split it into tasks"],
+  ["repo", "Worktree"],
+  ["scratch", "Empty folder"],
+  ["portfolio", "Portfolio"],
 ] as const;
 
 async function loadChoices() {
@@ -88,6 +88,7 @@ export function TaskFields(props: Props) {
           />
         )}
       </div>
+      {!works && <p class="hint">A portfolio has no worker. You or the orchestrator split it into tasks.</p>}
       {race && !editing && (
         <Field label="Runners" code required hint="Two to four, as in claude:opus, codex." {...bind("race")} />
       )}
@@ -127,9 +128,7 @@ function RareFields(props: Props & { agents: string[] }) {
   const byHand = (["queued", "blocked", "done", "failed"] as const).filter((status) => status !== editing?.status);
   return (
     <div class="task-fields">
-      {works && (
-        <Field label="Verify command" code placeholder="The repository’s, if it has one" {...bind("verify")} />
-      )}
+      {works && <Field label="Verify command" code placeholder="The repository’s" {...bind("verify")} />}
       <div class="pairs">
         <Select label="Priority" options={priorities.map((name, i) => [`${i}`, name] as const)} {...bind("priority")} />
         {works && <Select label="Mode" options={[byDefault, ...modes]} disabled={locked} {...bind("mode")} />}

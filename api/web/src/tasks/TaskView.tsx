@@ -153,7 +153,7 @@ function Controls({ task }: { task: TaskDetail }) {
         )}
         {task.ready && <TurnOn via={command} />}
         {names.map((name) => (
-          <Command key={name} name={name} task={task} via={command} held={!steady} />
+          <Command key={name} name={name} task={task} via={command} held={!steady} global />
         ))}
         {task.session && (
           <a class="button" href={chatLink(task.session)}>

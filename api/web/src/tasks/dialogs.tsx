@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { call, explain, noDeadline } from "../api/client";
 import type { Task, TaskDetail } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
@@ -15,7 +15,8 @@ import { useDraft } from "./useDraft";
 import { useTask } from "./useTask";
 
 export function EditDialog({ id }: { id: string }) {
-  const { data } = useTask(id);
+  const { data, failure } = useTask(id);
+  useEffect(() => (failure ? warn(failure) : undefined), [failure]);
   return data ? <EditForm task={data} /> : null;
 }
 

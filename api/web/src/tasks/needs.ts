@@ -19,7 +19,7 @@ const needing = signal<Task[]>([]);
 export const neededTasks = computed(() => {
   const at = ({ needs_at = "" }: Task) => Date.parse(needs_at);
   // One that was never held back counts whatever this device's clock says.
-  const due = (task: Task) => at(task) <= Math.max(now.value, Date.parse(task.updated_at));
+  const due = (task: Task) => at(task) <= Math.max(now.value, Date.now(), Date.parse(task.updated_at));
   return needing.value.filter(due).sort((a, b) => at(a) - at(b));
 });
 

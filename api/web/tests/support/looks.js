@@ -17,7 +17,9 @@ export async function checkLooks(page, view, height) {
     return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
   });
   expect.soft(violations, view).toEqual([]);
-  expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), view).toBeLessThanOrEqual(viewport.width);
+  expect
+    .soft(await page.evaluate(() => document.documentElement.scrollWidth), view)
+    .toBeLessThanOrEqual(viewport.width);
   if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${view}.png` });
   await page.setViewportSize(viewport);
 }

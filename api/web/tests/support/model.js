@@ -7,7 +7,9 @@ function events(model, block) {
   const calls = typeof block !== "string";
   const usage = { input_tokens: 20_000, output_tokens: 1000 };
   const message = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model, content: [], usage };
-  const start = calls ? { type: "tool_use", id: `toolu_${randomUUID()}`, name: block.name, input: {} } : { type: "text", text: "" };
+  const start = calls
+    ? { type: "tool_use", id: `toolu_${randomUUID()}`, name: block.name, input: {} }
+    : { type: "text", text: "" };
   const delta = calls
     ? { type: "input_json_delta", partial_json: JSON.stringify(block.input) }
     : { type: "text_delta", text: block };
