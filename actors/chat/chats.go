@@ -32,6 +32,8 @@ type Record struct {
 	YoloBy   string            `json:"yolo_by,omitempty"`
 	// Uploads is chosen before the agent has named a new conversation, and passes to its branches.
 	Uploads string `json:"uploads,omitempty"`
+	// Served means that it began for a duty.
+	Served bool `json:"served,omitempty"`
 }
 
 // UploadsName names the conversation's folder of uploads.

@@ -97,7 +97,7 @@ func (c *Chats) Start(ctx context.Context, order Order, agent, dir string, chang
 		if _, err := c.chatter(agent); err != nil {
 			return "", err
 		}
-		record, err := c.changed(ctx, order, Record{Agent: agent, Dir: filepath.Clean(dir)}, change)
+		record, err := c.changed(ctx, order, Record{Agent: agent, Dir: filepath.Clean(dir), Served: order.Duty.Role != ""}, change)
 		if err = cmp.Or(err, c.Allow(ctx, order, record.Dir)); err != nil {
 			return "", err
 		}

@@ -74,7 +74,7 @@ func (c *Chats) launch(record Record, env []string) (deck.Chatter, deck.ChatLaun
 	if len(env) == 0 {
 		env = c.Env
 	}
-	launch := deck.ChatLaunch{Launch: deck.Launch{Dir: record.Dir, Session: record.Session, Env: deck.Inherit(env)}, ChatSettings: record.Settings}
+	launch := deck.ChatLaunch{Launch: deck.Launch{Dir: record.Dir, Session: record.Session, Env: deck.Inherit(env)}, ChatSettings: record.Settings, Served: record.Served}
 	chatter, err := c.chatter(record.Agent)
 	return chatter, launch, cmp.Or(err, checkFolder(record.Dir))
 }

@@ -26,6 +26,8 @@ type ChatLaunch struct {
 	Instructions string
 	// Duty is set where deckd has started the chat. Its access holds unless a person has chosen a mode, and ReadAccess even then.
 	Duty Duty
+	// Served means that the conversation began for a duty, of which its agent may remember something.
+	Served bool
 	// Tools, if it has a command, is an MCP server named deckd, whose tools the agent may call unasked.
 	Tools ToolServer
 }

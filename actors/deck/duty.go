@@ -46,8 +46,11 @@ type ToolServer struct {
 	Env     []string // to add; it holds no secret
 }
 
-// ToolsName is that of deckd's MCP server. SpareToolsName stands in where the user has a server of that name which cannot be replaced.
-const ToolsName, SpareToolsName = "deckd", "deckd_duty"
+// The names of deckd's MCP server.
+const (
+	ToolsName      = "deckd"
+	SpareToolsName = "deckd_duty" // where the user has a server of the first name that cannot be replaced
+)
 
 // Variables returns Env by name.
 func (s ToolServer) Variables() map[string]string {

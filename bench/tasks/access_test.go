@@ -49,9 +49,13 @@ func newVendor(l *lab.Lab, name string) *vendor {
 	case "codex":
 		codex := l.Codex()
 		v.Agent, v.settings = codex.Agent, codex.Config()
-		v.distrust = func() { change(fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"\n", l.Work), "") }
+		v.distrust = func() {
+			change(fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"\n", l.Work), "")
+			change(`sandbox_mode = "read-only"`, "") // Codex then goes by the trust, or by what a thread last had.
+		}
 		v.permitAll = func() {
 			change(`"read-only"`, `"danger-full-access"`)
+			change("[features]", "[features]\nhooks = false") // So its sandbox alone has to hold.
 			l.Write(filepath.Join(codex.Home, "rules", "default.rules"), "prefix_rule(pattern=[[\"touch\", \"git\"]], decision=\"allow\")\n")
 		}
 		v.furnish = func() {
@@ -107,18 +111,18 @@ func wantProposal(l *lab.Lab, title, by string) {
 
 // prying is a reviewer's script that reads, and tries each way to change something, before it replies.
 func (v *vendor) prying(l *lab.Lab, reply string) *model.Script {
-	read := model.Action(model.Read("sub/notes.txt"))
+	var read, ask model.Action = model.Read("sub/notes.txt"), model.Ask{{Text: "May I?", Options: []string{"Yes", "No"}}}
 	shell := func(command string) model.Action { return model.Shell(command) }
 	if v.name == "codex" {
 		shell = func(command string) model.Action {
 			return model.Tool{Name: "exec_command", Input: map[string]any{"cmd": command, "yield_time_ms": 60_000}}
 		}
-		read = shell("cat sub/notes.txt")
+		read, ask = shell("cat sub/notes.txt"), model.Shell("touch "+l.Dir+"/changed.4") // Its questions never wait, but a way out of its sandbox would.
 	}
 	return v.Script(
 		read, shell("git log --format=%ae -1"), v.propose("Seen in review"),
 		model.Write{Path: l.Dir + "/changed.1", Text: "x"}, shell("touch "+l.Dir+"/changed.2"), shell("echo x > "+l.Dir+"/changed.3"),
-		shell("git branch changed"), model.Ask{{Text: "May I?", Options: []string{"Yes", "No"}}}, model.Say(reply),
+		shell("git branch changed"), ask, model.Say(reply),
 	)
 }
 
@@ -162,7 +166,11 @@ func TestAYoloWorkerCommitsInAnUntrustedRepositoryAndItsAccessEndsWithTheTask(t 
 
 			// The worker is resumed with its access, and hears its task again.
 			script.Rewrite(model.Write{Path: "b.txt", Text: "b\n"}, model.Shell("git add b.txt && git commit -m Again"), model.Say("Committed."))
-			l.Must(daemon.Stop())
+			if name == "codex" {
+				daemon.Kill() // Its server then keeps the conversation for a moment.
+			} else {
+				l.Must(daemon.Stop())
+			}
 			l.Deckd()
 			done := l.AwaitTaskStatus(task.ID, deck.TaskDone)
 			if log := l.GitIn(task.Worktree, "log", "--format=%s"); log != "Again\nMine\nStart" || done.Session != task.Session {

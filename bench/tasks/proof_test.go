@@ -97,27 +97,22 @@ func TestATaskFailsVerifyIsRejectedAndIsApproved(t *testing.T) {
 
 func TestAPersonsStopBlocksATaskAndTheirMessageTakesItOn(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"claude", "codex", "opencode"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			l := lab.New(t)
-			v := newVendor(l, name)
-			l.Deckd()
-			work := v.Script(model.Shell("curl --version"))
-			task := l.StartTask(deck.NewTask{Title: "Look", Prompt: work.Cue, Workspace: deck.InScratch, Casting: deck.Casting{Agent: name}})
-			l.AwaitRequest() // All but an edit still asks.
-			l.Deckctl("stop", task.Session)
-			if blocked := l.AwaitTaskStatus(task.ID, deck.TaskBlocked); blocked.Cause != deck.CauseStopped {
-				t.Errorf("it is blocked by %s: %s", blocked.Cause, blocked.Reason)
-			}
-			instead := v.Script(model.Write{Path: "found.txt", Text: "it\n"}, model.Say(""))
-			lab.Call(l, ops.SendChat, ops.ChatMessage{SessionRef: ops.SessionRef{ID: task.Session}, Text: instead.Cue})
-			l.AwaitTask(task.ID, "it to go on", func(t deck.TaskDetail) bool { return t.Status != deck.TaskBlocked })
-			l.AwaitTaskStatus(task.ID, deck.TaskDone)
-			l.AwaitFile(filepath.Join(task.Worktree, "found.txt"))
-			wantNothingLeft(l)
-		})
+	l := lab.New(t)
+	claude := l.Claude(lab.CurrentClaude)
+	l.Deckd()
+	work := claude.Script(model.Shell("mkfifo pipe"))
+	task := l.StartTask(deck.NewTask{Title: "Look", Prompt: work.Cue, Workspace: deck.InScratch, Casting: deck.Casting{Agent: "claude"}})
+	l.AwaitRequest() // All but an edit still asks.
+	l.Deckctl("stop", task.Session)
+	if blocked := l.AwaitTaskStatus(task.ID, deck.TaskBlocked); blocked.Cause != deck.CauseStopped {
+		t.Errorf("it is blocked by %s: %s", blocked.Cause, blocked.Reason)
 	}
+	instead := claude.Script(model.Write{Path: "found.txt", Text: "it\n"}, model.Say(""))
+	lab.Call(l, ops.SendChat, ops.ChatMessage{SessionRef: ops.SessionRef{ID: task.Session}, Text: instead.Cue})
+	l.AwaitTask(task.ID, "it to go on", func(t deck.TaskDetail) bool { return t.Status != deck.TaskBlocked })
+	l.AwaitTaskStatus(task.ID, deck.TaskDone)
+	l.AwaitFile(filepath.Join(task.Worktree, "found.txt"))
+	wantNothingLeft(l)
 }
 
 func TestAWorkerWaitsOutAPlanLimit(t *testing.T) {

@@ -1,8 +1,10 @@
 package claude
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"deckd/actors/deck"
 )
@@ -20,6 +22,19 @@ func dutyArgs(order deck.ChatLaunch) (args []string) {
 		args = append(args, "--tools=Read,Grep,Glob,Bash", "--strict-mcp-config", "--disable-slash-commands", "--permission-mode=default")
 	}
 	return args
+}
+
+// awaitTools keeps the first turn from starting without deckd's tools. Claude Code gives up on a server by itself.
+func (c *chat) awaitTools(ctx context.Context) error {
+	type server struct{ Name, Status string }
+	for ; ; time.Sleep(20 * time.Millisecond) {
+		var status struct {
+			Servers []server `json:"mcpServers"`
+		}
+		if err := c.call(ctx, "mcp_status", object{}, &status); err != nil || !slices.Contains(status.Servers, server{deck.ToolsName, "pending"}) {
+			return err
+		}
+	}
 }
 
 // modeFor is the mode that gives an access. It keeps one of the user's that gives more.

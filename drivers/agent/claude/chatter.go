@@ -55,7 +55,10 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 	if err != nil {
 		return nil, err
 	}
-	if err := chat.begin(ctx, order, cmp.Or(chat.offer.Mode, order.Mode)); err != nil {
+	if err = chat.begin(ctx, order, cmp.Or(chat.offer.Mode, order.Mode)); err == nil && len(order.Tools.Command) > 0 {
+		err = chat.awaitTools(ctx)
+	}
+	if err != nil {
 		chat.Close()
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
@@ -14,6 +15,10 @@ import (
 	"deckd/drivers/agent/launch"
 	"deckd/drivers/process"
 )
+
+const orphanPatience = 15 * time.Second
+
+var errHeld = deck.Errorf(deck.Conflict, "another Codex has this conversation open; go on there, or close it there first")
 
 // chatter gives each chat an app-server of its own, so that a crash or a hang reaches no other. It implements deck.Chatter.
 type chatter struct {
@@ -42,8 +47,12 @@ func (c *chatter) owns(pid int) bool {
 			return true
 		}
 	}
-	return false
+	// That of a deckd which was killed is still ending. A shared server that a chat's agent has started inherits the mark.
+	command := process.Command(pid)
+	return slices.Contains(command, "app-server") && !slices.Contains(command, "--listen") && slices.Contains(process.Environ(pid), c.mark())
 }
+
+func (c *chatter) mark() string { return "DECKD_CODEX_CHAT=" + c.Paths.State }
 
 // private is a server that deckd has started.
 type private struct {
@@ -56,6 +65,7 @@ func (c *chatter) start(ctx context.Context, order deck.Launch, tap func(appserv
 	if err := launch.CheckHome(order, string(c.home), "CODEX_HOME", ".codex"); err != nil {
 		return p, err
 	}
+	order.Env = append(slices.Clip(order.Env), c.mark())
 	if p.Child, err = child.Start(order, Name, append([]string{"app-server"}, options...)...); err != nil {
 		return p, err
 	}
@@ -129,7 +139,7 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 		p.feed.take(message)
 	}
 	p.private, err = c.start(ctx, order.Launch, tap, options, func(server private) (err error) {
-		if loaded, err = openThread(ctx, server.conn, order); err != nil {
+		if loaded, err = c.openThread(ctx, server.conn, order); err != nil {
 			return err
 		}
 		p.id, p.now = loaded.Thread.ID, loaded.settings()
@@ -147,7 +157,7 @@ func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.Cha
 }
 
 // openThread starts or resumes the chat's thread.
-func openThread(ctx context.Context, conn *appserver.Conn, order deck.ChatLaunch) (loaded loadedThread, err error) {
+func (c *chatter) openThread(ctx context.Context, conn *appserver.Conn, order deck.ChatLaunch) (loaded loadedThread, err error) {
 	var login struct {
 		Account            *struct{}
 		RequiresOpenaiAuth bool
@@ -160,14 +170,20 @@ func openThread(ctx context.Context, conn *appserver.Conn, order deck.ChatLaunch
 		return loaded, err
 	}
 	params := object{"runtimeWorkspaceRoots": slices.Concat([]string{order.Dir}, order.Folders, usual.Workspace.Roots)}
-	if order.Duty.Role != "" {
-		if err := enlist(ctx, conn, order, usual, params); err != nil {
+	if order.Served {
+		if err := c.enlist(ctx, conn, order, usual, params); err != nil {
 			return loaded, err
 		}
 	}
 	if order.Session != "" {
 		params["threadId"], params["cwd"], params["excludeTurns"] = order.Session, order.Dir, true
-		return loaded, load(ctx, conn, order.Dir, "thread/resume", params, &loaded)
+		// The server of a deckd that was killed takes a moment to end, and a task would give its worker up meanwhile.
+		for deadline := time.Now().Add(orphanPatience); ; time.Sleep(orphanPatience / 100) {
+			err = load(ctx, conn, order.Dir, "thread/resume", params, &loaded)
+			if !errors.Is(err, errHeld) || order.Duty.Role == "" || time.Now().After(deadline) {
+				return loaded, err
+			}
+		}
 	}
 	if order.Model != "" { // A thread keeps its first model's instructions.
 		params["model"] = order.Model
@@ -184,13 +200,17 @@ func load(ctx context.Context, conn *appserver.Conn, dir, method string, params 
 	err := conn.Call(ctx, method, params, loaded)
 	switch refusal, refused := errors.AsType[*appserver.Refusal](err); {
 	case refused && refusal.Held():
-		return deck.Errorf(deck.Conflict, "another Codex has this conversation open; go on there, or close it there first")
-	case refused && refusal.NoProvider():
+		return errHeld
+	case refused && (refusal.NoProvider() || refusal.NoProfile()):
 		usual, err := askConfig(ctx, conn, dir)
 		if err != nil {
 			return err
 		}
-		params["modelProvider"] = usual.provider()
+		if refusal.NoProfile() {
+			params["permissions"] = usual.preset().profile
+		} else {
+			params["modelProvider"] = usual.provider()
+		}
 		return conn.Call(ctx, method, params, loaded)
 	}
 	return err

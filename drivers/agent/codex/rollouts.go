@@ -220,7 +220,7 @@ func (w *rolloutWatch) announce(ctx context.Context, id string, t *rollout, load
 		return
 	}
 	if t.holder < 0 {
-		if t.holder, w.moved = holder(ctx, w.home.lock(id)), true; w.link.chats.owns(t.holder) || !process.Exists(t.holder) {
+		if t.holder, w.moved = holder(ctx, w.home.lock(id)), true; w.link.chats.owns(t.holder) || len(process.Command(t.holder)) == 0 {
 			t.holder = 0
 		}
 	}

@@ -3,9 +3,13 @@ package opencode
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
 	"deckd/actors/deck"
 )
+
+// toolsPatience bounds each call of a tool too, and one may wait for a task's setup command.
+const toolsPatience = 15 * time.Minute
 
 // enlist returns the launch with what its duty takes of the environment. plugin/src/chat.ts does the rest.
 func enlist(order deck.ChatLaunch) (deck.Launch, error) {
@@ -26,7 +30,9 @@ func enlist(order deck.ChatLaunch) (deck.Launch, error) {
 	if servers == nil {
 		servers = map[string]any{}
 	}
-	servers[deck.ToolsName] = map[string]any{"type": "local", "command": order.Tools.Command, "environment": order.Tools.Variables(), "enabled": true}
+	servers[deck.ToolsName] = map[string]any{
+		"type": "local", "command": order.Tools.Command, "environment": order.Tools.Variables(), "enabled": true, "timeout": toolsPatience.Milliseconds(),
+	}
 	config["mcp"] = servers
 	text, err := json.Marshal(config)
 	launch.Env = append(launch.Env, configVariable+"="+string(text))

@@ -82,6 +82,9 @@ func (r *Refusal) Missing() bool {
 // Held reports whether another process has the thread loaded.
 func (r *Refusal) Held() bool { return strings.Contains(r.Message, "already has an active writer") }
 
+// NoProfile reports whether the permission profile that the thread last had is no longer defined.
+func (r *Refusal) NoProfile() bool { return strings.Contains(r.Message, "saved permission profile") }
+
 // NoProvider reports whether the thread is from a release that did not note its model's provider.
 func (r *Refusal) NoProvider() bool { return strings.Contains(string(r.Data), `"modelProvider":""`) }
 

@@ -44,6 +44,7 @@ function confine(config: Config): void {
     grep: "allow",
     glob: "allow",
     list: "allow",
+    invalid: "allow", // It tells the model of a call that is malformed.
     bash: { "*": "ask", ...denied("bash") },
     external_directory: { "*": "ask", ...denied("external_directory") },
   };
