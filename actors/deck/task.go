@@ -98,7 +98,7 @@ const (
 // Values lists every workspace.
 func (TaskWorkspace) Values() []TaskWorkspace { return []TaskWorkspace{InRepo, InScratch, InPortfolio} }
 
-// OtherAgent, as a reviewer, asks for an installed agent that is not the worker's.
+// OtherAgent as a reviewer asks for an installed agent that is not the worker's.
 const OtherAgent = "other"
 
 // Casting chooses an agent. An empty model or effort leaves the choice to it.
