@@ -79,14 +79,19 @@ type Action struct {
 
 // Spend runs an action if the allowance has room for it. One that is refused for its input costs nothing.
 func (o *Orchestrator) Spend(ctx context.Context, action Action, act func() error) error {
+	_, session, _ := o.current()
+	unwatched := beganByDeckd(&session)
 	if action.Tries != "" {
 		found, err := o.Tasks.Get(ctx, action.Tries)
 		if err != nil {
 			return err
 		}
+		if unwatched && (found.Cause.IsPersons() || found.Status == deck.TaskCancelled) {
+			return deck.Errorf(deck.Forbidden, "task %s was stopped or cancelled, and goes on only at a person's word; escalate it", found.ID)
+		}
 		action.Tries = found.ID // A task has more than one spelling.
 	}
-	if _, session, _ := o.current(); action.Spawns && beganByDeckd(&session) {
+	if action.Spawns && unwatched {
 		o.spawning.Lock()
 		defer o.spawning.Unlock()
 		room, err := o.Tasks.Room(ctx, true)

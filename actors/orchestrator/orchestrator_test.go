@@ -141,6 +141,11 @@ func (w *world) List(context.Context, task.Filter) (tasks []deck.Task, _ error) 
 
 func (w *world) Get(_ context.Context, id string) (deck.TaskDetail, error) {
 	found := deck.TaskDetail{Task: deck.Task{ID: strings.TrimPrefix(id, "#")}}
+	w.with(func() {
+		if i := slices.IndexFunc(w.tasks, func(t deck.Task) bool { return t.ID == found.ID }); i >= 0 {
+			found.Task = w.tasks[i]
+		}
+	})
 	if len(id) == 3 { // From 100 on they have the text that grows most as JSON.
 		found.Prompt = strings.Repeat("<", deck.MaxTaskPrompt)
 	}
@@ -261,6 +266,19 @@ func TestItGivesUpOnATaskAndKeepsToTheSchedulersLimits(t *testing.T) {
 		if tasks, _ := w.List(t.Context(), task.Filter{}); tasks[0].Needs != "the orchestrator has given up: something" {
 			t.Errorf("the task needs %q", tasks[0].Needs)
 		}
+		w.personWrites()
+		w.wantSpend(Action{Tries: "1", Spawns: true}, nil, "")
+	})
+}
+
+func TestWhatWasStoppedGoesOnOnlyInAPersonsTurn(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.put(deck.Task{ID: "1", Status: deck.TaskBlocked, Cause: deck.CauseStopped})
+		w.put(deck.Task{ID: "2", Status: deck.TaskCancelled})
+		w.block("3")
+		w.wantTold("3 blocked")
+		w.wantSpend(Action{Tries: "1", Spawns: true}, nil, deck.Forbidden)
+		w.wantSpend(Action{Tries: "2"}, nil, deck.Forbidden)
 		w.personWrites()
 		w.wantSpend(Action{Tries: "1", Spawns: true}, nil, "")
 	})

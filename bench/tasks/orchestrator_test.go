@@ -78,7 +78,7 @@ func TestTheOrchestratorSplitsAcceptsUnblocksAndEscalates(t *testing.T) {
 		t.Errorf("after three matters and a restart it is %+v, and has heard %s", status, triage.Heard())
 	}
 
-	l.Deckctl("main", "stop")
+	wantText(t, l.Deckctl("main", "stop"), "is stopped")
 	l.AwaitState(main, deck.Ended)
 	if said := l.Deckctl("main", "status"); said != "No orchestrator runs.\n" {
 		t.Errorf("its status is %q", said)

@@ -54,6 +54,10 @@ func (o *options) subcommand(name, short string, op ops.Op[ops.None, deck.Orches
 			if err != nil {
 				return err
 			}
+			if op.Spec == ops.StopOrchestrator.Spec && !o.json {
+				o.Out.Printf("The orchestrator is stopped. Tasks go on.\n")
+				return nil
+			}
 			return o.print(status)
 		},
 	}
