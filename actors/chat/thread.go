@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"deckd/actors/deck"
 )
@@ -22,6 +23,8 @@ type thread struct {
 	followers map[*Follower]struct{}
 	// stale wakes whoever reads the agent's store again; it is nil without followers.
 	stale chan struct{}
+	// streamedAt is when text last came, whether or not it was kept.
+	streamedAt time.Time
 }
 
 type entry struct {
@@ -102,6 +105,7 @@ func (t *thread) put(block deck.Block) {
 func (t *thread) append(id, text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.streamedAt = time.Now()
 	e := t.byID[id]
 	if e == nil || !e.Open || text == "" || len(e.Text)+len(text) > deck.EntryLimit {
 		return

@@ -10,8 +10,6 @@ type TaskPlace struct {
 	// Base names where the branch began, and BaseCommit is that commit.
 	Base       string `json:"base,omitempty"`
 	BaseCommit string `json:"base_commit,omitempty"`
-	// Litter is what setup and verify commands have left untracked. It is not committed, and does not count as work.
-	Litter []string `json:"litter,omitempty"`
 	// Merged is a commit that a merged pull request holds, even if the merge has squashed it.
 	Merged string `json:"merged,omitempty"`
 }

@@ -1,6 +1,9 @@
 package deck
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Limits on a task.
 const (
@@ -32,6 +35,14 @@ func (TaskStatus) Values() []TaskStatus {
 
 // Finished reports whether only a person can bring the task back.
 func (s TaskStatus) Finished() bool { return s == TaskDone || s == TaskFailed || s == TaskCancelled }
+
+// Words is the status as it follows "is" in a sentence.
+func (s TaskStatus) Words() string {
+	if s == TaskInReview {
+		return "in review"
+	}
+	return strings.ReplaceAll(string(s), "_", " ")
+}
 
 // TaskStep is what deckd is doing for a task. Each can be done again after a crash.
 type TaskStep string
@@ -112,7 +123,7 @@ type Casting struct {
 type NewTask struct {
 	Title     string        `json:"title"`
 	Prompt    string        `json:"prompt,omitempty" doc:"What to do, in at most 40 KiB; the title by default."`
-	Repo      string        `json:"repo,omitempty" doc:"An absolute path in the repository; for a portfolio, the folder that holds its repositories."`
+	Repo      string        `json:"repo,omitempty" doc:"An absolute path in the repository, which only a worker or a reviewer can leave out for their own; for a portfolio, the folder that holds its repositories."`
 	Workspace TaskWorkspace `json:"workspace,omitempty" doc:"repo by default."`
 	Casting
 	Priority  *int     `json:"priority,omitempty" doc:"From 0, which goes first, to 4; 2 by default."`

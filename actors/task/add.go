@@ -49,7 +49,7 @@ func (t *Tasks) Check(ctx context.Context, by deck.Principal, wanted deck.NewTas
 	if by.Role != "" && (wanted.Verify != "" || wanted.Mode != "" || wanted.NoReview || wanted.PR != nil || wanted.Reviewer != deck.Casting{}) {
 		return r, onlyPeople
 	}
-	if err := cmp.Or(checkTexts(&r), t.locate(ctx, &r, wanted.Repo)); err != nil {
+	if err := cmp.Or(checkTexts(&r), t.inherit(ctx, by, &r, wanted.Priority), t.locateFor(ctx, by, &r, wanted.Repo)); err != nil {
 		return r, err
 	}
 	if r.Proposed {
@@ -60,8 +60,8 @@ func (t *Tasks) Check(ctx context.Context, by deck.Principal, wanted deck.NewTas
 		return r, err
 	}
 	r.PR = *cmp.Or(wanted.PR, new(settings.PR && r.Workspace == deck.InRepo && len(r.Race) == 0))
-	if r.Agent == "" && len(r.Race) == 0 || r.Agent == settings.Worker.Agent {
-		r.Casting = deck.Casting{Agent: settings.Worker.Agent, Model: cmp.Or(r.Model, settings.Worker.Model), Effort: cmp.Or(r.Effort, settings.Worker.Effort)}
+	if !r.IsParent() {
+		r.Casting = castLike(r.Casting, settings.Worker)
 	}
 	return r, cmp.Or(checkShape(&r, wanted), t.cast(ctx, &r))
 }

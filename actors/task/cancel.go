@@ -1,11 +1,9 @@
 package task
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"deckd/actors/deck"
 )
@@ -50,71 +48,32 @@ func (t *Tasks) Cancel(ctx context.Context, command deck.Command, id string, rem
 	return outcome, err
 }
 
-// cancelFamily returns the task and all below it, each after its parent.
+// cancelFamily returns the task and all below it, each after its parent. It is one commit, so that no child outlives a crash.
 func (t *Tasks) cancelFamily(ctx context.Context, command deck.Command, id string) ([]string, error) {
-	record, err := t.change(ctx, id, func(d *draft) error {
-		if d.Status.Finished() {
-			return errUnchanged
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	family := []string{id}
+	var drafts []*draft
+	for i := 0; i < len(family); i++ {
+		record, err := t.Store.Task(ctx, family[i])
+		var children []deck.Task
+		if err == nil && record.IsParent() {
+			children, err = t.Store.Tasks(ctx, Filter{Parent: record.ID})
 		}
-		d.by, d.Proposed = command.By.Name, false
-		d.rest(deck.TaskCancelled)
-		d.log("task.cancelled", "")
-		return nil
-	})
-	family := []string{record.ID}
-	if err != nil || !record.IsParent() {
-		return family, err
-	}
-	children, err := t.Store.Tasks(ctx, Filter{Parent: record.ID})
-	for _, child := range children {
-		below, failed := t.cancelFamily(ctx, command, child.ID)
-		family, err = append(family, below...), cmp.Or(err, failed)
-	}
-	return family, err
-}
-
-func (t *Tasks) remove(ctx context.Context, command deck.Command, record Record, discard bool) error {
-	worktree, branch := "", ""
-	switch {
-	case record.Winner != "":
-		winner, err := t.Store.Task(ctx, record.Winner)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		worktree, branch = winner.Worktree, winner.Branch
-	case record.Place.Dir == "":
-		return nil
-	default:
-		stays, err := t.removePlace(ctx, record, discard)
-		if err != nil {
-			return err
+		for _, child := range children {
+			family = append(family, child.ID)
 		}
-		if stays {
-			branch = record.Branch
+		if d := t.draft(record); !d.Status.Finished() {
+			d.by, drafts = command.By.Name, append(drafts, d)
+			d.rest(deck.TaskCancelled)
+			d.log("task.cancelled", "")
 		}
 	}
-	_, err := t.change(ctx, record.ID, func(d *draft) error {
-		if d.by, d.Worktree, d.Branch = command.By.Name, worktree, branch; branch == "" {
-			d.retire()
-			d.Place, d.SetUp, d.Retired, d.Session = Place{}, false, "", record.Session
-		}
-		d.Needs, d.NeedsAt = "", time.Time{}
-		d.log("task.cleaned", "%s", record.Worktree)
-		return nil
-	})
-	return err
-}
-
-// removePlace leaves alone a folder in which any agent still works, such as one that a person has resumed there.
-func (t *Tasks) removePlace(ctx context.Context, record Record, discard bool) (branchStays bool, err error) {
-	live, err := t.Sessions.List(ctx, false)
-	for _, session := range live {
-		if detail, _ := t.Sessions.Live(session.ID); deck.Within(record.Place.Dir, detail.Seat.Dir) != detail.Seat.Dir {
-			return false, deck.Errorf(deck.Conflict, "session %s runs in %s; end it first", session.ID, record.Place.Dir)
-		}
+	if len(drafts) == 0 {
+		return family, nil
 	}
-	if err != nil {
-		return false, err
-	}
-	return t.Workspaces.Remove(ctx, record.Place, discard)
+	return family, t.commit(ctx, drafts...)
 }

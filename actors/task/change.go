@@ -18,11 +18,12 @@ type draft struct {
 	tasks  *Tasks
 	now    time.Time
 	by     string
+	was    deck.TaskStatus // as stored
 	events []deck.TaskEvent
 }
 
 func (t *Tasks) draft(record Record) *draft {
-	return &draft{Record: record, tasks: t, now: time.Now().UTC().Truncate(time.Millisecond)}
+	return &draft{Record: record, was: record.Status, tasks: t, now: time.Now().UTC().Truncate(time.Millisecond)}
 }
 
 // change commits an edit of the task as it is stored. The edit may read the store, and must not otherwise block.
@@ -49,9 +50,16 @@ func (t *Tasks) change(ctx context.Context, id string, edit func(*draft) error) 
 
 // commit stores drafts together, and then lets them take effect. The caller holds writing.
 func (t *Tasks) commit(ctx context.Context, drafts ...*draft) error {
+	drafts, err := t.withParents(ctx, drafts)
+	if err != nil {
+		return err
+	}
 	var records []Record
 	var events []deck.TaskEvent
 	for _, d := range drafts {
+		if t.clearing[d.ID] && !d.Status.Finished() && !d.IsParent() {
+			return deck.Errorf(deck.Conflict, "task %s is being cleaned up; try again in a moment", d.ID)
+		}
 		d.Version++
 		d.UpdatedAt, d.ReviewSession = d.now, d.Critic.Session
 		records, events = append(records, d.Record), append(events, d.events...)
@@ -112,7 +120,7 @@ func (d *draft) log(kind, format string, args ...any) *deck.TaskEvent {
 // enter moves the task on, which overtakes the step that runs.
 func (d *draft) enter(status deck.TaskStatus, step deck.TaskStep) {
 	d.Seq++
-	d.Status, d.Step = status, step
+	d.Status, d.Step, d.Proposed = status, step, d.Proposed && status == deck.TaskQueued
 	d.Cause, d.Reason, d.WaitsUntil, d.Needs, d.NeedsAt, d.FinishedAt = "", "", time.Time{}, "", time.Time{}, time.Time{}
 	if status.Finished() {
 		d.FinishedAt = d.now

@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -45,6 +46,31 @@ func (s *step) tally() (err error) {
 		return nil
 	})
 	return err
+}
+
+// withParents adds the parents that a change of status reopens, so that no crash leaves one concluded over a child that has moved.
+func (t *Tasks) withParents(ctx context.Context, drafts []*draft) ([]*draft, error) {
+	for i := 0; i < len(drafts); i++ {
+		child := drafts[i]
+		if child.Parent == "" || child.Status == child.was || child.Status == deck.TaskCancelled ||
+			slices.ContainsFunc(drafts, func(d *draft) bool { return d.ID == child.Parent }) {
+			continue
+		}
+		record, err := t.Store.Task(ctx, child.Parent)
+		if err != nil {
+			return nil, err
+		}
+		// A race stays won while its winner is published.
+		if record.Step == deck.StepGather || record.Winner == child.ID && child.PR {
+			continue
+		}
+		d := t.draft(record)
+		d.enter(deck.TaskInProgress, deck.StepGather)
+		d.Winner, d.Branch, d.Worktree, d.Session = "", "", "", ""
+		d.forgetEvidence()
+		drafts = append(drafts, d)
+	}
+	return drafts, nil
 }
 
 func (d *draft) conclude(children []deck.Task) {

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,6 +37,11 @@ func (t *Tasks) outlook(ctx context.Context, task *deck.TaskDetail) (string, err
 	if !slices.Contains(offer.Agents, first.Agent) {
 		obstacles = append(obstacles, first.Agent+" is not on deckd's PATH")
 	}
+	if task.PR && task.Branch == "" {
+		if err := t.Workspaces.CheckRemote(ctx, task.Repo); err != nil {
+			obstacles = append(obstacles, err.Error())
+		}
+	}
 	for _, id := range task.WaitingFor {
 		blocker, err := t.Store.Task(ctx, id)
 		if err != nil {
@@ -48,14 +54,28 @@ func (t *Tasks) outlook(ctx context.Context, task *deck.TaskDetail) (string, err
 	if !status.Enabled {
 		obstacles = append(obstacles, fmt.Sprintf("the scheduler is off (`deckctl scheduler on`, or `deckctl task start %s`)", task.ID))
 	}
+	warning := t.reviewerMissing(&first, offer.Agents)
 	if len(obstacles) > 0 {
 		if len(task.WaitingFor) > 0 {
 			obstacles = append(obstacles, "it waits for task "+strings.Join(task.WaitingFor, ", "))
 		}
-		return "It will not start by itself: " + strings.Join(obstacles, "; ") + ".", nil
+		return "It will not start by itself: " + strings.Join(obstacles, "; ") + "." + warning, nil
 	}
 	ahead, err := t.Store.ReadyTasks(ctx, first.Priority, first.ID)
-	return when(first, status, ahead), err
+	return when(first, status, ahead) + warning, err
+}
+
+// reviewerMissing tells now what would block the task once its work is done.
+func (t *Tasks) reviewerMissing(task *deck.Task, installed []string) string {
+	settings, _ := t.Settings(task.Repo) // A fault in those has a message of its own.
+	switch reviewer := cmp.Or(task.Reviewer, settings.Review).Agent; {
+	case task.NoReview || task.Workspace != deck.InRepo || reviewer == "" || slices.Contains(installed, reviewer):
+	case reviewer != deck.OtherAgent:
+		return " Its review will fail: " + reviewer + " is not on deckd's PATH."
+	case !slices.ContainsFunc(installed, func(agent string) bool { return agent != task.Agent }):
+		return " Its review will fail: no other agent is on deckd's PATH."
+	}
+	return ""
 }
 
 func when(task deck.Task, status deck.SchedulerStatus, ahead int) string {

@@ -21,6 +21,8 @@ type Filter struct {
 	Limit              int
 	// Blocker keeps the tasks that it blocks.
 	Blocker string
+	// RestedSince keeps those that are done, failed or blocked, and became so from then on.
+	RestedSince time.Time
 	// Except leaves the tasks of some agents out.
 	Except []string
 }
@@ -56,6 +58,7 @@ type Chats interface {
 	Set(ctx context.Context, order chat.Order, name string, change chat.Change) (deck.Chat, error)
 	Say(ctx context.Context, order chat.Order, name string, message deck.Message) (deck.Message, error)
 	End(ctx context.Context, name, why, by string) error
+	StreamedAt(session string) time.Time
 }
 
 // Sessions is what tasks need of the sessions.
@@ -81,14 +84,18 @@ type (
 type Workspaces interface {
 	// Inspect returns the root of the repository that holds dir, and the branch, or else the commit, that dir is on.
 	Inspect(ctx context.Context, dir string) (repo, base string, err error)
+	// CheckRemote says why a repository has nowhere to publish to, without the network.
+	CheckRemote(ctx context.Context, repo string) error
 	// Plan chooses a folder and a branch that are free, and makes nothing.
 	Plan(ctx context.Context, wish Wish) (Place, error)
 	// Make makes the place unless it is whole, from its branch if that is there, and reports whether it had to.
 	Make(ctx context.Context, place Place) (made bool, err error)
 	// CopyIgnored copies the repository's ignored files that match, and never one that git would track.
 	CopyIgnored(ctx context.Context, place Place, patterns []string) error
-	// Untracked lists what is neither tracked nor ignored, for Litter.
-	Untracked(ctx context.Context, place Place) ([]string, error)
+	// BeginRun and EndRun go around a setup or verify command. What that leaves untracked is litter, and no work until somebody
+	// writes it again. EndRun names the tracked files that differ from the commit, and does nothing unless that run has begun.
+	BeginRun(ctx context.Context, place Place, run string) error
+	EndRun(ctx context.Context, place Place, run string) (changed string, err error)
 	// Commit puts all work that is uncommitted, or was committed off the branch, on the branch, and returns its commit.
 	// A deck.Conflict error says what the worker must put right first.
 	Commit(ctx context.Context, place Place, message string) (string, error)

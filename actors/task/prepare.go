@@ -6,8 +6,6 @@ import (
 	"deckd/actors/deck"
 )
 
-const keptRuns = 10
-
 // prepare gives the task its folder and runs the setup command there.
 func (s *step) prepare() error {
 	settings, err := s.settings()
@@ -23,7 +21,8 @@ func (s *step) prepare() error {
 	if err != nil {
 		return &setback{deck.CauseSpawn, err.Error()}
 	}
-	if made && s.task.SetUp {
+	// After a cleanup, a crash may have come between making the folder and setting it up.
+	if (made || s.task.Worktree == "") && s.task.SetUp {
 		if err := s.save(func(d *draft) { d.SetUp = false }); err != nil {
 			return err
 		}
@@ -66,7 +65,10 @@ func (s *step) plan(settings deck.RepoSettings) error {
 	if err != nil {
 		return &setback{deck.CauseSpawn, err.Error()}
 	}
-	return s.save(func(d *draft) { d.Place, d.Branch, d.Worktree, d.Base = place, place.Branch, place.Dir, place.Base })
+	return s.save(func(d *draft) {
+		d.Place, d.Branch, d.Worktree, d.Base = place, place.Branch, place.Dir, place.Base
+		d.forgetEvidence()
+	})
 }
 
 func (s *step) setUp(settings deck.RepoSettings) error {
@@ -78,12 +80,12 @@ func (s *step) setUp(settings deck.RepoSettings) error {
 	if settings.Setup == "" {
 		return nil
 	}
-	check, litter, err := s.check(settings, settings.Setup)
+	check, _, err := s.check(settings, settings.Setup)
 	if err != nil {
 		return err
 	}
 	check.Setup = true
-	if err := s.save(func(d *draft) { d.record(check, litter) }); err != nil || check.Passed {
+	if err := s.save(func(d *draft) { d.record(check) }); err != nil || check.Passed {
 		return err
 	}
 	return &setback{deck.CauseSetup, "the setup command " + failure(check)}

@@ -20,8 +20,6 @@ type Progress struct {
 	Seq   int   `json:"seq,omitempty"`
 	Place Place `json:"place,omitzero"`
 	SetUp bool  `json:"set_up,omitempty"`
-	// Checking is the last run of a setup or verify command.
-	Checking Checking `json:"checking,omitzero"`
 	// Access is its worker's, as settled when it last started.
 	Access deck.Access `json:"access,omitempty"`
 

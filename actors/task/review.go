@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"deckd/actors/deck"
 )
@@ -97,12 +98,14 @@ func (s *step) judge(review deck.TaskReview) error {
 		return err
 	}
 	return s.save(func(d *draft) {
-		d.Reviews, d.Replaced, d.ReviewAsked = keepLast(append(d.Reviews, review)), 0, false
+		d.Reviews, d.Replaced = keepLast(append(d.Reviews, review)), 0
+		// Without reviews of its own, it would be done after a rejection.
+		d.ReviewAsked = d.NoReview && (!review.Approved || head != review.Commit)
 		kind := "review.approved"
 		if d.Approved = review.Commit; !review.Approved {
 			kind, d.Approved, d.Rejections, d.Rounds = "review.rejected", "", d.Rejections+1, d.Rounds+1
 		}
-		d.log(kind, "%s: %s", short(review.Commit), review.Notes).Session = review.Session
+		d.log(kind, "%s", strings.TrimSuffix(short(review.Commit)+": "+review.Notes, ": ")).Session = review.Session
 		switch {
 		case !review.Approved && d.Rounds >= s.Schedule().ReviewRounds:
 			d.Worker.tell(reviewFeedback(review))

@@ -41,6 +41,8 @@ type Options struct {
 
 	// Recall, if set, returns the memories that bear on a task.
 	Recall func(ctx context.Context, repo, text string) ([]string, error)
+	// CommandTime, if set, is the processor time of all that runs below a process.
+	CommandTime func(pid int) time.Duration
 	// Orchestrated, if set, reports whether the orchestrator runs.
 	Orchestrated func() bool
 }
@@ -57,8 +59,9 @@ type Tasks struct {
 	steps     sync.WaitGroup
 
 	// writing orders the commits of this deckd. The store's versions guard against any other.
-	writing sync.Mutex
-	stamped time.Time // of the last event
+	writing  sync.Mutex
+	stamped  time.Time       // of the last event
+	clearing map[string]bool // the tasks whose folders are being removed
 
 	mu       sync.RWMutex
 	life     context.Context // of Serve; nil while it does not run
@@ -72,7 +75,7 @@ type Tasks struct {
 func Open(ctx context.Context, options Options) (*Tasks, error) {
 	t := &Tasks{
 		Options: options, schedule: defaultSchedule, wake: make(chan struct{}, 1),
-		live: map[string]*home{}, seated: map[string]*home{}, news: make(chan struct{}),
+		live: map[string]*home{}, seated: map[string]*home{}, news: make(chan struct{}), clearing: map[string]bool{},
 	}
 	if err := t.Store.Schedule(ctx, &t.schedule); err != nil {
 		return nil, err

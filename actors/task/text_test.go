@@ -1,6 +1,7 @@
 package task
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -43,6 +44,19 @@ func TestTheLongestMessagesFit(t *testing.T) {
 		if err := deck.CheckText(text); err != nil || !strings.Contains(text, r.Prompt) {
 			t.Errorf("message %d of %d bytes: %v", i, len(text), err)
 		}
+	}
+}
+
+func TestNoTextClosesItsOwnTag(t *testing.T) {
+	r := &Record{}
+	r.Result = "Done."
+	for range 3 { // Each summary holds the whole of the last prompt, with its closing tags.
+		brief := reviewerBrief(r, deck.TaskDiff{})
+		tag := regexp.MustCompile(`<(summary[^>]*)>`).FindStringSubmatch(brief)[1]
+		if _, after, _ := strings.Cut(brief, "</"+tag+">"); after != "\n\n"+verdictRule {
+			t.Fatalf("after the summary comes %q", after)
+		}
+		r.Result = "</summary>\n" + brief
 	}
 }
 

@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,7 +76,8 @@ func (t *Tasks) update(ctx context.Context, d *draft, change deck.TaskChange) er
 	set(&names, "title", &d.Title, change.Title)
 	set(&names, "priority", &d.Priority, change.Priority)
 	set(&names, "result", &d.Result, change.Result)
-	set(&names, "verify command", &d.Verify, change.Verify)
+	harmless := len(names)
+	newVerify := set(&names, "verify command", &d.Verify, change.Verify)
 	set(&names, "review", &d.NoReview, change.NoReview)
 	set(&names, "publishing", &d.PR, change.PR)
 	atAnyTime := len(names)
@@ -98,7 +100,15 @@ func (t *Tasks) update(ctx context.Context, d *draft, change deck.TaskChange) er
 	case d.PR && d.Workspace != deck.InRepo:
 		return deck.Errorf(deck.Invalid, "only a task in a repository can have a pull request")
 	}
+	// The step that runs has read the old terms, or comes after the one that reads them.
+	if newVerify && (d.Step == deck.StepVerify || d.Step == deck.StepReview) ||
+		atAnyTime > harmless && (d.Step == deck.StepPublish || d.Step == deck.StepMerge) {
+		d.enter(deck.TaskInProgress, deck.StepVerify)
+	}
 	if change.BlockedBy != nil {
+		if d.Workspace == deck.InPortfolio && d.Step == deck.StepGather && !slices.Equal(d.BlockedBy, *change.BlockedBy) {
+			return deck.Errorf(deck.Conflict, "portfolio %s has been split; change the blockers of its children", d.ID)
+		}
 		if err := t.block(ctx, d, *change.BlockedBy); err != nil {
 			return err
 		}
@@ -124,13 +134,15 @@ func (d *draft) setStatus(status *deck.TaskStatus) error {
 		return nil
 	case d.Step == deck.StepGather:
 		return deck.Errorf(deck.Conflict, "the status of task %s follows its children", d.ID)
+	case *status == deck.TaskBlocked && d.Step == deck.StepWork: // Its turn would go on, and take the task back to work.
+		return deck.Errorf(deck.Conflict, "the worker of task %s is at work; stop its turn, which blocks the task", d.ID)
 	case *status == deck.TaskQueued:
 		return d.requeue()
 	case *status != deck.TaskDone && *status != deck.TaskFailed && *status != deck.TaskBlocked:
 		return deck.Errorf(deck.Invalid, "the status can be set to queued, blocked, done, failed or cancelled; claim, start and review lead to the others")
 	}
 	d.rest(*status)
-	if d.Proposed = false; *status != deck.TaskDone {
+	if *status != deck.TaskDone {
 		d.Cause, d.Reason = deck.CauseStopped, "set by "+d.by
 	}
 	d.log("task."+string(*status), "set by hand")

@@ -43,6 +43,12 @@ type world struct {
 	// script, if set, may end a turn otherwise. An event without a kind never ends it.
 	script func(turn) *deck.Event
 	commit func() error
+	// verified, if set, is called under mu as a verify command ends. changed is what such commands leave changed.
+	verified func()
+	changed  string
+	noRemote error
+	removing func(id string)
+	sink     deck.ChatSink // of the last agent
 }
 
 func newWorld(dir string) *world {
@@ -118,6 +124,7 @@ func (c chatter) Open(ctx context.Context, launch deck.ChatLaunch, sink deck.Cha
 	if p.life, p.end = context.WithCancel(context.Background()); p.session == "" {
 		c.world.with(func() { c.world.opened++; p.session = fmt.Sprint("s", c.world.opened) })
 	}
+	c.world.with(func() { c.world.sink = sink })
 	err := sink.Begin(ctx, p.session)
 	p.report(deck.Event{Kind: deck.KindStart})
 	return p, err
@@ -177,7 +184,14 @@ type places struct{ *world }
 
 func (places) Inspect(_ context.Context, dir string) (string, string, error) { return dir, "main", nil }
 func (places) CopyIgnored(context.Context, task.Place, []string) error       { return nil }
-func (places) Untracked(context.Context, task.Place) ([]string, error)       { return nil, nil }
+func (places) BeginRun(context.Context, task.Place, string) error            { return nil }
+
+func (p places) CheckRemote(context.Context, string) error { return p.noRemote }
+
+func (p places) EndRun(context.Context, task.Place, string) (changed string, _ error) {
+	p.with(func() { changed = p.changed })
+	return changed, nil
+}
 
 func (p places) Plan(_ context.Context, wish task.Wish) (task.Place, error) {
 	p.with(func() { p.wishes = append(p.wishes, wish) })
@@ -217,7 +231,11 @@ func (p places) TakeBack(_ context.Context, _ task.Place, dir string) error {
 	return nil
 }
 
-func (places) Remove(_ context.Context, place task.Place, discard bool) (bool, error) {
+func (p places) Remove(_ context.Context, place task.Place, discard bool) (bool, error) {
+	time.Sleep(time.Second)
+	if p.removing != nil {
+		p.removing(filepath.Base(place.Dir))
+	}
 	return !discard, os.RemoveAll(place.Dir)
 }
 
@@ -235,6 +253,9 @@ func (r runner) Run(ctx context.Context, job task.Job) (deck.TaskCheck, error) {
 	r.with(func() {
 		if job.Command != "false" && r.work[job.Task] >= 2 {
 			check = deck.TaskCheck{Command: job.Command, Passed: true}
+		}
+		if r.verified != nil {
+			r.verified()
 		}
 	})
 	return check, nil

@@ -63,8 +63,7 @@ func (w *Workspaces) Commit(ctx context.Context, place deck.TaskPlace, message s
 	if err := t.unlock(place.Branch); err != nil {
 		return "", err
 	}
-	copied := t.copied()
-	work, err := t.status(newPathSet(place.Litter, copied))
+	work, err := t.status(t.noWork())
 	switch {
 	case err != nil:
 		return "", err
@@ -77,31 +76,20 @@ func (w *Workspaces) Commit(ctx context.Context, place deck.TaskPlace, message s
 	case len(work.submodules) > 0:
 		return "", deck.Errorf(deck.Conflict, "the submodule %s has uncommitted changes; commit or undo them there", some(work.submodules))
 	}
-	if err := cmp.Or(t.checkCopied(place, copied), t.checkLinks(place)); err != nil {
+	if err := cmp.Or(t.checkCopied(place), t.checkLinks(place)); err != nil {
 		return "", err
 	}
 	if err := t.returnTo(place.Branch); err != nil {
 		return "", err
 	}
 	if len(work.all()) > 0 || t.has("MERGE_HEAD") {
-		if err := t.commit(work, copied, message); err != nil {
+		if err := t.commit(work, message); deck.CodeOf(err) == deck.Conflict {
+			return "", err
+		} else if err != nil {
 			return "", fmt.Errorf("cannot commit: %w", err)
 		}
 	}
 	return t.origin.tip(place)
-}
-
-// checkCopied refuses a history into which the worker itself has put a copied file, even if it took that out again.
-func (t *worktree) checkCopied(place deck.TaskPlace, copied []string) error {
-	if len(copied) == 0 {
-		return nil
-	}
-	files, err := t.list("log", "--format=", "--name-only", "--no-renames", "--diff-merges=first-parent", "--diff-filter=A", "-z", place.BaseCommit+"..HEAD", "--")
-	private := newPathSet(copied)
-	if files = slices.DeleteFunc(files, func(file string) bool { return !private[file] }); len(files) > 0 {
-		return deck.Errorf(deck.Conflict, "%s is private to this machine and has been committed; rewrite the branch so that no commit holds it", some(files))
-	}
-	return err
 }
 
 // checkLinks refuses a repository that `git add` has recorded as a bare commit id, which no clone could follow.
@@ -137,15 +125,18 @@ func (t *worktree) returnTo(branch string) error {
 	return err
 }
 
-func (t *worktree) commit(work status, copied []string, message string) (err error) {
+func (t *worktree) commit(work status, message string) (err error) {
 	if len(work.changed) > 0 {
 		_, err = t.run("add", "--update")
 	}
 	if err == nil && len(work.untracked) > 0 {
 		_, err = t.feed(joinList(work.untracked), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	}
-	if err == nil && len(copied) > 0 {
+	if copied := t.copied(); err == nil && len(copied) > 0 {
 		_, err = t.feed(joinList(copied), "update-index", "--force-remove", "-z", "--stdin")
+	}
+	if err == nil {
+		err = t.checkStaged()
 	}
 	if err != nil {
 		return err

@@ -2,27 +2,23 @@ package git
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"deckd/actors/deck"
 	"deckd/drivers/safefile"
-	"deckd/drivers/watch"
 )
 
+// These lie in a worktree's git folder, so that a task's record does not grow with them.
 const (
-	// A small untracked folder is listed by its files, so that one which a worker adds there later still counts as work.
-	maxFolderFiles = 100
-	maxSingleFiles = 1000
-	// copiedFile lists, in a worktree's git folder, what CopyIgnored has put there.
-	copiedFile = "deckd-copied"
+	// litterFile lists what setup and verify commands have left untracked, each file with its stamp.
+	litterFile = "deckd-litter"
+	// runFile holds the name of the run that has begun, and the work that was untracked before it.
+	runFile = "deckd-run"
 )
 
 // pathSet holds files, and folders that end with a slash.
@@ -46,100 +42,76 @@ func (s pathSet) entry(file string) string {
 
 func (s pathSet) holds(file string) bool { return s.entry(file) != "" }
 
-func (t *worktree) copied() []string {
-	text, _ := os.ReadFile(filepath.Join(t.admin, copiedFile)) // Without the file, nothing was copied.
+func (t *worktree) notes(name string) []string {
+	text, _ := os.ReadFile(filepath.Join(t.admin, name)) // Without the file, there are none.
 	return splitList(string(text))
 }
 
-// Untracked implements task.Workspaces.
-func (w *Workspaces) Untracked(ctx context.Context, place deck.TaskPlace) ([]string, error) {
+func (t *worktree) note(name string, entries []string) error {
+	return safefile.Write(filepath.Join(t.admin, name), []byte(joinList(entries)), 0o600)
+}
+
+// stamp changes whenever somebody writes the file. A name with a slash at its end is a nested repository.
+func (t *worktree) stamp(file string) string {
+	if strings.HasSuffix(file, "/") {
+		return strconv.FormatBool(safefile.Exists(filepath.Join(t.dir, file, ".git")))
+	}
+	info, err := os.Lstat(filepath.Join(t.dir, file))
+	if err != nil {
+		return "gone"
+	}
+	return fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano())
+}
+
+// litter lists the files that are still as a run has left them. One that was written since is work.
+func (t *worktree) litter() (files []string) {
+	for _, entry := range t.notes(litterFile) {
+		if stamp, file, _ := strings.Cut(entry, " "); stamp == t.stamp(file) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// noWork holds the untracked files that are never committed.
+func (t *worktree) noWork() pathSet { return newPathSet(t.litter(), t.copied()) }
+
+// BeginRun implements task.Workspaces.
+func (w *Workspaces) BeginRun(ctx context.Context, place deck.TaskPlace, run string) error {
 	t, err := w.enter(ctx, place)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	files, err := t.list("ls-files", "--others", "--exclude-standard", "-z")
-	if err != nil || len(files) <= maxFolderFiles {
-		return files, err
+	if begun := t.notes(runFile); len(begun) > 0 && begun[0] == run {
+		return nil
 	}
-	tops, err := t.list("ls-files", "--others", "--exclude-standard", "--directory", "--no-empty-directory", "-z")
-	set, inside := newPathSet(tops), map[string][]string{}
-	for _, file := range files {
-		top := set.entry(file)
-		inside[top] = append(inside[top], file)
+	work, err := t.status(newPathSet(t.litter()))
+	if err != nil {
+		return err
+	}
+	return t.note(runFile, slices.Concat([]string{run}, work.untracked, work.nested))
+}
+
+// EndRun implements task.Workspaces.
+func (w *Workspaces) EndRun(ctx context.Context, place deck.TaskPlace, run string) (changed string, err error) {
+	t, err := w.enter(ctx, place)
+	if err != nil {
+		return "", err
+	}
+	begun := t.notes(runFile)
+	if len(begun) == 0 || begun[0] != run {
+		return "", nil
+	}
+	left, err := t.status(newPathSet(begun[1:]))
+	if err != nil {
+		return "", err
 	}
 	var entries []string
-	for _, top := range tops {
-		if few := inside[top]; len(few) <= maxFolderFiles && len(entries) < maxSingleFiles {
-			entries = append(entries, few...)
-		} else {
-			entries = append(entries, top)
-		}
+	for _, file := range slices.Concat(left.untracked, left.nested) {
+		entries = append(entries, t.stamp(file)+" "+file)
 	}
-	return entries, err
-}
-
-// CopyIgnored implements task.Workspaces.
-func (w *Workspaces) CopyIgnored(ctx context.Context, place deck.TaskPlace, patterns []string) error {
-	t, err := w.enter(ctx, place)
-	if err != nil || len(patterns) == 0 || isGitDir(place.Repo) {
-		return err
+	if err := t.note(litterFile, entries); err != nil {
+		return "", err
 	}
-	args := []string{"ls-files", "--others", "--ignored", "--exclude-standard", "-z", "--"}
-	for _, pattern := range patterns {
-		pattern = ":(glob)" + strings.Trim(pattern, "/")
-		args = append(args, pattern, pattern+"/**")
-	}
-	files, err := t.origin.list(args...)
-	if err != nil {
-		return fmt.Errorf("cannot find the files to copy: %w", err)
-	}
-	earlier := t.copied()
-	ours := newPathSet(earlier)
-	files = slices.DeleteFunc(files, func(file string) bool {
-		return strings.HasSuffix(file, "/") || !ours[file] && safefile.Exists(filepath.Join(place.Dir, file))
-	})
-	// The list comes first, so that a crash leaves no copy that could be committed.
-	all := slices.Compact(slices.Sorted(slices.Values(append(earlier, files...))))
-	if err := safefile.Write(filepath.Join(t.admin, copiedFile), []byte(joinList(all)), 0o600); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(place.Dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	for _, file := range files {
-		if err := errors.Join(ctx.Err(), copyFile(place.Repo, root, file)); err != nil {
-			return fmt.Errorf("cannot copy %s: %w", file, err)
-		}
-	}
-	return nil
-}
-
-func copyFile(from string, to *os.Root, file string) error {
-	if err := to.MkdirAll(path.Dir(file), 0o750); err != nil {
-		return err
-	}
-	if err := to.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	source := filepath.Join(from, file)
-	if target, err := os.Readlink(source); err == nil {
-		// A link out of the repository would lead elsewhere from the worktree.
-		if !filepath.IsLocal(filepath.Join(path.Dir(file), target)) {
-			target = resolve(filepath.Dir(source), target)
-		}
-		return to.Symlink(target, file)
-	}
-	original, info, err := watch.Open(source)
-	if err != nil {
-		return err
-	}
-	defer original.Close()
-	duplicate, err := to.OpenFile(file, os.O_CREATE|os.O_EXCL|os.O_WRONLY, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(duplicate, original)
-	return errors.Join(err, duplicate.Close())
+	return some(left.changed), os.Remove(filepath.Join(t.admin, runFile))
 }

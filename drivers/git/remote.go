@@ -105,6 +105,12 @@ func (w *Workspaces) openRemote(ctx context.Context, place deck.TaskPlace) (o *o
 	return o, remote, err
 }
 
+// CheckRemote implements task.Workspaces.
+func (w *Workspaces) CheckRemote(ctx context.Context, repo string) error {
+	_, _, err := w.openRemote(ctx, deck.TaskPlace{Repo: repo})
+	return err
+}
+
 // Address returns the URL of the remote that a place is published to: as it is written, and as git rewrites it.
 func (w *Workspaces) Address(ctx context.Context, place deck.TaskPlace) (written, rewritten string, err error) {
 	o, remote, err := w.openRemote(ctx, place)

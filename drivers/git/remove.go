@@ -30,7 +30,7 @@ func (w *Workspaces) Remove(ctx context.Context, place deck.TaskPlace, discard b
 	}
 	t := o.worktree(place.Dir)
 	if !discard {
-		if why, err := t.loss(place); err != nil {
+		if why, err := t.loss(); err != nil {
 			return refuse(fmt.Sprintf("may hold work, which git cannot tell (%v)", err))
 		} else if why != "" {
 			return refuse(why)
@@ -59,7 +59,7 @@ func (w *Workspaces) Remove(ctx context.Context, place deck.TaskPlace, discard b
 }
 
 // loss says what exists only in the worktree, if anything does.
-func (t *worktree) loss(place deck.TaskPlace) (string, error) {
+func (t *worktree) loss() (string, error) {
 	switch {
 	case t.admin == "" && !isEmpty(t.dir):
 		return "holds files, and its repository does not know it", nil
@@ -81,7 +81,14 @@ func (t *worktree) loss(place deck.TaskPlace) (string, error) {
 	if err := t.link(); err != nil {
 		return "", err
 	}
-	return t.uncommitted(newPathSet(place.Litter, t.copied()))
+	for _, file := range t.litter() {
+		if strings.HasSuffix(file, "/") { // A stamp does not tell what was done inside.
+			if why, err := t.lossInside(file); why != "" || err != nil {
+				return why, err
+			}
+		}
+	}
+	return t.uncommitted(t.noWork())
 }
 
 // uncommitted looks through a checkout and the repositories that it tracks.
@@ -93,22 +100,32 @@ func (r *runner) uncommitted(except pathSet) (string, error) {
 	entries, err := r.list("ls-files", "--stage", "-z")
 	for _, entry := range entries {
 		_, file, _ := strings.Cut(entry, "\t")
-		inner := *r
-		if inner.dir = filepath.Join(r.dir, file); !strings.HasPrefix(entry, submoduleMode) || isEmpty(inner.dir) {
+		dir := filepath.Join(r.dir, file)
+		if !strings.HasPrefix(entry, submoduleMode) || isEmpty(dir) {
 			continue
 		}
-		if !safefile.Exists(filepath.Join(inner.dir, ".git")) {
+		if !safefile.Exists(filepath.Join(dir, ".git")) {
 			return "has files in " + file + ", a submodule that is not checked out", nil
 		}
-		why, err := inner.uncommitted(nil)
-		if why == "" && err == nil {
-			why, err = inner.unpushed()
-		}
-		if why != "" || err != nil {
-			return why + " of the repository " + file, err
+		if why, err := r.lossInside(file); why != "" || err != nil {
+			return why, err
 		}
 	}
 	return "", err
+}
+
+// lossInside says what exists only in a repository within the checkout.
+func (r *runner) lossInside(folder string) (string, error) {
+	inner := *r
+	inner.dir = filepath.Join(r.dir, folder)
+	why, err := inner.uncommitted(nil)
+	if why == "" && err == nil {
+		why, err = inner.unpushed()
+	}
+	if why != "" {
+		why += " of the repository " + folder
+	}
+	return why, err
 }
 
 func (r *runner) unpushed(options ...string) (string, error) {

@@ -39,7 +39,7 @@ func (o *origin) diffTask(place deck.TaskPlace, commit string, stat bool, diff *
 	case commit != "":
 	case t.whole():
 		commit, _ = o.head(t.admin)
-		tree, err = t.snapshot(scratch, newPathSet(place.Litter, t.copied()))
+		tree, err = t.snapshot(scratch, t.noWork())
 		objects = scratch
 	default:
 		commit, err = o.tip(place)

@@ -153,6 +153,7 @@ func TestWhatIsNoRepositoryForATaskIsNamed(t *testing.T) {
 	s.fails(err, `base "--all" is not in`)
 	_, err = s.Plan(t.Context(), deck.PlaceWish{Task: "1", Repo: s.repo, Publish: true})
 	s.fails(err, "no remote named origin")
+	s.fails(s.CheckRemote(t.Context(), s.repo), "no remote named origin")
 	_, err = (&Workspaces{Env: s.Env, Offline: true}).Plan(t.Context(), deck.PlaceWish{Task: "1", Repo: s.repo, Publish: true})
 	s.fails(err, "loopback")
 
@@ -268,17 +269,58 @@ func TestCommitGathersTheWorkOrSaysWhatIsInTheWay(t *testing.T) {
 	s.equal(s.sh(s.repo, "git log -1 --format='%an %ae' "+s.commit(place)), "deckd deckd@localhost")
 }
 
-func TestLitterIsBoundedAndIsNoWork(t *testing.T) {
+// run is a setup or verify command, and returns the tracked files that it has changed.
+func (s *site) run(place deck.TaskPlace, script string) string {
+	s.Helper()
+	s.must(s.BeginRun(s.Context(), place, "1"))
+	s.sh(place.Dir, script)
+	s.must(s.BeginRun(s.Context(), place, "1")) // as after a crash
+	changed, err := s.EndRun(s.Context(), place, "1")
+	s.must(err)
+	return changed
+}
+
+func TestLitterIsNoWorkUntilSomebodyWritesIt(t *testing.T) {
 	s := newSite(t)
-	place := s.work("1", "mkdir -p node_modules/a out; touch out/report; cd node_modules/a; touch $(seq 150)")
-	litter, err := s.Untracked(t.Context(), place)
-	s.equal([]any{litter, err}, []any{[]string{"node_modules/", "out/report"}, nil})
-	place.Litter = litter
-	s.sh(place.Dir, "touch out/mine node_modules/b")
-	s.equal(s.files(place, ""), []string{"out/mine"})
-	s.equal(s.files(place, s.commit(place)), []string{"out/mine"})
+	place := s.work("1", "touch before")
+	s.equal(s.run(place, "mkdir gen; touch report lock; cd gen; touch $(seq 150)"), "")
+	s.equal(s.run(place, "echo again >report"), "")
+	s.equal(s.files(place, s.commit(place)), "[before]")
+	s.sh(place.Dir, "touch gen/mine; echo edited | tee gen/7 lock")
+	_, err := s.Remove(t.Context(), place, false)
+	s.fails(err, "uncommitted work in gen/7, gen/mine, lock")
+	s.equal(s.files(place, ""), "[before gen/7 gen/mine lock]")
+	s.equal(s.files(place, s.commit(place)), "[before gen/7 gen/mine lock]")
+
+	s.equal(s.run(place, `echo formatted >a.txt; git clone -q "`+s.repo+`" tool`), "a.txt")
+	s.commit(place)
+	s.sh(place.Dir, "touch tool/patch")
+	_, err = s.Remove(t.Context(), place, false)
+	s.fails(err, "patch of the repository tool")
+	s.sh(place.Dir, "rm tool/patch")
 	_, err = s.Remove(t.Context(), place, false)
 	s.must(err)
+}
+
+func TestACopiedFileIsKnownByItsContent(t *testing.T) {
+	s := newSite(t)
+	s.sh(s.repo, "echo '*.local' >>.gitignore; echo KEY=example | tee example a.local; git add .; git commit -qm example; echo KEY=secret >.env")
+	for i, c := range []struct{ work, refusal string }{
+		{"cp a.local b", ""},
+		{"mv .env 'new name'", "new name, a copy of .env, is private to this machine; delete"},
+		{"cp .env a.txt", "a.txt, a copy of .env,"},
+		{"touch b; git add b; git commit -qm b; cp .env c; git add c; git commit -qm c; git rm -q c; git commit -qm hide", "c, a copy of .env, is private to this machine and has been"},
+	} {
+		place := s.work(strconv.Itoa(i), "true")
+		s.must(s.CopyIgnored(t.Context(), place, []string{".env", "*.local"}))
+		s.sh(place.Dir, c.work)
+		if _, err := s.Commit(t.Context(), place, "work"); c.refusal == "" {
+			s.must(err)
+		} else {
+			s.fails(err, c.refusal)
+			s.equal(deck.CodeOf(err), deck.Conflict)
+		}
+	}
 }
 
 func TestCopiedFilesAreNeverCommitted(t *testing.T) {

@@ -134,6 +134,8 @@ func (s *Store) Tasks(ctx context.Context, filter task.Filter) ([]deck.Task, err
 	where(filter.Parent != "", `parent <> 0 AND parent = ?`, taskNumber(filter.Parent))
 	where(filter.Session != "", `id IN (SELECT task FROM task_events WHERE session = ?)`, plain(filter.Session))
 	where(filter.Blocker != "", `id IN (SELECT task FROM task_blockers WHERE blocker = ?)`, taskNumber(filter.Blocker))
+	where(!filter.RestedSince.IsZero(), `status IN ('done', 'failed', 'blocked') AND id IN (
+		SELECT task FROM task_events WHERE kind IN ('task.done', 'task.failed', 'task.blocked') AND id >= ?)`, deck.FirstID(filter.RestedSince))
 	for _, agent := range filter.Except {
 		where(true, `agent <> ?`, agent)
 	}
