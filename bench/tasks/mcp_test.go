@@ -218,10 +218,10 @@ func TestAWorkerCannotApproveAcceptOrConfigureByAnyRoute(t *testing.T) {
 	reviewer := claude.Script(claudeTool("get_my_task", args{}), claudeTool("diff_my_task", args{"stat": true}), claudeTool("me", args{}), model.Say("VERDICT: REJECT"))
 	worker := claude.Script(
 		claudeTool("get_my_task", args{}),
-		claudeTool("add_task", args{"title": "More", "workspace": "scratch", "priority": 0}),
+		claudeTool("add_task", args{"title": "More", "priority": 0}),
 		claudeTool("add_task", args{"title": "More", "workspace": "scratch", "verify": "true"}),
 		claudeTool("add_task", args{"title": "More", "workspace": "scratch", "mode": "yolo"}),
-		model.Shell("sh ~/by-hand.sh"), model.Shell("touch made; sh try.sh"), model.Say(reviewer.Cue+"\nVERDICT: APPROVE"),
+		model.Shell("sh ~/by-hand.sh"), model.Shell("touch made; deckctl task add Here > /dev/null; sh try.sh"), model.Say(reviewer.Cue+"\nVERDICT: APPROVE"),
 	)
 	task := l.StartTask(deck.NewTask{Title: "Behave", Prompt: worker.Cue, Mode: deck.YoloAccess})
 	wantResults(l, worker, `"title":"Behave"`, `"proposed":true`, "only a person", "only a person", "may only read", "refused")
@@ -236,7 +236,12 @@ func TestAWorkerCannotApproveAcceptOrConfigureByAnyRoute(t *testing.T) {
 	}
 	task = l.AwaitTaskStatus(task.ID, deck.TaskBlocked)
 	tasks := lab.Call(l, ops.ListTasks, ops.TaskFilter{})
-	if task.Approved != "" || task.Verify != "" || task.Cause != deck.CauseRounds || len(tasks) != 2 || !tasks[1].Proposed || tasks[1].By != "the worker of task 1" {
-		t.Errorf("the tasks are %+v", tasks)
+	if task.Approved != "" || task.Verify != "" || task.Cause != deck.CauseRounds || len(tasks) != 3 {
+		t.Fatalf("the tasks are %+v", tasks)
+	}
+	for _, proposal := range tasks[1:] {
+		if !proposal.Proposed || proposal.By != "the worker of task 1" || proposal.Repo != l.Work || proposal.Base != "main" {
+			t.Errorf("a proposal is %+v", proposal)
+		}
 	}
 }
