@@ -135,7 +135,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 		Journal: writer, AuditLog: d.store, Simulator: d.simulator, Page: page, Log: d.log, Prices: d.prices, Limits: d.limits,
 	}
 
-	d.api.Digest = &digest.Digest{Store: d.store, Board: d.board, Find: sessions.Get, Spent: d.ledger.Spent}
+	d.api.Digest = &digest.Digest{Store: d.store, Board: d.board, Find: sessions.Get, Spent: d.ledger.Spent, Rested: d.restedTasks}
 
 	d.wireReach(ctx)
 	storage := d.tree.layer("store")

@@ -53,6 +53,7 @@ type AwayDigest struct {
 	Since     time.Time   `json:"since"`
 	Until     time.Time   `json:"until"`
 	CostSince time.Time   `json:"cost_since" doc:"Cost is counted by quarter hours; this is the start of the one that holds since."`
+	Tasks     []Task      `json:"tasks" doc:"Those that have become blocked, failed or done, in that order, and still are."`
 	Sessions  []DigestRow `json:"sessions" doc:"Those that need a person come first."`
 	Tally
 	Cost Totals `json:"cost"`

@@ -22,6 +22,8 @@ type Digest struct {
 	Store Store
 	Board *board.Board
 	Find  func(ctx context.Context, id string) (deck.SessionDetail, error)
+	// Rested lists the tasks that have become done, failed or blocked.
+	Rested func(ctx context.Context, since time.Time) ([]deck.Task, error)
 	// Spent reports by session, from the returned time on.
 	Spent func(ctx context.Context, since time.Time) (deck.UsageReport, time.Time, error)
 }
@@ -115,7 +117,17 @@ func (d *Digest) Since(ctx context.Context, since time.Time) (deck.AwayDigest, e
 	slices.SortFunc(digest.Sessions, func(a, b deck.DigestRow) int {
 		return cmp.Or(slices.Index(order, a.Outcome)-slices.Index(order, b.Outcome), b.At.Compare(a.At), strings.Compare(a.Session, b.Session))
 	})
-	return digest, nil
+	digest.Tasks, err = d.tasks(ctx, since)
+	return digest, err
+}
+
+// tasks lets a race speak for its runners, as in the inbox.
+func (d *Digest) tasks(ctx context.Context, since time.Time) ([]deck.Task, error) {
+	rested, err := d.Rested(ctx, since)
+	tasks := slices.DeleteFunc(append([]deck.Task{}, rested...), func(t deck.Task) bool { return t.Racing })
+	order := []deck.TaskStatus{deck.TaskBlocked, deck.TaskFailed, deck.TaskDone}
+	slices.SortStableFunc(tasks, func(a, b deck.Task) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
+	return tasks, err
 }
 
 func describe(row *deck.DigestRow, session deck.SessionDetail) {

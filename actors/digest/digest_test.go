@@ -52,6 +52,9 @@ func TestTheDigestPutsWhatNeedsAPersonFirst(t *testing.T) {
 				}
 				return deck.SessionDetail{}, deck.Errorf(deck.NotFound, "unknown")
 			},
+			Rested: func(context.Context, time.Time) ([]deck.Task, error) {
+				return []deck.Task{{ID: "1", Status: deck.TaskDone}, {ID: "2", Status: deck.TaskDone, Racing: true}, {ID: "3", Status: deck.TaskBlocked}}, nil
+			},
 			Spent: func(_ context.Context, since time.Time) (deck.UsageReport, time.Time, error) {
 				return deck.UsageReport{Rows: []deck.UsageRow{
 					{Key: "unwatched", Agent: "codex", Project: "/work/shop", Totals: cost}, {Key: "before", Agent: "codex", Totals: cost},
@@ -68,6 +71,9 @@ func TestTheDigestPutsWhatNeedsAPersonFirst(t *testing.T) {
 		}
 		if err != nil || !reflect.DeepEqual(got.Sessions, want) || got.Tally != (deck.Tally{Finished: 2, Failed: 2, Waits: 2, WaitedMillis: 70 * 60_000}) {
 			t.Errorf("got %+v, %v", got, err)
+		}
+		if len(got.Tasks) != 2 || got.Tasks[0].ID != "3" || got.Tasks[1].ID != "1" {
+			t.Errorf("the tasks are %+v", got.Tasks)
 		}
 	})
 }

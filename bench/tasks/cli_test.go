@@ -114,6 +114,7 @@ func TestDeckctlKeepsAQueue(t *testing.T) {
 	l.Deckd()
 	l.Deckctl("task", "update", "1", "-s", "done")
 	waiting.AwaitScreen("exit 0")
+	wantText(t, l.Deckctl("digest"), `DETAIL\n +1 +done .*First of all.*\n$`)
 
 	set := lab.JSON[deck.SchedulerStatus](l, strings.Fields("scheduler set --json --max 2 --limit 7 --daily-cost $7.5 --verify-concurrency 3 --hours 22-6 "+
 		"--stall 1h --auto-review off --review-rounds 5 --escalate 9")...)

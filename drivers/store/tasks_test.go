@@ -41,6 +41,19 @@ func TestTasks(t *testing.T) {
 			t.Fatalf("got  %s\nwant %s", got, want)
 		}
 
+		records = []task.Record{newTask("6", 2, ""), newTask("7", 2, ""), newTask("8", 2, "")}
+		records[0].Status, records[1].Status = deck.TaskDone, deck.TaskBlocked
+		rested := []deck.TaskEvent{
+			{ID: deck.NewID(now.Add(time.Minute)), Kind: "task.done", Task: "6"}, {ID: deck.NewID(now.Add(time.Hour)), Kind: "task.blocked", Task: "7"},
+			{ID: deck.NewID(now.Add(time.Hour)), Kind: "task.failed", Task: "8"},
+		}
+		if err := db.SaveTasks(ctx, records, rested); err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(ids(task.Filter{RestedSince: now}), ids(task.Filter{RestedSince: now.Add(2 * time.Minute)})); got != "[6 7] [7]" {
+			t.Errorf("at rest are %s", got)
+		}
+
 		// The claims share no lock, so that only the database can choose between them.
 		outcomes, begin := make([]deck.Code, 50), make(chan struct{})
 		var claims sync.WaitGroup

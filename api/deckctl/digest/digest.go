@@ -13,6 +13,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
+	"deckd/api/deckctl/tasks"
 	"deckd/api/ops"
 )
 
@@ -72,13 +73,20 @@ var styles = map[deck.Outcome]screen.Style{
 func (o *options) print(digest deck.AwayDigest) {
 	const moment = "Mon 2 Jan 15:04"
 	since := digest.Since.Local().Format(moment)
-	if len(digest.Sessions) == 0 {
+	if len(digest.Sessions)+len(digest.Tasks) == 0 {
 		o.Out.Printf("Nothing has happened since %s. `--since 7d` looks further back.\n", since)
 		return
 	}
 	o.Out.Printf("%s %s.\n", screen.Bold.Of("Since "+since+":"), cmp.Or(count(digest.Tally), "no turn has ended"))
 	if digest.Cost.Responses > 0 {
 		o.Out.Printf("%s %s\n", screen.Bold.Of("Cost since "+digest.CostSince.Local().Format("15:04")+":"), cli.Cost(digest.Cost))
+	}
+	if len(digest.Tasks) > 0 {
+		o.Out.Printf("\n")
+		tasks.PrintTable(o.Env, digest.Tasks)
+	}
+	if len(digest.Sessions) == 0 {
+		return
 	}
 	var ids []string
 	for _, row := range digest.Sessions {

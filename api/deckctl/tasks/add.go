@@ -60,7 +60,7 @@ func PrintAdded(env *cli.Env, task deck.TaskDetail, asJSON bool) error {
 	env.Out.Printf("%s\n", task.ID)
 	outlook := task.Outlook
 	if outlook == "" { // The scheduler was quicker than the reply.
-		outlook = "It is " + statusWords(task.Status) + "."
+		outlook = "It is " + task.Status.Words() + "."
 	}
 	env.Note("%s", env.Err.Wrap("Added task "+task.ID+". "+outlook, 0))
 	return nil

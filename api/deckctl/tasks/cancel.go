@@ -62,7 +62,7 @@ func printCancellation(env *cli.Env, outcome *deck.Cancellation) {
 	}
 	if len(outcome.LeftWaiting) > 0 {
 		env.Out.Printf("\nLeft waiting for it:\n")
-		printTable(env, outcome.LeftWaiting, nil)
+		PrintTable(env, outcome.LeftWaiting)
 		env.Note("Free one with `deckctl task update %s --blocked-by none`.", outcome.LeftWaiting[0].ID)
 	}
 }

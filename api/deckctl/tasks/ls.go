@@ -135,6 +135,9 @@ func detail(task *deck.Task, asked map[string]deck.Request) screen.Styled {
 	return screen.Plain.Of(doing(task))
 }
 
+// PrintTable lists tasks that are not at work, as `task ls` does.
+func PrintTable(env *cli.Env, tasks []deck.Task) { printTable(env, tasks, nil) }
+
 func printTable(env *cli.Env, tasks []deck.Task, asked map[string]deck.Request) {
 	rows := make([][]screen.Styled, len(tasks))
 	now := env.Now()

@@ -73,7 +73,7 @@ func unblocking(task *deck.TaskDetail, do func(verb, flags, effect string) step)
 	case task.Cause == deck.CausePublish || task.Cause == deck.CausePRClosed:
 		return []step{do("publish", "", "publish it again")}
 	case task.Cause == deck.CauseReviewer:
-		return []step{do("review", "", "try another reviewer")}
+		return []step{do("review", "", "try another reviewer"), do("update", "--status done", "accept it as it is")}
 	case task.Session == "" || task.Cause == deck.CauseSpawn || task.Cause == deck.CauseSetup:
 		return []step{do("start", "", "try again")}
 	}

@@ -93,5 +93,5 @@ func report(env *cli.Env, task deck.TaskDetail, asJSON bool) error {
 }
 
 func printStatus(env *cli.Env, task *deck.Task) {
-	env.Out.Printf("Task %s is %s: %s\n", task.ID, statusStyle(task.Status).Of(statusWords(task.Status)), screen.Line(task.Title))
+	env.Out.Printf("Task %s is %s: %s\n", task.ID, statusStyle(task.Status).Of(task.Status.Words()), screen.Line(task.Title))
 }

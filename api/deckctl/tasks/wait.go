@@ -45,7 +45,7 @@ away for a minute.`,
 		task, err := awaitRest(ctx, &follower, ref)
 		switch {
 		case err != nil && ctx.Err() != nil:
-			return fmt.Errorf("timed out after %s: task %s is %s", timeout, ref.ID, cmp.Or(statusWords(task.Status), "unknown, as deckd has not answered"))
+			return fmt.Errorf("timed out after %s: task %s is %s", timeout, ref.ID, cmp.Or(task.Status.Words(), "unknown, as deckd has not answered"))
 		case err != nil:
 			return err
 		}

@@ -10,13 +10,6 @@ import (
 	"deckd/api/deckctl/screen"
 )
 
-func statusWords(status deck.TaskStatus) string {
-	if status == deck.TaskInReview {
-		return "in review"
-	}
-	return strings.ReplaceAll(string(status), "_", " ")
-}
-
 func statusStyle(status deck.TaskStatus) screen.Style {
 	switch status {
 	case deck.TaskDone:

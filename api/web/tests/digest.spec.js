@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { button, expect, sessionCard, test } from "./support/fixtures.js";
 
-test("a person who returns is told what happened, once", async ({ page, signIn, startAgent }) => {
+test("a person who returns is told what happened, once", async ({ page, daemon, signIn, startAgent }) => {
   const [earlier, done, broken, asking] = [
     await startAgent("Seen before"),
     await startAgent("Fix <b>login</b>"),
@@ -35,6 +35,12 @@ test("a person who returns is told what happened, once", async ({ page, signIn, 
 
   await page.getByRole("link", { name: "Digest" }).click();
   await expect(page.getByRole("region", { name: "Digest" }).getByRole("listitem")).toHaveCount(4);
+
+  await daemon.call("POST", "/v1/tasks", { title: "Compare <b>ORMs</b>", workspace: "scratch" });
+  await daemon.call("PATCH", "/v1/tasks/1", { status: "blocked" });
+  await page.reload();
+  const first = page.getByRole("region", { name: "Digest" }).getByRole("listitem").first();
+  await expect(first).toHaveText(/^blockedCompare <b>ORMs<\/b>Task 1 · scratch · set by/);
 });
 
 test("both cards name a file that two sessions edit", async ({ page, signIn, startAgent }) => {

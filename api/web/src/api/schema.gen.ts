@@ -169,6 +169,8 @@ export interface AwayDigest {
   until: string;
   /** Cost is counted by quarter hours; this is the start of the one that holds since. */
   cost_since: string;
+  /** Those that have become blocked, failed or done, in that order, and still are. */
+  tasks: Task[];
   /** Those that need a person come first. */
   sessions: DigestRow[];
   /** Turns. */
@@ -1325,7 +1327,7 @@ export interface NewTask {
   title: string;
   /** What to do, in at most 40 KiB; the title by default. */
   prompt?: string;
-  /** An absolute path in the repository; for a portfolio, the folder that holds its repositories. */
+  /** An absolute path in the repository, which only a worker or a reviewer can leave out for their own; for a portfolio, the folder that holds its repositories. */
   repo?: string;
   /** repo by default. */
   workspace?: TaskWorkspace;

@@ -1,10 +1,11 @@
 import { useCallback, useEffect } from "preact/hooks";
 import { call, noDeadline } from "../api/client";
-import type { AwayDigest, DigestRow, Outcome } from "../api/schema.gen";
+import type { AwayDigest, DigestRow, Outcome, Task } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { inboxCount } from "../inbox/notices";
 import { Select } from "../shell/Select";
-import { choose, chosen, conversationLink, digestLink, sessionLink } from "../state/route";
+import { choose, chosen, conversationLink, digestLink, sessionLink, taskLink } from "../state/route";
+import { placeOf, toneOf } from "../tasks/describe";
 import { formatMoment, formatSoon, formatSpan, plural } from "../text/format";
 import { Words } from "../text/Text";
 import { Cost, Unpriced } from "../usage/Cost";
@@ -38,12 +39,12 @@ export function WhileAway() {
 
 function AwayCard({ since }: { since: string }) {
   const { data: digest } = useDigest(since);
-  const quiet = digest && digest.finished + digest.failed + digest.waits === 0;
+  const quiet = digest && digest.finished + digest.failed + digest.waits + digest.tasks.length === 0;
   useEffect(() => {
     if (quiet) catchUp();
   }, [quiet]);
   if (!digest || quiet) return null;
-  const more = digest.sessions.length - onBoard;
+  const more = digest.tasks.length + digest.sessions.length - onBoard;
   return (
     <section aria-labelledby="away-title">
       <div class="section-head">
@@ -98,8 +99,12 @@ const tallyOf = ({ finished, failed, waits, waited_millis }: AwayDigest | Digest
     .join(" · ");
 
 function Report({ digest, limit }: { digest: AwayDigest; limit?: number }) {
-  const { since, cost, cost_since, sessions } = digest;
-  if (sessions.length === 0) return <p class="quiet">Nothing has happened since {formatMoment(since)}.</p>;
+  const { since, cost, cost_since, sessions, tasks } = digest;
+  const rows = [
+    ...tasks.map((task) => <TaskRow key={task.id} task={task} />),
+    ...sessions.map((row) => <Row key={row.session} row={row} />),
+  ];
+  if (rows.length === 0) return <p class="quiet">Nothing has happened since {formatMoment(since)}.</p>;
   return (
     <div class="card digest">
       <p>
@@ -112,12 +117,22 @@ function Report({ digest, limit }: { digest: AwayDigest; limit?: number }) {
           </>
         )}
       </p>
-      <ul>
-        {sessions.slice(0, limit).map((row) => (
-          <Row key={row.session} row={row} />
-        ))}
-      </ul>
+      <ul>{rows.slice(0, limit)}</ul>
     </div>
+  );
+}
+
+function TaskRow({ task }: { task: Task }) {
+  return (
+    <li class={toneOf(task)}>
+      <span class="state">{task.status}</span>
+      <a href={taskLink(task.id)}>
+        <Words text={task.title} />
+      </a>
+      <p class="quiet">
+        <Words text={[`Task ${task.id}`, placeOf(task), task.reason ?? task.branch].filter(Boolean).join(" · ")} />
+      </p>
+    </li>
   );
 }
 
