@@ -232,6 +232,10 @@ func (k *talk) awaitSign(seat Seat, session deck.SessionDetail) error {
 	if left := patience - time.Since(k.lastSign); left > 0 {
 		return k.pause(time.Now().Add(left))
 	}
+	if k.busy(session, patience) {
+		k.lastSign = time.Now()
+		return k.ctx.Err()
+	}
 	k.lastSign = time.Time{}
 	err := k.save(func(d *draft) {
 		seat := k.seat(&d.Record)

@@ -39,7 +39,7 @@ func measureTasks(b *bench) error {
 		b.onClose(file.Close)
 		announced, front = bufio.NewReader(file), filepath.Join(l.Dir, "front", "claude")
 		l.Write(front, fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *stream-json*) echo >'%s';; esac\nexec '%s' \"$@\"\n", pipe, claude.Program))
-		l.Must(os.Chmod(front, 0o700)) //nolint:gosec // It is a program.
+		l.Must(os.Chmod(front, 0o700))
 		l.Setenv("PATH", filepath.Dir(front)+":"+l.Getenv("PATH"))
 	}); err != nil {
 		return err

@@ -30,7 +30,7 @@ type taskBody struct {
 // taskNumber is 0, which no task has, for a text that is no id.
 func taskNumber(id string) int64 {
 	number, _ := strconv.ParseUint(strings.TrimPrefix(id, "#"), 10, 63)
-	return int64(number) //nolint:gosec // It has 63 bits.
+	return int64(number)
 }
 
 func flag(on bool) int {
