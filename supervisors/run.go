@@ -169,6 +169,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	if err := d.wireOrchestrator(ctx, sessions); err != nil {
 		return err
 	}
+	if err := d.wireHub(ctx, sessions); err != nil {
+		return err
+	}
 	if err := d.wireAlerts(ctx, sessions); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package board
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,7 @@ type Board struct {
 	hats      map[string]string              // by project
 	editors   map[string][]editor            // by file
 	tasks     map[string]taskNotice          // by task
+	relayed   relayed
 	log       patchLog
 	followers map[*Follower]struct{}
 }
@@ -41,6 +43,10 @@ func (b *Board) Update(session *deck.SessionDetail, changed []deck.Request) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	last := b.log.last
+	again := func() {}
+	if session.State != deck.Ended {
+		again = b.yield(session.ID)
+	}
 
 	for _, request := range changed {
 		if _, shown := b.requests[request.ID]; shown && request.Status != deck.Open {
@@ -65,23 +71,20 @@ func (b *Board) Update(session *deck.SessionDetail, changed []deck.Request) {
 	if b.sessions[session.ID] = session; session.State == deck.Ended {
 		delete(b.sessions, session.ID)
 	}
+	again()
 	if b.collide(before, session); b.log.last != last {
 		b.wakeFollowers()
 	}
 }
 
-// Sessions lists the live sessions in the order that every surface shows.
+// Sessions lists this machine's live sessions in the order that every surface shows.
 func (b *Board) Sessions() []deck.Session {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	return b.listSessions()
+	return inOrder(slices.AppendSeq(make([]*deck.SessionDetail, 0, len(b.sessions)), maps.Values(b.sessions)))
 }
 
-func (b *Board) listSessions() []deck.Session {
-	ordered := make([]*deck.SessionDetail, 0, len(b.sessions))
-	for _, session := range b.sessions {
-		ordered = append(ordered, session)
-	}
+func inOrder(ordered []*deck.SessionDetail) []deck.Session {
 	slices.SortFunc(ordered, func(x, y *deck.SessionDetail) int {
 		return deck.CompareSessions(&x.Session, &y.Session)
 	})
@@ -168,8 +171,8 @@ func (b *Board) request(id string) (deck.Request, bool) {
 func (b *Board) Inbox() deck.Inbox {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	inbox := deck.Inbox{Requests: b.listRequests(), Notices: b.taskNotices()}
-	for _, session := range b.sessions {
+	inbox := deck.Inbox{Requests: b.fleetRequests(), Notices: b.taskNotices()}
+	for _, session := range b.fleet() {
 		if notice, ok := session.Notice(); ok {
 			inbox.Notices = append(inbox.Notices, notice)
 		}

@@ -46,6 +46,9 @@ func (b *Board) Follow(since int64) *Follower {
 	return follower
 }
 
+// Watcher stands for people who look from elsewhere. It gets no patches.
+func (b *Board) Watcher() *Follower { return &Follower{board: b} }
+
 func (b *Board) wakeFollowers() {
 	for follower := range b.followers {
 		select {
@@ -74,7 +77,7 @@ func (f *Follower) Take(messages [][]byte) [][]byte {
 		}
 		return messages
 	}
-	snapshot := deck.Snapshot{Patch: deck.Patch{Seq: f.seq, Type: deck.SnapshotPatch}, Sessions: b.listSessions(), Requests: b.listRequests()}
+	snapshot := deck.Snapshot{Patch: deck.Patch{Seq: f.seq, Type: deck.SnapshotPatch}, Sessions: inOrder(b.fleet()), Requests: b.fleetRequests()}
 	b.mu.RUnlock()
 	for i, request := range snapshot.Requests {
 		snapshot.Requests[i] = request.Brief()

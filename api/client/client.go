@@ -74,6 +74,13 @@ func WithKey(ctx context.Context, key string) context.Context {
 	return context.WithValue(ctx, idempotencyKey{}, key)
 }
 
+type machineKey struct{}
+
+// OnMachine has a hub pass the calls under ctx to one of its workers. A call that names a session or a request finds its own.
+func OnMachine(ctx context.Context, name string) context.Context {
+	return context.WithValue(ctx, machineKey{}, name)
+}
+
 // Call performs an operation.
 func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In) (Out, error) {
 	var out Out
@@ -108,6 +115,11 @@ func (c *Client) perform(ctx context.Context, op *ops.Spec, in any) (io.ReadClos
 	request, err := http.NewRequestWithContext(ctx, op.Method, c.base+target, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
+	}
+	if machine, _ := ctx.Value(machineKey{}).(string); machine != "" {
+		query := request.URL.Query()
+		query.Set(ops.MachineParam, machine)
+		request.URL.RawQuery = query.Encode()
 	}
 	request.Header = c.header()
 	if op.Audited {

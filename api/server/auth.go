@@ -11,6 +11,8 @@ import (
 // authorize says who is calling. With an error, the grant has a name only if the caller is known.
 func (r *run) authorize(c *fiber.Ctx, op *ops.Spec) (grant access.Grant, err error) {
 	switch conn := connOf(c); {
+	case conn.hub != nil:
+		return r.authorizeHub(c, op, conn.hub)
 	case conn.unix != nil && op.Agent && op.Roles == nil:
 		return access.Owner, nil
 	case conn.unix != nil:

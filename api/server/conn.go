@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deckd/actors/relay"
 	"deckd/drivers/tlsport"
 )
 
@@ -19,6 +20,7 @@ type conn struct {
 	net.Conn
 	unix   *net.UnixConn // nil on TCP
 	tls    *tlsport.Conn // nil but on a TLS port
+	hub    *relay.Call   // nil but on a call from this deckd's hub
 	panel  string        // the device that the client's certificate names
 	linger atomic.Bool   // the client may still be sending a body that was refused
 

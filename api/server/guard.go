@@ -35,6 +35,10 @@ func (r *run) guardBrowser(c *fiber.Ctx) error {
 	if connOf(c).unix != nil {
 		return c.Next()
 	}
+	if connOf(c).hub != nil {
+		c.Locals(callerKey, caller{remote: true})
+		return c.Next()
+	}
 	c.Set(fiber.HeaderContentSecurityPolicy, contentSecurityPolicy)
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
 	c.Set(fiber.HeaderReferrerPolicy, "no-referrer")

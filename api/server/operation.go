@@ -42,6 +42,12 @@ func (r *run) register(op *ops.Spec, serve func(*fiber.Ctx, access.Grant) error)
 			r.audit(op, &call{Command: deck.Command{By: grant.Principal}, target: c.Params("id")}, err)
 			return err
 		}
+		switch to, err := r.destinationOf(c, op); {
+		case err != nil:
+			return err
+		case to != nil:
+			return r.forward(c, op, grant, to)
+		}
 		return serve(c, grant)
 	})
 }

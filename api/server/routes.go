@@ -3,9 +3,11 @@ package server
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"deckd/actors/deck"
+	"deckd/actors/session"
 	"deckd/api/ops"
 	"deckd/api/schema"
 )
@@ -37,6 +39,7 @@ func (r *run) route() {
 	r.routeOrchestrator()
 	r.routeCrons()
 	r.routeMemory()
+	r.routeRelay()
 }
 
 // read adds an operation that takes nothing and cannot fail.
@@ -61,7 +64,7 @@ func (r *run) routeDaemon() {
 }
 
 func (r *run) routeSessions() {
-	handle(r, ops.ListSessions, func(c *call, in ops.SessionFilter) ([]deck.Session, error) { return r.Sessions.List(c.ctx, in.All) })
+	handle(r, ops.ListSessions, func(c *call, in ops.SessionFilter) ([]deck.Session, error) { return r.listSessions(c, in.All) })
 	handle(r, ops.GetSession, func(c *call, in ops.SessionRef) (deck.SessionDetail, error) {
 		found, err := r.Sessions.Find(c.ctx, in.ID)
 		found.SendCaveat = r.Sessions.SendCaveat(found)
@@ -95,9 +98,28 @@ func (r *run) routeSessions() {
 	})
 }
 
+// listSessions lists those of every machine, but to a hub only this one's.
+func (r *run) listSessions(c *call, all bool) ([]deck.Session, error) {
+	if !r.Hub.Active() || c.conn.hub != nil {
+		return r.Sessions.List(c.ctx, all)
+	}
+	sessions := r.Board.Fleet()
+	if !all {
+		return sessions, nil
+	}
+	ended, err := r.Sessions.List(c.ctx, true)
+	ended = slices.DeleteFunc(ended, func(s deck.Session) bool { return s.State != deck.Ended })
+	relayed, unread := r.Hub.Ended(c.ctx, "", session.MaxEnded)
+	for _, found := range relayed {
+		ended = append(ended, found.Session)
+	}
+	slices.SortStableFunc(ended, func(a, b deck.Session) int { return b.Since.Compare(a.Since) })
+	return append(sessions, ended[:min(len(ended), session.MaxEnded)]...), cmp.Or(err, unread)
+}
+
 func (r *run) routeRequests() {
 	read(r, ops.Inbox, r.Board.Inbox)
-	read(r, ops.ListRequests, r.Board.Requests)
+	read(r, ops.ListRequests, r.Board.FleetRequests)
 	handle(r, ops.GetRequest, func(c *call, in ops.RequestRef) (deck.Request, error) { return r.Sessions.Request(c.ctx, in.ID) })
 	handle(r, ops.AnswerRequest, func(c *call, in ops.RequestAnswer) (deck.Request, error) {
 		request, err := r.Sessions.Answer(c.ctx, c.Command, in.ID, in.Answer)

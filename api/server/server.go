@@ -26,6 +26,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/actors/digest"
 	"deckd/actors/files"
+	"deckd/actors/hub"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
 	"deckd/actors/ledger"
@@ -35,6 +36,7 @@ import (
 	"deckd/actors/order"
 	"deckd/actors/prices"
 	"deckd/actors/reach"
+	"deckd/actors/relay"
 	"deckd/actors/rules"
 	"deckd/actors/session"
 	"deckd/actors/task"
@@ -87,6 +89,8 @@ type Server struct {
 	Tasks     *task.Tasks
 	Crons     *cron.Crons
 	Memories  *memory.Memories
+	Hub       *hub.Hub
+	Relay     *relay.Relay
 	Duties    Duties
 
 	Orchestrator *orchestrator.Orchestrator
@@ -132,10 +136,13 @@ func (s *Server) Serve(ctx context.Context) error {
 	r := s.newRun(ctx.Done())
 	s.Sessions.AwaitHooks()
 
-	failed := make(chan error, len(listeners)+1)
+	failed := make(chan error, len(listeners)+2)
 	remote, gathered := r.networkServer(maxBodyBytes), &remoteListener{ports: s.Ports, closed: make(chan struct{})}
 	defer gathered.Close()
 	go func() { failed <- remote.Serve(gathered) }()
+	fromHub := &hubListener{calls: s.Relay.Calls(), closed: make(chan struct{})}
+	defer fromHub.Close()
+	go func() { failed <- r.app.Server().Serve(fromHub) }()
 	loopback := r.networkServer(maxStrangerBytes)
 	loopback.Concurrency = maxLoopbackCalls
 	servers := map[string]*fasthttp.Server{"tcp": loopback, "unix": r.app.Server()}

@@ -82,6 +82,8 @@ var allowed = map[string]string{
 	"getOrchestrator": read, "startOrchestrator": act, "stopOrchestrator": act, "listRepositories": act,
 	"messageWorker": "main", "escalateTask": "main", "getMyTask": "worker reviewer", "diffMyTask": "worker reviewer",
 
+	"listMachines": read, "getRelay": read, "setRelay": admin, "clearRelay": admin, "relayLink": "relay",
+
 	"listChats": read, "tagChat": act, "listProjects": act, "projectIndex": act, "listOffers": act, "closeOffer": act, "restart": act,
 	"listMacros": admin, "saveMacro": admin, "removeMacro": admin, "runMacro": admin, "getRun": act, "stopRun": act,
 	"listServers": view, "saveServer": admin, "removeServer": admin, "restartServer": act,

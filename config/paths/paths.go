@@ -74,6 +74,9 @@ func (p Paths) TerminalSettings(id string) string {
 // Exposure holds the choice of `deckctl expose`.
 func (p Paths) Exposure() string { return filepath.Join(p.State, "exposure.json") }
 
+// Relay holds the choice of `deckctl relay set`, with its token.
+func (p Paths) Relay() string { return filepath.Join(p.State, "relay.json") }
+
 // TLS holds the keys and the certificate of deckd's own CA.
 func (p Paths) TLS() string { return filepath.Join(p.State, "tls") }
 

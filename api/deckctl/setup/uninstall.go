@@ -158,6 +158,7 @@ func ownFiles(home *install.Home) []string {
 	matching(home.Terminals(), "t*.json", "t*.exit", "t*.settings", "opencode.ts", "opencode-chat.ts")
 	matching(home.TLS(), "ca.key", "ca.crt", "server.key")
 	matching(home.State, filepath.Base(home.Exposure()))
+	matching(home.State, filepath.Base(home.Relay()))
 	// The stores that a restore replaced, and the copies that a crash left of a backup.
 	first := len(files)
 	matching(home.State, "replaced-????????-??????-*", "backup-scratch-*")

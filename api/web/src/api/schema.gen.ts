@@ -447,6 +447,8 @@ export interface Chat {
   collisions?: number;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
+  /** Its machine is out of the hub's reach, so this is how it was last heard of. */
+  unreachable?: boolean;
   /** The turn has been told to stop. */
   stopping?: boolean;
   /** When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled. */
@@ -1110,6 +1112,27 @@ export interface LoginCode {
   code: string;
 }
 
+export interface Machine {
+  /** Random, and the same for as long as its store. */
+  id: string;
+  /** As sessions have it. That of a worker is its token's. */
+  name: string;
+  /** It is this deckd. */
+  local?: boolean;
+  reachable: boolean;
+  /** When it last connected or went away. */
+  last_seen?: string;
+  version: string;
+  /** The most that it lets this hub do. */
+  allow: Scope;
+  /** Live ones. */
+  sessions: number;
+  /** The id of its token. */
+  device?: string;
+  /** How far its clock is ahead, if that is over two seconds. The board corrects for it. */
+  skew_millis?: number;
+}
+
 export interface Macro {
   /** Leave it out to add one. */
   id?: string;
@@ -1291,6 +1314,18 @@ export interface NewPin {
 export interface NewPosition {
   /** From 1. One past the end means last. */
   position: number;
+}
+
+export interface NewRelay {
+  url: string;
+  /** view, answer or act; answer by default. */
+  allow?: Scope;
+  /** The paths of those that it shares; all by default. */
+  projects?: string[];
+  /** The SHA-256 fingerprint of the hub's certificate or CA, in place of the system's roots. */
+  pin?: string;
+  /** Of scope relay. It is never shown again. */
+  token: string;
 }
 
 export interface NewRule {
@@ -1741,6 +1776,29 @@ export interface Reach {
   note?: string;
 }
 
+export interface RelayStatus {
+  url: string;
+  /** view, answer or act; answer by default. */
+  allow?: Scope;
+  /** The paths of those that it shares; all by default. */
+  projects?: string[];
+  /** The SHA-256 fingerprint of the hub's certificate or CA, in place of the system's roots. */
+  pin?: string;
+  /** It has a hub. */
+  set: boolean;
+  connected: boolean;
+  /** When it connected, or lost the link. */
+  since?: string;
+  /** Its name on the hub. */
+  machine?: string;
+  /** The hub's own machine's name. */
+  hub?: string;
+  /** At most this many events are yet to be stored there. */
+  behind: number;
+  /** Why it is not connected. */
+  error?: string;
+}
+
 export interface Request {
   id: string;
   session: string;
@@ -2075,6 +2133,8 @@ export interface Session {
   collisions?: number;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
+  /** Its machine is out of the hub's reach, so this is how it was last heard of. */
+  unreachable?: boolean;
   /** The turn has been told to stop. */
   stopping?: boolean;
   /** When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled. */
@@ -2150,6 +2210,8 @@ export interface SessionDetail {
   collisions?: number;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
+  /** Its machine is out of the hub's reach, so this is how it was last heard of. */
+  unreachable?: boolean;
   /** The turn has been told to stop. */
   stopping?: boolean;
   /** When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled. */
@@ -2610,7 +2672,7 @@ export interface ToolCard {
   clipped?: boolean;
 }
 
-export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "crons" | "memory";
+export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "crons" | "memory" | "machines";
 
 export interface Totals {
   /** Neither read from the cache nor written to it. */
@@ -2850,6 +2912,16 @@ export interface Operations {
   expose: { params: None; body: Opening; result: Reach };
   /** Admit a device that is known by a client certificate. */
   createPanel: { params: None; body: NewPanel; result: Panel };
+  /** List this machine, and those that relay to it. */
+  listMachines: { params: None; body: undefined; result: Machine[] };
+  /** Say how this deckd stands with its hub. */
+  getRelay: { params: None; body: undefined; result: RelayStatus };
+  /** Relay to a hub from now on. It answers once that has been tried, and goes on trying. */
+  setRelay: { params: None; body: NewRelay; result: RelayStatus };
+  /** Stop relaying, and forget the token. */
+  clearRelay: { params: None; body: undefined; result: RelayStatus };
+  /** A worker's link to this hub. Only deckd speaks it. */
+  relayLink: { params: None; body: undefined; result: None };
   /** List the rules, oldest first. */
   listRules: { params: None; body: undefined; result: Rule[] };
   /** Add a rule, or return the one that says the same. It holds from the next call on. */
@@ -3110,6 +3182,11 @@ export const routes = {
   getReach: { method: "GET", path: "/v1/reach", scope: "view" },
   expose: { method: "POST", path: "/v1/reach", scope: "admin" },
   createPanel: { method: "POST", path: "/v1/panels", scope: "admin" },
+  listMachines: { method: "GET", path: "/v1/machines", scope: "view" },
+  getRelay: { method: "GET", path: "/v1/relay", scope: "view" },
+  setRelay: { method: "PUT", path: "/v1/relay", scope: "admin" },
+  clearRelay: { method: "DELETE", path: "/v1/relay", scope: "admin" },
+  relayLink: { method: "GET", path: "/v1/relay/link", scope: "relay" },
   listRules: { method: "GET", path: "/v1/rules", scope: "view" },
   addRule: { method: "POST", path: "/v1/rules", scope: "admin" },
   removeRule: { method: "DELETE", path: "/v1/rules/{id}", scope: "admin" },

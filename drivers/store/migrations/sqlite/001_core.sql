@@ -182,3 +182,32 @@ CREATE TABLE orchestrators (
     machine TEXT PRIMARY KEY,
     data    TEXT NOT NULL
 );
+
+-- The workers that relay to this hub, each with the last of its events that is stored.
+CREATE TABLE machines (
+    id        TEXT PRIMARY KEY,
+    cursor_n  INTEGER NOT NULL,
+    cursor_id TEXT NOT NULL,
+    data      TEXT NOT NULL
+);
+
+CREATE TABLE relayed_sessions (
+    machine  TEXT NOT NULL,
+    id       TEXT NOT NULL,
+    ended_at INTEGER,
+    title    TEXT NOT NULL,
+    data     TEXT NOT NULL,
+    PRIMARY KEY (machine, id)
+);
+CREATE INDEX relayed_sessions_by_end ON relayed_sessions (ended_at);
+
+CREATE TABLE relayed_events (
+    machine TEXT NOT NULL,
+    id      TEXT NOT NULL,
+    session TEXT NOT NULL,
+    epoch   INTEGER NOT NULL,
+    n       INTEGER NOT NULL,
+    data    TEXT NOT NULL,
+    PRIMARY KEY (id, machine)
+);
+CREATE INDEX relayed_events_by_session ON relayed_events (machine, session, n);

@@ -1,0 +1,209 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"deckd/actors/deck"
+	"deckd/actors/relay/wire"
+)
+
+// minSkew is the least difference of clocks that is corrected. Below it, the link's own delay would be most of the figure.
+const minSkew = 2 * time.Second
+
+// link is one connection of a worker.
+type link struct {
+	*Hub
+	worker  deck.Machine
+	streams *yamux.Session
+	feed    *wire.Feed
+	end     context.CancelCauseFunc
+	over    chan struct{}
+	failed  atomic.Bool // a batch was not stored, so no later one may be
+	stored  atomic.Int64
+
+	heard atomic.Pointer[reading]
+}
+
+// reading is the worker's clock, and the hub's when that arrived.
+type reading struct{ theirs, ours time.Time }
+
+func (l *link) clock() time.Time {
+	last := l.heard.Load()
+	return last.theirs.Add(time.Since(last.ours))
+}
+
+// Accept runs a worker's link until it or ctx ends.
+func (h *Hub) Accept(ctx context.Context, conn io.ReadWriteCloser, device deck.Principal) {
+	defer h.Problems.Contain("the link of " + device.Name)
+	streams, err := wire.Split(conn, false)
+	if err != nil {
+		return
+	}
+	defer streams.Close()
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	context.AfterFunc(ctx, func() { _ = streams.Close() })
+	l := &link{Hub: h, streams: streams, end: end, over: make(chan struct{})}
+	defer close(l.over)
+	if end(l.run(ctx, device)); !errors.Is(context.Cause(ctx), context.Canceled) {
+		h.Log.Info("a worker's link has ended", "machine", device.Name, "error", context.Cause(ctx))
+	}
+}
+
+func (l *link) run(ctx context.Context, device deck.Principal) error {
+	opening, cancel := context.WithTimeout(ctx, wire.Patience)
+	first, err := l.streams.AcceptStreamWithContext(opening)
+	if cancel(); err != nil {
+		return err
+	}
+	l.feed = wire.NewFeed(first)
+	var hello wire.Hello
+	if _, err := l.feed.Read(&hello); err != nil {
+		return err
+	}
+	l.heard.Store(&reading{hello.Clock, time.Now()})
+	cursor, err := l.admit(ctx, hello, device)
+	if deck.CodeOf(err) == deck.Forbidden {
+		if l.feed.Write(wire.Welcome{Refusal: err.Error()}) == nil {
+			_, _ = l.feed.Read(new(wire.Batch)) // The worker closes first, so that it reads the reason.
+		}
+	}
+	if err != nil {
+		return err
+	}
+	defer l.leave()
+	if err := l.feed.Write(wire.Welcome{Name: l.worker.Name, Hub: l.Own.Name, Chain: l.Chain(), Cursor: cursor}); err != nil {
+		return err
+	}
+	var receipts sync.WaitGroup
+	defer receipts.Wait()
+	receipts.Go(func() { l.end(l.sendReceipts(ctx)) })
+	l.end(l.takeBatches(ctx))
+	return nil
+}
+
+func (l *link) vet(hello wire.Hello, device deck.Principal) error {
+	refuse := func(format string, args ...any) error { return deck.Errorf(deck.Forbidden, format, args...) }
+	switch {
+	case hello.Oldest > wire.Protocol:
+		return refuse("its deckd %s is too old for this worker; update the hub", l.Own.Version)
+	case hello.Protocol < wire.OldestProtocol:
+		return refuse("this worker is too old for its deckd %s; update the worker", l.Own.Version)
+	case !deck.ValidID(hello.Machine) || len(hello.Machine) > maxMachineID:
+		return refuse("the machine's id is malformed")
+	case slices.Contains(l.Chain(), hello.Machine):
+		return refuse("that would be a relay loop: the hub is this deckd, or relays to it")
+	case device.Name == l.Own.Name:
+		return refuse("its own machine is named %s; use a token with another name", device.Name)
+	}
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	for id, known := range l.machines {
+		switch {
+		case id == hello.Machine && known.Device != device.Device && l.Admitted(known.Device):
+			return refuse("this machine is known there as %s; use that token, or revoke it first", known.Name)
+		case id != hello.Machine && known.Device == device.Device && known.Reachable:
+			return refuse("another machine is connected with the token %s; each needs its own", device.Name)
+		}
+	}
+	return nil
+}
+
+const maxMachineID = 32
+
+// admit makes the link its machine's, in place of any other.
+func (l *link) admit(ctx context.Context, hello wire.Hello, device deck.Principal) (cursor wire.Cursor, err error) {
+	l.admitting.Lock()
+	defer l.admitting.Unlock()
+	if err := l.vet(hello, device); err != nil {
+		return cursor, err
+	}
+	l.worker = deck.Machine{
+		ID: hello.Machine, Name: device.Name, Device: device.Device, Reachable: true, LastSeen: time.Now().UTC(),
+		Version: deck.Line(hello.Version, deck.NameLimit), Allow: deck.Scope(deck.Line(string(hello.Allow), deck.NameLimit)),
+	}
+	if skew := time.Until(hello.Clock); skew.Abs() > minSkew {
+		l.worker.SkewMillis = skew.Round(time.Second).Milliseconds()
+	}
+	if err := l.succeed(ctx); err != nil {
+		return cursor, err
+	}
+	if cursor, err = l.Store.SaveMachine(ctx, l.worker); err != nil {
+		return cursor, fmt.Errorf("store the machine: %w", err)
+	}
+	l.stored.Store(cursor.N)
+	l.mu.Lock()
+	l.machines[l.worker.ID] = &machine{l.worker, l}
+	l.mu.Unlock()
+	l.Board.Changed(deck.MachinesTopic, "")
+	return cursor, nil
+}
+
+// succeed ends the machine's last link, and frees the token from a machine that had it before, as one that was installed anew.
+func (l *link) succeed(ctx context.Context) error {
+	var before *link
+	var former []deck.Machine
+	l.mu.Lock()
+	for id, known := range l.machines {
+		if id == l.worker.ID {
+			before = known.link
+		} else if known.Device == l.worker.Device {
+			known.Device, former = "", append(former, known.Machine)
+		}
+	}
+	l.mu.Unlock()
+	if before != nil {
+		before.end(errors.New("the worker has connected again"))
+		<-before.over
+	}
+	for _, known := range former {
+		l.Board.ChangeRelayed(known.ID, endSession)
+		if _, err := l.Store.SaveMachine(ctx, known); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *link) leave() {
+	l.mu.Lock()
+	m := l.machines[l.worker.ID]
+	m.link, m.Reachable, m.LastSeen = nil, false, time.Now().UTC()
+	l.mu.Unlock()
+	if l.Admitted(l.worker.Device) {
+		l.Board.ChangeRelayed(l.worker.ID, func(_ string, session *deck.Session) { session.Unreachable, session.Can = true, []deck.Ability{} })
+	} else {
+		l.Board.ChangeRelayed(l.worker.ID, endSession)
+	}
+	l.Board.Changed(deck.MachinesTopic, "")
+}
+
+// sendReceipts looks every second, and writes if there is news or a heartbeat is due.
+func (l *link) sendReceipts(ctx context.Context) error {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	var last wire.Receipt
+	for sent := (time.Time{}); ; {
+		now := wire.Receipt{Stored: l.stored.Load(), Chain: l.Chain(), Watched: l.Board.Watched()}
+		if now.Stored != last.Stored || now.Watched != last.Watched || time.Since(sent) >= wire.Heartbeat {
+			if err := l.feed.Write(now); err != nil {
+				return err
+			}
+			last, sent = now, time.Now()
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package relay
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"deckd/actors/deck"
+)
+
+const maxProjects = 100
+
+// Terms are what the hub may do and see.
+type Terms struct {
+	deck.RelayTerms
+	projectOf func(dir string) string
+}
+
+// SharesAll reports whether no project is kept from the hub.
+func (t Terms) SharesAll() bool { return len(t.Projects) == 0 }
+
+// SharesFolder reports whether a folder, or the repository whose worktree it is, lies in a shared project.
+func (t Terms) SharesFolder(dir string) bool {
+	if t.SharesAll() {
+		return true
+	}
+	if !filepath.IsAbs(dir) {
+		return false
+	}
+	project := t.projectOf(filepath.Clean(dir))
+	return slices.ContainsFunc(t.Projects, func(shared string) bool { return deck.Within(shared, project) != project })
+}
+
+// Shares goes by the folder in which a session began.
+func (t Terms) Shares(session *deck.SessionDetail) bool {
+	return t.SharesFolder(cmp.Or(session.Seat.Dir, session.Cwd))
+}
+
+// Scope is the lesser of a caller's and what the hub is allowed.
+func (t Terms) Scope(caller deck.Scope) deck.Scope {
+	if caller.Includes(t.Allow) {
+		return t.Allow
+	}
+	return caller
+}
+
+func (r *Relay) checkTerms(terms *deck.RelayTerms) error {
+	if !slices.Contains([]deck.Scope{deck.ScopeView, deck.ScopeAnswer, deck.ScopeAct}, terms.Allow) {
+		return deck.Errorf(deck.Invalid, "a hub can be allowed view, answer or act")
+	}
+	if len(terms.Projects) > maxProjects {
+		return deck.Errorf(deck.TooLarge, "at most %d projects can be named; name the folder that holds them", maxProjects)
+	}
+	for i, dir := range terms.Projects {
+		if !filepath.IsAbs(dir) {
+			return deck.Errorf(deck.Invalid, "name the project %q by an absolute path", deck.Line(dir, deck.PathLimit))
+		}
+		terms.Projects[i] = r.ProjectOf(filepath.Clean(dir))
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+// Package hub tests workers and their hub from end to end.
+package hub

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"math"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"deckd/actors/board"
+	"deckd/actors/deck"
+	"deckd/actors/hub"
+	"deckd/actors/relay/wire"
+)
+
+// MachineID is this machine's random id.
+func (s *Store) MachineID() string { return s.machine }
+
+// EventsAfter implements relay.Store.
+func (s *Store) EventsAfter(ctx context.Context, n int64, limit int) ([]wire.Event, error) {
+	return collect(s.unwatched(ctx), s.reader, func(rows *sql.Rows) (event wire.Event, err error) {
+		var data string
+		err = rows.Scan(&event.Epoch, &event.N, &event.ID, &event.Session, &data)
+		event.Data = json.RawMessage(data)
+		return event, err
+	}, `SELECT epoch, n, id, session, data FROM events WHERE seq > ? ORDER BY seq LIMIT ?`, n, limit)
+}
+
+// Machines implements hub.Store.
+func (s *Store) Machines(ctx context.Context) ([]hub.Record, error) {
+	return collect(ctx, s.reader, func(rows *sql.Rows) (record hub.Record, err error) {
+		err = rows.Scan(document{&record.Machine}, &record.Cursor.N, &record.Cursor.ID)
+		return record, err
+	}, `SELECT data, cursor_n, cursor_id FROM machines`)
+}
+
+// SaveMachine implements hub.Store.
+func (s *Store) SaveMachine(ctx context.Context, machine deck.Machine) (cursor wire.Cursor, err error) {
+	data, err := encode(machine)
+	if err == nil {
+		err = s.writer.row(ctx, `INSERT INTO machines (id, cursor_n, cursor_id, data) VALUES (?, 0, '', ?)
+			ON CONFLICT (id) DO UPDATE SET data = excluded.data RETURNING cursor_n, cursor_id`, []any{machine.ID, data}, &cursor.N, &cursor.ID)
+	}
+	return cursor, err
+}
+
+// Deliver implements hub.Store.
+func (s *Store) Deliver(ctx context.Context, deliveries []hub.Delivery) error {
+	var writes []write
+	add := func(query string, args ...any) { writes = append(writes, write{query: query, args: args}) }
+	cursors := map[string]wire.Cursor{}
+	for _, d := range deliveries {
+		for _, event := range d.Events {
+			add(`INSERT INTO relayed_events (machine, id, session, epoch, n, data) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+				d.Machine, event.ID, event.Session, event.Epoch, event.N, plain(string(event.Data)))
+		}
+		for _, view := range d.Sessions {
+			if view.Closed = nil; view.Gone {
+				add(`DELETE FROM relayed_sessions WHERE machine = ? AND id = ?`, d.Machine, view.ID)
+				continue
+			}
+			data, err := encode(view)
+			if err != nil {
+				return err
+			}
+			add(`INSERT INTO relayed_sessions (machine, id, ended_at, title, data) VALUES (?, ?, ?, ?, ?)
+				ON CONFLICT (machine, id) DO UPDATE SET ended_at = excluded.ended_at, title = excluded.title, data = excluded.data`,
+				d.Machine, view.ID, sql.NullInt64{Int64: view.Since.UnixMilli(), Valid: view.State == deck.Ended}, plain(view.Title), data)
+		}
+		if d.Live != nil {
+			live, err := encode(*d.Live)
+			if err != nil {
+				return err
+			}
+			add(`UPDATE relayed_sessions SET ended_at = ? WHERE machine = ? AND ended_at IS NULL AND id NOT IN (`+s.textsOfJSON()+`)`, time.Now().UnixMilli(), d.Machine, live)
+		}
+		if d.Through.N > 0 {
+			cursors[d.Machine] = d.Through
+		}
+	}
+	for machine, cursor := range cursors {
+		add(`UPDATE machines SET cursor_n = ?, cursor_id = ? WHERE id = ?`, cursor.N, plain(cursor.ID), machine)
+	}
+	if len(writes) == 0 {
+		return nil
+	}
+	return s.commit(ctx, writes)
+}
+
+// textsOfJSON selects the members of a parameter that is a JSON array.
+func (s *Store) textsOfJSON() string {
+	if s.writer.numbered {
+		return `SELECT json_array_elements_text(CAST(CAST(? AS TEXT) AS JSON))`
+	}
+	return `SELECT value FROM json_each(?)`
+}
+
+func scanRelayed(rows *sql.Rows) (stored hub.Stored, err error) {
+	err = rows.Scan(&stored.Machine, document{&stored.View})
+	return stored, err
+}
+
+// RelayedSessions implements hub.Store.
+func (s *Store) RelayedSessions(ctx context.Context) ([]hub.Stored, error) {
+	return collect(ctx, s.reader, scanRelayed, `SELECT machine, data FROM relayed_sessions WHERE ended_at IS NULL`)
+}
+
+// EndedRelayed implements hub.Store.
+func (s *Store) EndedRelayed(ctx context.Context, name string, limit int) ([]hub.Stored, error) {
+	name = plain(name)
+	return collect(ctx, s.reader, scanRelayed, `SELECT machine, data FROM relayed_sessions
+		WHERE ended_at IS NOT NULL AND (substr(id, 1, ?) = ? OR title = ?) ORDER BY ended_at DESC LIMIT ?`, utf8.RuneCountInString(name), name, name, limit)
+}
+
+// RelayedEvents implements hub.Store.
+func (s *Store) RelayedEvents(ctx context.Context, session board.Origin, after, before int64, limit int) ([]deck.Event, error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	events, err := collect(ctx, s.reader, scanEvent, `SELECT n, id, session, data FROM relayed_events
+		WHERE machine = ? AND session = ? AND n > ? AND n < ? ORDER BY n DESC, epoch DESC LIMIT ?`, session.Machine, session.ID, after, before, limit)
+	slices.Reverse(events)
+	return events, err
+}
