@@ -68,7 +68,7 @@ func (d *daemon) Status() deck.Status {
 		Version: build.Version, PID: os.Getpid(), StartedAt: d.started, Executable: d.executable.path, Outdated: d.executable.replaced(),
 		URL: d.api.Listeners.URL(), Store: d.store.Name(), Machine: d.settings.Machine,
 		Loopback: d.settings.Loopback, Local: d.settings.Local,
-		Sessions: sessions, Requests: requests, Simulating: d.simulator.Running(), Problems: append(d.problems.List(), d.tree.problems()...),
+		Sessions: sessions, Requests: requests, Simulating: d.simulator != nil && d.simulator.Running(), Problems: append(d.problems.List(), d.tree.problems()...),
 	}
 }
 

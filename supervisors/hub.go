@@ -13,7 +13,7 @@ import (
 )
 
 // wireHub lets deckd be a worker, a hub, or both.
-func (d *daemon) wireHub(ctx context.Context, sessions *session.Sessions) (err error) {
+func (d *daemon) wireHub(ctx context.Context, sessions *session.Sessions) error {
 	dialer := link.Dialer{Loopback: d.settings.Loopback}
 	worker := relay.Open(relay.Options{
 		Settings: link.File(d.settings.Paths.Relay()), Store: d.store, Sessions: sessions, Log: d.log, Machine: d.store.MachineID(), Version: build.Version,
@@ -21,8 +21,16 @@ func (d *daemon) wireHub(ctx context.Context, sessions *session.Sessions) (err e
 	})
 	sessions.Listen(worker.Stir)
 	d.api.Relay = worker
+	if err := d.openHub(ctx, true, worker.Chain); err != nil {
+		return err
+	}
+	d.tree.layer("worker").add("relay", d.caughtUp, worker.Serve)
+	return nil
+}
+
+func (d *daemon) openHub(ctx context.Context, leads bool, chain func() []string) (err error) {
 	d.api.Hub, err = hub.Open(ctx, hub.Options{
-		Store: d.store, Board: d.board, Problems: d.problems, Log: d.log, Chain: worker.Chain,
+		Store: d.store, Board: d.board, Problems: d.problems, Log: d.log, Leads: leads, Chain: chain,
 		Own:      deck.Machine{ID: d.store.MachineID(), Name: d.settings.Machine, Local: true, Reachable: true, Version: build.Version, Allow: deck.ScopeAdmin},
 		Admitted: func(device string) bool { _, known := d.api.Gate.Device(device); return known },
 	})
@@ -30,8 +38,9 @@ func (d *daemon) wireHub(ctx context.Context, sessions *session.Sessions) (err e
 		return err
 	}
 	d.api.Gate.OnRevoke(d.api.Hub.Revoked)
-	layer := d.tree.layer("machines")
-	layer.add("hub", nil, d.api.Hub.Serve)
-	layer.add("relay", d.caughtUp, worker.Serve)
+	machines := d.tree.layer("machines")
+	if machines.add("hub", nil, d.api.Hub.Serve); d.settings.DatabaseURL != "" {
+		d.wireMesh(d.api.Hub, machines)
+	}
 	return nil
 }

@@ -60,6 +60,20 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 		return err
 	}
 	defer listeners.Close()
+	started, program := time.Now().UTC(), findExecutable()
+	newDaemon := func() *daemon {
+		return &daemon{
+			settings: settings, log: log, shutdown: shutdown, started: started, executable: program, flags: options.Flags,
+			board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
+		}
+	}
+	var lease *store.Lease
+	if settings.DatabaseURL != "" {
+		if lease, err = newDaemon().awaitLead(ctx, listeners, &options); lease == nil {
+			return err
+		}
+		defer lease.Close()
+	}
 	db, err := openStore(ctx, settings)
 	if err != nil {
 		return err
@@ -70,9 +84,12 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 		return err
 	}
 	defer history.Close()
-	d := &daemon{
-		settings: settings, log: log, store: db, history: history, shutdown: shutdown, started: time.Now().UTC(), executable: findExecutable(), flags: options.Flags,
-		board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
+	d := newDaemon()
+	if d.store, d.history = db, history; lease != nil {
+		var keeping sync.WaitGroup
+		defer keeping.Wait()
+		defer shutdown()
+		keeping.Go(func() { d.keepLead(ctx, lease) })
 	}
 	if err := d.wire(ctx, listeners); err != nil {
 		return err

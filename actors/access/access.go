@@ -67,6 +67,7 @@ type Gate struct {
 	mu       sync.Mutex // covers the rest, and every member
 	byHash   map[string]*member
 	byID     map[string]*member
+	onChange func()
 	onRevoke []func(deck.Device)
 	password Password
 	// passwordEnded closes when the password changes.
@@ -151,11 +152,21 @@ func (g *Gate) change(ctx context.Context, put map[string]deck.Device, remove []
 		g.put(tokenHash, device)
 	}
 	for _, id := range remove {
-		close(g.byID[id].revoked)
-		delete(g.byHash, g.byID[id].tokenHash)
-		delete(g.byID, id)
+		g.drop(id)
+	}
+	if g.onChange != nil {
+		g.onChange()
 	}
 	return nil
+}
+
+// OnChange has tell called after each stored change of the devices. It must not block, and comes before the first.
+func (g *Gate) OnChange(tell func()) { g.onChange = tell }
+
+func (g *Gate) drop(id string) {
+	close(g.byID[id].revoked)
+	delete(g.byHash, g.byID[id].tokenHash)
+	delete(g.byID, id)
 }
 
 func (g *Gate) put(tokenHash string, device deck.Device) {

@@ -23,6 +23,7 @@ type Board struct {
 	hats      map[string]string              // by project
 	editors   map[string][]editor            // by file
 	tasks     map[string]taskNotice          // by task
+	mirror    Mirror
 	relayed   relayed
 	log       patchLog
 	followers map[*Follower]struct{}
@@ -71,7 +72,9 @@ func (b *Board) Update(session *deck.SessionDetail, changed []deck.Request) {
 	if b.sessions[session.ID] = session; session.State == deck.Ended {
 		delete(b.sessions, session.ID)
 	}
-	again()
+	if again(); b.mirror.Updated != nil {
+		b.mirror.Updated(session, changed)
+	}
 	if b.collide(before, session); b.log.last != last {
 		b.wakeFollowers()
 	}

@@ -7,5 +7,7 @@ func (b *Board) Changed(topic deck.Topic, session string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.log.add(encode(deck.ChangedMessage{Patch: deck.Patch{Seq: b.log.last + 1, Type: deck.ChangedPatch, ID: session}, Topic: topic}))
-	b.wakeFollowers()
+	if b.wakeFollowers(); b.mirror.Changed != nil {
+		b.mirror.Changed(topic, session)
+	}
 }

@@ -26,16 +26,15 @@ func (l *link) takeBatches(ctx context.Context) error {
 			return err
 		}
 		l.heard.Store(&reading{batch.Clock, time.Now()})
+		news := News{Live: batch.Live}
 		for _, view := range batch.Sessions {
-			l.show(&l.worker, view)
+			news.Sessions = append(news.Sessions, Dress(&l.worker, view))
 		}
 		if batch.Live != nil {
 			slices.Sort(*batch.Live)
-			l.Board.ChangeRelayed(l.worker.ID, func(id string, session *deck.Session) {
-				if _, live := slices.BinarySearch(*batch.Live, id); !live {
-					endSession(id, session)
-				}
-			})
+		}
+		if news.Sessions != nil || news.Live != nil {
+			l.publish(news)
 		}
 		if l.Board.CountRelayed(l.worker.ID) > MaxSessions {
 			return fmt.Errorf("it has over %d live sessions", MaxSessions)
@@ -58,11 +57,6 @@ func checkBatch(batch *wire.Batch) error {
 		return errors.New("it has sent a malformed id or event")
 	}
 	return nil
-}
-
-func (h *Hub) show(m *deck.Machine, view wire.View) {
-	view = Dress(m, view)
-	h.Board.Relay(m.ID, view.Session, view.Open, view.Closed)
 }
 
 // abilityNeeds are the scopes that abilities take, where that is not act.

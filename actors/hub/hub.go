@@ -20,6 +20,7 @@ import (
 // Record is what is stored of a worker.
 type Record struct {
 	deck.Machine
+	Links  int64
 	Cursor wire.Cursor
 }
 
@@ -38,8 +39,8 @@ type Stored struct {
 // Store keeps what workers have sent.
 type Store interface {
 	Machines(ctx context.Context) ([]Record, error)
-	// SaveMachine leaves the stored cursor alone, and returns it.
-	SaveMachine(ctx context.Context, machine deck.Machine) (wire.Cursor, error)
+	// SaveMachine counts one more link, and leaves the cursor alone.
+	SaveMachine(ctx context.Context, machine deck.Machine) (Record, error)
 	// Deliver stores in order. An event that is there already is passed over.
 	Deliver(ctx context.Context, deliveries []Delivery) error
 	// RelayedSessions lists the live ones. EndedRelayed lists the newest others that have name as title or id prefix.
@@ -57,6 +58,9 @@ type Options struct {
 	Log      *slog.Logger
 	// Own is this deckd's machine.
 	Own deck.Machine
+	// Leads is false on a replica that follows another. Peers, where there can be any, is set before Serve.
+	Leads bool
+	Peers Peers
 	// Chain is this machine's id, followed by those of the hubs above it.
 	Chain func() []string
 	// Admitted reports whether a device still exists.
@@ -69,6 +73,8 @@ type Hub struct {
 	pending chan parcel
 
 	admitting sync.Mutex
+	// showing keeps the board and the other replicas in one order. It comes before mu.
+	showing sync.Mutex
 
 	mu       sync.RWMutex
 	machines map[string]*machine // by id
@@ -76,7 +82,10 @@ type Hub struct {
 
 type machine struct {
 	deck.Machine
-	link *link // nil while it is away
+	serial int64
+	// While it is reachable, it has a link here or to another replica.
+	link    *link
+	replica string
 }
 
 // Open shows the workers' sessions as they were last heard of.
@@ -88,12 +97,13 @@ func Open(ctx context.Context, options Options) (*Hub, error) {
 	}
 	for _, record := range records {
 		record.Reachable = false
-		h.machines[record.ID] = &machine{Machine: record.Machine}
+		h.machines[record.ID] = &machine{Machine: record.Machine, serial: record.Links}
 	}
 	stored, err := h.Store.RelayedSessions(ctx)
 	for _, session := range stored {
 		if m := h.machines[session.Machine]; m != nil && h.Admitted(m.Device) {
-			h.show(&m.Machine, session.View)
+			view := Dress(&m.Machine, session.View)
+			h.Board.Relay(m.ID, view.Session, view.Open, nil)
 		}
 	}
 	return h, err
@@ -166,18 +176,33 @@ type Line struct {
 }
 
 // Dial opens a line, or refuses at once if the machine is away.
-func (h *Hub) Dial(_ context.Context, id string) (Line, error) {
-	h.mu.RLock()
-	m := *cmp.Or(h.machines[id], &machine{})
-	h.mu.RUnlock()
+func (h *Hub) Dial(id string) (line Line, err error) {
+	m := h.machine(id)
+	if m.Reachable && m.link == nil {
+		line, err = h.Peers.Dial(m.replica, id)
+	} else {
+		line, err = h.DialOwn(id)
+	}
+	if err != nil {
+		err = Unreachable(m.Machine)
+	}
+	return line, err
+}
+
+// DialOwn is Dial for a worker that is linked to this replica.
+func (h *Hub) DialOwn(id string) (Line, error) {
+	m := h.machine(id)
 	if m.link == nil {
 		return Line{}, Unreachable(m.Machine)
 	}
 	conn, err := m.link.streams.Open()
-	if err != nil {
-		return Line{}, Unreachable(m.Machine)
-	}
-	return Line{conn, m.link.clock()}, nil
+	return Line{conn, m.link.clock()}, err
+}
+
+func (h *Hub) machine(id string) machine {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return *cmp.Or(h.machines[id], &machine{})
 }
 
 // Unreachable refuses a command that has not been sent.

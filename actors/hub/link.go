@@ -26,7 +26,7 @@ type link struct {
 	streams *yamux.Session
 	feed    *wire.Feed
 	end     context.CancelCauseFunc
-	over    chan struct{}
+	serial  int64
 	failed  atomic.Bool // a batch was not stored, so no later one may be
 	stored  atomic.Int64
 
@@ -52,8 +52,7 @@ func (h *Hub) Accept(ctx context.Context, conn io.ReadWriteCloser, device deck.P
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	context.AfterFunc(ctx, func() { _ = streams.Close() })
-	l := &link{Hub: h, streams: streams, end: end, over: make(chan struct{})}
-	defer close(l.over)
+	l := &link{Hub: h, streams: streams, end: end}
 	if end(l.run(ctx, device)); !errors.Is(context.Cause(ctx), context.Canceled) {
 		h.Log.Info("a worker's link has ended", "machine", device.Name, "error", context.Cause(ctx))
 	}
@@ -137,54 +136,46 @@ func (l *link) admit(ctx context.Context, hello wire.Hello, device deck.Principa
 	if err := l.succeed(ctx); err != nil {
 		return cursor, err
 	}
-	if cursor, err = l.Store.SaveMachine(ctx, l.worker); err != nil {
+	record, err := l.Store.SaveMachine(ctx, l.worker)
+	if err != nil {
 		return cursor, fmt.Errorf("store the machine: %w", err)
 	}
-	l.stored.Store(cursor.N)
-	l.mu.Lock()
-	l.machines[l.worker.ID] = &machine{l.worker, l}
-	l.mu.Unlock()
-	l.Board.Changed(deck.MachinesTopic, "")
-	return cursor, nil
+	l.serial = record.Links
+	l.stored.Store(record.Cursor.N)
+	if before := l.machine(l.worker.ID).link; before != nil {
+		before.end(errSuperseded)
+	}
+	l.publish(News{State: &l.worker})
+	return record.Cursor, nil
 }
 
-// succeed ends the machine's last link, and frees the token from a machine that had it before, as one that was installed anew.
+// succeed frees the token from a machine that had it before, as one that was installed anew.
 func (l *link) succeed(ctx context.Context) error {
-	var before *link
 	var former []deck.Machine
-	l.mu.Lock()
+	l.mu.RLock()
 	for id, known := range l.machines {
-		if id == l.worker.ID {
-			before = known.link
-		} else if known.Device == l.worker.Device {
-			known.Device, former = "", append(former, known.Machine)
+		if id != l.worker.ID && known.Device == l.worker.Device {
+			former = append(former, known.Machine)
 		}
 	}
-	l.mu.Unlock()
-	if before != nil {
-		before.end(errors.New("the worker has connected again"))
-		<-before.over
-	}
+	l.mu.RUnlock()
 	for _, known := range former {
-		l.Board.ChangeRelayed(known.ID, endSession)
-		if _, err := l.Store.SaveMachine(ctx, known); err != nil {
+		known.Device = ""
+		record, err := l.Store.SaveMachine(ctx, known)
+		if err != nil {
 			return err
 		}
+		news := News{Machine: known.ID, Serial: record.Links, State: &known}
+		l.Hear("", news)
+		l.tell(news)
 	}
 	return nil
 }
 
 func (l *link) leave() {
-	l.mu.Lock()
-	m := l.machines[l.worker.ID]
-	m.link, m.Reachable, m.LastSeen = nil, false, time.Now().UTC()
-	l.mu.Unlock()
-	if l.Admitted(l.worker.Device) {
-		l.Board.ChangeRelayed(l.worker.ID, func(_ string, session *deck.Session) { session.Unreachable, session.Can = true, []deck.Ability{} })
-	} else {
-		l.Board.ChangeRelayed(l.worker.ID, endSession)
-	}
-	l.Board.Changed(deck.MachinesTopic, "")
+	away := l.worker
+	away.Reachable, away.LastSeen = false, time.Now().UTC()
+	l.publish(News{State: &away})
 }
 
 // sendReceipts looks every second, and writes if there is news or a heartbeat is due.

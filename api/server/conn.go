@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"deckd/actors/relay"
+	"deckd/actors/replica"
 	"deckd/drivers/tlsport"
 )
 
@@ -18,11 +19,14 @@ var corks = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 // conn is a client's connection.
 type conn struct {
 	net.Conn
-	unix   *net.UnixConn // nil on TCP
-	tls    *tlsport.Conn // nil but on a TLS port
-	hub    *relay.Call   // nil but on a call from this deckd's hub
-	panel  string        // the device that the client's certificate names
-	linger atomic.Bool   // the client may still be sending a body that was refused
+	unix *net.UnixConn // nil on TCP
+	tls  *tlsport.Conn // nil but on a TLS port
+	hub  *relay.Call   // nil but on a call from this deckd's hub
+	// follower is set on a call that another replica passes on, and passed once that has come.
+	follower *replica.Caller
+	passed   atomic.Bool
+	panel    string      // the device that the client's certificate names
+	linger   atomic.Bool // the client may still be sending a body that was refused
 
 	mu   sync.Mutex
 	cork *bytes.Buffer // holds writes back while it is set

@@ -93,7 +93,7 @@ func (r *run) forward(c *fiber.Ctx, op *ops.Spec, grant access.Grant, to *destin
 	}
 	ctx, cancel := r.lifetime(c, op, grant)
 	defer cancel()
-	line, err := r.Hub.Dial(ctx, to.machine.ID)
+	line, err := r.Hub.Dial(to.machine.ID)
 	if err != nil {
 		return err
 	}

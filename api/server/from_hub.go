@@ -2,10 +2,8 @@ package server
 
 import (
 	"context"
-	"net"
 	"net/url"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -16,29 +14,6 @@ import (
 	"deckd/actors/relay/wire"
 	"deckd/api/ops"
 )
-
-// hubListener yields the calls of this deckd's hub.
-type hubListener struct {
-	calls  <-chan relay.Call
-	closed chan struct{}
-	once   sync.Once
-}
-
-func (l *hubListener) Accept() (net.Conn, error) {
-	select {
-	case call := <-l.calls:
-		return &conn{Conn: call.Conn, hub: &call}, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (l *hubListener) Close() error {
-	l.once.Do(func() { close(l.closed) })
-	return nil
-}
-
-func (l *hubListener) Addr() net.Addr { return &net.TCPAddr{} }
 
 // authorizeHub holds a call to this machine's own terms. Of the hub it believes only what can narrow them.
 func (r *run) authorizeHub(c *fiber.Ctx, op *ops.Spec, from *relay.Call) (access.Grant, error) {

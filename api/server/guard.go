@@ -45,6 +45,9 @@ func (r *run) guardBrowser(c *fiber.Ctx) error {
 	c.Set(fiber.HeaderCrossOriginResourcePolicy, "same-origin")
 	c.Set(fiber.HeaderCacheControl, "no-store")
 
+	if conn := connOf(c); conn.follower != nil {
+		return fromFollower(c, conn)
+	}
 	from, err := r.locate(c)
 	if err != nil {
 		return err

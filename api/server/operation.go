@@ -37,6 +37,9 @@ var routeSyntax = strings.NewReplacer("{", ":", "}", "")
 // register adds an operation's route, behind its scope.
 func (r *run) register(op *ops.Spec, serve func(*fiber.Ctx, access.Grant) error) {
 	r.app.Add(op.Method, routeSyntax.Replace(op.Path), func(c *fiber.Ctx) error {
+		if r.follows() && r.needsLeader(c, op) {
+			return r.passToLeader(c, op)
+		}
 		grant, err := r.authorize(c, op)
 		if err != nil {
 			r.audit(op, &call{Command: deck.Command{By: grant.Principal}, target: c.Params("id")}, err)

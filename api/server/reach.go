@@ -3,15 +3,12 @@ package server
 import (
 	"cmp"
 	"crypto/tls"
-	"net"
-	"sync"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/valyala/fasthttp"
 
 	"deckd/actors/deck"
 	"deckd/api/ops"
-	"deckd/drivers/tlsport"
 )
 
 func (r *run) routeReach() {
@@ -68,29 +65,6 @@ func (r *run) networkServer(strangerBytes int) *fasthttp.Server {
 		},
 	}
 }
-
-// remoteListener gathers the connections of all TLS ports, which open and close while the server runs.
-type remoteListener struct {
-	ports  *tlsport.Ports
-	closed chan struct{}
-	once   sync.Once
-}
-
-func (l *remoteListener) Accept() (net.Conn, error) {
-	select {
-	case accepted := <-l.ports.Accepted():
-		return &conn{Conn: accepted, tls: accepted, panel: panelOf(accepted.ConnectionState())}, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (l *remoteListener) Close() error {
-	l.once.Do(func() { close(l.closed) })
-	return nil
-}
-
-func (l *remoteListener) Addr() net.Addr { return &net.TCPAddr{} }
 
 func panelOf(state tls.ConnectionState) (id string) {
 	if len(state.VerifiedChains) == 0 {

@@ -100,7 +100,7 @@ func (r *run) routeSessions() {
 
 // listSessions lists those of every machine, but to a hub only this one's.
 func (r *run) listSessions(c *call, all bool) ([]deck.Session, error) {
-	if !r.Hub.Active() || c.conn.hub != nil {
+	if !r.Hub.Active() && !r.follows() || c.conn.hub != nil {
 		return r.Sessions.List(c.ctx, all)
 	}
 	sessions := r.Board.Fleet()

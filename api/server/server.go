@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net"
 	"net/http"
 	"runtime/debug"
 	"time"
@@ -37,6 +38,7 @@ import (
 	"deckd/actors/prices"
 	"deckd/actors/reach"
 	"deckd/actors/relay"
+	"deckd/actors/replica"
 	"deckd/actors/rules"
 	"deckd/actors/session"
 	"deckd/actors/task"
@@ -77,7 +79,7 @@ type AuditLog interface {
 	Audit(ctx context.Context, before string, limit int) ([]deck.AuditEntry, error)
 }
 
-// Server is the API. All its fields are required.
+// Server is the API. All its fields are required, but for a follower only those that it serves with.
 type Server struct {
 	Listeners *Listeners
 	Daemon    Daemon
@@ -90,6 +92,7 @@ type Server struct {
 	Crons     *cron.Crons
 	Memories  *memory.Memories
 	Hub       *hub.Hub
+	Mesh      *replica.Mesh // nil on SQLite
 	Relay     *relay.Relay
 	Duties    Duties
 
@@ -134,15 +137,27 @@ func (s *Server) Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	r := s.newRun(ctx.Done())
-	s.Sessions.AwaitHooks()
+	var lines []net.Listener
+	if !s.follows() {
+		s.Sessions.AwaitHooks()
+		lines = append(lines, listenTo(s.Relay.Calls(), func(call relay.Call) *conn { return &conn{Conn: call.Conn, hub: &call} }))
+	}
+	if s.Mesh != nil {
+		lines = append(lines, listenTo(s.Mesh.Calls(), func(call replica.Call) *conn {
+			return &conn{Conn: call.Conn, follower: &call.Caller, panel: call.Panel}
+		}))
+	}
 
-	failed := make(chan error, len(listeners)+2)
-	remote, gathered := r.networkServer(maxBodyBytes), &remoteListener{ports: s.Ports, closed: make(chan struct{})}
+	failed := make(chan error, len(listeners)+len(lines)+1)
+	remote, gathered := r.networkServer(maxBodyBytes), listenTo(s.Ports.Accepted(), func(accepted *tlsport.Conn) *conn {
+		return &conn{Conn: accepted, tls: accepted, panel: panelOf(accepted.ConnectionState())}
+	})
 	defer gathered.Close()
 	go func() { failed <- remote.Serve(gathered) }()
-	fromHub := &hubListener{calls: s.Relay.Calls(), closed: make(chan struct{})}
-	defer fromHub.Close()
-	go func() { failed <- r.app.Server().Serve(fromHub) }()
+	for _, listener := range lines {
+		defer listener.Close()
+		go func() { failed <- r.app.Server().Serve(listener) }()
+	}
 	loopback := r.networkServer(maxStrangerBytes)
 	loopback.Concurrency = maxLoopbackCalls
 	servers := map[string]*fasthttp.Server{"tcp": loopback, "unix": r.app.Server()}

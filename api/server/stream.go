@@ -26,6 +26,7 @@ type subscription struct {
 	ops.StreamOptions
 	conn      *conn
 	revoked   <-chan struct{}
+	deposed   <-chan struct{} // closes when a follower loses its leader
 	device    string
 	canAnswer bool
 	local     bool
@@ -80,12 +81,20 @@ func (r *run) push(socket *websocket.Conn, sub subscription, follower *board.Fol
 	defer heartbeat.Stop()
 	var messages [][]byte
 	var lastWrite time.Time
+	patches := follower.Wake()
+	if sub.conn.follower != nil { // That replica has its own.
+		patches = nil
+	}
 	for {
 		select {
-		case <-follower.Wake():
+		case <-sub.deposed:
+			return websocket.CloseServiceRestart, "another replica takes the lead"
+		case <-patches:
 			messages = follower.Take(messages[:0])
 		case alert := <-alerts:
-			messages = follower.Take(messages[:0]) // What it tells of comes first.
+			if messages = messages[:0]; patches != nil {
+				messages = follower.Take(messages) // What it tells of comes first.
+			}
 			messages = append(messages, follower.Alert(alert))
 		case <-heartbeat.C:
 			messages = append(messages[:0], follower.Heartbeat())

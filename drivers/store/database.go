@@ -37,12 +37,29 @@ func (d *database) Name() string { return d.name }
 // Close closes the database.
 func (d *database) Close() error { return errors.Join(d.reader.Close(), d.writer.Close()) }
 
-func (d *database) migrate(ctx context.Context, folder, table string) error {
+func (d *database) migrations(folder, table string) (*goose.Provider, error) {
 	files, err := fs.Sub(migrations, folder+"/"+d.name)
+	if err != nil {
+		return nil, err
+	}
+	return goose.NewProvider(d.dialect, d.writer.DB, files, goose.WithTableName(table))
+}
+
+// checkFormat is for a replica that does not lead, and so migrates nothing.
+func (d *database) checkFormat(ctx context.Context) error {
+	provider, err := d.migrations("migrations", versionTable)
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(d.dialect, d.writer.DB, files, goose.WithTableName(table))
+	stored, known, err := provider.GetVersions(ctx)
+	if err == nil && stored != known {
+		err = fmt.Errorf("it has format %d and this deckd %d; stop all replicas, and start them in one version", stored, known)
+	}
+	return err
+}
+
+func (d *database) migrate(ctx context.Context, folder, table string) error {
+	provider, err := d.migrations(folder, table)
 	if err != nil {
 		return err
 	}

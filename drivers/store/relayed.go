@@ -31,19 +31,21 @@ func (s *Store) EventsAfter(ctx context.Context, n int64, limit int) ([]wire.Eve
 // Machines implements hub.Store.
 func (s *Store) Machines(ctx context.Context) ([]hub.Record, error) {
 	return collect(ctx, s.reader, func(rows *sql.Rows) (record hub.Record, err error) {
-		err = rows.Scan(document{&record.Machine}, &record.Cursor.N, &record.Cursor.ID)
+		err = rows.Scan(document{&record.Machine}, &record.Links, &record.Cursor.N, &record.Cursor.ID)
 		return record, err
-	}, `SELECT data, cursor_n, cursor_id FROM machines`)
+	}, `SELECT data, links, cursor_n, cursor_id FROM machines`)
 }
 
 // SaveMachine implements hub.Store.
-func (s *Store) SaveMachine(ctx context.Context, machine deck.Machine) (cursor wire.Cursor, err error) {
+func (s *Store) SaveMachine(ctx context.Context, machine deck.Machine) (record hub.Record, err error) {
 	data, err := encode(machine)
 	if err == nil {
-		err = s.writer.row(ctx, `INSERT INTO machines (id, cursor_n, cursor_id, data) VALUES (?, 0, '', ?)
-			ON CONFLICT (id) DO UPDATE SET data = excluded.data RETURNING cursor_n, cursor_id`, []any{machine.ID, data}, &cursor.N, &cursor.ID)
+		err = s.writer.row(ctx, `INSERT INTO machines (id, links, cursor_n, cursor_id, data) VALUES (?, 1, 0, '', ?)
+			ON CONFLICT (id) DO UPDATE SET data = excluded.data, links = machines.links + 1 RETURNING links, cursor_n, cursor_id`,
+			[]any{machine.ID, data}, &record.Links, &record.Cursor.N, &record.Cursor.ID)
 	}
-	return cursor, err
+	record.Machine = machine
+	return record, err
 }
 
 // Deliver implements hub.Store.

@@ -16,13 +16,20 @@ type Store struct {
 	machine    string
 	epoch      int64
 	restoredAt int64
+	// term and secret are PostgreSQL's alone: the count of its writers so far, and what seals the replicas' messages.
+	term   atomic.Int64
+	secret string
 
 	writes        atomic.Int64
 	checkpointDue chan struct{}
 }
 
-func open(ctx context.Context, db database) (*Store, error) {
-	s := &Store{database: db, checkpointDue: make(chan struct{}, 1)}
+func newStore() *Store { return &Store{checkpointDue: make(chan struct{}, 1)} }
+
+func open(ctx context.Context, db database) (*Store, error) { return newStore().open(ctx, db) }
+
+func (s *Store) open(ctx context.Context, db database) (*Store, error) {
+	s.database = db
 	err := s.migrate(ctx, "migrations", versionTable)
 	if err == nil {
 		err = s.identify(ctx)

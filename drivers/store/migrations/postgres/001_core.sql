@@ -6,7 +6,10 @@ CREATE TABLE local_machine (
     epoch           BIGINT NOT NULL,
     replay_from     BIGINT NOT NULL,
     expired_through BIGINT NOT NULL DEFAULT 0,
-    restored_at     BIGINT NOT NULL DEFAULT 0
+    restored_at     BIGINT NOT NULL DEFAULT 0,
+    -- How many writers it has had, and what seals the messages between replicas.
+    term            BIGINT NOT NULL DEFAULT 0,
+    secret          TEXT
 );
 
 -- seq is the order in this store; (machine, epoch, n) is the order on the machine that wrote the event.
@@ -187,6 +190,7 @@ CREATE TABLE orchestrators (
 -- The workers that relay to this hub, each with the last of its events that is stored.
 CREATE TABLE machines (
     id        TEXT PRIMARY KEY,
+    links     BIGINT NOT NULL,
     cursor_n  BIGINT NOT NULL,
     cursor_id TEXT NOT NULL,
     data      TEXT NOT NULL

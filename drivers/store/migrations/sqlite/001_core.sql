@@ -186,6 +186,7 @@ CREATE TABLE orchestrators (
 -- The workers that relay to this hub, each with the last of its events that is stored.
 CREATE TABLE machines (
     id        TEXT PRIMARY KEY,
+    links     INTEGER NOT NULL,
     cursor_n  INTEGER NOT NULL,
     cursor_id TEXT NOT NULL,
     data      TEXT NOT NULL

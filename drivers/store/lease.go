@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	leaderLock = `hashtext('deckd leader ' || current_schema())`
+	redial     = 200 * time.Millisecond
+)
+
+// ErrDeposed means that another replica has taken the lead.
+var ErrDeposed = errors.New("another deckd has taken the lead of this database")
+
+// Lease is the lead among the replicas that share a database. It is an advisory lock, and so ends with its connection.
+type Lease struct {
+	url  string
+	conn *pgx.Conn
+}
+
+func connect(ctx context.Context, url string) (*pgx.Conn, error) {
+	config, err := postgresConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, cannotOpen(err)
+	}
+	// The server is to notice within ten seconds that a host has died, and to end no session for waiting.
+	_, err = conn.Exec(ctx, `SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES
+		('tcp_keepalives_idle', '4'), ('tcp_keepalives_interval', '2'), ('tcp_keepalives_count', '3'), ('synchronous_commit', 'off'),
+		('statement_timeout', '0'), ('lock_timeout', '0'), ('idle_session_timeout', '0')) AS v (name, wanted) USING (name)`)
+	if err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
+}
+
+func takeLease(ctx context.Context, url, query string) (*Lease, error) {
+	conn, err := connect(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	var taken bool
+	if err := conn.QueryRow(ctx, query).Scan(&taken); err != nil || !taken {
+		_ = conn.Close(ctx) // It holds nothing.
+		return nil, err
+	}
+	return &Lease{url, conn}, nil
+}
+
+// TryLease returns nil if another deckd leads.
+func TryLease(ctx context.Context, url string) (*Lease, error) {
+	return takeLease(ctx, url, `SELECT pg_try_advisory_lock(`+leaderLock+`)`)
+}
+
+// AwaitLease waits for the lead, through any outage of the database. It returns nil once ctx has ended.
+func AwaitLease(ctx context.Context, url string) *Lease {
+	for {
+		if lease, _ := takeLease(ctx, url, `SELECT true FROM pg_advisory_lock(`+leaderLock+`)`); lease != nil {
+			return lease
+		}
+		select {
+		case <-time.After(5 * redial): // After an outage, the one that led gets its lease back first.
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// Keep holds the lease until ctx ends, and takes it again after an outage unless another has led meanwhile.
+func (l *Lease) Keep(ctx context.Context, s *Store) error {
+	for {
+		_, _ = l.conn.WaitForNotification(ctx) // None comes, so it returns when the connection ends.
+		select {
+		case <-time.After(redial):
+		case <-ctx.Done():
+			return nil
+		}
+		again, err := TryLease(ctx, l.url)
+		if err != nil {
+			continue
+		}
+		if again == nil {
+			return ErrDeposed
+		}
+		l.Close()
+		if l.conn = again.conn; errors.Is(s.checkTerm(ctx, l.conn), ErrDeposed) {
+			return ErrDeposed
+		}
+	}
+}
+
+// Close gives the lead up.
+func (l *Lease) Close() { _ = l.conn.Close(context.Background()) }
