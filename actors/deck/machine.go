@@ -40,5 +40,6 @@ type RelayStatus struct {
 	Machine   string    `json:"machine,omitempty" doc:"Its name on the hub."`
 	Hub       string    `json:"hub,omitempty" doc:"The hub's own machine's name."`
 	Behind    int64     `json:"behind" doc:"At most this many events are yet to be stored there."`
+	Refused   bool      `json:"refused,omitempty" doc:"The hub, or its certificate, has said no, which only a person can change."`
 	Error     string    `json:"error,omitempty" doc:"Why it is not connected."`
 }

@@ -187,7 +187,7 @@ func (r *Relay) keepUp(ctx context.Context, wanted deck.NewRelay, tried func()) 
 			pause = firstRetry
 		}
 		wait := pause/2 + rand.N(pause/2) //nolint:gosec // It only spreads the workers out.
-		if code := deck.CodeOf(err); code == deck.Unauthorized || code == deck.Forbidden {
+		if refused(err) {
 			wait = refusedRetry
 		}
 		select {
@@ -195,6 +195,11 @@ func (r *Relay) keepUp(ctx context.Context, wanted deck.NewRelay, tried func()) 
 		case <-ctx.Done():
 		}
 	}
+}
+
+func refused(err error) bool {
+	code := deck.CodeOf(err)
+	return code == deck.Unauthorized || code == deck.Forbidden
 }
 
 func (r *Relay) lost(ctx context.Context, why error) {
@@ -208,7 +213,7 @@ func (r *Relay) lost(ctx context.Context, why error) {
 	if text != r.status.Error && ctx.Err() == nil {
 		r.Log.Warn("the hub is out of reach", "error", text)
 	}
-	r.status.Connected, r.status.Error, r.feed, r.chain = false, text, nil, nil
+	r.status.Connected, r.status.Refused, r.status.Error, r.feed, r.chain = false, refused(why), text, nil, nil
 }
 
 var errLoop = deck.Errorf(deck.Forbidden, "that would be a relay loop: the hub is this deckd, or relays to it")

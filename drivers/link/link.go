@@ -75,7 +75,7 @@ func (d Dialer) Dial(ctx context.Context, hub deck.NewRelay) (io.ReadWriteCloser
 	case err == nil:
 		return Stream(socket, socket), nil
 	case unknown:
-		return nil, fmt.Errorf("%w; give --pin the fingerprint that `deckctl expose` shows on the hub", err)
+		return nil, deck.Errorf(deck.Forbidden, "%v; give --pin the fingerprint that `deckctl expose` shows on the hub", err)
 	case response == nil:
 		return nil, err
 	case json.NewDecoder(response.Body).Decode(&refusal) != nil || refusal.Code == "":
@@ -103,7 +103,7 @@ func trusting(pin string) *tls.Config {
 			}
 		}
 		if _, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: intermediates, DNSName: state.ServerName}); err != nil {
-			return errors.New("the hub's certificate does not match the pin")
+			return deck.Errorf(deck.Forbidden, "the hub's certificate does not match the pin")
 		}
 		return nil
 	}

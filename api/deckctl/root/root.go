@@ -20,6 +20,7 @@ import (
 	"deckd/api/deckctl/digest"
 	"deckd/api/deckctl/doctor"
 	"deckd/api/deckctl/history"
+	"deckd/api/deckctl/machines"
 	"deckd/api/deckctl/mcp"
 	"deckd/api/deckctl/memory"
 	"deckd/api/deckctl/orchestrator"
@@ -118,6 +119,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	group("Terminals", terminals.NewStart, chat.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
 	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
 	group("Cost and history", usage.New, prices.NewLimits, prices.New, history.New, history.NewRead, carry.NewExport, carry.NewImport, budget.New)
+	group("Machines", machines.New, machines.NewRelay)
 	group("Access", reach.New, access.NewPair, access.NewDevices, access.NewToken, access.NewPassword, access.NewAudit)
 	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, upkeep.NewBackup, upkeep.NewPrune, setup.NewUninstall, daemon.NewVersion)
 	addBuiltins(root, "Setup and upkeep")

@@ -1795,6 +1795,8 @@ export interface RelayStatus {
   hub?: string;
   /** At most this many events are yet to be stored there. */
   behind: number;
+  /** The hub, or its certificate, has said no, which only a person can change. */
+  refused?: boolean;
   /** Why it is not connected. */
   error?: string;
 }
