@@ -112,18 +112,19 @@ type Topic string
 
 // The topics.
 const (
-	TagsTopic    Topic = "tags"
-	OffersTopic  Topic = "offers"
-	MacrosTopic  Topic = "macros"
-	ServersTopic Topic = "servers"
-	TasksTopic   Topic = "tasks" // with an id, that task; without, the scheduler or the events
-	CronsTopic   Topic = "crons"
-	MemoryTopic  Topic = "memory"
+	TagsTopic     Topic = "tags"
+	OffersTopic   Topic = "offers"
+	MacrosTopic   Topic = "macros"
+	ServersTopic  Topic = "servers"
+	TasksTopic    Topic = "tasks" // with an id, that task; without, the scheduler or the events
+	EpisodesTopic Topic = "episodes"
+	CronsTopic    Topic = "crons"
+	MemoryTopic   Topic = "memory"
 )
 
 // Values lists every topic.
 func (Topic) Values() []Topic {
-	return []Topic{TagsTopic, OffersTopic, MacrosTopic, ServersTopic, TasksTopic, CronsTopic, MemoryTopic}
+	return []Topic{TagsTopic, OffersTopic, MacrosTopic, ServersTopic, TasksTopic, EpisodesTopic, CronsTopic, MemoryTopic}
 }
 
 // ChangedMessage names a topic that has changed, and for tags and offers their conversation. A snapshot stands for all topics.

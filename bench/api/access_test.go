@@ -82,6 +82,9 @@ var allowed = map[string]string{
 	"getOrchestrator": read, "startOrchestrator": act, "stopOrchestrator": act, "listRepositories": act,
 	"messageWorker": "main", "escalateTask": "main", "getMyTask": "worker reviewer", "diffMyTask": "worker reviewer",
 
+	"listEpisodes": read, "getEpisode": read, "exportEpisodes": read, "evalHealth": read, "getScorecard": read, "recommend": read, "listRubrics": read,
+	"labelEpisode": answer, "tagEpisode": answer, "reclassify": act, "judgeEpisode": act,
+
 	"listChats": read, "tagChat": act, "listProjects": act, "projectIndex": act, "listOffers": act, "closeOffer": act, "restart": act,
 	"listMacros": admin, "saveMacro": admin, "removeMacro": admin, "runMacro": admin, "getRun": act, "stopRun": act,
 	"listServers": view, "saveServer": admin, "removeServer": admin, "restartServer": act,

@@ -45,6 +45,29 @@ export interface Admission {
   admitted: boolean;
 }
 
+export interface AgentHealth {
+  agent: string;
+  turns: number;
+  /** Its turns by how they ended: reply, stopped, error or unfinished. */
+  endings: Record<string, number>;
+  /** Of the turns that deckd saw live, by what told it of their end: hook, link, transcript, next_prompt and so on. */
+  closed: Record<string, number>;
+  /** Turns whose reply is on record. */
+  with_reply: number;
+  /** Closed ones. */
+  episodes: number;
+  with_model: number;
+  with_cost: number;
+  /** Episodes that are known only from deckd's own events. */
+  sparse: number;
+  /** By reason. */
+  declined: Record<string, number>;
+  with_evidence: number;
+  /** By the model judge. */
+  judged: number;
+  labelled: number;
+}
+
 export interface Alert {
   /** The same on every channel and in every retry. */
   id: string;
@@ -183,6 +206,8 @@ export interface AwayDigest {
   cost: Totals;
 }
 
+export type Band = "success" | "partial" | "fail";
+
 export interface Block {
   /** Unique in its conversation. That of a user block is the same at every reading, and names it for a fork. */
   id: string;
@@ -196,6 +221,8 @@ export interface Block {
 }
 
 export type BlockKind = "user" | "reply" | "thinking" | "tool" | "notice" | "error";
+
+export type Boundary = "open" | "idle" | "clear" | "session_end" | "task";
 
 export interface Budget {
   id: string;
@@ -345,6 +372,8 @@ export interface Casting {
   model?: string;
   effort?: string;
 }
+
+export type Category = "coding" | "debugging" | "refactoring" | "review" | "research" | "planning" | "ops" | "conversation" | "multi_agent";
 
 export type ChangeStatus = "added" | "modified" | "deleted" | "renamed";
 
@@ -583,6 +612,16 @@ export interface ChatUpdate {
 }
 
 export type ChatUpdateType = "state" | "thread" | "block" | "text" | "heartbeat";
+
+export interface Clue {
+  /** Such as tests_passed or claim_contradicted. */
+  kind: string;
+  /** Above 0 it speaks for the work, below 0 against. */
+  weight: number;
+  text: string;
+  /** Those that show it, from 1. */
+  turns?: number[];
+}
 
 export type Code = "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_large" | "too_many" | "unavailable" | "internal";
 
@@ -860,11 +899,122 @@ export interface Entry {
   subagent?: boolean;
 }
 
+export interface Episode {
+  /** The same at every reading of its session. */
+  id: string;
+  session: string;
+  category: Category;
+  /** From 0 to 1, or null while it is unjudged: your label if it has one, or else the mean of evidence_score and judge_score. */
+  score: number | null;
+  band?: Band;
+  /** The start of its first prompt, or its task's title. */
+  title: string;
+  agent: string;
+  /** Empty if unknown, and mixed if no one model did most of it. */
+  model: string;
+  /** The path of the repository, or else of the first folder. */
+  project: string;
+  task?: string;
+  /** Null where the record shows nothing either way. */
+  evidence_score: number | null;
+  /** Of the model judge. */
+  judge_score: number | null;
+  label?: Label;
+  /** A person has chosen its category. */
+  tagged?: boolean;
+  /** Why it cannot be graded. */
+  declined?: string;
+  /** Why the model judge has set it aside. */
+  parked?: string;
+  boundary: Boundary;
+  turns: number;
+  calls: number;
+  /** That its turns took, without the time between them. */
+  seconds: number;
+  /** Null unless all that it used has a price. */
+  cost_usd: number | null;
+  started_at: string;
+  /** Of its last turn so far. */
+  ended_at: string;
+}
+
+export interface EpisodeDetail {
+  /** The same at every reading of its session. */
+  id: string;
+  session: string;
+  category: Category;
+  /** From 0 to 1, or null while it is unjudged: your label if it has one, or else the mean of evidence_score and judge_score. */
+  score: number | null;
+  band?: Band;
+  /** The start of its first prompt, or its task's title. */
+  title: string;
+  agent: string;
+  /** Empty if unknown, and mixed if no one model did most of it. */
+  model: string;
+  /** The path of the repository, or else of the first folder. */
+  project: string;
+  task?: string;
+  /** Null where the record shows nothing either way. */
+  evidence_score: number | null;
+  /** Of the model judge. */
+  judge_score: number | null;
+  label?: Label;
+  /** A person has chosen its category. */
+  tagged?: boolean;
+  /** Why it cannot be graded. */
+  declined?: string;
+  /** Why the model judge has set it aside. */
+  parked?: string;
+  boundary: Boundary;
+  turns: number;
+  calls: number;
+  /** That its turns took, without the time between them. */
+  seconds: number;
+  /** Null unless all that it used has a price. */
+  cost_usd: number | null;
+  started_at: string;
+  /** Of its last turn so far. */
+  ended_at: string;
+  evidence: Clue[];
+  /** The model judge's, the latest last. The reference judge's are kept apart. */
+  judgments: Judgment[];
+  /** On your label. */
+  note?: string;
+  /** Its turns, with their texts clipped. Empty once no record of them is left. */
+  exchanges: Exchange[];
+}
+
+export interface EpisodeLabel {
+  /** up or down; empty takes it away. */
+  label: Label;
+  note?: string;
+}
+
+export interface EpisodeTag {
+  /** Without one, deckd chooses again. */
+  category?: Category;
+}
+
 export interface Error {
   code: Code;
   error: string;
   /** When an answer comes too late: how the request was settled. */
   request?: Request;
+}
+
+export interface Estimate {
+  value: number;
+  /** Null where the data sets no bound. */
+  low: number | null;
+  high: number | null;
+  /** How many episodes it rests on. */
+  n: number;
+}
+
+export interface EvalHealth {
+  since: string;
+  agents: AgentHealth[];
+  judge: JudgeStatus;
 }
 
 export interface Event {
@@ -914,6 +1064,19 @@ export interface Evidence {
   source: Source;
   says: string;
   at: string;
+}
+
+export interface Exchange {
+  /** From 1. */
+  n: number;
+  prompt: string;
+  /** No person wrote the prompt: it is deckd's, or the agent's own notification. */
+  automatic?: boolean;
+  /** Its replies, calls and errors, in order. */
+  blocks: Block[];
+  ending: TurnEnding;
+  at: string;
+  ended_at: string;
 }
 
 export type Exposure = "off" | "lan" | "tailscale";
@@ -1048,7 +1211,55 @@ export interface IndexStatus {
   faults: Faults;
 }
 
+export interface JudgeStatus {
+  configured: boolean;
+  judge?: string;
+  /** The host of its endpoint, or its program. */
+  via?: string;
+  /** Episodes that wait for it. */
+  backlog: number;
+  parked: number;
+  calls_today: number;
+  /** Null if its model has no price. */
+  cost_today_usd: number | null;
+  /** Why it judges nothing now. */
+  holding?: string;
+  last_error?: string;
+  judged_at?: string;
+}
+
+export interface JudgedCheck {
+  id: string;
+  question: string;
+  /** yes, partly, no, or na where it does not apply. */
+  answer: string;
+  /** Those that it cites. */
+  turns: number[];
+  reason: string;
+}
+
+export interface Judgment {
+  /** Its model, with the effort after an @. */
+  judge: string;
+  category: Category;
+  rubric_version: number;
+  score: number;
+  summary: string;
+  checks: JudgedCheck[];
+  /** How many the episode had then. */
+  turns: number;
+  /** The judge saw the middle of the episode in short. */
+  condensed?: boolean;
+  redactions?: number;
+  /** Null if unknown. */
+  cost_usd: number | null;
+  millis: number;
+  at: string;
+}
+
 export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "refused" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "chat" | "send_now" | "seen" | "gap" | "set_aside" | "end";
+
+export type Label = "" | "up" | "down";
 
 export interface LaunchOptions {
   /** Those on deckd's PATH. */
@@ -1741,6 +1952,23 @@ export interface Reach {
   note?: string;
 }
 
+export interface Reclassified {
+  episodes: number;
+  changed: number;
+}
+
+export interface Recommendation {
+  /** That whose episodes it rests on; absent for all. */
+  category?: Category;
+  /** False where the data is too thin to choose. */
+  enough: boolean;
+  agent?: string;
+  model?: string;
+  reason: string;
+  /** The candidates. */
+  rows: ScoreRow[];
+}
+
 export interface Request {
   id: string;
   session: string;
@@ -1879,6 +2107,19 @@ export interface Route {
   note?: string;
 }
 
+export interface Rubric {
+  category: Category;
+  /** It rises with any change to its checks, or to the prompt around them. */
+  version: number;
+  checks: RubricCheck[];
+}
+
+export interface RubricCheck {
+  id: string;
+  question: string;
+  weight: number;
+}
+
 export interface Rule {
   id: string;
   /** allow or deny. */
@@ -1977,6 +2218,30 @@ export interface SchedulerStatus {
 }
 
 export type Scope = "view" | "answer" | "act" | "admin" | "ingest" | "relay";
+
+export interface ScoreRow {
+  agent?: string;
+  model?: string;
+  category?: Category;
+  /** Declined ones are left out. */
+  episodes: number;
+  scored: number;
+  successes: number;
+  /** The mean score; null, like the others, without data. */
+  quality: Estimate | null;
+  success_rate: Estimate | null;
+  /** What the scored episodes with a price have cost, over their successes. */
+  cost_per_success_usd: Estimate | null;
+  cost_per_episode_usd: Estimate | null;
+  /** The median time of an episode. */
+  seconds: Estimate | null;
+}
+
+export interface Scorecard {
+  /** The best first, by the low end of their quality. */
+  rows: ScoreRow[];
+  total: ScoreRow;
+}
 
 export interface Screen {
   /** A line for each row, after any scrollback that was asked for. */
@@ -2610,7 +2875,7 @@ export interface ToolCard {
   clipped?: boolean;
 }
 
-export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "crons" | "memory";
+export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "episodes" | "crons" | "memory";
 
 export interface Totals {
   /** Neither read from the cache nor written to it. */
@@ -2625,6 +2890,8 @@ export interface Totals {
   /** Models whose tokens are counted here but whose cost is not. */
   unpriced_models?: string[];
 }
+
+export type TurnEnding = "reply" | "stopped" | "error" | "unfinished";
 
 export interface Upload {
   id: string;
@@ -2798,6 +3065,28 @@ export interface Operations {
   setUpDream: { params: None; body: DreamSetup; result: Cron };
   /** Tell what finished, failed and waited since some time, and what that cost. */
   digest: { params: { since?: string }; body: undefined; result: AwayDigest };
+  /** List episodes, the latest first. */
+  listEpisodes: { params: { agent?: string; model?: string; category?: Category; project?: string; since?: string; session?: string; task?: string; band?: Band; before?: string; limit?: number }; body: undefined; result: Episode[] };
+  /** Get an episode with its evidence, verdicts and turns. */
+  getEpisode: { params: { id: string }; body: undefined; result: EpisodeDetail };
+  /** List episodes with their evidence and verdicts, and without their turns. */
+  exportEpisodes: { params: { agent?: string; model?: string; category?: Category; project?: string; since?: string; session?: string; task?: string; band?: Band; before?: string; limit?: number }; body: undefined; result: EpisodeDetail[] };
+  /** Give an episode a thumbs up or down, which outranks its other scores. */
+  labelEpisode: { params: { id: string }; body: EpisodeLabel; result: Episode };
+  /** Choose an episode's category. */
+  tagEpisode: { params: { id: string }; body: EpisodeTag; result: Episode };
+  /** Read every episode again whose record is still there. Labels, chosen categories and verdicts stay. */
+  reclassify: { params: None; body: undefined; result: Reclassified };
+  /** Say for each agent how turns closed, what was captured and what was judged; by default in the last 30 days. */
+  evalHealth: { params: { agent?: string; model?: string; category?: Category; project?: string; since?: string }; body: undefined; result: EvalHealth };
+  /** Compare quality, cost for each success and time. */
+  getScorecard: { params: { agent?: string; model?: string; category?: Category; project?: string; since?: string; by?: string }; body: undefined; result: Scorecard };
+  /** Say which agent and model to use, or that the data is too thin. */
+  recommend: { params: { agent?: string; model?: string; category?: Category; project?: string; since?: string }; body: undefined; result: Recommendation };
+  /** Weigh an episode's evidence anew and, if a model judge is set up, have that judge it now. */
+  judgeEpisode: { params: { id: string }; body: undefined; result: EpisodeDetail };
+  /** List what a model judge checks in each category. */
+  listRubrics: { params: None; body: undefined; result: Rubric[] };
   /** Begin to copy a file into a conversation's uploads. One that is too large is refused here, before any of it is sent. */
   startUpload: { params: { id: string }; body: NewUpload; result: Upload };
   /** Send the next part of an upload, at most 512 KiB, as the body. */
@@ -3084,6 +3373,17 @@ export const routes = {
   removeCron: { method: "DELETE", path: "/v1/crons/{id}", scope: "act" },
   setUpDream: { method: "PUT", path: "/v1/dream", scope: "act" },
   digest: { method: "GET", path: "/v1/digest", scope: "view" },
+  listEpisodes: { method: "GET", path: "/v1/episodes", scope: "view" },
+  getEpisode: { method: "GET", path: "/v1/episodes/{id}", scope: "view" },
+  exportEpisodes: { method: "GET", path: "/v1/eval/export", scope: "view" },
+  labelEpisode: { method: "PUT", path: "/v1/episodes/{id}/label", scope: "answer" },
+  tagEpisode: { method: "PUT", path: "/v1/episodes/{id}/category", scope: "answer" },
+  reclassify: { method: "POST", path: "/v1/eval/reclassify", scope: "act" },
+  evalHealth: { method: "GET", path: "/v1/eval/health", scope: "view" },
+  getScorecard: { method: "GET", path: "/v1/eval/scorecard", scope: "view" },
+  recommend: { method: "GET", path: "/v1/eval/recommendation", scope: "view" },
+  judgeEpisode: { method: "POST", path: "/v1/episodes/{id}/judge", scope: "act" },
+  listRubrics: { method: "GET", path: "/v1/eval/rubrics", scope: "view" },
   startUpload: { method: "POST", path: "/v1/chats/{id}/uploads", scope: "act" },
   sendUpload: { method: "PUT", path: "/v1/uploads/{upload}", scope: "act" },
   mediaTicket: { method: "POST", path: "/v1/chats/{id}/media/tickets", scope: "view" },
