@@ -1,0 +1,9 @@
+package eval_test
+
+import (
+	"testing"
+
+	"deckd/bench/lab"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
