@@ -1,0 +1,4 @@
+package git
+
+// History reads the commits of repositories, for evidence.
+type History struct{}
