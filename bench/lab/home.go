@@ -32,8 +32,11 @@ type Home struct {
 }
 
 // NewHome makes a home for the programs in bin.
-func NewHome(bin string) (*Home, error) {
-	dir, err := os.MkdirTemp("", "lab") // Short, since a socket's path is limited.
+func NewHome(bin string) (*Home, error) { return NewHomeIn("", bin) }
+
+// NewHomeIn makes it in a folder other than the temporary one.
+func NewHomeIn(parent, bin string) (*Home, error) {
+	dir, err := os.MkdirTemp(parent, "lab") // Short, since a socket's path is limited.
 	if err != nil {
 		return nil, err
 	}
