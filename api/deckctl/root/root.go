@@ -19,6 +19,7 @@ import (
 	"deckd/api/deckctl/daemon"
 	"deckd/api/deckctl/digest"
 	"deckd/api/deckctl/doctor"
+	"deckd/api/deckctl/eval"
 	"deckd/api/deckctl/history"
 	"deckd/api/deckctl/mcp"
 	"deckd/api/deckctl/memory"
@@ -117,7 +118,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	group("More on sessions", digest.New, alerts.New, sessions.NewWatch, sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewMode, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, rules.New, daemon.NewSim)
 	group("Terminals", terminals.NewStart, chat.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
 	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
-	group("Cost and history", usage.New, prices.NewLimits, prices.New, history.New, history.NewRead, carry.NewExport, carry.NewImport, budget.New)
+	group("Cost, results and history", usage.New, eval.New, prices.NewLimits, prices.New, history.New, history.NewRead, carry.NewExport, carry.NewImport, budget.New)
 	group("Access", reach.New, access.NewPair, access.NewDevices, access.NewToken, access.NewPassword, access.NewAudit)
 	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, upkeep.NewBackup, upkeep.NewPrune, setup.NewUninstall, daemon.NewVersion)
 	addBuiltins(root, "Setup and upkeep")

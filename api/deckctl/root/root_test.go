@@ -56,6 +56,8 @@ func TestBadUsageIsRefusedBeforeDeckdIsAsked(t *testing.T) {
 		"task add a --pr --no-pr", "task add a --race claude", "task add a --race claude,codex --agent codex", "task add a --mode read", "task add a -b ''",
 		"task ls -s asleep", "task show", "task update 1", "task update 1 -b none,2", "task update 1 -s claimed", "task cancel 1 --discard-unpublished", "task wait 1 --timeout -1s",
 		"scheduler nope", "scheduler on now", "scheduler set", "scheduler set --max -1", "scheduler set --stall 90s", "scheduler set --daily-cost NaN", "scheduler set --auto-review maybe", "events -n 0",
+		"eval", "eval nope", "eval ls -n 0", "eval ls --band great", "eval ls --model ''", "eval show", "eval show e --turn x", "eval judge", "eval scorecard --by year",
+		"eval label e", "eval label e maybe", "eval label e clear --note why", "eval tag e", "eval tag e cooking", "eval rubric cooking", "eval export -n 0", "eval export -o ''",
 		"setup --linger --no-service", "setup now", "uninstall all",
 	} {
 		var stdout strings.Builder
@@ -71,6 +73,7 @@ var needDeckd = []string{
 	"send s hi", "send s hi --wait", "queue s", "cancel s m", "cancel s --all",
 	"usage", "usage --csv", "history", "history show --json", "read s",
 	"task add a", "task ls", "task show 1", "task wait 1", "scheduler", "scheduler on", "events", "peek s",
+	"eval ls --json", "eval export", "eval label e up",
 	"stop s", "seen s", "web --print", "token create n", "devices", "devices revoke n", "audit", "tree", "sim start", "sim stop", "daemon status",
 }
 
