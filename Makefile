@@ -12,7 +12,7 @@ WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html
 WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*') actors/critter/critters.json
 
-.PHONY: build install run demo test lint cross bench dist generate clean
+.PHONY: build install run demo test lint cross bench proof dist generate clean
 
 build: $(WEB_PAGE)
 	$(GOBUILD) -o bin/ $(PROGRAMS)
@@ -57,6 +57,10 @@ cross:
 bench: build
 	bench/lab/install-agents
 	go run ./bench/speed $(BENCHFLAGS)
+
+proof: build
+	bench/lab/install-agents
+	go run ./bench/outcomes/prove $(PROOFFLAGS)
 
 dist: $(WEB_PAGE)
 	@set -e; for platform in $(PLATFORMS); do \
