@@ -19,8 +19,8 @@ func Getenv(env []string, name string) string {
 var ofOuterTerminal = []string{
 	"TERM=", "TERM_PROGRAM", "TERM_SESSION_ID=", "TERMCAP=", "TMUX=", "TMUX_PANE=", "STY=", "ZELLIJ", "ITERM_", "LC_TERMINAL", "KITTY_", "WEZTERM_",
 	"WINDOWID=", "COLUMNS=", "LINES=", "PWD=", "OLDPWD=", "SHLVL=", "_=", "GPG_TTY=", "SSH_TTY=", TerminalVariable + "=",
-	// Those of a service manager, and deckd's own secret.
-	"INVOCATION_ID=", "JOURNAL_STREAM=", "NOTIFY_SOCKET=", "DECKD_DATABASE_URL=",
+	// Those of a service manager, and deckd's own secrets.
+	"INVOCATION_ID=", "JOURNAL_STREAM=", "NOTIFY_SOCKET=", "DECKD_DATABASE_URL=", "DECKD_JUDGE_KEY=",
 }
 
 // ofOuterAgent are those that an agent sets for its own tools. With them, another takes itself for one of those.

@@ -2,6 +2,9 @@ package deck
 
 import "time"
 
+// JudgeFolder is the name of the empty folder in which an agent judges. What runs there is no session.
+const JudgeFolder = ".deckd-judge"
+
 // Rubric is what a model judge checks in the episodes of one category.
 type Rubric struct {
 	Category Category      `json:"category"`

@@ -84,6 +84,9 @@ func (c *Child) Wait() error {
 	return errors.New(why)
 }
 
+// Errors returns the end of what the process has written to stderr.
+func (c *Child) Errors() string { return c.errors.String() }
+
 // Close ends the process and all that it has started.
 func (c *Child) Close() { c.close() }
 

@@ -169,6 +169,9 @@ func (w *statusWatch) look(pid int) []deck.Report {
 	if err != nil || decode(text, &file) != nil || !deck.ValidID(file.Session) {
 		return nil // Caught in mid-write: the rest of the write brings it back.
 	}
+	if deck.FolderName(file.Cwd) == deck.JudgeFolder {
+		return nil
+	}
 	if file.Status == "" && file.Entrypoint == "cli" && file.PeerProtocol > 0 {
 		// The status comes with the prompt. Until then something else has the screen, such as the picker of --resume.
 		if wait := startupPatience - time.Since(time.UnixMilli(file.StartedAt)); wait > 0 {
@@ -258,10 +261,11 @@ func (w *statusWatch) lookAtStartup(pid int) []deck.Report {
 		w.agenda.Add(pid, min(wait, startupPatience))
 		return nil
 	}
-	if delete(w.keys, pid); w.Placements.Launched(Name, process.Lineage(pid)) {
+	dir := process.Dir(pid)
+	if delete(w.keys, pid); w.Placements.Launched(Name, process.Lineage(pid)) || deck.FolderName(dir) == deck.JudgeFolder || !process.Exists(pid) {
 		return nil
 	}
-	return []deck.Report{watch.Startup(Name, pid, key.ModTime(), process.Dir(pid))}
+	return []deck.Report{watch.Startup(Name, pid, key.ModTime(), dir)}
 }
 
 func statusReport(session string, events ...deck.Event) deck.Report {
