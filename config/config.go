@@ -67,6 +67,7 @@ type Config struct {
 	TLS       TLS
 	Projects  Projects
 	Tasks     Tasks
+	Judge     deck.JudgeSettings
 }
 
 // A setting's variable is its key in capitals, after DECKD_, with underscores for dots.
@@ -93,7 +94,7 @@ func settings() []setting {
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},
 		{"requests.blocking_hold", "20s", func(c *Config, value string) error { return setHold(&c.BlockingHold, value) }},
-	}, slices.Concat(agentSettings(), alertSettings(), reachSettings(), projectSettings(), taskSettings())...)
+	}, slices.Concat(agentSettings(), alertSettings(), reachSettings(), projectSettings(), taskSettings(), judgeSettings())...)
 }
 
 // Load reads the settings for a home. The keys of flags are those of the file.
@@ -168,6 +169,8 @@ func readFile(path string, known []setting, config *Config) (map[string]any, err
 			return nil, fmt.Errorf("unknown setting %q; the settings are %s, those of [tasks] and [repos.PATH], and [[prices]]", key, strings.Join(keys, ", "))
 		} else if roots, list := all[key].([]any); list && key == rootsKey {
 			all[key] = joinRoots(roots)
+		} else if list && key == judgedProjectsKey {
+			all[key] = joinJudgedProjects(roots)
 		} else if list {
 			return nil, fmt.Errorf("%s is a list; give it one value", key)
 		}

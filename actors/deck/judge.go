@@ -57,3 +57,24 @@ type JudgeStatus struct {
 	LastError    string    `json:"last_error,omitempty"`
 	JudgedAt     time.Time `json:"judged_at,omitzero"`
 }
+
+// JudgeSettings are a person's choices for the model judge, which is at a URL or else an agent's CLI.
+type JudgeSettings struct {
+	URL, Key, Agent string
+	Model, Effort   string
+	Timeout         time.Duration
+	// Budget is the size of a prompt in bytes.
+	Budget                int
+	PerMinute, DailyCalls int
+	DailyCost             Money
+	// Backlog is how far back it judges unasked; zero means only when asked.
+	Backlog time.Duration
+	// Projects, if there are any, are the only ones whose text it is sent: paths, or names of folders.
+	Projects []string
+}
+
+// Configured reports whether there is a judge.
+func (s JudgeSettings) Configured() bool { return s.URL != "" || s.Agent != "" }
+
+// Secrets are to be redacted whatever their shape.
+func (s JudgeSettings) Secrets() []string { return []string{s.Key} }

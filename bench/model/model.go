@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // What the model says outside a script.
@@ -32,6 +33,7 @@ type Model struct {
 	scripts       []*Script
 	turns, chores Bill
 	headers       sync.Map
+	judge         atomic.Pointer[func(prompt, body string, again bool) Action]
 }
 
 // Script is a run of responses, one for each step.
@@ -117,6 +119,11 @@ func (m *Model) Answer(w http.ResponseWriter, r *http.Request, asked Request) (R
 		w.Header().Set(name.(string), value.(string))
 		return true
 	})
+	if action := m.asJudge(asked.Conversation(), body); action != nil {
+		response := Response{Context: DefaultContext}
+		err := response.add(r.Context(), action)
+		return response, err == nil
+	}
 	if text, ok := asked.Chore(); ok {
 		return Response{Actions: []Action{Say(text)}, Context: DefaultContext, Chore: true}, true
 	}

@@ -80,10 +80,11 @@ func (e *examination) daemon(ctx context.Context) {
 }
 
 func (e *examination) config() {
-	if _, err := config.Load(e.Paths, nil); err != nil {
+	if settings, err := config.Load(e.Paths, nil); err != nil {
 		e.add(connect.Fault, "config_invalid", "deckd would not start with its settings", "correct the setting that `deckctl doctor` names", err.Error())
 	} else {
 		e.ok("config", "the settings are valid")
+		e.judge(settings.Judge)
 	}
 }
 

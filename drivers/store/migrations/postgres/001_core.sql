@@ -183,3 +183,8 @@ CREATE TABLE orchestrators (
     machine TEXT PRIMARY KEY,
     data    TEXT NOT NULL
 );
+
+CREATE TABLE judge_tallies (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
+);
