@@ -1,6 +1,11 @@
 package deck
 
-import "time"
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
 
 // JudgeFolder is the name of the empty folder in which an agent judges. What runs there is no session.
 const JudgeFolder = ".deckd-judge"
@@ -78,3 +83,13 @@ func (s JudgeSettings) Configured() bool { return s.URL != "" || s.Agent != "" }
 
 // Secrets are to be redacted whatever their shape.
 func (s JudgeSettings) Secrets() []string { return []string{s.Key} }
+
+// Allows reports whether a project's text may be sent. A path stands for the folder and all below it.
+func (s JudgeSettings) Allows(project string) bool {
+	return len(s.Projects) == 0 || project != "" && slices.ContainsFunc(s.Projects, func(allowed string) bool {
+		if !filepath.IsAbs(allowed) {
+			return allowed == FolderName(project)
+		}
+		return strings.HasPrefix(project+string(filepath.Separator), strings.TrimSuffix(allowed, string(filepath.Separator))+string(filepath.Separator))
+	})
+}

@@ -31,15 +31,6 @@ type (
 func (j *Judges) Serve(ctx context.Context) error {
 	if j.Unfit != nil {
 		j.Problems.Report(unfit, "error", j.Unfit)
-	} else if j.Backlog > 0 {
-		// In the background, since a request need not wait for all of history.
-		j.jobs.Go(func() {
-			defer j.Problems.Contain("the judge")
-			if err := j.Episodes.CatchUp(ctx); err != nil && ctx.Err() == nil {
-				j.Log.Warn("cannot read episodes for the judge", "error", err)
-			}
-			j.Stir()
-		})
 	}
 	j.mu.Lock()
 	pid := j.System.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return judgeActor{j} }))

@@ -128,7 +128,7 @@ func (j *Judges) ask(ctx context.Context, id string) (judgment deck.Judgment, er
 	switch {
 	case err != nil:
 		return judgment, err
-	case !j.allows(story.Project):
+	case !j.Allows(story.Project):
 		return judgment, deck.Errorf(deck.Forbidden, "its project is not in judge.projects, so nothing was sent")
 	case story.Declined != "":
 		return judgment, deck.Errorf(deck.Conflict, "it cannot be graded: %s", story.Declined)

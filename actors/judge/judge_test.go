@@ -32,8 +32,6 @@ type world struct {
 	price    deck.Money
 }
 
-func (w *world) CatchUp(context.Context) error { return nil }
-
 func (w *world) List(_ context.Context, filter episode.Filter) ([]deck.Episode, error) {
 	w.Lock()
 	defer w.Unlock()

@@ -4,9 +4,7 @@ package judge
 import (
 	"context"
 	"log/slog"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,7 +18,6 @@ import (
 
 // Episodes is what a judge needs of them.
 type Episodes interface {
-	CatchUp(ctx context.Context) error
 	List(ctx context.Context, filter episode.Filter) ([]deck.Episode, error)
 	Story(ctx context.Context, id string) (deck.Story, error)
 	Judged(ctx context.Context, id string, judgment deck.Judgment) error
@@ -78,23 +75,13 @@ func Open(ctx context.Context, options Options) (*Judges, error) {
 	return &Judges{Options: options, tally: tally, shunned: map[string]bool{}}, err
 }
 
-// allows takes a path for the folder and all below it.
-func (j *Judges) allows(project string) bool {
-	return len(j.Projects) == 0 || project != "" && slices.ContainsFunc(j.Projects, func(allowed string) bool {
-		if !filepath.IsAbs(allowed) {
-			return allowed == deck.FolderName(project)
-		}
-		return strings.HasPrefix(project+string(filepath.Separator), strings.TrimSuffix(allowed, string(filepath.Separator))+string(filepath.Separator))
-	})
-}
-
 // list returns the episodes of a kind that the judge may take unasked, the latest first.
 func (j *Judges) list(ctx context.Context, only episode.Only) ([]deck.Episode, error) {
 	if j.Backlog == 0 {
 		return nil, nil
 	}
 	episodes, err := j.Episodes.List(ctx, episode.Filter{Only: only, Since: time.Now().Add(-j.Backlog)})
-	return slices.DeleteFunc(episodes, func(e deck.Episode) bool { return !j.allows(e.Project) }), err
+	return slices.DeleteFunc(episodes, func(e deck.Episode) bool { return !j.Allows(e.Project) }), err
 }
 
 // Status says how the judge stands. j is nil if none is set up.
