@@ -14,7 +14,7 @@ import (
 type claude struct{ Options }
 
 func (c claude) Ask(ctx context.Context, prompt grade.Prompt) (grade.Reply, error) {
-	booth, err := c.openBooth()
+	booth, err := c.openBooth(prompt)
 	defer booth.close()
 	if err != nil {
 		return grade.Reply{}, err
@@ -23,7 +23,7 @@ func (c claude) Ask(ctx context.Context, prompt grade.Prompt) (grade.Reply, erro
 	// Attachments would send any file that the record names after an @.
 	booth.order.Env = slices.Concat([]string{"CLAUDE_CODE_MAX_RETRIES=2"}, booth.order.Env, []string{"CLAUDE_CODE_DISABLE_ATTACHMENTS=1"})
 	args := []string{
-		"-p", "--output-format=stream-json", "--verbose", "--max-turns=1", "--system-prompt=" + prompt.System,
+		"-p", "--output-format=stream-json", "--verbose", "--max-turns=1", "--system-prompt-file=" + booth.system,
 		"--tools=", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
 	}
 	if c.Model != "" {

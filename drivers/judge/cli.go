@@ -21,18 +21,34 @@ type booth struct {
 	files string
 	order deck.Launch
 	agent string
+	// system is the file with the system prompt.
+	system string
 }
 
-func (o Options) openBooth() (booth, error) {
+// openBooth returns one that is to be closed even after an error.
+func (o Options) openBooth(prompt grade.Prompt) (booth, error) {
 	files, err := os.MkdirTemp("", "deckd-judge-")
 	if err != nil {
 		return booth{}, grade.Down("%w", err)
 	}
 	dir := filepath.Join(files, deck.JudgeFolder)
-	return booth{files, deck.Launch{Dir: dir, Env: append(deck.Inherit(o.Env), "PWD="+dir)}, o.Agent}, os.Mkdir(dir, 0o700)
+	b := booth{files: files, order: deck.Launch{Dir: dir, Env: append(deck.Inherit(o.Env), "PWD="+dir)}, agent: o.Agent}
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return b, grade.Down("%w", err)
+	}
+	b.system, err = b.write("instructions.txt", []byte(prompt.System))
+	return b, err
 }
 
 func (b booth) close() { _ = os.RemoveAll(b.files) }
+
+func (b booth) write(name string, text []byte) (path string, err error) {
+	path = filepath.Join(b.files, name)
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		return "", grade.Down("%w", err)
+	}
+	return path, nil
+}
 
 // ran is what an agent has left.
 type ran struct {

@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,7 +25,7 @@ func openCodex(options Options) (grade.Model, error) {
 }
 
 func (c codex) Ask(ctx context.Context, prompt grade.Prompt) (grade.Reply, error) {
-	booth, err := c.openBooth()
+	booth, err := c.openBooth(prompt)
 	defer booth.close()
 	if err != nil {
 		return grade.Reply{}, err
@@ -37,14 +34,14 @@ func (c codex) Ask(ctx context.Context, prompt grade.Prompt) (grade.Reply, error
 	if err != nil {
 		return grade.Reply{}, grade.Down("%w", err)
 	}
-	booth.order.Env = append(booth.order.Env, login.env...)
+	booth.order.Env = slices.Concat(booth.order.Env, login.env, []string{"RUST_LOG=error"})
 	catalog, usual, err := c.toollessCatalog(ctx, booth)
 	if err != nil {
 		return grade.Reply{}, err
 	}
-	catalogFile, systemFile := filepath.Join(booth.files, "models.json"), filepath.Join(booth.files, "instructions.txt")
-	if err := errors.Join(os.WriteFile(catalogFile, catalog, 0o600), os.WriteFile(systemFile, []byte(prompt.System), 0o600)); err != nil {
-		return grade.Reply{}, grade.Down("%w", err)
+	catalogFile, err := booth.write("models.json", catalog)
+	if err != nil {
+		return grade.Reply{}, err
 	}
 	model := cmp.Or(c.Model, usual)
 	args := []string{"exec", "--json", "--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check", "--sandbox=read-only", "--model=" + model}
@@ -55,7 +52,7 @@ func (c codex) Ask(ctx context.Context, prompt grade.Prompt) (grade.Reply, error
 	settings := slices.Concat(login.settings, []string{
 		"approval_policy=never", "agents.enabled=false", "web_search=disabled", "project_doc_max_bytes=0", "skills.include_instructions=false",
 		"tools.experimental_request_user_input.enabled=false", "include_environment_context=false", "include_permissions_instructions=false",
-		setting("model_catalog_json", catalogFile), setting("model_instructions_file", systemFile),
+		setting("model_catalog_json", catalogFile), setting("model_instructions_file", booth.system),
 	})
 	if c.Effort != "" {
 		settings = append(settings, setting("model_reasoning_effort", c.Effort))
