@@ -31,6 +31,16 @@ func Examine(command, home string) Survey {
 	return *s.survey
 }
 
+// ExamineStatement surveys one statement, for a caller that follows the script's order itself. It also returns its here-document.
+func ExamineStatement(statement *syntax.Stmt, variables map[string]string) (survey Survey, document string) {
+	s := scan{variables: variables, functions: map[string]*function{}, survey: &survey}
+	s.statement(statement, input{})
+	for _, redirect := range statement.Redirs {
+		document += s.hereDocument(redirect)
+	}
+	return survey, document
+}
+
 // Program returns a command's name without its folder and case.
 func Program(word string) string { return program(word) }
 

@@ -31,7 +31,11 @@ func unquote(parts []syntax.WordPart, escape *regexp.Regexp, variables map[strin
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text.WriteString(escape.ReplaceAllString(part.Value, "$1"))
+			if strings.Contains(part.Value, `\`) {
+				text.WriteString(escape.ReplaceAllString(part.Value, "$1"))
+			} else {
+				text.WriteString(part.Value)
+			}
 		case *syntax.SglQuoted:
 			text.WriteString(singleQuoted(part))
 		case *syntax.DblQuoted:
