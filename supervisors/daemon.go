@@ -11,6 +11,7 @@ import (
 	"deckd/actors/board"
 	"deckd/actors/chat"
 	"deckd/actors/deck"
+	"deckd/actors/episode"
 	"deckd/actors/health"
 	"deckd/actors/ledger"
 	"deckd/actors/limits"
@@ -40,6 +41,7 @@ type daemon struct {
 	store     *store.Store
 	history   *store.History
 	tasks     *task.Tasks
+	episodes  *episode.Episodes
 	chats     *chat.Chats
 	terminals *terminal.Terminals
 	typist    *typing.Typist

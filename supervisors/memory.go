@@ -17,6 +17,8 @@ const (
 	heavyWork                      = 1000 // in idleAfter
 	// A scan's garbage would double deckd's peak memory. One of text has a core to spare for collecting it.
 	usageGCPercent, textGCPercent = 70, 40
+	// Weighing episodes makes much garbage and keeps little.
+	weighGCPercent = 200
 	// spareThreads let a hook run at once during a scan. Go would make it wait for a reader's turn to end; the kernel does not.
 	spareThreads = 2
 )
@@ -26,6 +28,12 @@ type collector struct {
 	mu       sync.Mutex
 	heavy    bool
 	scanning [deck.TextPass + 1]bool
+	weighing int
+}
+
+func (c *collector) weigh() (done func()) {
+	c.tune(func() { c.weighing++ })
+	return func() { c.tune(func() { c.weighing-- }) }
 }
 
 func (c *collector) bulk(pass deck.Pass) (done func()) {
@@ -41,6 +49,8 @@ func (c *collector) tune(change func()) {
 		debug.SetGCPercent(textGCPercent)
 	case c.scanning[deck.UsagePass]:
 		debug.SetGCPercent(usageGCPercent)
+	case c.weighing > 0:
+		debug.SetGCPercent(weighGCPercent)
 	default:
 		debug.SetGCPercent(map[bool]int{false: lightGCPercent, true: heavyGCPercent}[c.heavy])
 		runtime.SetDefaultGOMAXPROCS()

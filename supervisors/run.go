@@ -144,7 +144,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	storage.add("devices", nil, gate.Serve)
 	storage.add("checkpoint", nil, d.store.Checkpoint)
 	storage.add("memory", nil, func(ctx context.Context) error {
-		return d.gc.trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() }, d.store.Shrink, d.history.Shrink)
+		return d.gc.trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() + d.episodes.Work() }, d.store.Shrink, d.history.Shrink)
 	})
 	d.wireUpkeep(storage)
 	d.wireFiles(storage)
@@ -169,6 +169,8 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	if err := d.wireOrchestrator(ctx, sessions); err != nil {
 		return err
 	}
+	d.wireEpisodes(sessions)
+	d.wireReference()
 	if err := d.wireAlerts(ctx, sessions); err != nil {
 		return err
 	}

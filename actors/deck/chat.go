@@ -40,7 +40,12 @@ type Block struct {
 	Open  bool      `json:"open,omitempty" doc:"It still streams or runs."`
 	Tool  ToolCard  `json:"tool,omitzero"`
 	Media []Media   `json:"media,omitempty"`
+	// Steers marks a user block that joined a running turn. Only a Rereader sets it.
+	Steers bool `json:"-"`
 }
+
+// StoppedNotice is the text of the notice that ends a turn which a person has stopped.
+const StoppedNotice = "The turn was stopped."
 
 // ToolCard is a call with its result.
 type ToolCard struct {

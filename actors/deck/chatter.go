@@ -15,6 +15,13 @@ type Chatter interface {
 	Fork(ctx context.Context, launch ChatLaunch, block string) (session string, err error)
 }
 
+// Rereader is a Chatter that can go through a whole conversation in one pass.
+type Rereader interface {
+	// Reread gives the blocks of Read one by one, the newest first, while each returns true. A block's texts may share
+	// the memory of a long record. It leaves out what a fork has inherited, if the agent's store tells that apart.
+	Reread(ctx context.Context, past Past, each func(Block) bool) error
+}
+
 // Past says where a conversation is. Dir and Transcript are hints, and may be empty.
 type Past struct{ Session, Dir, Transcript string }
 

@@ -16,6 +16,7 @@ const (
 const (
 	Cleared = "cleared"
 	WentOn  = "went on as "
+	MovedOn = "the terminal moved on to another session"
 )
 
 // CompareSessions is the order of the board on every surface.

@@ -1,9 +1,12 @@
 package episode
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/actors/ledger"
 )
 
 // Only narrows a Filter by how far an episode has been judged.
@@ -12,7 +15,7 @@ type Only int
 // The choices. All but Any leave out open episodes.
 const (
 	Any      Only = iota
-	Backlog       // gradeable, not parked now, and with no judgment that counts
+	Backlog       // gradeable, not parked now, and with no judgment that counts for its category
 	Parked        // the same, but parked now
 	Judged        // with a judgment that counts
 	Labelled      // by a person
@@ -24,7 +27,7 @@ type Filter struct {
 	Category     deck.Category
 	Project      string    // a path, or a repository's name
 	Since, Until time.Time // of an episode's end; the second is left out
-	Session      string    // an id, or a prefix of one
+	Session      string    // a whole id
 	Task         string
 	Band         deck.Band
 	Only         Only
@@ -48,4 +51,34 @@ type Mark struct {
 	Category       deck.Category
 	Score, CostUSD *float64
 	Seconds        float64
+}
+
+// Scope checks a person's filter.
+func (e *Episodes) Scope(scope Scope) (filter Filter, err error) {
+	if scope.Agent != "" && !slices.Contains(e.Agents, scope.Agent) {
+		return filter, deck.Errorf(deck.Invalid, "unknown agent %q; deckd knows %s", deck.Line(scope.Agent, deck.NameLimit), strings.Join(e.Agents, ", "))
+	}
+	if err := oneOf("category", scope.Category); err != nil {
+		return filter, err
+	}
+	filter = Filter{Agent: scope.Agent, Model: scope.Model, Category: scope.Category, Project: scope.Project}
+	filter.Since, err = ledger.Since(scope.Since)
+	return filter, err
+}
+
+// oneOf checks a value, unless it is empty.
+func oneOf[T interface {
+	~string
+	Values() []T
+}](what string, value T) error {
+	if value == "" || slices.Contains(value.Values(), value) {
+		return nil
+	}
+	var known []string
+	for _, v := range value.Values() {
+		if v != "" {
+			known = append(known, string(v))
+		}
+	}
+	return deck.Errorf(deck.Invalid, "unknown %s %q; use one of %s", what, deck.Line(string(value), deck.NameLimit), strings.Join(known, ", "))
 }

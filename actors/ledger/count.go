@@ -18,8 +18,7 @@ func (c *Counted) outranks(other *Counted, conversations map[Key]*Conversation) 
 	if c.Conversation == other.Conversation {
 		return c.At.Before(other.At)
 	}
-	mine, theirs := conversations[c.Conversation].Created, conversations[other.Conversation].Created
-	return sooner(mine, theirs) || mine.Equal(theirs) && c.Conversation < other.Conversation
+	return conversations[c.Conversation].older(conversations[other.Conversation])
 }
 
 // count stores the responses that are news, moves the rollups with them, and returns the sessions whose usage changed.

@@ -28,6 +28,7 @@ type lane struct {
 	done, total atomic.Int64 // bytes of the round in progress
 	running     atomic.Bool
 	unreadable  atomic.Int64
+	commits     atomic.Int64
 
 	mu   sync.Mutex
 	next *round

@@ -38,7 +38,10 @@ type Ledger struct {
 	usage, text *lane
 	live        *live
 	observers   []func(sessions []string)
+	indexed     []func(sessions []string)
 	work        atomic.Int64
+	// textAfter is one more than the usage lane's commits when CatchUp last had the text lane follow.
+	textAfter atomic.Int64
 }
 
 // New returns a Ledger that has read nothing yet.
@@ -78,7 +81,7 @@ func (l *Ledger) IndexText(ctx context.Context) error {
 
 // commit stores what a pass has found, whole or not at all.
 func (l *Ledger) commit(ctx context.Context, pass deck.Pass, batches []*batch, bookmarks []*Bookmark) error {
-	var changed []string
+	var changed, read []string
 	err := l.Store.Update(ctx, func(tx Tx) error {
 		conversations, err := l.merge(tx, batches)
 		switch {
@@ -87,6 +90,9 @@ func (l *Ledger) commit(ctx context.Context, pass deck.Pass, batches []*batch, b
 			changed, err = l.count(tx, batches, conversations)
 		default:
 			err = index(tx, batches, conversations)
+			for _, c := range conversations {
+				read = append(read, c.ID)
+			}
 		}
 		if err == nil {
 			err = tx.SaveConversations(slices.Collect(maps.Values(conversations)))
@@ -96,6 +102,11 @@ func (l *Ledger) commit(ctx context.Context, pass deck.Pass, batches []*batch, b
 		}
 		return err
 	})
+	if err == nil && len(read) > 0 {
+		for _, observer := range l.indexed {
+			observer(read)
+		}
+	}
 	if err == nil && len(changed) > 0 {
 		l.live.spent(changed)
 		for _, observer := range l.observers {

@@ -10,6 +10,7 @@ import (
 type Head struct {
 	ID, Agent, Project string
 	UpdatedAt          int64 // Unix milliseconds
+	Entries            int
 }
 
 // Heads lists the conversations that are indexed so far, in no order.

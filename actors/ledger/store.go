@@ -48,6 +48,8 @@ type Store interface {
 	Passages(ctx context.Context, word words.Word) ([]Passage, error)
 	// Said gives the prompts and replies of a passage in order, until each returns false.
 	Said(ctx context.Context, passage Passage, each func(Entry) bool) error
+	// SharedPrompts gives each other conversation that holds some of this one's prompts from a time on, with the time of the last.
+	SharedPrompts(ctx context.Context, conversation Key, from time.Time) (map[Key]time.Time, error)
 	// Position counts the entries before one that Said gave.
 	Position(ctx context.Context, entry Entry) (int, error)
 	Entries(ctx context.Context, conversation Key, offset, limit int, each func(Entry) bool) error

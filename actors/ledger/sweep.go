@@ -187,6 +187,7 @@ func (n *lane) write(ctx context.Context, found <-chan *batch, room *semaphore.W
 		for _, bookmark := range bookmarks {
 			n.stamps[bookmark.Transcript], n.recent[bookmark.Transcript] = bookmark.Stamp, bookmark
 		}
+		n.commits.Add(1)
 		room.Release(bytes)
 		batches, bookmarks, bytes = nil, nil, 0
 	}

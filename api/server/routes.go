@@ -37,6 +37,9 @@ func (r *run) route() {
 	r.routeOrchestrator()
 	r.routeCrons()
 	r.routeMemory()
+	r.routeEpisodes()
+	r.routeScorecard()
+	r.routeReference()
 }
 
 // read adds an operation that takes nothing and cannot fail.

@@ -25,6 +25,7 @@ import (
 	"deckd/actors/cron"
 	"deckd/actors/deck"
 	"deckd/actors/digest"
+	"deckd/actors/episode"
 	"deckd/actors/files"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
@@ -35,6 +36,7 @@ import (
 	"deckd/actors/order"
 	"deckd/actors/prices"
 	"deckd/actors/reach"
+	"deckd/actors/reference"
 	"deckd/actors/rules"
 	"deckd/actors/session"
 	"deckd/actors/task"
@@ -87,6 +89,8 @@ type Server struct {
 	Tasks     *task.Tasks
 	Crons     *cron.Crons
 	Memories  *memory.Memories
+	Episodes  *episode.Episodes
+	Reference *reference.Reference
 	Duties    Duties
 
 	Orchestrator *orchestrator.Orchestrator

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/actors/episode"
 	"deckd/actors/session/fold"
 )
 
@@ -22,6 +23,9 @@ func (s *Store) Expire(ctx context.Context, pruning *deck.Pruning) error {
 		return err
 	}
 	if err := expireDocuments(ctx, s, pruning, &pruning.Requests, "requests", "data", func(r *deck.Request) { r.Expire() }); err != nil {
+		return err
+	}
+	if err := expireDocuments(ctx, s, pruning, new(int64), "episodes", "data", (*episode.Record).Expire); err != nil {
 		return err
 	}
 	return expireDocuments(ctx, s, pruning, &pruning.Sessions, "sessions", "state", func(state *fold.State) { state.Facts.Reply = "" })

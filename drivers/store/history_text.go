@@ -47,9 +47,23 @@ func (h *History) CountConversations(ctx context.Context) (count int, err error)
 // Heads implements ledger.Store.
 func (h *History) Heads(ctx context.Context) ([]ledger.Head, error) {
 	return collect(ctx, h.reader, func(rows *sql.Rows) (head ledger.Head, err error) {
-		err = rows.Scan(&head.ID, &head.Agent, &head.Project, &head.UpdatedAt)
+		err = rows.Scan(&head.ID, &head.Agent, &head.Project, &head.UpdatedAt, &head.Entries)
 		return head, err
-	}, `SELECT id, agent, project, updated_at FROM conversations WHERE entries > 0`)
+	}, `SELECT id, agent, project, updated_at, entries FROM conversations WHERE entries > 0`)
+}
+
+// SharedPrompts implements ledger.Store.
+func (h *History) SharedPrompts(ctx context.Context, conversation ledger.Key, from time.Time) (map[ledger.Key]time.Time, error) {
+	var other, at int64
+	shared := map[ledger.Key]time.Time{}
+	return shared, each(h.unwatched(ctx), h.reader, `
+		SELECT other.conversation, MAX(own.at) FROM entries own CROSS JOIN entries other
+		WHERE own.conversation = ? AND own.at >= ? AND own.role = 'user' AND NOT own.subagent
+		AND other.at = own.at AND other.role = 'user' AND NOT other.subagent AND other.key = own.key AND other.conversation <> own.conversation
+		GROUP BY other.conversation`, []any{int64(conversation), from.UnixMilli()}, []any{&other, &at}, func() bool {
+		shared[ledger.Key(other)] = time.UnixMilli(at).UTC()
+		return true
+	})
 }
 
 // Recent implements ledger.Store.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -121,6 +122,27 @@ func (c *chatter) Read(ctx context.Context, past deck.Past, before string, limit
 	return p.Thread, nil
 }
 
+// Reread implements deck.Rereader.
+func (c *chatter) Reread(ctx context.Context, past deck.Past, each func(deck.Block) bool) error {
+	path := c.transcript(past)
+	if path == "" {
+		return nil
+	}
+	p := page{limit: math.MaxInt32, newest: true, results: map[string]returned{}, known: map[string]bool{}}
+	err := walk(ctx, path, position{}, func(r *stored, blocks []deck.Block, at position) bool {
+		p.Blocks = p.Blocks[:0]
+		p.add(r, blocks, at)
+		return !slices.ContainsFunc(p.Blocks, func(block deck.Block) bool {
+			block.Steers = r.steers()
+			return !each(block)
+		})
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
 // page gathers blocks, newest first.
 type page struct {
 	deck.Thread
@@ -151,7 +173,7 @@ func (p *page) add(r *stored, blocks []deck.Block, at position) (more bool) {
 		if block.Kind == deck.ToolBlock {
 			p.finish(&block)
 		}
-		p.known[block.ID], p.Blocks = true, append(p.Blocks, block)
+		p.known[strings.Clone(block.ID)], p.Blocks = true, append(p.Blocks, block)
 	}
 	if r.opens(blocks) {
 		p.newest = false

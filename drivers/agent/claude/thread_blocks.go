@@ -156,7 +156,7 @@ func heard(notice deck.Block, content parts) deck.Block {
 	prompt := deck.Block{ID: notice.ID, Kind: deck.UserBlock, At: notice.At}
 	switch text := content.text(); {
 	case strings.HasPrefix(text, interruptPrefix):
-		notice.Text = "The turn was stopped."
+		notice.Text = deck.StoppedNotice
 	case strings.HasPrefix(text, "<local-command-stdout>") && strings.HasPrefix(plain(text), "Compacted"): // The boundary has said so.
 	case strings.HasPrefix(text, "<local-command-std"), strings.HasPrefix(text, "<bash-std"):
 		notice.Text = plain(text)

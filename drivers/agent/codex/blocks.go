@@ -28,7 +28,7 @@ func notice(id string, at time.Time, text string) deck.Block {
 }
 
 func interruption(turn string, at time.Time) deck.Block {
-	return notice(turn+"-end", at, "The turn was stopped.")
+	return notice(turn+"-end", at, deck.StoppedNotice)
 }
 
 // failure gives the cause of a failed turn, and the fix where there is one.

@@ -134,6 +134,34 @@ func (c *chatter) Read(ctx context.Context, past deck.Past, before string, limit
 	return page, err
 }
 
+// Reread implements deck.Rereader.
+func (c *chatter) Reread(ctx context.Context, past deck.Past, each func(deck.Block) bool) (err error) {
+	// A block waits for the one before it, which tells whether it began its turn.
+	var held deck.Block
+	turn, more := "", true
+	for s := range c.home.stretches(past) {
+		if s.ordinal+s.end > 0 && threadOf(s.path) != past.Session {
+			break
+		}
+		reader := storedReader{home: c.home, cwd: cmp.Or(past.Dir, s.head.Cwd), legacy: s.head.HistoryMode != paginated}
+		err = s.backward(ctx, 0, func(r *storedRecord, _ int64) bool {
+			if block, shown := reader.block(r); shown {
+				held.Steers = turn != "" && turn == r.Payload.Turn && block.Kind != deck.NoticeBlock
+				more = held.Kind == "" || each(held)
+				held, turn = block, r.Payload.Turn
+			}
+			return more
+		})
+		if err != nil || !more {
+			return err
+		}
+	}
+	if held.Kind != "" {
+		each(held)
+	}
+	return nil
+}
+
 // turnOf finds the turn that a user block is in.
 func (h home) turnOf(ctx context.Context, session, block string) (turn string, err error) {
 	found := false

@@ -127,7 +127,7 @@ func (m *message) ending() (block deck.Block, found bool) {
 	block = deck.Block{ID: m.ID + ":end", Kind: deck.NoticeBlock, At: m.at()}
 	switch {
 	case m.Error != nil && m.Error.Name == aborted:
-		block.Text = "Interrupted."
+		block.Text = deck.StoppedNotice
 	case m.Error != nil:
 		block.Kind, block.Text = deck.ErrorBlock, m.Error.explain(time.UnixMilli(max(m.Time.Created, m.Time.Completed)))
 	case bool(m.Summary) && !m.running():

@@ -104,6 +104,19 @@ func (c *chatter) Read(ctx context.Context, past deck.Past, before string, limit
 	return page, err
 }
 
+// Reread implements deck.Rereader.
+func (c *chatter) Reread(ctx context.Context, past deck.Past, each func(deck.Block) bool) error {
+	tried := false
+	_, err := c.archive.conversation(ctx, past.Session, func(stored *storedThread) error {
+		if tried { // Blocks that were given cannot be taken back.
+			return errRestless
+		}
+		tried = true
+		return stored.reread(ctx, each)
+	})
+	return err
+}
+
 // Open implements deck.Chatter.
 func (c *chatter) Open(ctx context.Context, order deck.ChatLaunch, sink deck.ChatSink) (_ deck.ChatProcess, err error) {
 	if order.Launch, err = enlist(order); err != nil {

@@ -128,7 +128,7 @@ func (r *record) events() (events []deck.Event, known bool) {
 }
 
 var endings = map[string]string{
-	"left":        "the terminal moved on to another session",
+	"left":        deck.MovedOn,
 	"deleted":     "the session was deleted",
 	"archived":    "the session was archived",
 	"crowded out": "the server has too many newer sessions",

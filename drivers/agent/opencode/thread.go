@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"slices"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/jsonl"
@@ -115,6 +116,42 @@ func (t *storedThread) page(ctx context.Context, before string, limit int) (page
 	})
 	slices.Reverse(page.Blocks)
 	return page, err
+}
+
+// reread ends where a fork's copies begin, which keep their times.
+func (t *storedThread) reread(ctx context.Context, each func(deck.Block) bool) error {
+	var created int64
+	if err := t.tx.QueryRowContext(ctx, `SELECT time_created FROM session WHERE id = ?`, t.id).Scan(&created); err != nil {
+		return err
+	}
+	// Prompts wait for the response before them, which tells whether they joined its turn.
+	var prompts []deck.Block
+	give := func(blocks []deck.Block) bool {
+		return !slices.ContainsFunc(blocks, func(block deck.Block) bool { return !each(block) })
+	}
+	err := t.backward(ctx, t.end, func(m *message) (bool, error) {
+		if m.Time.Created < created {
+			return false, nil
+		}
+		blocks, err := t.blocks(ctx, m)
+		if slices.Reverse(blocks); m.Role == "user" {
+			prompts = append(prompts, blocks...)
+			return true, err
+		}
+		completed := time.UnixMilli(m.Time.Completed).UTC()
+		for i := range prompts {
+			prompts[i].Steers = m.Error == nil && prompts[i].At.Before(completed)
+		}
+		if len(blocks) > 0 && !m.running() && (blocks[0].Kind != deck.ToolBlock || blocks[0].Tool.Result == deck.NotRun) {
+			blocks[0].At = completed // It may end the turn.
+		}
+		blocks, prompts = append(prompts, blocks...), nil
+		return give(blocks), err
+	})
+	if err == nil {
+		give(prompts)
+	}
+	return err
 }
 
 // afterExchange returns the first message that a fork at a user block leaves out, if there is one.

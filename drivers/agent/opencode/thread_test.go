@@ -65,7 +65,7 @@ func TestAThreadIsReadInPagesAndCutForForks(t *testing.T) {
 
 	want := []string{
 		"user Fix it. media", "thinking Hm.", "tool failed make no rule", "tool not_run rm a The user rejected it", "tool succeeded media",
-		"notice The conversation was compacted.", "reply Fixed.", "user /review a", "notice Interrupted.", "user Again.", "tool ls a open",
+		"notice The conversation was compacted.", "reply Fixed.", "user /review a", "notice " + deck.StoppedNotice, "user Again.", "tool ls a open",
 	}
 	for limit := range len(want) + 2 {
 		s.same(fmt.Sprint("in pages of ", limit), tell(s.thread(id, limit)), want)

@@ -187,3 +187,51 @@ CREATE TABLE judge_tallies (
     machine TEXT PRIMARY KEY,
     data    TEXT NOT NULL
 );
+
+-- No score reads these. A series is a digest of the judge and the sample.
+CREATE TABLE reference_verdicts (
+    machine TEXT NOT NULL,
+    episode TEXT NOT NULL,
+    series  TEXT NOT NULL,
+    data    TEXT NOT NULL,
+    PRIMARY KEY (machine, episode, series)
+);
+
+-- data is an episode with its verdicts, and reading what it takes to follow its edits. The other columns repeat what queries choose by.
+CREATE TABLE episodes (
+    id           TEXT PRIMARY KEY,
+    machine      TEXT NOT NULL,
+    session      TEXT NOT NULL,
+    ended_at     INTEGER NOT NULL,
+    agent        TEXT NOT NULL,
+    model        TEXT NOT NULL,
+    category     TEXT NOT NULL,
+    project      TEXT NOT NULL,
+    project_name TEXT NOT NULL,
+    task         TEXT NOT NULL,
+    band         TEXT NOT NULL,
+    score        REAL,
+    cost         REAL,
+    seconds      REAL NOT NULL,
+    gradeable    INTEGER NOT NULL,
+    judged       INTEGER NOT NULL,
+    labelled     INTEGER NOT NULL,
+    judge_from   INTEGER,
+    following    INTEGER NOT NULL,
+    body_at      INTEGER,
+    data         TEXT NOT NULL,
+    reading      TEXT
+);
+CREATE INDEX episodes_by_session ON episodes (session);
+-- It covers a scorecard, which so reads no row.
+CREATE INDEX episodes_by_end ON episodes (ended_at, id, gradeable, agent, model, category, score, cost, seconds, project, project_name);
+CREATE INDEX episodes_following ON episodes (project, following) WHERE following > 0;
+CREATE INDEX episodes_by_body ON episodes (body_at, id) WHERE body_at IS NOT NULL;
+
+-- How each session stood when it was last cut into episodes.
+CREATE TABLE episode_bookmarks (
+    machine TEXT NOT NULL,
+    session TEXT NOT NULL,
+    data    TEXT NOT NULL,
+    PRIMARY KEY (machine, session)
+);

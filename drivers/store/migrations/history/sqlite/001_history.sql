@@ -59,6 +59,8 @@ CREATE TABLE entries (
     text         TEXT NOT NULL,
     UNIQUE (conversation, at, key)
 );
+-- Finds the prompts that a fork has copied.
+CREATE INDEX prompts_by_time ON entries (at) WHERE role = 'user' AND NOT subagent;
 
 -- A passage is a stretch of a conversation that is indexed as one. deckd splits and folds the words itself.
 CREATE TABLE passages (
