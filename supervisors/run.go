@@ -171,6 +171,9 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	}
 	d.wireEpisodes(sessions)
 	d.wireReference()
+	if err := d.wireJudges(ctx, sessions); err != nil {
+		return err
+	}
 	if err := d.wireAlerts(ctx, sessions); err != nil {
 		return err
 	}

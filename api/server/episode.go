@@ -43,6 +43,9 @@ func (r *run) routeEpisodes() {
 		if err == nil {
 			health, err = r.Episodes.Health(c.ctx, filter)
 		}
+		if err == nil {
+			health.Judge, err = r.Judges.Status(c.ctx)
+		}
 		return health, err
 	})
 }

@@ -38,6 +38,7 @@ func (r *run) route() {
 	r.routeCrons()
 	r.routeMemory()
 	r.routeEpisodes()
+	r.routeJudges()
 	r.routeScorecard()
 	r.routeReference()
 }

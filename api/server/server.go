@@ -29,6 +29,7 @@ import (
 	"deckd/actors/files"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
+	"deckd/actors/judge"
 	"deckd/actors/ledger"
 	"deckd/actors/limits"
 	"deckd/actors/memory"
@@ -90,6 +91,7 @@ type Server struct {
 	Crons     *cron.Crons
 	Memories  *memory.Memories
 	Episodes  *episode.Episodes
+	Judges    *judge.Judges // nil unless one is set up
 	Reference *reference.Reference
 	Duties    Duties
 
