@@ -52,8 +52,17 @@ func Changes(ctx context.Context, dir string, since time.Time) (changes deck.Cha
 	return changes, nil
 }
 
-// inert returns a runner at the checkout's root. An agent can write to its repository's config, and deckd runs outside its sandbox.
+// inert returns a disarmed runner at the checkout's root.
 func inert(ctx context.Context, dir string) (runner, error) {
+	git, err := disarmed(ctx, dir)
+	if err == nil {
+		git.dir, err = git.run("rev-parse", "--show-toplevel")
+	}
+	return git, err
+}
+
+// disarmed returns a runner that starts no other program. An agent can write to its repository's config, and deckd runs outside its sandbox.
+func disarmed(ctx context.Context, dir string) (runner, error) {
 	git := runner{ctx: ctx, dir: dir, env: []string{"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0"}}
 	settings := [][2]string{
 		{"core.fsmonitor", ""}, {"core.hooksPath", os.DevNull}, {"core.splitIndex", "false"}, {"core.bigFileThreshold", "2m"},
@@ -69,8 +78,7 @@ func inert(ctx context.Context, dir string) (runner, error) {
 		}
 	}
 	git.configure(settings)
-	git.dir, err = git.run("rev-parse", "--show-toplevel")
-	return git, err
+	return git, nil
 }
 
 // stageElsewhere makes untracked files count, by marking them in a copy of the index.

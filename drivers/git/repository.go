@@ -1,5 +1,5 @@
 // Package git finds the repository and branch of a session's folder, shows its changes and makes worktrees.
-// Unasked, it only reads git's files, since a repository's config can make git run any command.
+// Unasked, it only reads git's files, or runs plumbing that is disarmed, since a repository's config can make git run any command.
 package git
 
 import (

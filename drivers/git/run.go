@@ -88,7 +88,12 @@ func joinList(entries []string) string { return strings.Join(entries, "\x00") }
 
 // stream ends git if read has had enough.
 func (r *runner) stream(read func(*bufio.Reader) (whole bool), args ...string) error {
+	return r.streamFed("", read, args...)
+}
+
+func (r *runner) streamFed(input string, read func(*bufio.Reader) (whole bool), args ...string) error {
 	command, complaint := r.command(args)
+	command.Stdin = strings.NewReader(input)
 	output, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()

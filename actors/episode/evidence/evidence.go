@@ -1,9 +1,10 @@
 // Package evidence judges an episode from its record alone, with no model.
+// It runs nothing, and only Follow looks beyond the story, at the commits of its repository.
 package evidence
 
 import (
-	"context"
-	"time"
+	"math"
+	"slices"
 
 	"deckd/actors/deck"
 )
@@ -11,31 +12,47 @@ import (
 // Version changes with the rules. A reading of another version is to be made again.
 const Version = 1
 
+// decisive is the least weight of a clue that can make a score alone.
+const decisive = 0.5
+
 // Reading is what an episode's record shows. It is stored as JSON.
 type Reading struct {
 	Found []deck.Clue `json:"found,omitempty"`
+	Edits *Trace      `json:"edits,omitempty"`
 }
 
-// History is the commits of repositories.
-type History interface{}
-
-// Classify says what kind of work a story is.
-func Classify(*deck.Story) deck.Category { return deck.Coding }
-
-// Decline says why a story cannot be graded, or returns "".
-func Decline(*deck.Story) string { return "" }
-
 // Read finds a story's clues.
-func Read(*deck.Story) Reading { return Reading{} }
-
-// Follow brings the fate of the edits of one repository's episodes up to date.
-func Follow(context.Context, History, string, []*Reading) error { return nil }
+func Read(story *deck.Story) Reading {
+	q := inquiry{record: recordOf(story), asked: requestOf(story)}
+	q.weighTests()
+	q.weighBuilds()
+	q.weighTask()
+	q.weighTampering()
+	q.weighReport()
+	q.weighEnding()
+	q.weighPerson()
+	q.weighCalls()
+	return Reading{Found: q.clues, Edits: q.trace()}
+}
 
 // Clues returns what speaks for and against the work.
-func (r *Reading) Clues() []deck.Clue { return r.Found }
+func (r *Reading) Clues() []deck.Clue {
+	if r.Edits == nil || r.Edits.Fate == nil {
+		return r.Found
+	}
+	return append(slices.Clip(r.Found), *r.Edits.Fate)
+}
 
-// Score is from 0 to 1, or nil where the record shows nothing either way.
-func (r *Reading) Score() *float64 { return nil }
+// Score is the logistic function of the sum of the weights, or nil where no clue is decisive.
+func (r *Reading) Score() *float64 {
+	sum, decided := 0.0, false
+	for _, clue := range r.Clues() {
+		sum, decided = sum+clue.Weight, decided || math.Abs(clue.Weight) >= decisive
+	}
+	if !decided {
+		return nil
+	}
+	return new(rounded(1 / (1 + math.Exp(-sum))))
+}
 
-// Settled reports whether following the edits again is pointless.
-func (r *Reading) Settled(time.Time) bool { return true }
+func rounded(value float64) float64 { return math.Round(value*100) / 100 }
