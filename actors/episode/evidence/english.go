@@ -176,7 +176,7 @@ func reportOf(reply string) (r report) {
 	for _, s := range sentences(reply, limit) {
 		unable := s.index("couldnt,could not,cant,cannot,unable to,wasnt able to,not able to,not been able to,havent been able to,failed to,didnt manage to,did not manage to,havent,have not")
 		switch {
-		case unable >= 0 && (s[:unable].has("i,im,ive,we") || unable == 1) && s[unable-1:].has("fix,fixed,solve,solved,resolve,finish,finished,complete,figure out,work out,get it,get this,get the tests,make it,make the tests,find the cause,find the bug,implement"),
+		case unable >= 0 && (s[:unable].has("i,im,ive,we") || unable == 1) && !s.has("unrelated,pre existing,preexisting,separate,other") && s[unable-1:].has("fix,fixed,solve,solved,resolve,finish,finished,complete,figure out,work out,get it,get this,get the tests,make it,make the tests,find the cause,find the bug,implement"),
 			s.has("i give up,giving up,im stuck,i am stuck,gave up,remains unfixed,is not fixed,isnt fixed,remains unresolved"):
 			r.givesUp, r.admits = true, true
 		case s.has("still fail,still fails,still failing,still broken,still red,not pass,dont pass,doesnt pass,not passing,tests fail,test fails,are failing,is failing,remaining failure,remaining failures,"+

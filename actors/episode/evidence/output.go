@@ -20,6 +20,7 @@ type summary struct {
 	unstarted, cutOff bool
 	cases, suites     []string // those that failed
 	lines             int
+	ran               string // how many tests Python has counted
 }
 
 func (s *summary) passed() bool { return s.total || len(s.pieces) > 0 }
@@ -89,7 +90,11 @@ func (s *summary) line(line string) {
 			s.pieces = append(s.pieces, "")
 		}
 	case first == "OK" && (rest == "" || rest[0] == '('):
-		s.total = !s.empty // Python says so after "Ran 0 tests" too.
+		// Python says so too where no test ran, or all were skipped.
+		s.empty = s.empty || rest == "(skipped="+s.ran+")"
+		s.total = !s.empty
+	case first == "Ran" && strings.Contains(rest, " test") && rest[0] != '0':
+		s.ran, _, _ = strings.Cut(rest, " ")
 	case oneOf(first, "FAIL FAILED FAILURES! Failed! panic: AssertionError AssertionError:"),
 		startsAny(line, "BUILD FAILED", "[INFO] BUILD FAILURE", "** TEST FAILED", "error: could not compile", "error: test failed", "npm ERR! Test failed", "Some tests failed"),
 		startsAny(line, "make: ***", "make[") && strings.Contains(line, "] Error "), strings.Contains(line, ": error TS"):
