@@ -47,3 +47,9 @@ func TestJudgeSettings(t *testing.T) {
 		}
 	}
 }
+
+func TestTheJudgesKeyIsNotInherited(t *testing.T) {
+	if got := deck.Inherit([]string{"DECKD_JUDGE_KEY=hunter2", "HOME=/h"}); !slices.Equal(got, []string{"HOME=/h"}) {
+		t.Errorf("agents and commands get %v", got)
+	}
+}
