@@ -219,8 +219,8 @@ func (r *Repos) find(root string) (repo, error) {
 		found = other
 	}
 	switch known := append([]string{""}, r.Agents...); {
-	case !slices.Contains(known, found.Worker.Agent):
-		err = fmt.Errorf("%s: agent is %q; use %s", found.table, found.Worker.Agent, strings.Join(r.Agents, ", "))
+	case !slices.Contains(append(known, deck.AutoAgent), found.Worker.Agent):
+		err = fmt.Errorf("%s: agent is %q; use %s or auto", found.table, found.Worker.Agent, strings.Join(r.Agents, ", "))
 	case !slices.Contains(append(known, deck.OtherAgent), found.Review.Agent):
 		err = fmt.Errorf("%s: reviewer is %q; use %s or other", found.table, found.Review.Agent, strings.Join(r.Agents, ", "))
 	}

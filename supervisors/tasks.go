@@ -21,7 +21,7 @@ func (d *daemon) wireTasks(ctx context.Context, sessions *session.Sessions) (err
 		Store: d.store, Chats: d.chats, Sessions: sessions, System: sessions.System(), Problems: d.problems, Log: d.log,
 		Agents: slices.Sorted(maps.Keys(d.chats.Chatters)), Spent: d.spentBy, PollEvery: d.settings.Tasks.Poll, CommandTime: process.CommandTime,
 		Limits: d.limits.List, Reset: (&proceed.Planner{Limits: d.limits.List, Read: refusal.Read}).Reset,
-		Workspaces: places.workspaces, Runner: places.jobs, Forge: &gh.Forge{Git: places.workspaces}, Settings: places.repos.Settings,
+		Workspaces: places.workspaces, Runner: places.jobs, Forge: &gh.Forge{Git: places.workspaces}, Settings: places.repos.Settings, Advise: d.advise,
 	})
 	if err != nil {
 		return err

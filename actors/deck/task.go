@@ -112,6 +112,9 @@ func (TaskWorkspace) Values() []TaskWorkspace { return []TaskWorkspace{InRepo, I
 // OtherAgent as a reviewer asks for an installed agent that is not the worker's.
 const OtherAgent = "other"
 
+// AutoAgent as a new task's worker leaves the agent and the model to the scorecard.
+const AutoAgent = "auto"
+
 // Casting chooses an agent. An empty model or effort leaves the choice to it.
 type Casting struct {
 	Agent  string `json:"agent,omitempty"`
@@ -215,6 +218,7 @@ func (t *Task) IsParent() bool { return t.Workspace == InPortfolio || len(t.Race
 // TaskWork is the part of a task that is too long for a list.
 type TaskWork struct {
 	Prompt  string       `json:"prompt"`
+	Choice  string       `json:"choice,omitempty" doc:"Where its agent was 'auto': whom deckd chose, and why."`
 	Result  string       `json:"result,omitempty" doc:"Its worker's last reply."`
 	Checks  []TaskCheck  `json:"checks" doc:"The last ten runs of its setup and verify commands, oldest first."`
 	Reviews []TaskReview `json:"reviews" doc:"The last ten, oldest first."`

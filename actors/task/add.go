@@ -22,6 +22,9 @@ const (
 // Add queues a task. A repeat under the command's key returns the first, also after a restart.
 func (t *Tasks) Add(ctx context.Context, command deck.Command, wanted deck.NewTask) (deck.TaskDetail, error) {
 	record, err := t.Check(ctx, command.By, wanted)
+	if err == nil {
+		err = t.choose(ctx, &record)
+	}
 	if err != nil {
 		return deck.TaskDetail{}, err
 	}
@@ -63,7 +66,7 @@ func (t *Tasks) Check(ctx context.Context, by deck.Principal, wanted deck.NewTas
 	if !r.IsParent() {
 		r.Casting = castLike(r.Casting, settings.Worker)
 	}
-	return r, cmp.Or(checkShape(&r, wanted), t.cast(ctx, &r))
+	return r, cmp.Or(checkShape(&r, wanted), checkAuto(r.Casting), t.cast(ctx, &r))
 }
 
 var onlyPeople = deck.Errorf(deck.Forbidden, "only a person can set a task's verify command, mode, review, publishing or status")
@@ -142,7 +145,7 @@ func (t *Tasks) cast(ctx context.Context, r *Record) error {
 	for _, agent := range named {
 		err = cmp.Or(err, t.checkAgent(cmp.Or(agent, "an empty name")))
 	}
-	return cmp.Or(err, t.checkAgent(r.Agent), t.checkAgent(r.Reviewer.Agent, deck.OtherAgent))
+	return cmp.Or(err, t.checkAgent(r.Agent, deck.AutoAgent), t.checkAgent(r.Reviewer.Agent, deck.OtherAgent))
 }
 
 func (t *Tasks) checkAgent(agent string, others ...string) error {
@@ -166,6 +169,9 @@ func (t *Tasks) insert(ctx context.Context, record Record) (string, error) {
 	d.ID, d.CreatedAt, d.by = strconv.Itoa(last+1), d.now, d.By
 	if err := cmp.Or(t.block(ctx, d, d.BlockedBy), t.admit(ctx, d)); err != nil {
 		return "", err
+	}
+	if d.Choice != "" {
+		d.log("task.chosen", "%s", d.Choice)
 	}
 	drafts := []*draft{d}
 	if d.Parent != "" {

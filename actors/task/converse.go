@@ -82,7 +82,9 @@ func (k *talk) open() error {
 		order := k.order()
 		order.Duty = k.duty
 		started, err := k.Chats.Start(k.ctx, order, k.cast.Agent, k.dir, chat.Change{Model: &k.cast.Model, Effort: &k.cast.Effort})
-		if err != nil {
+		if deck.CodeOf(err) == deck.Invalid && k.task.Advised && k.duty.Role == deck.AsWorker {
+			return k.dropAdvice(err)
+		} else if err != nil {
 			return cannotStart(err)
 		}
 		session = started.ID

@@ -20,6 +20,8 @@ type Progress struct {
 	Seq   int   `json:"seq,omitempty"`
 	Place Place `json:"place,omitzero"`
 	SetUp bool  `json:"set_up,omitempty"`
+	// Advised means that its model is the scorecard's choice.
+	Advised bool `json:"advised,omitempty"`
 	// Access is its worker's, as settled when it last started.
 	Access deck.Access `json:"access,omitempty"`
 

@@ -36,6 +36,8 @@ type Options struct {
 	Limits func(ctx context.Context) ([]deck.Limit, error)
 	// Reset says whether a turn failed on a usage limit, and when that resets if it is known.
 	Reset func(ctx context.Context, agent string, failure deck.Event) (at time.Time, limited bool)
+	// Advise recommends one of the installed agents for a task's text.
+	Advise func(ctx context.Context, text string, installed []string) (deck.Recommendation, error)
 	// PollEvery is how often a pull request is looked at.
 	PollEvery time.Duration
 

@@ -86,11 +86,13 @@ func (t *Tasks) update(ctx context.Context, d *draft, change deck.TaskChange) er
 		d.Approved, d.Worker.Briefed = "", false
 	}
 	if set(&names, "agent", &d.Agent, change.Agent) {
-		d.Model, d.Effort = "", ""
+		d.Model, d.Effort, d.Choice, d.Advised = "", "", "", false
 		d.retire()
 	}
 	if model, effort := set(&names, "model", &d.Model, change.Model), set(&names, "effort", &d.Effort, change.Effort); model || effort {
-		d.Worker.Recast = true
+		if d.Worker.Recast = true; model {
+			d.Choice, d.Advised = "", false
+		}
 	}
 	switch {
 	case len(names) > atAnyTime && d.atWork():
@@ -124,6 +126,9 @@ func (t *Tasks) update(ctx context.Context, d *draft, change deck.TaskChange) er
 		}
 	}
 	d.Title, d.Result = strings.TrimSpace(d.Title), deck.ClipMiddle(d.Result, deck.TextLimit)
+	if d.Agent == deck.AutoAgent && d.Workspace == deck.InPortfolio {
+		return cmp.Or(checkTexts(&d.Record), checkAuto(d.Casting))
+	}
 	return cmp.Or(checkTexts(&d.Record), t.checkAgent(d.Agent))
 }
 

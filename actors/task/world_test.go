@@ -117,6 +117,9 @@ func (c chatter) Open(ctx context.Context, launch deck.ChatLaunch, sink deck.Cha
 	if c.disk.off.Load() {
 		return nil, errOff
 	}
+	if launch.Model == "retired" {
+		return nil, deck.Errorf(deck.Invalid, "there is no such model")
+	}
 	if launch.Session != "" && c.world.forgetful.Swap(false) {
 		return nil, deck.Errorf(deck.Conflict, "its transcript is gone")
 	}

@@ -84,6 +84,7 @@ var allowed = map[string]string{
 
 	"listEpisodes": read, "getEpisode": read, "exportEpisodes": read, "evalHealth": read, "getScorecard": read, "recommend": read, "listRubrics": read,
 	"labelEpisode": answer, "tagEpisode": answer, "reclassify": act, "judgeEpisode": act,
+	"planReference": admin, "askReference": admin, "getAgreement": read,
 
 	"listChats": read, "tagChat": act, "listProjects": act, "projectIndex": act, "listOffers": act, "closeOffer": act, "restart": act,
 	"listMacros": admin, "saveMacro": admin, "removeMacro": admin, "runMacro": admin, "getRun": act, "stopRun": act,

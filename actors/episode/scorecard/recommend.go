@@ -72,7 +72,7 @@ func choose(rows []deck.ScoreRow, episodes string) deck.Recommendation {
 		return deck.Recommendation{Rows: field, Reason: fmt.Sprintf(
 			"The candidates cannot be told apart yet: %s leads (%s), but chance could explain how it differs from %s.", name(pick), figures(pick, episodes), strings.Join(level, ", "))}
 	}
-	why := "has the best assured quality"
+	why := "ranks first"
 	if pick != leader {
 		why = fmt.Sprintf("costs least for each success of those whose quality is about that of %s (%.2f) or better", name(leader), leader.Quality.Value)
 	}

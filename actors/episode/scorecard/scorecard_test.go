@@ -39,7 +39,9 @@ func runs(n int, who string, category deck.Category, score, cost float64) marks 
 	return slices.Repeat(marks{mark}, n)
 }
 
-func coding(n int, who string, score, cost float64) marks { return runs(n, who, deck.Coding, score, cost) }
+func coding(n int, who string, score, cost float64) marks {
+	return runs(n, who, deck.Coding, score, cost)
+}
 
 func TestRowsKeepUnknownApartFromZero(t *testing.T) {
 	card, _ := scorecard.Of(t.Context(), slices.Concat(
@@ -77,7 +79,7 @@ func TestRecommend(t *testing.T) {
 		"quality before cost":  {slices.Concat(good, poor), "", "good", "$4.00 for each success"},
 		"a cheaper peer":       {slices.Concat(good, coding(40, "codex:cheap", 0.87, 1)), "", "cheap", "costs least"},
 		"unpriced is not free": {slices.Concat(good, poor, coding(40, "codex:local", 0.89, unknown)), "", "good", "cannot be told apart from codex:local"},
-		"nor is it dear":       {slices.Concat(good, poor, coding(90, "codex:local", 0.93, unknown)), "", "local", "best assured quality"},
+		"nor is it dear":       {slices.Concat(good, poor, coding(90, "codex:local", 0.93, unknown)), "", "local", "ranks first"},
 		"alike":                {slices.Concat(good, coding(40, "codex:twin", 0.89, 3.9)), "", "", "cannot be told apart"},
 		"no mixed or unknown":  {slices.Concat(good, poor, coding(99, "codex:mixed", 1, 0.1), coding(99, "codex:", 1, 0.1), coding(99, "codex:unknown", 1, 0.1)), "", "good", ""},
 		"from all categories":  {slices.Concat(good, poor), deck.Debugging, "good", "too few debugging episodes"},

@@ -24,16 +24,20 @@ func AgentFlag(cmd *cobra.Command, value *string) {
 // ProjectFlag adds --project, which turns a folder into its project's path.
 func ProjectFlag(cmd *cobra.Command, path *string) {
 	textFlag(cmd, "project", "only the project that holds the folder `DIR`", func(dir string) (err error) {
-		if *path, err = filepath.Abs(dir); err != nil {
-			return err
-		}
-		// Agents record their folder without links. One that is gone can only be meant as it is written.
-		if resolved, err := filepath.EvalSymlinks(*path); err == nil {
-			*path = git.Project(resolved)
-		}
-		return nil
+		*path, err = ProjectOf(dir)
+		return err
 	})
 	_ = cmd.MarkFlagDirname("project") // The flag exists.
+}
+
+// ProjectOf returns the path of the project that holds a folder.
+func ProjectOf(dir string) (string, error) {
+	path, err := filepath.Abs(dir)
+	// Agents record their folder without links. One that is gone can only be meant as it is written.
+	if resolved, gone := filepath.EvalSymlinks(path); err == nil && gone == nil {
+		path = git.Project(resolved)
+	}
+	return path, err
 }
 
 // TextFlag adds a flag that may not be blank: a script's unset variable must not widen a selection.

@@ -4,12 +4,13 @@ package eval
 import (
 	"context"
 	"os"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/reference"
 	"deckd/api/ops"
 )
 
@@ -29,7 +30,7 @@ episode.`,
   deckctl eval scorecard --since 30d
   deckctl eval recommend --category debugging`,
 	}, newList(env), newShow(env), newScorecard(env), newRecommend(env), newLabel(env), newTag(env), newJudge(env),
-		newHealth(env), newRubric(env), newReclassify(env), newExport(env))
+		newHealth(env), newRubric(env), newReclassify(env), newExport(env), reference.NewReference(env), reference.NewAgreement(env))
 }
 
 // options are what every command has.
@@ -66,19 +67,16 @@ func scopeFlags(cmd *cobra.Command, scope *ops.EpisodeScope) {
 	cli.AgentFlag(cmd, &scope.Agent)
 	cli.TextFlag(cmd, &scope.Model, "model", "only this `MODEL`")
 	cli.ChoiceFlag(cmd, &scope.Category, "category", scope.Category.Values(), "only this kind of work")
-	cli.ProjectFlag(cmd, &scope.Project)
-	cmd.Flag("project").Usage += ", or has that name"
+	cli.TextFlag(cmd, &scope.Project, "project", "only the project that holds the folder `DIR`, or has that name")
+	_ = cmd.MarkFlagDirname("project") // The flag exists.
 	cli.TextFlag(cmd, &scope.Since, "since", "from this `DAY`: YYYY-MM-DD, today, yesterday, or 7d")
-	cmd.PreRun = func(*cobra.Command, []string) { scope.Project = nameUnlessFolder(scope.Project) }
-}
-
-// nameUnlessFolder takes back the path that --project has made of a word that names nothing in this folder.
-func nameUnlessFolder(path string) string {
-	here, _ := os.Getwd() // Without it the flag has failed.
-	if info, err := os.Stat(path); (err != nil || !info.IsDir()) && filepath.Dir(path) == here {
-		return filepath.Base(path)
+	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
+		info, missing := os.Stat(scope.Project)
+		if missing == nil && info.IsDir() || strings.ContainsAny(scope.Project, `/\`) {
+			scope.Project, err = cli.ProjectOf(scope.Project)
+		}
+		return err
 	}
-	return path
 }
 
 func filterFlags(cmd *cobra.Command, filter *ops.EpisodeFilter) {

@@ -23,6 +23,7 @@ func newAdd(env *cli.Env) *cobra.Command {
 
 It works in a worktree of a repository, in an empty scratch folder, or as a
 portfolio that is split into tasks for the repositories in --repo.
+--agent auto follows "deckctl eval recommend", and says what it chose.
 The repository's settings in config.toml stand in for the flags left out.`,
 		Example: `  deckctl task add "Fix the login form" -f issue.md --verify "make test"
   deckctl task add "Document it" --blocked-by 1 --agent codex --reviewer other
@@ -62,7 +63,7 @@ func PrintAdded(env *cli.Env, task deck.TaskDetail, asJSON bool) error {
 	if outlook == "" { // The scheduler was quicker than the reply.
 		outlook = "It is " + task.Status.Words() + "."
 	}
-	env.Note("%s", env.Err.Wrap("Added task "+task.ID+". "+outlook, 0))
+	env.Note("%s", env.Err.Wrap(cli.JoinSet(" ", "Added task "+task.ID+".", task.Choice, outlook), 0))
 	return nil
 }
 

@@ -29,7 +29,7 @@ func NewFlags(cmd *cobra.Command, env *cli.Env) *Flags {
 	f.text.add(cmd, "`TEXT` on what to do; the title by default")
 	cli.TextFlag(cmd, &f.wanted.Repo, "repo -r", "the repository around `DIR`; . by default")
 	cli.ChoiceFlag(cmd, &f.wanted.Workspace, "workspace -w", f.wanted.Workspace.Values(), "where it works")
-	castingFlags(cmd, &f.wanted.Casting, "the worker", cli.ChatAgents())
+	castingFlags(cmd, &f.wanted.Casting, "the worker", append(cli.ChatAgents(), deck.AutoAgent))
 	cmd.Flags().StringSliceVar(&f.wanted.Race, "race", nil, "2 to 4 `AGENTS` each do it: claude:opus,codex")
 	priorityFlag(cmd, &f.wanted.Priority)
 	cli.TextFlag(cmd, &f.wanted.Verify, "verify -v", "the `COMMAND` that must pass")

@@ -129,6 +129,7 @@ func (o *showOptions) printFields(task *deck.TaskDetail, asked map[string]deck.R
 		prose("Detail", about)
 	}
 	prose("Outlook", screen.Plain.Of(task.Outlook))
+	prose("Choice", screen.Plain.Of(task.Choice))
 	if task.Needs != "" && task.Status != deck.TaskDone && (task.Reason == "" || !strings.Contains(task.Needs, task.Reason)) {
 		prose("Needs you", screen.Yellow.Of(task.Needs))
 	}

@@ -68,6 +68,13 @@ export interface AgentHealth {
   labelled: number;
 }
 
+export interface Agreement {
+  /** One for each reference judge and sample. */
+  references: ReferenceGroup[];
+  /** Against your own labels. */
+  labels: Comparison[];
+}
+
 export interface Alert {
   /** The same on every channel and in every retry. */
   id: string;
@@ -636,6 +643,22 @@ export interface Comment {
   text: string;
 }
 
+export interface Comparison {
+  of: Scorer;
+  /** Where it is of a reference judge, which. */
+  judge?: string;
+  against: Scorer;
+  n: number;
+  /** The mean absolute difference. */
+  mae: Estimate;
+  /** The mean difference: above 0, it is the more generous. */
+  bias: Estimate;
+  same_band: number;
+  /** Counts, with a row for each of its bands and a column for each of the other's: success, partial, fail. */
+  bands: number[][];
+  largest: Disagreement[];
+}
+
 export interface ConversationPage {
   /** The session's id. */
   id: string;
@@ -773,6 +796,8 @@ export interface CronRun {
   finished_at?: string;
   updated_at: string;
   prompt: string;
+  /** Where its agent was 'auto': whom deckd chose, and why. */
+  choice?: string;
   /** Its worker's last reply. */
   result?: string;
   /** The last ten runs of its setup and verify commands, oldest first. */
@@ -869,6 +894,15 @@ export interface DigestRow {
   waits: number;
   waited_millis: number;
   cost: Totals;
+}
+
+export interface Disagreement {
+  episode: string;
+  title: string;
+  score: number;
+  against: number;
+  /** The reference judge's. */
+  summary?: string;
 }
 
 export interface DreamSetup {
@@ -1969,6 +2003,77 @@ export interface Recommendation {
   rows: ScoreRow[];
 }
 
+export interface ReferenceCall {
+  agent?: string;
+  model?: string;
+  effort?: string;
+  sample: string;
+  /** The item's. */
+  digest: string;
+}
+
+export interface ReferenceGroup {
+  judge: string;
+  sample: string;
+  verdicts: number;
+  parked: number;
+  /** Verdicts that are left out, since their episode has grown or changed its category. */
+  stale: number;
+  comparisons: Comparison[];
+}
+
+export interface ReferenceItem {
+  episode: string;
+  title: string;
+  project: string;
+  category: Category;
+  local_score: number;
+  /** Of its prompt. */
+  bytes: number;
+  /** A quarter of the bytes, without what the agent adds. */
+  tokens: number;
+  redactions: number;
+  condensed?: boolean;
+  /** askReference takes it, and sends no other prompt. */
+  digest: string;
+}
+
+export interface ReferencePlan {
+  /** Its model, with the effort after an @. */
+  judge: string;
+  agent: string;
+  /** Names the way in which the episodes were drawn. */
+  sample: string;
+  /** Whose score an episode needs to be in the pool: judge or evidence. */
+  local: Scorer;
+  /** The first day, as YYYY-MM-DD. */
+  since: string;
+  until: string;
+  /** Of the judge, the sample and every prompt. */
+  digest: string;
+  /** How many episodes the sample is drawn from. */
+  pool: number;
+  /** Those of the pool that have this judge's verdict already. */
+  judged: number;
+  /** Those that are left out after two failures. */
+  parked: number;
+  /** Those that were passed over, since no record of their turns is left. */
+  unreadable: number;
+  items: ReferenceItem[];
+}
+
+export interface ReferenceVerdict {
+  episode: string;
+  judge: string;
+  sample: string;
+  /** Null if the call has failed. */
+  judgment: Judgment | null;
+  error?: string;
+  /** Those that were the episode's own. A missing login, say, is not. */
+  failures?: number;
+  parked?: boolean;
+}
+
 export interface Request {
   id: string;
   session: string;
@@ -2242,6 +2347,8 @@ export interface Scorecard {
   rows: ScoreRow[];
   total: ScoreRow;
 }
+
+export type Scorer = "judge" | "evidence" | "reference" | "label";
 
 export interface Screen {
   /** A line for each row, after any scrollback that was asked for. */
@@ -2721,6 +2828,8 @@ export interface TaskDetail {
   finished_at?: string;
   updated_at: string;
   prompt: string;
+  /** Where its agent was 'auto': whom deckd chose, and why. */
+  choice?: string;
   /** Its worker's last reply. */
   result?: string;
   /** The last ten runs of its setup and verify commands, oldest first. */
@@ -3139,6 +3248,12 @@ export interface Operations {
   expose: { params: None; body: Opening; result: Reach };
   /** Admit a device that is known by a client certificate. */
   createPanel: { params: None; body: NewPanel; result: Panel };
+  /** List the episodes that a reference judge would be sent next. It sends nothing. */
+  planReference: { params: { agent?: string; model?: string; effort?: string; category?: Category; local?: Scorer; local_band?: Band; projects?: string; since?: string; until?: string; expect?: string; limit?: number; retry_parked?: boolean }; body: undefined; result: ReferencePlan };
+  /** Send one episode of a plan to its reference judge. A caller that leaves ends the call, and nothing is recorded. */
+  askReference: { params: { id: string }; body: ReferenceCall; result: ReferenceVerdict };
+  /** Compare the model judge and the evidence with the reference judges, and all three with your labels. */
+  getAgreement: { params: { judge?: string; sample?: string; since?: string; top?: number }; body: undefined; result: Agreement };
   /** List the rules, oldest first. */
   listRules: { params: None; body: undefined; result: Rule[] };
   /** Add a rule, or return the one that says the same. It holds from the next call on. */
@@ -3410,6 +3525,9 @@ export const routes = {
   getReach: { method: "GET", path: "/v1/reach", scope: "view" },
   expose: { method: "POST", path: "/v1/reach", scope: "admin" },
   createPanel: { method: "POST", path: "/v1/panels", scope: "admin" },
+  planReference: { method: "GET", path: "/v1/eval/reference", scope: "admin" },
+  askReference: { method: "POST", path: "/v1/episodes/{id}/reference", scope: "admin" },
+  getAgreement: { method: "GET", path: "/v1/eval/agreement", scope: "view" },
   listRules: { method: "GET", path: "/v1/rules", scope: "view" },
   addRule: { method: "POST", path: "/v1/rules", scope: "admin" },
   removeRule: { method: "DELETE", path: "/v1/rules/{id}", scope: "admin" },

@@ -6,6 +6,7 @@ import { Modal } from "../shell/Modal";
 import { focusOnMount } from "../shell/shortcuts";
 import { may } from "../state/access";
 import { taskLink } from "../state/route";
+import { Words } from "../text/Text";
 import { Command, Outlook } from "./Commands";
 import { closeDialog, openDialog } from "./dialog";
 import { formOf, newTaskOf, rememberChoices } from "./form";
@@ -57,6 +58,11 @@ function Added({ added, onAnother }: { added: TaskDetail; onAnother: () => void 
   return (
     <Modal title={`Added #${task.id}: ${task.title}`} onClose={closeDialog} dismiss="Done" command={command}>
       <div role="status">
+        {task.choice && (
+          <p>
+            <Words text={task.choice} />
+          </p>
+        )}
         <Outlook task={task} />
       </div>
       <div class="actions">

@@ -8,7 +8,7 @@ import { Field, Toggle } from "../shell/Field";
 import { Select } from "../shell/Select";
 import { projectName } from "../text/format";
 import { atWork, modes, priorities } from "./describe";
-import { racing, shapeOf, type TaskForm } from "./form";
+import { auto, racing, shapeOf, type TaskForm } from "./form";
 
 interface Props {
   form: TaskForm;
@@ -51,7 +51,7 @@ export function TaskFields(props: Props) {
     if (!editing && branch && !form.repo && repos[0]) onChange({ ...form, repo: repos[0] });
   });
   const withChosen = (known: string[], chosen: string) =>
-    [...new Set([...known, chosen])].filter((one) => one && one !== racing);
+    [...new Set([...known, chosen])].filter((one) => one && one !== racing && one !== auto);
   const onAgent = (agent: string) =>
     onChange({ ...form, agent, model: "", effort: "", race: form.race || agents.slice(0, 2).join(", ") });
 
@@ -81,6 +81,7 @@ export function TaskFields(props: Props) {
             options={[
               ...(editing ? [] : [byDefault]),
               ...named(withChosen(agents, form.agent)),
+              ...(editing ? [] : [[auto, "Auto, by the scorecard"] as const]),
               ...(branch && !editing ? [[racing, "Race several"] as const] : []),
             ]}
             disabled={locked}
@@ -123,6 +124,7 @@ function RareFields(props: Props & { agents: string[] }) {
   const { form, onChange, recurring, editing, agents } = props;
   const bind = binder(props);
   const { works, branch, single } = shapeOf(form);
+  const cast = form.agent !== auto;
   const locked = editing && atWork(editing);
   const yesOrNo = [["yes", "Open one"] as const, ["no", "None"] as const];
   const byHand = (["queued", "blocked", "done", "failed"] as const).filter((status) => status !== editing?.status);
@@ -132,8 +134,8 @@ function RareFields(props: Props & { agents: string[] }) {
       <div class="pairs">
         <Select label="Priority" options={priorities.map((name, i) => [`${i}`, name] as const)} {...bind("priority")} />
         {works && <Select label="Mode" options={[byDefault, ...modes]} disabled={locked} {...bind("mode")} />}
-        {single && <Field label="Model" code placeholder="Default" disabled={locked} {...bind("model")} />}
-        {works && <Field label="Effort" code placeholder="Default" disabled={locked} {...bind("effort")} />}
+        {single && cast && <Field label="Model" code placeholder="Default" disabled={locked} {...bind("model")} />}
+        {works && cast && <Field label="Effort" code placeholder="Default" disabled={locked} {...bind("effort")} />}
         {!recurring && <Field label="Blocked by" code placeholder="3, 7" {...bind("blockedBy")} />}
         {!recurring && !editing && works && <Field label="Part of portfolio" code {...bind("parent")} />}
         {branch && single && (

@@ -28,6 +28,8 @@ export interface TaskForm {
 
 /** Stands in the place of an agent. No agent's name begins like this. */
 export const racing = "+race";
+/** Leaves the agent and its model to deckd. */
+export const auto = "auto";
 
 export function formOf(task?: Partial<NewTask> & { result?: string }): TaskForm {
   const last = (name: keyof typeof lastKeys) => (task ? null : localStorage.getItem(lastKeys[name])) ?? "";
