@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -84,7 +85,7 @@ func (t *tally) each(prefix string, counts func(deck.AgentHealth) map[string]int
 		maps.Copy(keys, counts(agent))
 	}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		t.share(prefix+words(key), func(a deck.AgentHealth) int { return counts(a)[key] })
+		t.share(prefix+strings.ReplaceAll(key, "_", " "), func(a deck.AgentHealth) int { return counts(a)[key] })
 	}
 }
 

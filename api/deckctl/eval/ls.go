@@ -88,7 +88,7 @@ func about(e *deck.Episode) screen.Styled {
 	case e.Label != deck.NoLabel:
 		return screen.Plain.Of("(thumbs " + string(e.Label) + ") " + title(e))
 	case e.Declined != "":
-		return screen.Dim.Of("(declined: " + words(e.Declined) + ") " + title(e))
+		return screen.Dim.Of("(declined) " + title(e) + " · " + e.Declined)
 	case e.Boundary == deck.StillOpen:
 		return screen.Plain.Of("(open) " + title(e))
 	}

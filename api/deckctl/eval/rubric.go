@@ -19,7 +19,7 @@ func newRubric(env *cli.Env) *cobra.Command {
 	return o.finish(&cobra.Command{
 		Use:       "rubric [CATEGORY]",
 		Aliases:   []string{"rubrics"},
-		Short:     "List what a model judge checks, with each check's share of the score",
+		Short:     "List what a model judge checks, with each check's weight",
 		ValidArgs: strings.Fields(cli.Join(deck.Coding.Values(), " ")),
 		Args:      cobra.MaximumNArgs(1),
 	}, o.listRubrics)

@@ -76,6 +76,9 @@ func newJudge(env *cli.Env) *cobra.Command {
 
 func (o *showOptions) printGrounds(e *deck.EpisodeDetail) {
 	o.printFields(e)
+	if e.Declined != "" && len(e.Clues)+len(e.Judgments) == 0 {
+		return
+	}
 	o.heading("Evidence", "")
 	if len(e.Clues) == 0 {
 		o.Out.Printf("  %s\n", screen.Dim.Of("Nothing in its record speaks for or against it."))
@@ -98,9 +101,7 @@ func (o *showOptions) printFields(e *deck.EpisodeDetail) {
 	o.Out.Field("Episode", screen.Bold.Of(e.ID))
 	o.field("Title", screen.Plain.Of(title(&e.Episode)))
 	o.field("Score", verdict(&e.Episode))
-	if e.Score != nil {
-		o.field("Declined", screen.Plain.Of(words(e.Declined)))
-	}
+	o.field("Declined", screen.Plain.Of(e.Declined))
 	o.field("Parked", screen.Yellow.Of(e.Parked))
 	category := string(e.Category)
 	if e.Tagged {
@@ -133,6 +134,9 @@ func (o *showOptions) printJudgment(j *deck.Judgment, e *deck.Episode) {
 	}
 	if j.Condensed {
 		about += "; it saw the middle in short"
+	}
+	if e.JudgeScore == nil {
+		about += "; it no longer counts, since the episode has changed"
 	}
 	o.heading("Judge", about)
 	o.item(screen.Styled{}, 2, screen.Plain.Of(j.Summary))

@@ -63,7 +63,7 @@ func verdict(e *deck.Episode) screen.Styled {
 	case e.Score != nil:
 		shown.Text += " " + string(e.Band) + " (" + from + ")"
 	case e.Declined != "":
-		shown.Text += " (declined: " + words(e.Declined) + ")"
+		shown.Text += " (declined)"
 	case e.Boundary == deck.StillOpen:
 		shown.Text += " (still open, and nothing speaks for or against it yet)"
 	default:
@@ -73,9 +73,6 @@ func verdict(e *deck.Episode) screen.Styled {
 }
 
 func title(e *deck.Episode) string { return cmp.Or(e.Title, "(no prompt)") }
-
-// words turns a code such as next_prompt into words.
-func words(code string) string { return strings.ReplaceAll(code, "_", " ") }
 
 // citing is empty for no turns.
 func citing(turns []int) string {

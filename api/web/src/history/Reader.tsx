@@ -5,7 +5,17 @@ import { useQuery } from "../api/useQuery";
 import { Resume } from "../launch/Resume";
 import { Facts } from "../shell/Facts";
 import { sessions } from "../state/board";
-import { changesLink, chatLink, choices, choose, chosen, conversationLink, historyLink, sessionLink } from "../state/route";
+import {
+  changesLink,
+  chatLink,
+  choices,
+  choose,
+  chosen,
+  conversationLink,
+  evalLink,
+  historyLink,
+  sessionLink,
+} from "../state/route";
 import { Clamp } from "../text/Clamp";
 import { formatCount, formatDollars, formatMoment, formatWhole } from "../text/format";
 import { Markdown } from "../text/Markdown";
@@ -47,6 +57,7 @@ export function Reader({ id }: { id: string }) {
         {live && <a href={sessionLink(id)}>Open the live session</a>}
         {data && <a href={chatLink(data.id)}>Open as chat</a>}
         {data && <a href={changesLink(id)}>Changes</a>}
+        {data && <a href={evalLink("episodes", { session: data.id })}>Episodes</a>}
         {data && !live && <Resume of={data} />}
       </div>
       {!data && !failure && <Scanning />}

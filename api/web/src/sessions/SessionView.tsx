@@ -11,7 +11,7 @@ import { may } from "../state/access";
 import { sessions } from "../state/board";
 import { visible } from "../state/clock";
 import { attempt } from "../state/messages";
-import { boardLink, conversationLink } from "../state/route";
+import { boardLink, conversationLink, evalLink } from "../state/route";
 import { TaskOfSession } from "../tasks/TaskOfSession";
 import { TerminalCard } from "../terminal/TerminalCard";
 import { useFollow } from "../terminal/useFollow";
@@ -61,6 +61,7 @@ export function SessionView({ id }: { id: string }) {
               <SessionFacts session={session} detail={detail} />
               <Unpriced models={session.unpriced_models} />
               {hasConversation(session) && <a href={conversationLink(session.id)}>Read the whole conversation</a>}
+              <a href={evalLink("episodes", { session: session.id })}>See its episodes</a>
             </section>
             {detail && <Evidence detail={detail} />}
           </div>

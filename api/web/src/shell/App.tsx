@@ -5,6 +5,7 @@ import { token } from "../api/token";
 import { ChangesView } from "../changes/ChangesView";
 import { ChatView } from "../chat/ChatView";
 import { DigestView, WhileAway } from "../digest/Digest";
+import { Eval } from "../eval/Eval";
 import { HistoryView } from "../history/HistoryView";
 import { Reader } from "../history/Reader";
 import { Inbox } from "../inbox/Inbox";
@@ -61,6 +62,9 @@ function View({ route }: { route: Route }) {
     case "tasks":
     case "task":
       return <Tasks route={route} />;
+    case "eval":
+    case "episode":
+      return <Eval route={route} />;
     case "alerts":
       return <AlertsView />;
     case "rules":

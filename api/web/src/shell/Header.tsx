@@ -4,7 +4,7 @@ import { useQuery } from "../api/useQuery";
 import { stillUrl } from "../critter/sprites";
 import { inboxCount } from "../inbox/notices";
 import { checkLink, lastHeard, link, restarting } from "../state/connection";
-import { boardLink, historyLink, newChatLink, route, systemLink, tasksLink, usageLink } from "../state/route";
+import { boardLink, evalLink, historyLink, newChatLink, route, systemLink, tasksLink, usageLink } from "../state/route";
 import { theme, toggleTheme } from "../state/theme";
 import { tasksInUse } from "../tasks/needs";
 import { formatSoon, plural } from "../text/format";
@@ -58,6 +58,14 @@ function Navigation() {
       </a>
       <a href={usageLink} aria-current={view === "usage" && "page"} aria-keyshortcuts="u" data-global>
         Usage
+      </a>
+      <a
+        href={evalLink()}
+        aria-current={(view === "eval" || view === "episode") && "page"}
+        aria-keyshortcuts="g"
+        data-global
+      >
+        Eval
       </a>
       <a href={historyLink} aria-current={view === "history" && "page"} aria-keyshortcuts="h" data-global>
         History

@@ -19,7 +19,7 @@ const keys: [string[], string][] = [
   [["m"], "Show all of a long text"],
   [["o", "Enter"], "Open the session"],
   [["/"], "Filter sessions, or search history"],
-  [["b", "w", "i", "u", "h"], "Go to the board, tasks, a new chat, usage or history"],
+  [["b", "w", "i", "u", "g", "h"], "Go to the board, tasks, a new chat, usage, evaluation or history"],
   [["Esc"], "Cancel, or leave a session or conversation"],
   [["?"], "Show this list"],
 ];

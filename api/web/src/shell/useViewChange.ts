@@ -20,7 +20,7 @@ addEventListener("click", ({ target }) => {
 export function useViewChange(viewKey: string, main: RefObject<HTMLElement>) {
   useLayoutEffect(() => {
     const { view } = route.peek();
-    const back = view === "board" || view === "history" || view === "tasks" ? exit : undefined;
+    const back = ["board", "history", "tasks", "eval"].includes(view) ? exit : undefined;
     const card = back && document.querySelector<HTMLElement>(`[data-item][href="${CSS.escape(back.link ?? "")}"]`);
     (card ?? main.current)?.focus({ preventScroll: true });
     scrollTo(0, card ? scrollY + card.getBoundingClientRect().top - back.top : 0);

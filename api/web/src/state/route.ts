@@ -6,10 +6,15 @@ export type Route =
   | { view: "conversation" | "request"; id: string }
   | { view: "chat"; id?: string }
   | { view: "tasks"; tab: TasksTab }
-  | { view: "task"; id: string };
+  | { view: "task"; id: string }
+  | { view: "eval"; tab: EvalTab }
+  | { view: "episode"; id: string };
 
 export const tasksTabs = ["board", "crons", "memory", "events"] as const;
 export type TasksTab = (typeof tasksTabs)[number];
+
+export const evalTabs = ["scorecard", "episodes", "health", "rubrics", "agreement"] as const;
+export type EvalTab = (typeof evalTabs)[number];
 
 export const boardLink = "#/";
 export const alertsLink = "#/alerts";
@@ -23,6 +28,16 @@ export const tasksLink = "#/tasks";
 export const taskLink = (id: string) => `${tasksLink}/${id}`;
 
 export const tabLink = (tab: TasksTab) => (tab === "board" ? tasksLink : `${tasksLink}/${tab}`);
+
+/** Choices that are empty are left out. */
+export function evalLink(tab: EvalTab = "scorecard", choices: Record<string, string | undefined> = {}): string {
+  const query = new URLSearchParams(
+    Object.entries(choices).filter((choice): choice is [string, string] => !!choice[1]),
+  );
+  return `#/eval${tab === "scorecard" ? "" : `/${tab}`}${query.size ? `?${query.toString()}` : ""}`;
+}
+
+export const episodeLink = (id: string) => `#/eval/${id}`;
 
 /** Session ids hold only characters that are safe in a URL. */
 export const sessionLink = (id: string) => `#/session/${id}`;
@@ -58,6 +73,10 @@ function parse(): Route {
   if (task) return { view: "task", id: task };
   const tab = tasksTabs.find((tab) => path() === tabLink(tab));
   if (tab) return { view: "tasks", tab };
+  const evalTab = evalTabs.find((tab) => path() === evalLink(tab));
+  if (evalTab) return { view: "eval", tab: evalTab };
+  const [, episode] = /^#\/eval\/(\w[\w.:-]*)$/.exec(path()) ?? [];
+  if (episode) return { view: "episode", id: episode };
   const id = query().get("id");
   if (id && path() === "#/conversation") return { view: "conversation", id };
   const views = ["alerts", "rules", "digest", "usage", "history", "system"] as const;

@@ -8,6 +8,7 @@ export const topics = {
   macros: signal(0),
   servers: signal(0),
   tasks: signal(0),
+  episodes: signal(0),
   crons: signal(0),
   memory: signal(0),
 } satisfies Record<Topic, unknown>;

@@ -11,7 +11,7 @@ import { Panel } from "../shell/Panel";
 import { may } from "../state/access";
 import { visible } from "../state/clock";
 import { attempt } from "../state/messages";
-import { chatLink, taskLink, tasksLink } from "../state/route";
+import { chatLink, evalLink, taskLink, tasksLink } from "../state/route";
 import { Clamp } from "../text/Clamp";
 import { formatDollars, formatMoment, plural, sentence } from "../text/format";
 import { Markdown } from "../text/Markdown";
@@ -84,6 +84,9 @@ function Shown({ task }: { task: TaskDetail }) {
         <div class="side">
           <Panel title="Facts">
             <TaskFacts task={task} />
+            {task.started_at && !isParent(task) && (
+              <a href={evalLink("episodes", { task: task.id })}>See its episodes</a>
+            )}
           </Panel>
           <Panel title="Events">
             <Clamp whole="all events">
@@ -208,6 +211,7 @@ function TaskFacts({ task }: { task: TaskDetail }) {
     "Part of": task.parent && links([task.parent]),
     "Blocked by": links(task.blocked_by),
     Agent: words(task.agent, task.model, task.effort),
+    Choice: task.choice,
     Mode: modes.find(([mode]) => mode === task.mode)?.[1],
     Verify: exact(task.verify),
     Reviewer: task.no_review ? "none" : words(reviewer?.agent, reviewer?.model, reviewer?.effort),
