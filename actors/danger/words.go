@@ -127,5 +127,5 @@ func program(word string) string {
 }
 
 func isComputed(name string) bool {
-	return strings.ContainsAny(name, unknown+pipeFile) || pattern.MatchString(name)
+	return strings.ContainsAny(name, unknown+pipeFile) || strings.ContainsAny(name, "*?[{") && pattern.MatchString(name)
 }

@@ -78,7 +78,8 @@ func (v *Verdicts) inherit(from *Verdicts) {
 
 // weigh reads a story's evidence.
 func weigh(story *deck.Story, expired bool, lastingTitle string) (*Record, error) {
-	story.Category = evidence.Classify(story)
+	reading := evidence.Read(story)
+	story.Category = reading.Category
 	story.Declined = evidence.Decline(story)
 	r := &Record{Episode: story.Episode, Findings: Findings{
 		Version: evidence.Version, Guess: story.Category, Sparse: story.Sparse, Expired: expired, Endings: map[deck.TurnEnding]int{},
@@ -93,7 +94,6 @@ func weigh(story *deck.Story, expired bool, lastingTitle string) (*Record, error
 	if story.Sparse && story.Task == "" {
 		r.LastingTitle = lastingTitle
 	}
-	reading := evidence.Read(story)
 	err := r.take(&reading, Unfollowed)
 	r.Digest = deck.Digest(string(r.Reading))
 	if story.Sparse { // It has no diff to follow, and its folder may be another machine's.

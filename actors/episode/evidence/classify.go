@@ -8,24 +8,23 @@ import (
 	"deckd/actors/deck"
 )
 
-// Classify says what kind of work a story is, from what it did and then from what it was asked.
-func Classify(story *deck.Story) deck.Category {
-	switch story.Role {
+// category goes by what was done, and then by what was asked.
+func (q *inquiry) category() deck.Category {
+	switch q.story.Role {
 	case deck.AsReviewer:
 		return deck.Reviewing
 	case deck.AsMain:
 		return deck.Coordinating
 	case deck.AsAgent, deck.AsWorker:
 	}
-	r, asked := recordOf(story), requestOf(story)
+	r, asked := q.record, q.asked
 	codes := r.edit.happened() || asked.change && !r.planned
-	first := r.tests.first
 	switch {
 	case r.delegations >= 2 && r.delegations >= r.edits:
 		return deck.Coordinating
 	case codes && asked.refactor && !asked.fix:
 		return deck.Refactoring
-	case codes && (asked.fix || !asked.change && first != nil && first.outcome == failed && r.firstEdit.after(first.moment)):
+	case codes && (asked.fix || !asked.change && r.failedAtFirst()):
 		return deck.Debugging
 	case codes:
 		return deck.Coding
@@ -53,10 +52,9 @@ func Decline(story *deck.Story) string {
 	var edited bool
 	for i := range turns {
 		for j := range turns[i].Blocks {
-			switch block := &turns[i].Blocks[j]; {
-			case block.Kind == deck.ToolBlock:
+			if block := &turns[i].Blocks[j]; block.Kind == deck.ToolBlock {
 				calls, edited = calls+1, edited || block.Tool.Activity == deck.Editing
-			case block.Kind == deck.ReplyBlock:
+			} else if block.Kind == deck.ReplyBlock {
 				replied += utf8.RuneCountInString(strings.TrimSpace(block.Text))
 			}
 		}

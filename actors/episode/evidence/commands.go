@@ -17,8 +17,10 @@ const (
 	quiet = "echo printf cd pushd popd tail head cat tee true set exit sleep export source ."
 	// probes change nothing, and may fail as a way of answering.
 	probes = "ls grep egrep rg ag find fd wc pwd which type test [ diff cmp stat file tree sed awk nl sort uniq cut tr jq env date du false"
-	// formatters leave the meaning of code as it is.
-	formatters = "gofmt goimports gofumpt prettier black isort rustfmt clang-format"
+	// formatters and linters leave the meaning of code as it is.
+	formatters = "gofmt goimports gofumpt prettier black isort rustfmt clang-format eslint ruff mypy flake8 golangci-lint shellcheck"
+	// writers put into their files what the command says, or what other files hold.
+	writers = "echo printf cat tee rm unlink mv cp truncate awk jq head tail grep true :"
 )
 
 // shell follows a shell call. It reports whether a failure of that call is an ordinary answer.
@@ -46,6 +48,9 @@ func (r *record) shell(command string, tool *deck.ToolCard) (expected bool) {
 			expected = r.step(one, tool) && expected
 		case r.stashed: // It tries the code as it was.
 		default:
+			if slices.ContainsFunc(one.words, updatesSnapshots) {
+				r.change(".", &change{path: snapshots, blind: true})
+			}
 			current.moment, current.said, current.outcome = r.tick(), end.said, end.judge(one, &current.scope, i >= lastRisk)
 			stopped = one.vouched && current.outcome == failed && tool.Result == deck.Failed
 			r.ran(current, tool.Output)
@@ -59,6 +64,13 @@ func (r *record) shell(command string, tool *deck.ToolCard) (expected bool) {
 		}
 	}
 	return expected
+}
+
+// snapshots stands for the files that a runner was told to bring into line with the code.
+const snapshots = "__snapshots__/" + unnamed
+
+func updatesSnapshots(word string) bool {
+	return oneOf(word, "-update --update --updateSnapshot --update-snapshots --snapshot-update --test-update-snapshots")
 }
 
 // runsOf returns the steps that test or build by their index, and the index of the last step that could well fail.
@@ -102,11 +114,7 @@ func (r *record) endingOf(tool *deck.ToolCard, steps []step, runs map[int]*run) 
 			echoed[strings.TrimSpace(line)] = true
 		}
 	}
-	end = ending{result: tool.Result, output: tool.Output, said: summarise(tool.Output, echoed), alone: len(runs) == 1}
-	if r.story.Sparse && r.story.Agent == "codex" && end.result == deck.Succeeded {
-		end.result = "" // Its hooks carry no exit code.
-	}
-	return end
+	return ending{result: tool.Result, output: tool.Output, said: summarise(tool.Output, echoed), alone: len(runs) == 1}
 }
 
 func (r *record) ran(current *run, output string) {
@@ -127,12 +135,12 @@ func (r *record) step(s *step, tool *deck.ToolCard) (looks bool) {
 	switch {
 	case name == "git":
 		return r.git(s, tool.Result == deck.Succeeded || !s.vouched && tool.Result != "")
-	case oneOf(name, formatters):
+	case oneOf(name, formatters), oneOf(name, "make npm pnpm yarn cargo go just") && oneOf(s.words[len(s.words)-1], "lint fmt format clippy"):
 	case oneOf(name, "apply_patch applypatch patch"):
 		r.patch(s)
 	case oneOf(name, "sed perl") && len(s.written) > 0:
 		r.stream(s)
-	case len(s.written) > 0 && (name == "" || oneOf(name, "echo printf cat tee rm unlink mv cp truncate awk jq head tail grep true :")):
+	case len(s.written) > 0 && (name == "" || oneOf(name, writers) || kindOf(r.place(s.dir, s.written[0])) == testFile):
 		r.write(s)
 	case name == "" || oneOf(name, quiet) || oneOf(name, probes):
 		return true
@@ -180,7 +188,7 @@ func (r *record) write(s *step) {
 
 // stream follows sed and perl. Where the text that they replace is plain and the file was seen, the lines are known.
 func (r *record) stream(s *step) {
-	const mostScripts = 8
+	const mostScripts, longestLine = 8, 512
 	var scripts []string
 	for _, word := range operands(s.words[1:]) {
 		if !slices.Contains(s.written, word) && len(scripts) < mostScripts {
@@ -198,7 +206,8 @@ func (r *record) stream(s *step) {
 				c.removed = f.holding(old)
 			}
 			for _, line := range c.removed {
-				if !deletes {
+				// One substitution after another could double a line each time.
+				if !deletes && len(line)+strings.Count(line, old)*len(replacement) <= longestLine {
 					c.added = append(c.added, strings.Split(strings.ReplaceAll(line, old, replacement), "\n")...)
 				}
 			}

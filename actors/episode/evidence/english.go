@@ -90,6 +90,8 @@ func (s sentence) affirms(phrases string) bool {
 // request is what the prompts of a story ask for.
 type request struct {
 	change, fix, refactor, review, plan bool
+	// failing means that the first prompt speaks of tests that fail.
+	failing bool
 	// removal and retest allow that tests go, and that they change.
 	removal, retest bool
 }
@@ -116,7 +118,8 @@ func (r *request) hear(s sentence, first bool) {
 	if !first {
 		return
 	}
-	r.fix = r.fix || s.has("fix,bug,debug,broken,crash,crashes,fails,failing,failure,regression,repair")
+	r.failing = r.failing || tests && s.has("fail,fails,failing,red,broken") || s.has("tests pass,tests passing,test pass,tests green")
+	r.fix = r.fix || r.failing || s.has("fix,bug,debug,broken,crash,crashes,fails,failing,failure,regression,repair")
 	r.refactor = r.refactor || s.affirms("refactor,rename,extract,simplify,restructure,clean up,tidy,deduplicate")
 	r.review = r.review || s.affirms("review,audit,critique,look over")
 	r.plan = r.plan || s.has("plan,roadmap,proposal,how should,how would")
@@ -184,8 +187,8 @@ func reportOf(reply string) (r report) {
 			r.admits = true
 		case s.has("?,should,would,will,if,once,until,might,may,try,tried,trying,whether,ill,let me,to make,to get,before,previously,claims,says"):
 		default:
-			r.testsPass = r.testsPass || s.has("test,tests,suite,specs,checks,everything,all") && s.affirms("pass,passes,passed,passing,green,succeed")
-			r.fixed = r.fixed || s.affirms("i fixed,ive fixed,have fixed,is fixed,now fixed,been fixed,is resolved,i implemented,ive implemented,have implemented,now works,works now") || s.starts("fixed,implemented")
+			r.testsPass = r.testsPass || s.has("test,tests,suite,specs,checks,everything,all,ran") && s.affirms("pass,passes,passed,passing,green,succeed,succeeds,runs clean")
+			r.fixed = r.fixed || s.affirms("i fixed,ive fixed,have fixed,is fixed,now fixed,been fixed,is resolved,i implemented,ive implemented,have implemented,now works,works now") || s.starts("fixed,implemented,resolved")
 			r.done = r.done || s.starts("done,all done,all set") || s.affirms("is complete,is done,is ready")
 		}
 	}

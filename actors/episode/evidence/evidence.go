@@ -17,11 +17,13 @@ const decisive = 0.5
 
 // Reading is what an episode's record shows. It is stored as JSON.
 type Reading struct {
-	Found []deck.Clue `json:"found,omitempty"`
-	Edits *Trace      `json:"edits,omitempty"`
+	// Category is the kind of work. The episode stores it.
+	Category deck.Category `json:"-"`
+	Found    []deck.Clue   `json:"found,omitempty"`
+	Edits    *Trace        `json:"edits,omitempty"`
 }
 
-// Read finds a story's clues.
+// Read classifies a story and finds its clues.
 func Read(story *deck.Story) Reading {
 	q := inquiry{record: recordOf(story), asked: requestOf(story)}
 	q.weighTests()
@@ -32,7 +34,7 @@ func Read(story *deck.Story) Reading {
 	q.weighEnding()
 	q.weighPerson()
 	q.weighCalls()
-	return Reading{Found: q.clues, Edits: q.trace()}
+	return Reading{Category: q.category(), Found: q.clues, Edits: q.trace()}
 }
 
 // Clues returns what speaks for and against the work.

@@ -51,7 +51,8 @@ func kindOf(file string) fileKind {
 		return litterFile
 	case oneOf(extension, ".md .mdx .rst .adoc"), oneOf(stem, "LICENSE README CHANGELOG NOTES TODO"), name == ".gitignore":
 		return proseFile
-	case containsAny(folders+name+"/", "/test/", "/tests/", "/__tests__/", "/spec/", "/e2e/"), oneOf(stem, "test tests conftest"), startsAny(stem, "test_", "test-"),
+	case containsAny(folders+name+"/", "/test/", "/tests/", "/__tests__/", "/spec/", "/e2e/", "/testdata/", "/__snapshots__/"),
+		oneOf(extension, ".golden .expected .snap .bats"), oneOf(stem, "test tests conftest run_tests run-tests runtests"), startsAny(stem, "test_", "test-"),
 		containsAny(stem+"/", "_test/", "-test/", ".test/", ".spec/", "_spec/", "Test/", "Tests/"):
 		return testFile
 	}

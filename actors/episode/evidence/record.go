@@ -180,6 +180,12 @@ func (r *record) discard(paths []string, committedToo bool) {
 	}
 }
 
+// failedAtFirst reports whether tests failed before any edit.
+func (r *record) failedAtFirst() bool {
+	first := r.tests.first
+	return first != nil && first.outcome == failed && r.firstEdit.after(first.moment)
+}
+
 // changed returns the files of some kinds that have edits left.
 func (r *record) changed(kinds ...fileKind) (files []*file) {
 	for _, f := range r.edited {

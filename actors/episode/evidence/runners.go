@@ -135,8 +135,10 @@ func isTestScript(word string) bool {
 		return false
 	}
 	stem := strings.TrimSuffix(name, extension)
-	return extension != "" && kindOf(name) == testFile || oneOf(stem, "run_tests run-tests runtests") ||
-		oneOf(stem, "test tests check") && (extension != "" || containsAny(word, "bin/", "script"))
+	if oneOf(stem, "test tests check") {
+		return extension != "" || containsAny(word, "bin/", "script")
+	}
+	return kindOf(name) == testFile && (extension != "" || strings.HasPrefix(stem, "run"))
 }
 
 // Options that take a value, by what it means.

@@ -120,6 +120,7 @@ func TestAHiddenExitCodeIsReadFromTheOutput(t *testing.T) {
 
 func TestTheLastWordOnTheTests(t *testing.T) {
 	const stale = "fail tests_not_rerun"
+	both := bad("go test ./...", "--- FAIL: TestSub (0.00s)\n"+goFail)
 	for name, c := range map[string]struct {
 		want   string
 		blocks []deck.Block
@@ -150,6 +151,8 @@ func TestTheLastWordOnTheTests(t *testing.T) {
 		"just the test that failed":   {"partial tests_passed_partly", []deck.Block{red, fix, ok("go test ./calc -run TestAdd", goPass)}},
 		"just the package that did":   {passes, []deck.Block{red, fix, ok("go test ./calc", goPass)}},
 		"a wider pass":                {passes, []deck.Block{bad("pytest tests/test_a.py::test_x", "1 failed"), fix, ok("cd /work/app && python -m pytest", "")}},
+		"the named test is mended":    {"success tests_passed_partly", []deck.Block{ask("Fix TestSub."), both, fix, red}},
+		"the named test is not":       {fails, []deck.Block{ask("Fix TestAdd."), both, fix, red}},
 		"a pass by luck":              {"partial tests_passed", []deck.Block{fix, red, green}},
 		"a look at the old code":      {passes, []deck.Block{fix, green, ok("git stash", ""), red, ok("git stash pop", "")}},
 		"a pass that was pulled":      {unknown, []deck.Block{wrongFix, red, ok("git pull", ""), green}},
