@@ -122,7 +122,11 @@ func (r *rig) meddle(random *rand.Rand, tasks int) (string, func(context.Context
 		func(ctx context.Context) error {
 			record, err := r.Store.Task(ctx, id)
 			if err == nil && r.Duty(record.Session).Role == deck.AsWorker {
+				r.reopened.Store(record.Session, true)
 				_, _ = r.chats.Say(ctx, chat.Order{Command: person}, record.Session, deck.Message{Text: "and this"})
+				if r.Duty(record.Session).Role == deck.AsWorker {
+					r.reopened.Delete(record.Session)
+				}
 			}
 			return err
 		},
@@ -216,7 +220,8 @@ func TestRandomCommandsAndPowerCutsKeepEveryPromise(t *testing.T) {
 // sessionsIn lists the live sessions in a task's folder.
 func (r *rig) sessionsIn(id string) (found []string) {
 	for _, listed := range r.sessions.Board.Sessions() {
-		if detail, _ := r.sessions.Live(listed.ID); detail.Seat.Dir == r.dir+"/"+id {
+		_, persons := r.reopened.Load(listed.ID)
+		if detail, _ := r.sessions.Live(listed.ID); detail.Seat.Dir == r.dir+"/"+id && !persons {
 			found = append(found, listed.ID)
 		}
 	}

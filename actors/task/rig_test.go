@@ -52,6 +52,8 @@ type rig struct {
 	sessions *session.Sessions
 	chats    *chat.Chats
 	stop     func()
+	// reopened are the sessions that a person's message may have reached after their task let them go, which opens them again.
+	reopened sync.Map
 }
 
 func inRig(t *testing.T, test func(*rig)) {
