@@ -145,18 +145,18 @@ func shorten(block *deck.Block, used *int) bool {
 
 // open ends the gathering of a turn at its prompt.
 func (c *cutter) open(prompt *deck.Block) {
-	t := c.turn
-	c.turn = turn{}
 	switch command, _, _ := strings.Cut(prompt.Text, " "); {
 	case !prompt.At.After(c.copiedThrough) && !c.copiedThrough.IsZero():
 		c.flush()
 		c.stopped = true
-	case command == "/clear" && !t.worked:
+	case command == "/clear":
 		c.cut(deck.AtClear)
-	case t.worked || !strings.HasPrefix(command, "/") && !strings.HasPrefix(command, "!"):
+	case c.turn.worked || !strings.HasPrefix(command, "/") && !strings.HasPrefix(command, "!"):
+		t := &c.turn
 		t.key, t.At, t.Prompt, t.Automatic = prompt.ID, prompt.At, strings.Clone(deck.Clip(prompt.Text, deck.EntryLimit)), c.automatic(prompt)
-		c.join(&t)
+		c.join(t)
 	}
+	c.turn = turn{}
 }
 
 // unprompted makes a turn of work that no prompt precedes.

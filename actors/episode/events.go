@@ -166,7 +166,9 @@ func (t *teller) tell(e *deck.Event, steers bool) {
 	block := deck.Block{ID: e.ID, At: e.At, Text: e.Text, Steers: steers}
 	switch e.Kind {
 	case deck.KindPrompt:
-		block.Kind, t.ended = deck.UserBlock, nil
+		if block.Kind = deck.UserBlock; !steers {
+			t.ended = nil
+		}
 	case deck.KindReply:
 		block.Kind = deck.ReplyBlock
 	case deck.KindError:

@@ -71,6 +71,10 @@ func (r *Record) keep(old *Record, fate bool) {
 	if fate && r.Digest == old.Digest && r.Version == old.Version && r.Declined == old.Declined {
 		r.Clues, r.EvidenceScore, r.Following, r.Reading = old.Clues, old.EvidenceScore, old.Following, nil
 	}
+	// A session that is resumed no longer says how it ended.
+	if (old.Boundary == deck.AtSessionEnd || old.Boundary == deck.AtClear) && r.EndedAt.Equal(old.EndedAt) && r.Task == "" {
+		r.Boundary = old.Boundary
+	}
 	if old.Model != "" {
 		r.Model = old.Model
 	}

@@ -50,6 +50,7 @@ var measures = []measure{
 	{"tasks", measureTasks},
 	{"usage", measureUsage},
 	{"search", measureSearch},
+	{"episodes", measureEpisodes},
 	{"scale", measureScale},
 }
 
