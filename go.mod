@@ -48,6 +48,7 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.44.0
 	golang.org/x/time v0.16.0
+	gonum.org/v1/gonum v0.17.0
 	gopkg.in/natefinch/lumberjack.v2 v2.2.1
 	modernc.org/memory v1.12.1
 	modernc.org/sqlite v1.63.0

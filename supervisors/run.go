@@ -161,7 +161,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	storage.add("devices", nil, gate.Serve)
 	storage.add("checkpoint", nil, d.store.Checkpoint)
 	storage.add("memory", nil, func(ctx context.Context) error {
-		return d.gc.trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() }, d.store.Shrink, d.history.Shrink)
+		return d.gc.trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() + d.episodes.Work() }, d.store.Shrink, d.history.Shrink)
 	})
 	d.wireUpkeep(storage)
 	d.wireFiles(storage)
@@ -187,6 +187,11 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 		return err
 	}
 	if err := d.wireHub(ctx, sessions); err != nil {
+		return err
+	}
+	d.wireEpisodes(sessions)
+	d.wireReference()
+	if err := d.wireJudges(ctx, sessions); err != nil {
 		return err
 	}
 	if err := d.wireAlerts(ctx, sessions); err != nil {

@@ -40,6 +40,10 @@ func (r *run) route() {
 	r.routeCrons()
 	r.routeMemory()
 	r.routeRelay()
+	r.routeEpisodes()
+	r.routeJudges()
+	r.routeScorecard()
+	r.routeReference()
 }
 
 // read adds an operation that takes nothing and cannot fail.

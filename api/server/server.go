@@ -26,10 +26,12 @@ import (
 	"deckd/actors/cron"
 	"deckd/actors/deck"
 	"deckd/actors/digest"
+	"deckd/actors/episode"
 	"deckd/actors/files"
 	"deckd/actors/hub"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
+	"deckd/actors/judge"
 	"deckd/actors/ledger"
 	"deckd/actors/limits"
 	"deckd/actors/memory"
@@ -37,6 +39,7 @@ import (
 	"deckd/actors/order"
 	"deckd/actors/prices"
 	"deckd/actors/reach"
+	"deckd/actors/reference"
 	"deckd/actors/relay"
 	"deckd/actors/replica"
 	"deckd/actors/rules"
@@ -94,6 +97,9 @@ type Server struct {
 	Hub       *hub.Hub
 	Mesh      *replica.Mesh // nil on SQLite
 	Relay     *relay.Relay
+	Episodes  *episode.Episodes
+	Judges    *judge.Judges // nil unless one is set up
+	Reference *reference.Reference
 	Duties    Duties
 
 	Orchestrator *orchestrator.Orchestrator

@@ -83,6 +83,9 @@ var allowed = map[string]string{
 	"messageWorker": "main", "escalateTask": "main", "getMyTask": "worker reviewer", "diffMyTask": "worker reviewer",
 
 	"listMachines": read, "getRelay": read, "setRelay": admin, "clearRelay": admin, "relayLink": "relay",
+	"listEpisodes": read, "getEpisode": read, "exportEpisodes": read, "evalHealth": read, "getScorecard": read, "recommend": read, "listRubrics": read,
+	"labelEpisode": answer, "tagEpisode": answer, "reclassify": act, "judgeEpisode": act,
+	"planReference": admin, "askReference": admin, "getAgreement": read,
 
 	"listChats": read, "tagChat": act, "listProjects": act, "projectIndex": act, "listOffers": act, "closeOffer": act, "restart": act,
 	"listMacros": admin, "saveMacro": admin, "removeMacro": admin, "runMacro": admin, "getRun": act, "stopRun": act,
