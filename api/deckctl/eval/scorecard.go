@@ -133,7 +133,7 @@ func (o *scorecardOptions) printRows(rows []deck.ScoreRow, total *deck.ScoreRow)
 	add := func(name figure, row *deck.ScoreRow) {
 		quality := estimate(row.Quality, decimal)
 		if row.Quality != nil {
-			quality.Styled = score(&row.Quality.Value)
+			quality.Style = score(&row.Quality.Value).Style
 		}
 		var line, below []screen.Styled
 		for _, cell := range []figure{

@@ -128,7 +128,7 @@ func (o *showOptions) printFields(e *deck.EpisodeDetail) {
 }
 
 func (o *showOptions) printJudgment(j *deck.Judgment, e *deck.Episode) {
-	about := fmt.Sprintf("%s by %s, %s rubric %d, %s", decimal(j.Score), j.Judge, j.Category, j.RubricVersion, o.Ago(j.At))
+	about := fmt.Sprintf("%s by %s, %s rubric %d, %s", banded(j.Score), j.Judge, j.Category, j.RubricVersion, o.Ago(j.At))
 	if j.Turns < e.Turns {
 		about += fmt.Sprintf("; it saw %d of the %d turns", j.Turns, e.Turns)
 	}

@@ -24,6 +24,14 @@ func known(value *float64, format func(float64) string) string {
 
 func decimal(score float64) string { return strconv.FormatFloat(score, 'f', 2, 64) }
 
+// banded rounds an episode's score, but never up into a band that it has missed.
+func banded(score float64) string {
+	if deck.BandOf(math.Round(100*score)/100) != deck.BandOf(score) {
+		score = math.Floor(100*score) / 100
+	}
+	return decimal(score)
+}
+
 func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 0, 64) + "%" }
 
 func span(seconds float64) string {
@@ -44,17 +52,17 @@ func score(value *float64) screen.Styled {
 		return screen.Dim.Of(unknown)
 	}
 	styles := map[deck.Band]screen.Style{deck.SuccessBand: screen.Green, deck.PartialBand: screen.Yellow, deck.FailBand: screen.Red}
-	return styles[deck.BandOf(*value)].Of(decimal(*value))
+	return styles[deck.BandOf(*value)].Of(banded(*value))
 }
 
 // verdict gives an episode's score with where it comes from, or says why there is none.
 func verdict(e *deck.Episode) screen.Styled {
 	var grounds []string
 	if e.EvidenceScore != nil {
-		grounds = append(grounds, "evidence "+decimal(*e.EvidenceScore))
+		grounds = append(grounds, "evidence "+banded(*e.EvidenceScore))
 	}
 	if e.JudgeScore != nil {
-		grounds = append(grounds, "judge "+decimal(*e.JudgeScore))
+		grounds = append(grounds, "judge "+banded(*e.JudgeScore))
 	}
 	shown, from := score(e.Score), strings.Join(grounds, ", ")
 	switch {

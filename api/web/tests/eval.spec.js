@@ -172,6 +172,11 @@ for (const [screen, viewport, colorScheme] of [
       await check("rubrics");
       await link(page, "Agreement").click();
       await expect(page.getByText("No second opinion yet")).toBeVisible();
+      // A phone's bar has no room left for the theme.
+      const other = colorScheme === "dark" ? "light" : "dark";
+      await page.getByRole("link", { name: /^System/ }).click();
+      await button(page, `Use the ${other} theme`).click();
+      await expect(page.locator("html")).toHaveCSS("color-scheme", other);
     });
   });
 }

@@ -2,7 +2,7 @@ import type { EpisodeDetail, Judgment } from "../api/schema.gen";
 import { Panel } from "../shell/Panel";
 import { formatDollars, formatSoon } from "../text/format";
 import { Exact, Words } from "../text/Text";
-import { categories, formatScore } from "./describe";
+import { categories, formatBanded } from "./describe";
 import { Citations } from "./Turns";
 
 const sideOf = (weight: number) =>
@@ -62,7 +62,7 @@ const answers: Record<string, [string, string] | undefined> = {
 function Verdict({ judgment, episode }: { judgment: Judgment; episode: EpisodeDetail }) {
   const { score, judge, category, rubric_version, turns, condensed, cost_usd, at, summary, checks } = judgment;
   const about = [
-    `${formatScore(score)} by ${judge}`,
+    `${formatBanded(score)} by ${judge}`,
     `${categories[category]} rubric ${rubric_version}`,
     formatSoon(at),
     cost_usd !== null && formatDollars(cost_usd),

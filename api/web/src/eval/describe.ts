@@ -28,6 +28,10 @@ export type Format = (value: number) => string;
 
 export const formatScore: Format = (score) => score.toFixed(2);
 
+/** Rounds an episode's score, but never up into a band that it has missed. */
+export const formatBanded: Format = (score) =>
+  formatScore(Math.min(score, score < 0.5 ? 0.49 : score < 0.75 ? 0.74 : 1));
+
 export const formatShare: Format = (share) => `${Math.round(100 * share)}%`;
 
 export const formatSeconds: Format = (seconds) => {
@@ -47,8 +51,8 @@ export const titleOf = ({ title }: Episode) => title || "No prompt";
 /** Where an episode's score comes from, or why it has none. */
 export function groundsOf({ score, evidence_score, judge_score, label, declined, boundary }: Episode): string {
   const parts = [
-    evidence_score !== null && `evidence ${formatScore(evidence_score)}`,
-    judge_score !== null && `judge ${formatScore(judge_score)}`,
+    evidence_score !== null && `evidence ${formatBanded(evidence_score)}`,
+    judge_score !== null && `judge ${formatBanded(judge_score)}`,
   ].filter(Boolean);
   if (label) return [`Your thumbs ${label}`, parts.join(" and ")].filter(Boolean).join(", over ");
   if (score !== null) return `From ${parts.join(" and ")}`;

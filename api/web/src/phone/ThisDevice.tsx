@@ -1,13 +1,12 @@
 import { call } from "../api/client";
 import { useCommand } from "../api/useCommand";
 import { useQuery } from "../api/useQuery";
-import { theme, toggleTheme } from "../state/theme";
 import { play } from "./chimes";
 import { PushSwitch } from "./PushSwitch";
 
 const loadAlerts = () => call("myAlerts");
 
-/** How this browser or app is alerted, and how it looks. Every scope may change that. */
+/** How this browser or app is alerted. Every scope may change that. */
 export function ThisDevice() {
   const { data, reload } = useQuery(loadAlerts);
   const { run, running, failure } = useCommand();
@@ -32,9 +31,6 @@ export function ThisDevice() {
           Hear “needs you”
         </button>
       </div>
-      <button type="button" onClick={toggleTheme}>
-        Use the {theme.value === "dark" ? "light" : "dark"} theme
-      </button>
       {failure && (
         <p class="failure" role="alert">
           {failure}

@@ -12,6 +12,7 @@ import { Facts } from "../shell/Facts";
 import { may, me } from "../state/access";
 import { now } from "../state/clock";
 import { attempt } from "../state/messages";
+import { theme, toggleTheme } from "../state/theme";
 import { formatMoment, plural } from "../text/format";
 import { Exact } from "../text/Text";
 import { RestartButton } from "../workspace/Restart";
@@ -55,9 +56,14 @@ export function SystemView() {
               <Facts rows={{ Name: me.value.name, Scope: `${me.value.scope}: ${scopes[me.value.scope]}` }} />
             )}
             {!may("listDevices") && <p class="quiet">Devices, backups and the audit log need the admin scope.</p>}
-            <button type="button" onClick={() => attempt(signOut())}>
-              Sign out
-            </button>
+            <div class="actions">
+              <button type="button" onClick={toggleTheme}>
+                Use the {theme.value === "dark" ? "light" : "dark"} theme
+              </button>
+              <button type="button" onClick={() => attempt(signOut())}>
+                Sign out
+              </button>
+            </div>
           </section>
         </div>
         <div class="wide">
