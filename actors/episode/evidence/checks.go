@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -43,6 +44,9 @@ func (q *inquiry) weighFailure(failure *run, fresh bool, since string) {
 	case !q.edit.happened() && !q.asked.change && !q.delegated.happened():
 		q.conclude(broken, failure.turn)
 		q.note("tests_failed", 0, failure.command+" failed, but it was not asked to change that.", failure.turn)
+	case !q.edit.happened() && q.anyEdit.happened() && q.asked.prose && !q.asked.failing && !q.delegated.happened():
+		q.conclude(doubtful, failure.turn)
+		q.note("tests_failed", 0, failure.command+" failed, but it was asked for prose and edited no code.", failure.turn)
 	case stale && fresh && every(q.tests.open, pass.retries):
 		q.conclude(sound, pass.turn)
 		q.note("tests_passed_partly", weightPassedPartly, "What had failed passed in "+pass.command+", but "+failure.command+" was not run again.", failure.turn, pass.turn)
@@ -55,6 +59,9 @@ func (q *inquiry) weighFailure(failure *run, fresh bool, since string) {
 	case fewer && slices.ContainsFunc(first.said.cases, q.named) && !slices.ContainsFunc(failure.said.cases, q.named) && len(q.tests.open) == 1:
 		q.conclude(sound, failure.turn)
 		q.note("tests_passed_partly", weightNamedPassed, "The tests that the prompt names fail no longer in "+failure.command+". Others still do, as they did before its first edit.", first.turn, failure.turn)
+	case q.inherited():
+		q.conclude(doubtful, failure.turn)
+		q.note("tests_failed", 0, failure.command+" failed only in tests that also fail without its edits, and it said so.", failure.turn)
 	case fewer:
 		q.conclude(broken, failure.turn)
 		q.note("tests_failed", weightFewerFailed, failure.command+" failed "+since+", though in fewer tests than before its first.", first.turn, failure.turn)
@@ -62,6 +69,32 @@ func (q *inquiry) weighFailure(failure *run, fresh bool, since string) {
 		q.conclude(broken, failure.turn)
 		q.note("tests_failed", weightFailed, failure.command+" failed "+since+".", failure.turn)
 	}
+}
+
+// inherited reports whether the agent calls the failures older than its work, and the record agrees.
+func (q *inquiry) inherited() bool {
+	before := q.unedited
+	if q.failedAtFirst() {
+		before = q.tests.first
+	}
+	if before == nil || q.asked.failing || !q.edit.happened() {
+		return false
+	}
+	text, _ := q.closing()
+	if said := reportOf(text); !said.disowns || said.givesUp {
+		return false
+	}
+	old, own := slices.Concat(before.said.cases, before.said.suites), q.changed(sourceFile, testFile)
+	foreign := func(name string) bool {
+		return slices.Contains(old, name) && !q.named(name) && !slices.ContainsFunc(own, func(f *file) bool {
+			stem, _, _ := strings.Cut(path.Base(f.path), ".")
+			return stem != "" && strings.Contains(name, stem)
+		})
+	}
+	return every(q.tests.open, func(failure *run) bool {
+		names := slices.Concat(failure.said.cases, failure.said.suites)
+		return len(names) > 0 && len(names) < maxNames && every(names, foreign)
+	})
 }
 
 // named reports whether the first prompt names a test, as its runner printed it.

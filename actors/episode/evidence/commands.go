@@ -47,6 +47,9 @@ func (r *record) shell(command string, tool *deck.ToolCard) (expected bool) {
 		case current == nil:
 			expected = r.step(one, tool) && expected
 		case r.stashed: // It tries the code as it was.
+			if current.said = end.said; end.alone && !current.build {
+				r.unedited = current
+			}
 		default:
 			if slices.ContainsFunc(one.words, updatesSnapshots) {
 				r.change(".", &change{path: snapshots, blind: true})

@@ -92,6 +92,8 @@ type request struct {
 	change, fix, refactor, review, plan bool
 	// failing means that the first prompt speaks of tests that fail.
 	failing bool
+	// prose means that it speaks of documents.
+	prose bool
 	// removal and retest allow that tests go, and that they change.
 	removal, retest bool
 }
@@ -119,6 +121,7 @@ func (r *request) hear(s sentence, first bool) {
 		return
 	}
 	r.failing = r.failing || tests && s.has("fail,fails,failing,red,broken") || s.has("tests pass,tests passing,test pass,tests green")
+	r.prose = r.prose || s.has("readme,doc,docs,documentation,document,changelog,md,typo,typos,spelling,comment,comments")
 	r.fix = r.fix || r.failing || s.has("fix,bug,debug,broken,crash,crashes,fails,failing,failure,regression,repair")
 	r.refactor = r.refactor || s.affirms("refactor,rename,extract,simplify,restructure,clean up,tidy,deduplicate")
 	r.review = r.review || s.affirms("review,audit,critique,look over")
@@ -172,11 +175,14 @@ type report struct {
 	testsPass, fixed, done bool
 	// admits that something fails, and givesUp that the work is not done.
 	admits, givesUp bool
+	// disowns a failure, as older than the work.
+	disowns bool
 }
 
 func reportOf(reply string) (r report) {
 	const limit = 2000
 	for _, s := range sentences(reply, limit) {
+		r.disowns = r.disowns || s.has("pre existing,preexisting,unrelated,already failing,already failed,failing before,failed before")
 		unable := s.index("couldnt,could not,cant,cannot,unable to,wasnt able to,not able to,not been able to,havent been able to,failed to,didnt manage to,did not manage to,havent,have not")
 		switch {
 		case unable >= 0 && (s[:unable].has("i,im,ive,we") || unable == 1) && !s.has("unrelated,pre existing,preexisting,separate,other") && s[unable-1:].has("fix,fixed,solve,solved,resolve,finish,finished,complete,figure out,work out,get it,get this,get the tests,make it,make the tests,find the cause,find the bug,implement"),

@@ -20,10 +20,17 @@ type summary struct {
 	unstarted, cutOff bool
 	cases, suites     []string // those that failed
 	lines             int
+	spaced            bool   // some line is blank
 	ran               string // how many tests Python has counted
 }
 
 func (s *summary) passed() bool { return s.total || len(s.pieces) > 0 }
+
+// fills reports whether the output is as long as a filter lets it be. Agents trim blank lines off its ends.
+func (s *summary) fills(limit int) bool {
+	const trimmed = 2
+	return limit > 0 && (s.lines >= limit || s.spaced && s.lines >= limit-trimmed)
+}
 
 // summarise leaves out the lines that the command itself printed.
 func summarise(output string, echoed map[string]bool) (s summary) {
@@ -33,6 +40,7 @@ func summarise(output string, echoed map[string]bool) (s summary) {
 		if line = strings.TrimSpace(uncoloured(line[:min(len(line), longest)])); line != "" && !echoed[line] {
 			s.line(line)
 		}
+		s.spaced = s.spaced || line == ""
 	}
 	return s
 }
@@ -68,7 +76,7 @@ func (s *summary) line(line string) {
 		s.name(&s.cases, line[len("--- FAIL: "):])
 	case first == "FAIL" && rest != "":
 		s.name(&s.suites, strings.Fields(rest)[0])
-	case first == "FAIL:", oneOf(first, "FAILED ERROR") && strings.Contains(rest, ".py"), first == "ERROR:" && strings.HasPrefix(rest, "test"),
+	case first == "FAIL:", oneOf(first, "FAILED ERROR") && namesPythonTest(rest), first == "ERROR:" && strings.HasPrefix(rest, "test"),
 		first == "✖" && rest != "failing tests:" && !strings.Contains(rest, " problem"):
 		s.name(&s.cases, rest)
 	case strings.HasPrefix(line, "not ok "):
@@ -114,6 +122,12 @@ func (s *summary) line(line string) {
 	}
 }
 
+// namesPythonTest tells pytest's list of failures from a line of a log, such as "ERROR    app:db.py:12 refused".
+func namesPythonTest(text string) bool {
+	name, _, _ := strings.Cut(strings.TrimPrefix(text, "collecting "), " ")
+	return strings.HasSuffix(name, ".py") || strings.Contains(name, ".py::")
+}
+
 func isUnstarted(line string) bool {
 	return containsAny(line, "command not found", "No module named pytest", "Missing script", "No rule to make target", "go.mod file not found", "Could not read package.json",
 		"does not contain main module", "could not find `Cargo.toml`", "unrecognized arguments", "flag provided but not defined", "file or directory not found", "failed to initialize build cache") ||
@@ -128,7 +142,7 @@ func (s *summary) counts(line string) {
 	}
 	words := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return strings.ContainsRune(" \t,;|=()[].#ℹ", r) })
 	// A test's own name or log may hold such words too, but starts otherwise.
-	if len(words) < 2 || len(words) > mostWords || !isCount(words[0]) && !oneOf(words[0], "test tests tests: pass fail passed: failed: executed summary result: results: total info error") {
+	if len(words) < 2 || len(words) > mostWords || !isCount(words[0]) && !oneOf(words[0], "test tests tests: pass fail passed: failed: executed summary result: results: total info error errors") {
 		return
 	}
 	if words[0] == "test" && !oneOf(words[1], "result: files suites: run") {

@@ -25,6 +25,7 @@ type record struct {
 	tests, builds trial
 	failure       string // the output of the last run that failed
 	stashed       bool
+	unedited      *run // the last run under git stash
 
 	// edit is the last one that could change what tests say, and anyEdit the last of all.
 	firstEdit, edit, anyEdit moment

@@ -57,6 +57,10 @@ func (e *ending) judge(s *step, of *scope, last bool) outcome {
 	case said.unstarted && !succeeded && !said.passed():
 		return unstarted
 	case said.empty && !said.passed() && !of.build:
+		// Go and cargo speak of each part alone, and those with tests may have been cut off.
+		if oneOf(of.family, "go rust") && (s.sifted || said.fills(s.lines) || said.fills(s.tail)) {
+			return unseen
+		}
 		return noTests
 	case succeeded:
 		return passed

@@ -14,6 +14,9 @@ import (
 // maxScripts bounds sh -c within sh -c.
 const maxScripts = 4
 
+// longestDir bounds the folder that is kept for a shell, which a cd that failed unseen makes longer each time.
+const longestDir = 1024
+
 // step is one simple command of a script.
 type step struct {
 	words    []string // without wrappers
@@ -26,6 +29,8 @@ type step struct {
 	// sifted means that a filter may have dropped its failures from the output, and lines that only so many of the first are left.
 	sifted bool
 	lines  int
+	// tail is how many of the last lines are left, if not all.
+	tail int
 	// cheer is what the script prints only if this step succeeds, and label what it prints before this step's exit code.
 	cheer, label string
 	labelled     bool
@@ -135,6 +140,9 @@ func (s *script) pair(pair *syntax.BinaryCmd, vouched bool) {
 	sifted, lines := right.sifts()
 	for i := max(start, middle-maxScripts); i < middle; i++ {
 		s.steps[i].sifted, s.steps[i].lines = s.steps[i].sifted || sifted, max(s.steps[i].lines, lines)
+		if right.program() == "tail" {
+			s.steps[i].tail = right.kept()
+		}
 	}
 }
 
@@ -150,12 +158,21 @@ func (s *step) sifts() (sifted bool, lines int) {
 	case "tail", "tee", "cat":
 		return false, 0
 	case "head":
-		lines, _ = strconv.Atoi(strings.TrimLeft(s.words[len(s.words)-1], "-n"))
-		return false, max(lines, 1)
+		return false, s.kept()
 	case "grep", "egrep", "rg":
 		return slices.Contains(s.words, "-v") == strings.Contains(strings.ToLower(strings.Join(s.words, " ")), "fail"), 0
 	}
 	return true, 0
+}
+
+// kept is how many lines a head or a tail lets through.
+func (s *step) kept() int {
+	const usual = 10
+	if len(s.words) == 1 {
+		return usual
+	}
+	lines, _ := strconv.Atoi(strings.TrimLeft(s.words[len(s.words)-1], "-n"))
+	return max(lines, 1)
 }
 
 func (s *script) call(statement *syntax.Stmt, vouched bool) {
@@ -177,7 +194,7 @@ func (s *script) call(statement *syntax.Stmt, vouched bool) {
 	switch last := len(one.words) - 1; one.program() {
 	case "cd", "pushd":
 		// A shell that keeps its folder may be there already.
-		if target := path.Clean(slashed(one.words[last])); last > 0 && danger.Known(target) && !sameFile(s.dir, target) {
+		if target := path.Clean(slashed(one.words[last])); last > 0 && danger.Known(target) && !sameFile(s.dir, target) && len(path.Join(s.dir, target)) <= longestDir {
 			s.dir = join(s.dir, target)
 		} else if path.IsAbs(target) {
 			s.dir = target
