@@ -88,6 +88,9 @@ func (j *Judges) judge(ctx context.Context, id string) error {
 		}
 	}
 	down, again := errors.Is(err, grade.ErrDown), j.today().Failed[id]
+	if down && j.streak == 0 && j.suspects[id] { // It has answered for another in between, so the fault is this episode's.
+		down, again = false, true
+	}
 	blamed := err != nil && !down && ctx.Err() == nil
 	unstored := j.count(ctx, func(tally *Tally) {
 		if judgment.CostUSD != nil {
@@ -154,7 +157,7 @@ func (j *Judges) note(ctx context.Context, err error, down bool) {
 	switch {
 	case err == nil:
 		j.streak, j.pausedUntil, j.lastError = 0, time.Time{}, ""
-		clear(j.shunned)
+		j.suspects, j.shunned = j.shunned, map[string]bool{}
 		j.Problems.Clear(failing)
 	case ctx.Err() == nil:
 		j.lastError = deck.Line(err.Error(), 4*deck.SummaryLimit)

@@ -191,6 +191,9 @@ func TestAJudgeThatIsDownBacksOffAndParksNothing(t *testing.T) {
 	scenario(t, "fatal a", func(r *rig) {
 		r.start()
 		r.wantAsked(6*time.Second, "fatal a fatal")
+		if status := r.wantAsked(time.Hour, ""); status.Parked != 1 || status.Holding != "" {
+			t.Errorf("an episode that alone fails holds the judge up: %+v", status)
+		}
 	})
 }
 

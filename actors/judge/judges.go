@@ -53,9 +53,10 @@ type Judges struct {
 	jobs sync.WaitGroup
 
 	// These belong to the one job that runs.
-	recent  []time.Time     // the starts of the last minute's calls
-	shunned map[string]bool // episodes on which the judge was down, in case they are the cause
-	streak  int             // failures in a row
+	recent   []time.Time     // the starts of the last minute's calls
+	shunned  map[string]bool // episodes on which the judge was down, in case they are the cause
+	suspects map[string]bool // those that were shunned when it last answered
+	streak   int             // failures in a row
 
 	mu          sync.Mutex
 	life        context.Context

@@ -78,6 +78,7 @@ func TestOnlyAWellFormedReplyIsAVerdict(t *testing.T) {
 	for _, text := range []string{
 		"```json\n" + good + "\n```", `Use {"a": 1} or {"b" here. ` + good + " Done {", "<think>" + draft + "</think>\n" + good, draft + "\n</think>" + good,
 		with("Scripted.", "It wrote </think> and }."), with("[1]", `["1", 1]`),
+		with("[1]", "1"), with("[1]", `["TURN 1"]`), with("partly", "Partially."), with(`"done"`, `"Done"`),
 	} {
 		if got, err := grade.Parse(prompt, text); err != nil || got.Score != 0.5 {
 			t.Errorf("%s: %v, %v", text, got.Score, err)
@@ -88,7 +89,7 @@ func TestOnlyAWellFormedReplyIsAVerdict(t *testing.T) {
 		quoted: "lacks the key", good[:len(good)-9]: "cut short", good + draft[:90]: "2 objects", "<think>" + good: "within its reasoning",
 		with(`"id":"scope"`, `"id":"style"`): "not in the rubric", with(`"id":"scope"`, `"id":"done"`): "twice",
 		regexp.MustCompile(`,\{[^{]*"scope"[^}]*\}`).ReplaceAllString(good, ""): `"scope" is missing`,
-		with("[1]", "[]"): "cites no turn", with("[1]", "[2]"): "cites turn 2 of 1", with("[1]", "[0]"): "cites turn 0", with("[1]", "true"): "not in the form",
+		with("[1]", "[]"): "cites no turn", with("[1]", "[2]"): "cites turn 2 of 1", with("[1]", "[0]"): "cites turn 0", with("[1]", "true"): "cites turn true", with("[1]", "null"): "cites no turn", with(`"partly"`, "1"): "not in the form",
 		with("partly", "great"): `answer "great"`, gradetest.Verdict(prompt.Text, "na"): "always applies",
 	} {
 		if _, err := grade.Parse(prompt, text); !errors.Is(err, grade.ErrNoVerdict) || !strings.Contains(err.Error(), why) {

@@ -30,6 +30,7 @@ var credentials = []string{
 	"postgres://app:§@db/x", "redis://:§@db", "mysql://app:p@§@db/x", "amqp://app:a/§@mq", "https://§@example.com/x.git", "curl -s -u me:§ x",
 	"export AWS_SECRET_ACCESS_KEY=§", "DB_PASS=§", "STRIPE_KEY=§", "password: §", `"apiKey": "§"`, `PASSWORD="two words §"`, `{\"client_secret\":\"a §\"}`, "db_password = '§'",
 	"x?a=1&token=§", "login --password §", "X-Api-Key: §", `token := "§"`, "PGPASSWORD=a(§", "_authToken=§", "http://127.0.0.1:7420/#login=§",
+	"mysql -u root -p§ shop", "sshpass -p '§' ssh x", "docker login -u me -p § x", "redis-cli -a § ping", "The password is §",
 }
 
 func showsPartOf(text, hidden string) bool {
@@ -62,7 +63,7 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 	for _, text := range []string{
 		"--- PASS: TestLogin (0.00s)", "max_tokens: 100", "token := lexer.Next()", "password: string;", `if token == "" {`, "export API_KEY=$API_KEY", "the task-runner-with-a-long-name",
 		"/home/me/src/main/java/com/example/v2/service/impl/orders/OrderService.java", strings.Repeat("0a1b2c3d", 8), "https://example.com:8443/users/@me", "git@example.com:a/b.git",
-		"Fix the password reset, please…", "author: Someone",
+		"Fix the password reset, please…", "author: Someone", "the token is expired", "mysql -u root -p shop",
 	} {
 		if got, count := redact.Text(text); got != text || count != 0 {
 			t.Errorf("%q became %q", text, got)

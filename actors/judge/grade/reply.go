@@ -29,7 +29,32 @@ type verdict struct {
 
 type answer struct {
 	ID, Reason, Answer string
-	Turns              []json.Number
+	Turns              citations
+}
+
+// citations are turns as models write them: a list or a single one, each a number, "3" or "Turn 3".
+type citations []string
+
+func (c *citations) UnmarshalJSON(data []byte) error {
+	var list []json.RawMessage
+	if json.Unmarshal(data, &list) != nil {
+		list = []json.RawMessage{data}
+	}
+	for _, cited := range list {
+		*c = append(*c, strings.TrimSpace(strings.TrimPrefix(strings.ToLower(strings.Trim(string(cited), `"`)), "turn")))
+	}
+	return nil
+}
+
+// spelled gives the rubric's word for an answer that can mean only that.
+func spelled(answer string) string {
+	switch answer = strings.ToLower(strings.Trim(answer, " .")); answer {
+	case "n/a", "not applicable":
+		return notApplicable
+	case "partial", "partially":
+		return "partly"
+	}
+	return answer
 }
 
 // Parse reads the verdict in a reply, and works out its score. Whatever is in doubt is an error.
@@ -95,7 +120,7 @@ func (p Prompt) read(found verdict) ([]deck.JudgedCheck, error) {
 	}
 	checks := make([]deck.JudgedCheck, len(p.Rubric.Checks))
 	for _, given := range found.Checks {
-		i := slices.IndexFunc(p.Rubric.Checks, func(check deck.RubricCheck) bool { return check.ID == given.ID })
+		i := slices.IndexFunc(p.Rubric.Checks, func(check deck.RubricCheck) bool { return strings.EqualFold(check.ID, given.ID) })
 		if i < 0 {
 			return nil, fmt.Errorf("the check %q is not in the rubric", line(given.ID, 40))
 		}
@@ -116,12 +141,12 @@ func (p Prompt) read(found verdict) ([]deck.JudgedCheck, error) {
 func (a answer) check(asked deck.RubricCheck, turns int) (deck.JudgedCheck, error) {
 	check := deck.JudgedCheck{
 		ID: asked.ID, Question: asked.Question, Reason: line(a.Reason, reasonLimit), Turns: []int{},
-		Answer: strings.Replace(strings.ToLower(strings.TrimSpace(a.Answer)), "n/a", notApplicable, 1),
+		Answer: spelled(a.Answer),
 	}
 	for _, cited := range a.Turns {
-		turn, err := strconv.Atoi(cited.String())
+		turn, err := strconv.Atoi(cited)
 		if err != nil || turn < 1 || turn > turns {
-			return check, fmt.Errorf("cites turn %s of %d", line(cited.String(), 20), turns)
+			return check, fmt.Errorf("cites turn %s of %d", line(cited, 20), turns)
 		}
 		check.Turns = append(check.Turns, turn)
 	}

@@ -47,6 +47,8 @@ var shapes = sync.OnceValue(func() []shape {
 		{Regexp: re(`://[^\s/:"']*:(?P<secret>[^\s/"']+|[^\s\d"'@][^\s"'@]{0,200})@`)},
 		{Regexp: re(`://(?P<secret>[\w-]{20,})@`)},
 		{Regexp: re(`\bcurl\b[^\n]{0,400}? (?:-u ?|--user[ =])["']?[^\s:]+:(?P<secret>[^\s"']+)`)},
+		{Regexp: re(`\b(?:(?:mysql\w*|mariadb)\b[^\n|;&]{0,200}? -p|(?:sshpass|docker login\b[^\n|;&]{0,200}?) -p ?|redis-cli\b[^\n|;&]{0,200}? -a )` + value)},
+		{re(`(?i)\b(?:password|passphrase|api key|token|secret) is:? (?P<secret>\S{6,})`), func(match string) bool { return !strings.ContainsAny(match, "0123456789") }},
 		{re(`--[\w-]{0,20}(?:password|passphrase|secret|token|api-key)[ \t]+` + value), isNoValue},
 		{re(`(?:` + secretName + `)(?:` + quote + `)?\]?[ \t]*(?::=|=>|[:=])[ \t]*` + value), isNoValue},
 	}
