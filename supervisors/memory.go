@@ -18,7 +18,7 @@ const (
 	// A scan's garbage would double deckd's peak memory. One of text has a core to spare for collecting it.
 	usageGCPercent, textGCPercent = 70, 40
 	// Weighing episodes makes much garbage and keeps little.
-	weighGCPercent = 200
+	weighGCPercent = 100
 	// spareThreads let a hook run at once during a scan. Go would make it wait for a reader's turn to end; the kernel does not.
 	spareThreads = 2
 )

@@ -42,16 +42,10 @@ type job struct {
 	// news numbers the last change that was heard of, and is zero without one. stirred means that no stamp may show it.
 	news    int
 	stirred bool
-	depth   depth
+	// whole has it read from its start, and anew names an episode whose edits are to be followed afresh.
+	whole bool
+	anew  string
 }
-
-type depth int
-
-const (
-	fromBookmark depth = iota
-	fromStart
-	anew // from the start, and forgetting the fate of its edits
-)
 
 func newAgenda() agenda { return agenda{wake: make(chan struct{}, 1), items: map[string]*item{}} }
 

@@ -10,7 +10,7 @@ import (
 
 // merge returns a session's episodes after a reading, oldest first, and the ids that are gone. It changes the fresh ones only.
 // A stored episode gives way to one that holds as much of its time, which takes its verdicts; else it stays.
-func merge(stored []Record, fresh []*Record, keepFate bool) (all []*Record, gone []string) {
+func merge(stored []Record, fresh []*Record, anew string) (all []*Record, gone []string) {
 	taken := make([]bool, len(stored))
 	for _, r := range fresh {
 		var parts []int
@@ -30,7 +30,7 @@ func merge(stored []Record, fresh []*Record, keepFate bool) (all []*Record, gone
 			if old := &stored[i]; !taken[i] {
 				r.inherit(&old.Verdicts)
 				if taken[i] = true; old.ID == r.ID {
-					r.keep(old, keepFate)
+					r.keep(old, r.ID != anew)
 				} else if !slices.ContainsFunc(fresh, func(other *Record) bool { return other.ID == old.ID }) {
 					gone = append(gone, old.ID)
 				}

@@ -90,7 +90,7 @@ func (e *Episodes) readSession(ctx context.Context, job job) (_ *result, err err
 		return nil, err
 	}
 	from := found.before.From
-	if job.depth != fromBookmark || found.before.Version != evidence.Version || found.before.Stamp.TaskEvent != "" {
+	if job.whole || found.before.Version != evidence.Version || found.before.Stamp.TaskEvent != "" {
 		from = time.Time{}
 	}
 	s, err := e.source(ctx, job.Session, from)
@@ -98,7 +98,7 @@ func (e *Episodes) readSession(ctx context.Context, job job) (_ *result, err err
 		return nil, err
 	}
 	found.source = s
-	if job.depth == fromBookmark && !job.stirred && found.before.holds(s.stamp()) {
+	if !job.whole && !job.stirred && found.before.holds(s.stamp()) {
 		return found, nil
 	}
 	err = contained(func() error {
@@ -182,7 +182,7 @@ func (e *Episodes) commit(ctx context.Context, batch []*result, total *counts) e
 // plan adds to a change what a reading has changed, and says when the session's last episode may close by itself.
 func (found *result) plan(stored []Record, change *Change, total *counts) (again time.Time) {
 	s := found.source
-	all, gone := merge(stored, found.fresh, found.depth != anew)
+	all, gone := merge(stored, found.fresh, found.anew)
 	closeKept(all, found.fresh, s)
 	charge(all, s.dossier.Usage)
 	change.Gone = append(change.Gone, gone...)

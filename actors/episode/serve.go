@@ -152,7 +152,7 @@ func (e *Episodes) Reclassify(ctx context.Context) (episodes, changed int, err e
 		}
 		var jobs []job
 		for session := range stamps {
-			jobs = append(jobs, job{Placement: deck.Placement{Session: session}, depth: fromStart})
+			jobs = append(jobs, job{Placement: deck.Placement{Session: session}, whole: true})
 		}
 		counts, err := e.read(ctx, jobs)
 		if episodes, changed = counts.read, counts.reclassified; err != nil {
@@ -170,9 +170,9 @@ func (e *Episodes) Reweigh(ctx context.Context, name string) (deck.Episode, erro
 		return deck.Episode{}, err
 	}
 	err = e.exclusively(ctx, func() error {
-		again := job{Placement: deck.Placement{Session: r.Session}, depth: fromStart}
+		again := job{Placement: deck.Placement{Session: r.Session}, whole: true}
 		if !r.Sparse && e.RepoStamp(r.Project) != "" {
-			again.depth = anew
+			again.anew = r.ID
 		}
 		if _, err := e.read(ctx, []job{again}); err != nil {
 			return err

@@ -83,7 +83,7 @@ func (b *bench) episodes(count int) error {
 func (b *bench) askOfEpisodes(deckd server, count int) error {
 	anyAnswer := func([]byte) error { return nil }
 	var took [3]time.Duration
-	for i, q := range []question{{[]string{"ls"}, anyAnswer}, scorecardOf(count), {[]string{"eval", "ls"}, anyAnswer}} {
+	for i, q := range []question{{[]string{"ls"}, anyAnswer}, scorecardOf(count), {[]string{"eval", "ls", "-n", "30"}, anyAnswer}} {
 		var err error
 		if took[i], err = b.repeat(deckd, q); err != nil {
 			return err

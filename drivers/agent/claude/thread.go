@@ -104,6 +104,9 @@ func (c *chatter) transcript(past deck.Past) string {
 	case filepath.Base(past.Transcript) == past.Session+".jsonl" && isFile(past.Transcript):
 		return past.Transcript
 	}
+	if usual := filepath.Join(c.home, "projects", projectFolder(past.Dir), past.Session+".jsonl"); past.Dir != "" && isFile(usual) {
+		return usual
+	}
 	return findTranscript(c.home, past.Session)
 }
 

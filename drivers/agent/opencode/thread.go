@@ -118,6 +118,9 @@ func (t *storedThread) page(ctx context.Context, before string, limit int) (page
 	return page, err
 }
 
+// betweenSteps is the longest pause from a response's calls to the next response.
+const betweenSteps = 5 * time.Second
+
 // reread ends where a fork's copies begin, which keep their times.
 func (t *storedThread) reread(ctx context.Context, each func(deck.Block) bool) error {
 	var created int64
@@ -139,8 +142,12 @@ func (t *storedThread) reread(ctx context.Context, each func(deck.Block) bool) e
 			return true, err
 		}
 		completed := time.UnixMilli(m.Time.Completed).UTC()
+		goesOnUntil := completed
+		if len(blocks) > 0 && blocks[0].Kind == deck.ToolBlock && blocks[0].Tool.Result != deck.NotRun {
+			goesOnUntil = completed.Add(betweenSteps)
+		}
 		for i := range prompts {
-			prompts[i].Steers = m.Error == nil && prompts[i].At.Before(completed)
+			prompts[i].Steers = m.Error == nil && prompts[i].At.Before(goesOnUntil)
 		}
 		if len(blocks) > 0 && !m.running() && (blocks[0].Kind != deck.ToolBlock || blocks[0].Tool.Result == deck.NotRun) {
 			blocks[0].At = completed // It may end the turn.
