@@ -24,7 +24,7 @@ type fields = map[string]any
 // WriteWork writes Claude Code transcripts of the last weeks that hold so many episodes, and the git repositories that they edit.
 // Each reads a file, adds a function, runs the tests and mends it; most pass and are committed. It returns the transcripts' size.
 func WriteWork(claudeDir, reposDir string, episodes int, seed uint64) (size int64, err error) {
-	random := rand.New(rand.NewPCG(seed, 9)) //nolint:gosec // It is to be repeatable.
+	random := rand.New(rand.NewPCG(seed, 9))
 	for n := range workRepos {
 		count := (episodes + n) / workRepos
 		w := &work{random: random, dir: filepath.Join(reposDir, fmt.Sprint("service", n)), at: time.Now().AddDate(0, 0, -workDays).UTC()}
