@@ -157,7 +157,8 @@ func (a *agenda) done(read job, again time.Time, took time.Duration) {
 	if it == nil {
 		it = &item{job: job{Placement: read.Placement}}
 	}
-	if it.restUntil = (time.Time{}); took > dear && !again.IsZero() {
+	endedMeanwhile := it.Ended && it.news > read.news
+	if it.restUntil = (time.Time{}); took > dear && !again.IsZero() && !endedMeanwhile {
 		it.restUntil = time.Now().Add(restFactor * took)
 	}
 	switch {

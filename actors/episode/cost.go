@@ -38,10 +38,10 @@ func charge(all []*Record, usage []ledger.Rollup) {
 	}
 	for i, r := range all {
 		b := &bills[i]
-		if r.CostUSD = nil; b.output == nil {
+		if b.output == nil { // A stored one keeps its cost where the ledger has lost the usage.
 			continue
 		}
-		if r.Model = b.model(); !b.unpriced {
+		if r.Model, r.CostUSD = b.model(), nil; !b.unpriced {
 			r.CostUSD = new(b.usd)
 		}
 	}

@@ -53,6 +53,41 @@ func TestCostAndModelFollowTheLedger(t *testing.T) {
 	}
 }
 
+func TestAnEpisodeOutlivesItsTranscriptAndItsUsage(t *testing.T) {
+	w := newWorld(t)
+	w.see("s", event(deck.KindPrompt, minute(0), "a"), event(deck.KindReply, minute(1), "Done."))
+	w.write("s", prompt(0, "a"), reply(1))
+	w.transcripts["s"].usage = []ledger.Rollup{used(0, "opus", 90, 2)}
+	w.list("s")
+	delete(w.transcripts, "s")
+	w.restart()
+	if e := w.want(t, "s", "a: 1, idle")[0]; e.CostUSD == nil || *e.CostUSD != 2 || e.Model != "opus" {
+		t.Errorf("it is %+v", e)
+	}
+	if read, _, err := w.Reclassify(t.Context()); read != 0 || err != nil {
+		t.Errorf("reclassify counts %d episodes as read again: %v", read, err)
+	}
+}
+
+func TestASessionThatEndsDuringASlowReadingIsReadAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		w.see("s", event(deck.KindPrompt, time.Now(), "a"), event(deck.KindReply, time.Now(), "Done."))
+		w.write("s")
+		w.transcripts["s"].fault = func() error {
+			time.Sleep(time.Second)
+			w.transcripts["s"].fault = nil
+			w.Stir(deck.Placement{Session: "s", State: deck.Ended, Ended: true})
+			return nil
+		}
+		w.want(t, "s", "a: 1, open")
+		before := w.Work()
+		if check(w.CatchUp(t.Context())); w.Work() == before {
+			t.Error("the ended session was left to rest")
+		}
+	})
+}
+
 func TestAReadingWithLessTakesNothingAway(t *testing.T) {
 	w := newWorld(t)
 	whole := []deck.Block{prompt(0, "a"), call(1), reply(2), prompt(3, "b"), reply(4)}

@@ -195,7 +195,9 @@ func (found *result) plan(stored []Record, change *Change, total *counts) (again
 		was[stored[i].ID] = &stored[i]
 	}
 	for _, r := range all {
-		r.settle()
+		if r.settle(); slices.Contains(found.fresh, r) {
+			total.read++
+		}
 		if old := was[r.ID]; old == nil || !r.same(old) {
 			if change.Records = append(change.Records, r); old != nil && old.Category != r.Category {
 				total.reclassified++
@@ -206,7 +208,7 @@ func (found *result) plan(stored []Record, change *Change, total *counts) (again
 			again = s.now.Add(deck.EpisodeGap)
 		}
 	}
-	if total.read += len(found.fresh); bookmark != found.before {
+	if bookmark != found.before {
 		change.Bookmarks[found.Session] = bookmark
 	}
 	if !bookmark.Open {
