@@ -66,7 +66,7 @@ func (b *bench) episodes(count int) error {
 			return err
 		}
 	}
-	b.under(fmt.Sprintf("Evidence for %d episodes, empty store, p50", count), own.time(), 10*time.Second*time.Duration(count)/manyEpisodes,
+	b.under(fmt.Sprintf("Evidence for %d episodes, empty store, p50", count), own.time(), min(10*time.Second, time.Duration(count)*2*time.Millisecond),
 		fmt.Sprintf("reading their %d MB %s; the index alone %s; peak %s", bytes/1e6, millis(plain.percentile(50)), millis(index.time()), mib(own.peak())))
 	latest, err := client.Call(b.ctx, deckd.Client, ops.ExportEpisodes, ops.EpisodeFilter{})
 	if err != nil {
@@ -97,10 +97,9 @@ func (b *bench) askOfEpisodes(deckd server, count int) error {
 	}
 	after, err := b.usageAfter(b.settle, [2]server{deckd, fresh})
 	if err == nil {
-		b.judge(after[0].anonymous < 20, row{
-			fmt.Sprintf("  anonymous memory, %s later", b.settle), mib(after[0].anonymous), "under 20 MiB",
-			fmt.Sprintf("a fresh deckd %s; resident %s and %s", mib(after[1].anonymous), mib(after[0].resident), mib(after[1].resident)),
-		})
+		own, baseline := after[0], after[1]
+		b.judge(own.resident < 40, row{fmt.Sprintf("  resident, %s later", b.settle), mib(own.resident), "under 40 MiB", "a fresh deckd " + mib(baseline.resident)})
+		b.judge(own.anonymous < 20, row{"  anonymous", mib(own.anonymous), "under 20 MiB", "a fresh deckd " + mib(baseline.anonymous)})
 	}
 	return err
 }
