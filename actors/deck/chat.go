@@ -42,6 +42,8 @@ type Block struct {
 	Media []Media   `json:"media,omitempty"`
 	// Steers marks a user block that joined a running turn. Only a Rereader sets it.
 	Steers bool `json:"-"`
+	// Dir is the folder that a prompt's turn ran in. Only a Rereader sets it, if the agent records that.
+	Dir string `json:"-"`
 }
 
 // StoppedNotice is the text of the notice that ends a turn which a person has stopped.

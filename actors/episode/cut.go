@@ -1,6 +1,7 @@
 package episode
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,7 @@ const (
 type turn struct {
 	deck.Exchange
 	key   string
+	dir   string
 	calls int
 	bytes int
 	// worked means that the agent has done something in it, and expired that a text of it is gone with age.
@@ -31,6 +33,7 @@ type turn struct {
 type span struct {
 	turns []deck.Exchange
 	key   string // of its first turn
+	dir   string // where its turns ran, if the agent says
 	calls int
 	bytes int
 	// boundary is empty for a session's last episode, whose end depends on the present.
@@ -154,6 +157,7 @@ func (c *cutter) open(prompt *deck.Block) {
 	case c.turn.worked || !strings.HasPrefix(command, "/") && !strings.HasPrefix(command, "!"):
 		t := &c.turn
 		t.key, t.At, t.Prompt, t.Automatic = prompt.ID, prompt.At, strings.Clone(deck.Clip(prompt.Text, deck.EntryLimit)), c.automatic(prompt)
+		t.dir = strings.Clone(prompt.Dir)
 		c.join(t)
 	}
 	c.turn = turn{}
@@ -205,7 +209,7 @@ func (c *cutter) join(t *turn) {
 		t.Blocks = []deck.Block{}
 	}
 	s.turns, s.key, s.expired = append(s.turns, t.Exchange), strings.Clone(t.key), s.expired || t.expired
-	s.calls, s.bytes = s.calls+t.calls, s.bytes+len(t.Prompt)
+	s.calls, s.bytes, s.dir = s.calls+t.calls, s.bytes+len(t.Prompt), cmp.Or(t.dir, s.dir)
 }
 
 // boundary says what lies between a turn and the episode after it, if anything does.
@@ -220,6 +224,8 @@ func (c *cutter) boundary(t *turn, onDuty bool) deck.Boundary {
 		return deck.AtTaskEnd
 	case gap >= deck.EpisodeGap && c.next == "":
 		return deck.AtIdleGap
+	case t.dir != c.span.dir && t.dir != "" && c.span.dir != "": // An allow-list of projects needs an episode to have only one.
+		return cmp.Or(c.next, deck.AtSessionEnd)
 	}
 	return c.next
 }

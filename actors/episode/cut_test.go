@@ -17,6 +17,11 @@ import (
 
 func stopped(at float64) deck.Block { return block(deck.NoticeBlock, minute(at), deck.StoppedNotice) }
 
+func in(dir string, prompt deck.Block) deck.Block {
+	prompt.Dir = dir
+	return prompt
+}
+
 func TestCuts(t *testing.T) {
 	w := newWorld(t)
 	for name, c := range map[string]struct {
@@ -33,6 +38,10 @@ func TestCuts(t *testing.T) {
 		},
 		"a command with work is a turn": {[]deck.Block{prompt(0, "/review"), reply(1)}, []string{"/review: 1, idle"}},
 		"a clear cuts":                  {[]deck.Block{prompt(0, "a"), reply(1), prompt(2, "/clear"), prompt(3, "b"), reply(4)}, []string{"a: 1, clear", "b: 1, idle"}},
+		"another project cuts, and a folder below the session's does not": {
+			[]deck.Block{in("/nowhere/app", prompt(0, "a")), reply(1), in("/nowhere/app/web", prompt(2, "b")), reply(3), in("/nowhere/apple", prompt(4, "c")), reply(5)},
+			[]string{"a: 2, session_end", "c: 1, idle"},
+		},
 		"commands alone are no episode": {[]deck.Block{prompt(0, "/clear"), prompt(1, "/exit")}, nil},
 		"a block without a time cuts nothing": {
 			[]deck.Block{prompt(0, "a"), reply(1), block(deck.UserBlock, time.Time{}, "b"), reply(2), block(deck.ReplyBlock, time.UnixMilli(1<<60), "x"), reply(3)},

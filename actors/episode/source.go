@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"deckd/actors/deck"
@@ -83,7 +85,9 @@ func (e *Episodes) stories(ctx context.Context, s *source, use func(story *deck.
 	if reader := e.Readers[s.agent()]; reader != nil && (s.dossier.ID != "" || s.seen.Seat != deck.Seat{}) {
 		past := deck.Past{Session: s.id, Dir: cmp.Or(s.dossier.Cwd, s.seen.Seat.Dir), Transcript: s.seen.Seat.Transcript}
 		err := reader.Reread(ctx, past, func(block deck.Block) bool {
-			told = true
+			if told = true; block.Kind == deck.UserBlock {
+				block.Dir = e.workplace(past.Dir, block.Dir)
+			}
 			return c.add(block)
 		})
 		if err != nil {
@@ -103,6 +107,18 @@ func (e *Episodes) stories(ctx context.Context, s *source, use func(story *deck.
 	return err
 }
 
+// workplace is the session's own folder, unless a turn ran in another project.
+func (e *Episodes) workplace(own, dir string) string {
+	if dir == "" || own == "" || dir == own {
+		return dir
+	}
+	project := e.ProjectOf(dir)
+	if project == e.ProjectOf(own) || strings.HasPrefix(dir, own+string(filepath.Separator)) && e.RepoStamp(dir) == "" {
+		return own
+	}
+	return project
+}
+
 func (e *Episodes) story(s *source, cut *span, sparse bool) *deck.Story {
 	story := &deck.Story{Exchanges: cut.turns, Sparse: sparse, Dir: cmp.Or(s.dossier.Cwd, s.seen.Seat.Dir, s.seen.Cwd)}
 	story.Episode = deck.Episode{
@@ -110,7 +126,9 @@ func (e *Episodes) story(s *source, cut *span, sparse bool) *deck.Story {
 		Title: cmp.Or(deck.Line(cut.turns[0].Prompt, deck.NameLimit), s.title()),
 		Turns: len(cut.turns), Calls: cut.calls, StartedAt: cut.start(), EndedAt: cut.end(),
 	}
-	if story.Project == "" && s.seen.Seat.Dir != "" {
+	if cut.dir != "" && cut.dir != story.Dir {
+		story.Dir, story.Project = cut.dir, e.ProjectOf(cut.dir)
+	} else if story.Project == "" && s.seen.Seat.Dir != "" {
 		story.Project = e.ProjectOf(s.seen.Seat.Dir)
 	}
 	story.Project = cmp.Or(story.Project, story.Dir) // Such a path may have come over TCP, and is only shown.

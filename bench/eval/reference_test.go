@@ -3,6 +3,7 @@ package eval_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -75,6 +76,40 @@ func TestReferenceJudgesAPinnedListThroughCodex(t *testing.T) {
 	cliMatches(t, l.Deckctl("eval", "agreement"),
 		`gpt-6\.2-sol@high .*: 1 verdict`, `The evidence against the reference, on 1 episode`, `Bias +-0\.\d\d \[-1\.00, `, `fail +1 +0 +0`, id+` .*A scripted verdict`,
 		`The evidence against your labels`, `The reference gpt-6\.2-sol@high against your labels`, `MAE +1\.00`)
+}
+
+func TestWorkThatIsResumedElsewhereLeavesItsProject(t *testing.T) {
+	for _, agent := range []string{"claude", "codex"} {
+		t.Run(agent, func(t *testing.T) {
+			t.Parallel()
+			l := lab.New(t)
+			l.Repo()
+			private := l.Dir + "/private"
+			l.Git("init", "--quiet", private)
+			var resume func(session string) *exec.Cmd
+			if agent == "claude" {
+				claude := l.Claude(lab.CurrentClaude)
+				l.Wait(claude.Headless(claude.Script(model.Say("Done."))))
+				resume = func(session string) *exec.Cmd {
+					return l.Command(claude.Program, "-p", claude.Script(model.Say("A secret.")).Cue, "--resume", session)
+				}
+			} else {
+				codex := l.Codex()
+				l.Wait(codex.Exec(codex.Script(model.Say("Done."))))
+				resume = func(session string) *exec.Cmd {
+					return l.Command(codex.Program, "exec", "--cd", private, "resume", session, codex.Script(model.Say("A secret.")).Cue)
+				}
+			}
+			l.Deckd()
+			first := lab.Call(l, ops.ListEpisodes, ops.EpisodeFilter{})[0]
+			command := resume(first.Session)
+			command.Dir = private
+			l.Wait(l.Start(command))
+			lab.Await(l, "an episode in each project", ops.ListEpisodes, ops.EpisodeFilter{}, func(list []deck.Episode) bool {
+				return len(list) == 2 && list[0].Project == private && list[1].Project == l.Work && list[1].ID == first.ID && list[1].Turns == 1
+			})
+		})
+	}
 }
 
 func TestReferenceStopsAfterThreeFailuresInARow(t *testing.T) {

@@ -136,7 +136,7 @@ func (c *chatter) Reread(ctx context.Context, past deck.Past, each func(deck.Blo
 		p.Blocks = p.Blocks[:0]
 		p.add(r, blocks, at)
 		return !slices.ContainsFunc(p.Blocks, func(block deck.Block) bool {
-			block.Steers = r.steers()
+			block.Steers, block.Dir = r.steers(), r.Cwd
 			return !each(block)
 		})
 	})

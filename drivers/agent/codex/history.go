@@ -76,7 +76,8 @@ func (h home) stretches(past deck.Past) func(func(*stretch) bool) {
 // backward gives use the records that may show something, newest first, until it reports false.
 func (s *stretch) backward(ctx context.Context, before int64, use func(r *storedRecord, offset int64) bool) error {
 	take := func(line []byte, offset int64) error {
-		if s.head.HistoryMode == paginated && !jsonl.Holds(line, "item_completed") && !jsonl.Holds(line, turnComplete) && !jsonl.Holds(line, turnAborted) {
+		if s.head.HistoryMode == paginated && !jsonl.Holds(line, "item_completed") && !jsonl.Holds(line, turnComplete) && !jsonl.Holds(line, turnAborted) &&
+			!jsonl.Holds(line, "turn_context") {
 			return nil
 		}
 		r := new(storedRecord)
@@ -145,7 +146,11 @@ func (c *chatter) Reread(ctx context.Context, past deck.Past, each func(deck.Blo
 		}
 		reader := storedReader{home: c.home, cwd: cmp.Or(past.Dir, s.head.Cwd), legacy: s.head.HistoryMode != paginated}
 		err = s.backward(ctx, 0, func(r *storedRecord, _ int64) bool {
-			if block, shown := reader.block(r); shown {
+			if r.Type == "turn_context" {
+				var setting struct{ Payload struct{ Cwd string } }
+				_ = jsonl.Decode(r.line, &setting) // Without a folder, the turn has its session's.
+				held.Dir = strings.Clone(setting.Payload.Cwd)
+			} else if block, shown := reader.block(r); shown {
 				held.Steers = turn != "" && turn == r.Payload.Turn && block.Kind != deck.NoticeBlock
 				more = held.Kind == "" || each(held)
 				held, turn = block, r.Payload.Turn
