@@ -104,6 +104,9 @@ func (c *chatter) transcript(past deck.Past) string {
 	case filepath.Base(past.Transcript) == past.Session+".jsonl" && isFile(past.Transcript):
 		return past.Transcript
 	}
+	if usual := filepath.Join(c.home, "projects", projectFolder(past.Dir), past.Session+".jsonl"); past.Dir != "" && isFile(usual) {
+		return usual
+	}
 	return findTranscript(c.home, past.Session)
 }
 
@@ -133,7 +136,7 @@ func (c *chatter) Reread(ctx context.Context, past deck.Past, each func(deck.Blo
 		p.Blocks = p.Blocks[:0]
 		p.add(r, blocks, at)
 		return !slices.ContainsFunc(p.Blocks, func(block deck.Block) bool {
-			block.Steers = r.steers()
+			block.Steers, block.Dir = r.steers(), r.Cwd
 			return !each(block)
 		})
 	})
