@@ -123,6 +123,7 @@ type Session struct {
 	CollidesWith   string      `json:"collides_with,omitempty" doc:"That other session."`
 	Collisions     int         `json:"collisions,omitempty" doc:"How many such files there are."`
 	Unseen         bool        `json:"unseen,omitempty" doc:"Nobody has seen how the last turn ended."`
+	Relayed        bool        `json:"relayed,omitempty" doc:"It runs on a worker of this hub, so its paths and processes are not this machine's."`
 	Unreachable    bool        `json:"unreachable,omitempty" doc:"Its machine is out of the hub's reach, so this is how it was last heard of."`
 	Stopping       bool        `json:"stopping,omitempty" doc:"The turn has been told to stop."`
 	ContinuesAt    time.Time   `json:"continues_at,omitzero" doc:"When deckd will tell it to go on, its usage limit having reset. That message is in its queue, and can be cancelled."`

@@ -67,6 +67,7 @@ var abilityNeeds = map[deck.Ability]deck.Scope{
 // Dress makes a worker's view the hub's: with its name for the machine, its clock, and only the abilities that it is allowed.
 func Dress(m *deck.Machine, view wire.View) wire.View {
 	s := &view.Session
+	s.Relayed = true
 	if s.Machine, s.Unreachable = m.Name, !m.Reachable; view.Gone {
 		s.State = deck.Ended
 	}
