@@ -31,6 +31,8 @@ type Notice struct {
 	Title   string     `json:"title,omitempty"`
 	Status  TaskStatus `json:"status,omitempty"`
 	Project string     `json:"project,omitempty"`
+
+	Machine string `json:"machine,omitempty" doc:"Of a task that is a worker's."`
 }
 
 // Inbox is everything that needs a person, oldest first.
