@@ -17,13 +17,13 @@ import (
 const listedSessions = 50
 
 func (m *model) startOver() {
-	fresh := deck.Chat{Settings: deck.ChatSettings{Model: m.chat.Settings.Model, Effort: m.chat.Settings.Effort, Mode: m.chat.Settings.Mode}}
-	fresh.Agent, fresh.Cwd = m.chat.Agent, m.chat.Cwd
+	fresh := beside(m.chat, m.chat.Agent)
+	fresh.Settings = deck.ChatSettings{Model: m.chat.Settings.Model, Effort: m.chat.Settings.Effort, Mode: m.chat.Settings.Mode}
 	m.open(fresh)
 }
 
 func (m *model) chooseSession(words string) error {
-	tui.Do(&m.Base, ops.ListChats, ops.ChatFilter{Words: words, Limit: listedSessions, Wait: words != ""}, func(list deck.ChatList) {
+	tui.DoOn(&m.Base, cli.WorkerOf(m.chat.Session), ops.ListChats, ops.ChatFilter{Words: words, Limit: listedSessions, Wait: words != ""}, func(list deck.ChatList) {
 		chats := slices.DeleteFunc(list.Chats, func(c deck.ListedChat) bool { return c.ID == m.chat.ID })
 		if len(chats) == 0 {
 			m.Warn("No other conversation was found.")
@@ -42,7 +42,7 @@ func (m *model) chooseAgent(rest string) error {
 	switch {
 	case agent == "":
 		m.pick("Switch to", labels(cli.ChatAgents(), func(agent string) string {
-			return agent + map[bool]string{false: " (not on your PATH)"}[installed(agent)]
+			return agent + map[bool]string{false: " (not on your PATH)"}[m.chat.Relayed || installed(agent)]
 		}), slices.Index(cli.ChatAgents(), m.chat.Agent), func(i int) { m.switchTo(cli.ChatAgents()[i], "") })
 	case !slices.Contains(cli.ChatAgents(), agent):
 		return fmt.Errorf("use one of %s", strings.Join(cli.ChatAgents(), ", "))
@@ -58,14 +58,12 @@ func (m *model) switchTo(agent, text string) {
 	case agent == from.Agent:
 		m.Say("This is %s already.", agent)
 	case from.ID == "":
-		var fresh deck.Chat
-		fresh.Agent, fresh.Cwd = agent, from.Cwd
-		if m.open(fresh); text != "" {
+		if m.open(beside(from, agent)); text != "" {
 			m.send(text)
 		}
 	default:
 		m.makeChat("Handing over to "+agent, func(ctx context.Context) (deck.Chat, error) {
-			return cli.Call(ctx, m.Env, ops.SwitchChat, ops.ChatSwitch{SessionRef: ref(from), Agent: agent, Text: text, Environment: environment()})
+			return cli.Call(ctx, m.Env, ops.SwitchChat, ops.ChatSwitch{SessionRef: ref(from), Agent: agent, Text: text, Environment: environment(from)})
 		}, m.open)
 	}
 }
@@ -78,7 +76,7 @@ func (m *model) chooseFork(string) error {
 	from := m.chat
 	m.pick("Fork after", labels(prompts, func(e *entry) string { return e.Text }), 0, func(i int) {
 		m.makeChat("Forking", func(ctx context.Context) (deck.Chat, error) {
-			return cli.Call(ctx, m.Env, ops.ForkChat, ops.ChatFork{SessionRef: ref(from), Block: prompts[i].ID, Environment: environment()})
+			return cli.Call(ctx, m.Env, ops.ForkChat, ops.ChatFork{SessionRef: ref(from), Block: prompts[i].ID, Environment: environment(from)})
 		}, func(fork deck.Chat) {
 			m.note("Forked as " + fork.ID + "; the original is " + from.ID + ".")
 			m.open(fork)

@@ -23,6 +23,7 @@ import (
 type options struct {
 	*cli.Env
 	agent, dir, resume  string
+	machine             string
 	settings            deck.ChatSettings
 	latest, print, json bool
 	calm                *bool // nil leaves it as it was last time
@@ -43,6 +44,7 @@ With -p it runs one turn and prints the reply. A - among the words, or no words 
 standard input. Its requests wait in the inbox.`,
 		Example: `  deckctl chat --agent codex
   deckctl chat -c
+  deckctl chat --machine rack --cwd app
   git diff | deckctl chat -p "Review this:" -`,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			if cmd.Flags().Changed("calm") {
@@ -54,6 +56,7 @@ standard input. Its requests wait in the inbox.`,
 	flags := cmd.Flags()
 	cli.ChoiceFlag(cmd, &o.agent, "agent", cli.ChatAgents(), "the agent, by default the last one")
 	cli.TextFlag(cmd, &o.dir, "cwd", "work in the folder `DIR`")
+	cli.WorkerFlag(cmd, env, &o.machine)
 	cli.TextFlag(cmd, &o.settings.Model, "model", "use this `MODEL`")
 	cli.TextFlag(cmd, &o.settings.Effort, "effort", "think with this `EFFORT`")
 	cli.TextFlag(cmd, &o.settings.Mode, "mode", "use this permission `MODE`")
@@ -85,8 +88,8 @@ func Open(ctx context.Context, env *cli.Env, session string) error {
 
 func (o *options) run(ctx context.Context, words []string) (err error) {
 	switch {
-	case o.resume != "" && (o.latest || o.dir != ""):
-		return cli.Usagef("--resume names a conversation with its folder, so it goes with neither -c nor --cwd")
+	case o.resume != "" && (o.latest || o.dir != "" || o.machine != ""):
+		return cli.Usagef("--resume names a conversation with its folder, so it goes with neither -c nor --cwd nor --machine")
 	case o.json && !o.print:
 		return cli.Usagef("--json goes with -p")
 	case !o.print && !tui.Possible(o.Env):

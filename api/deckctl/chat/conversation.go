@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"deckd/actors/deck"
+	"deckd/api/client"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/terminals"
 	"deckd/api/ops"
@@ -17,22 +18,21 @@ import (
 
 // conversation returns the one that the flags name. A new one has no id: it starts with its first message.
 func (o *options) conversation(ctx context.Context) (chat deck.Chat, err error) {
-	if chat.Cwd, err = terminals.Folder(o.dir); err != nil {
-		return chat, err
-	}
-	if info, err := os.Stat(chat.Cwd); o.resume == "" && (err != nil || !info.IsDir()) {
-		return chat, cli.Usagef("there is no folder %q", chat.Cwd)
+	if o.resume == "" {
+		if chat.Session, err = o.whereabouts(ctx); err != nil {
+			return chat, err
+		}
 	}
 	name := o.resume
 	if o.latest {
-		if name, err = o.latestIn(ctx, chat.Cwd); err != nil {
+		if name, err = o.latestIn(ctx, chat); err != nil {
 			return chat, err
 		}
 	}
 	wanted := o.settings
 	wanted.Yolo = false // It is set only once a stream holds it.
 	if name == "" {
-		chat.Agent, chat.Settings = cmp.Or(o.agent, o.usualAgent()), wanted
+		chat.Settings = wanted
 		return chat, nil
 	}
 	if chat, err = cli.Call(ctx, o.Env, ops.GetChat, ops.SessionRef{ID: name}); err != nil {
@@ -54,9 +54,39 @@ func (o *options) conversation(ctx context.Context) (chat deck.Chat, err error) 
 	return chat, err
 }
 
-func (o *options) latestIn(ctx context.Context, dir string) (string, error) {
-	for filter := (ops.ChatFilter{Agent: o.agent, Project: git.Project(dir), Wait: true}); ; {
-		list, err := cli.Call(ctx, o.Env, ops.ListChats, filter)
+// whereabouts returns the machine, folder and agent of a new chat.
+func (o *options) whereabouts(ctx context.Context) (s deck.Session, err error) {
+	machine, err := cli.FindMachine(ctx, o.Env, o.machine)
+	if err != nil {
+		return s, err
+	}
+	if machine.Local {
+		if s.Cwd, err = terminals.Folder(o.dir); err != nil {
+			return s, err
+		}
+		if info, err := os.Stat(s.Cwd); err != nil || !info.IsDir() {
+			return s, cli.Usagef("there is no folder %q", s.Cwd)
+		}
+		s.Agent = cmp.Or(o.agent, o.usualAgent(installed))
+		return s, nil
+	}
+	offer, err := cli.Call(client.OnMachine(ctx, machine.Name), o.Env, ops.ChatOptions, ops.None{})
+	if err != nil {
+		return s, err
+	}
+	s.Machine, s.Relayed = machine.Name, true
+	s.Agent = cmp.Or(o.agent, o.usualAgent(func(agent string) bool { return slices.Contains(offer.Agents, agent) }))
+	s.Cwd, err = cli.OfferedFolder(machine.Name, o.dir, offer.Folders)
+	return s, err
+}
+
+func (o *options) latestIn(ctx context.Context, chat deck.Chat) (string, error) {
+	dir, filter := chat.Cwd, ops.ChatFilter{Agent: o.agent, Wait: true}
+	if !chat.Relayed {
+		filter.Project = git.Project(dir)
+	}
+	for {
+		list, err := cli.Call(on(ctx, chat), o.Env, ops.ListChats, filter)
 		if i := slices.IndexFunc(list.Chats, func(c deck.ListedChat) bool { return c.Cwd == dir }); i >= 0 {
 			return list.Chats[i].ID, nil
 		}
@@ -66,9 +96,9 @@ func (o *options) latestIn(ctx context.Context, dir string) (string, error) {
 	}
 }
 
-func (o *options) usualAgent() string {
+func (o *options) usualAgent(present func(agent string) bool) string {
 	candidates := append([]string{o.memory.Agent}, cli.ChatAgents()...)
-	return cmp.Or(candidates[max(slices.IndexFunc(candidates, installed), 0)], cli.ChatAgents()[0])
+	return cmp.Or(candidates[max(slices.IndexFunc(candidates, present), 0)], cli.ChatAgents()[0])
 }
 
 func installed(agent string) bool {
@@ -85,14 +115,31 @@ func busy(chat deck.Chat) bool { return chat.State == deck.Working || chat.State
 
 func ref(chat deck.Chat) ops.SessionRef { return ops.SessionRef{ID: chat.ID} }
 
-func environment() ops.Environment { return ops.Environment{Env: os.Environ()} }
+// on sends a call that names no session to the chat's machine.
+func on(ctx context.Context, chat deck.Chat) context.Context {
+	return client.OnMachine(ctx, cli.WorkerOf(chat.Session))
+}
+
+// environment is this terminal's, which never leaves the machine.
+func environment(chat deck.Chat) ops.Environment {
+	if chat.Relayed {
+		return ops.Environment{}
+	}
+	return ops.Environment{Env: os.Environ()}
+}
+
+// beside returns a chat that is yet to start, where another is.
+func beside(other deck.Chat, agent string) (chat deck.Chat) {
+	chat.Agent, chat.Cwd, chat.Machine, chat.Relayed = agent, other.Cwd, other.Machine, other.Relayed
+	return chat
+}
 
 func place(chat deck.Chat) ops.ChatPlace {
-	return ops.ChatPlace{Agent: chat.Agent, Dir: chat.Cwd, Environment: environment()}
+	return ops.ChatPlace{Agent: chat.Agent, Dir: chat.Cwd, Environment: environment(chat)}
 }
 
 func change(chat deck.Chat, choices ops.ChatChoices) ops.ChatChange {
-	return ops.ChatChange{SessionRef: ref(chat), ChatChoices: choices, Environment: environment()}
+	return ops.ChatChange{SessionRef: ref(chat), ChatChoices: choices, Environment: environment(chat)}
 }
 
 func choicesOf(settings deck.ChatSettings) ops.ChatChoices {
@@ -106,7 +153,7 @@ func choicesOf(settings deck.ChatSettings) ops.ChatChoices {
 }
 
 func start(ctx context.Context, env *cli.Env, chat deck.Chat) (deck.Chat, error) {
-	return cli.Call(ctx, env, ops.StartChat, ops.NewChat{ChatPlace: place(chat), ChatChoices: choicesOf(chat.Settings)})
+	return cli.Call(on(ctx, chat), env, ops.StartChat, ops.NewChat{ChatPlace: place(chat), ChatChoices: choicesOf(chat.Settings)})
 }
 
 // say sends a message with the images that it names. With yolo, a stream must hold that already.
@@ -116,7 +163,11 @@ func say(ctx context.Context, env *cli.Env, chat deck.Chat, text string, yolo bo
 			return deck.Message{}, err
 		}
 	}
-	return cli.Call(ctx, env, ops.SendChat, ops.ChatMessage{SessionRef: ref(chat), Text: text, Images: namedImages(chat.Cwd, text), Environment: environment()})
+	message := ops.ChatMessage{SessionRef: ref(chat), Text: text, Environment: environment(chat)}
+	if !chat.Relayed {
+		message.Images = namedImages(chat.Cwd, text)
+	}
+	return cli.Call(ctx, env, ops.SendChat, message)
 }
 
 // removeIfEmpty takes a chat off the board that never got a message.

@@ -69,6 +69,9 @@ func walk(dir string) (names []string) {
 }
 
 func (m *model) fileOffers(typed string) (items []offer) {
+	if m.chat.Relayed {
+		return nil
+	}
 	dir := m.chat.Cwd
 	if !m.files.reading && (m.files.dir != dir || m.Now.Sub(m.files.readAt) > filesLife) {
 		m.files.reading = true

@@ -23,6 +23,9 @@ func (m *model) runLocally(line string) error {
 	if strings.TrimSpace(line) == "" {
 		return errors.New("a command has to follow, as in !ls")
 	}
+	if m.chat.Relayed {
+		return errors.New("this chat's folder is on " + m.chat.Machine + ", and ! runs commands only on this machine")
+	}
 	command := exec.Command(cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-c", line)
 	if runtime.GOOS == "windows" {
 		command = exec.Command("powershell", "-NoProfile", "-Command", line)

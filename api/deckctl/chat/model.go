@@ -162,6 +162,9 @@ func (m *model) open(chat deck.Chat) {
 		m.Warn("The agent and --calm cannot be remembered: " + err.Error())
 	}
 	title := tui.Line{screen.Bold.Of(chat.Agent), tui.Plain(" in " + tilde(chat.Cwd))}
+	if chat.Relayed {
+		title[1] = tui.Plain(screen.Line(" in " + chat.Cwd + " on " + chat.Machine))
+	}
 	if chat.Title != "" {
 		title = append(title, screen.Dim.Of(" · "+screen.Line(chat.Title)))
 	}

@@ -43,7 +43,7 @@ func (m *model) loadMenu(use func(deck.ChatMenu), fail func(error)) {
 	if m.chat.Origin == deck.InChat && m.chat.PID != 0 {
 		tui.Try(&m.Base, ops.ChatMenu, ref(m.chat), then)
 	} else {
-		tui.Try(&m.Base, ops.NewChatMenu, place(m.chat), then)
+		tui.TryOn(&m.Base, cli.WorkerOf(m.chat.Session), ops.NewChatMenu, place(m.chat), then)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"deckd/actors/deck"
 	"deckd/api/client"
 	"deckd/api/deckctl/screen"
 	"deckd/config/paths"
@@ -30,6 +31,8 @@ type Env struct {
 
 	connect sync.Once
 	client  *client.Client
+
+	machines []deck.Machine
 }
 
 // System returns the surroundings of this process.

@@ -44,12 +44,13 @@ func Prefixes(ids []string) map[string]string {
 	return short
 }
 
-// Label names a session for a person.
+// Label names a session for a person. A worker's machine comes first, where no cut takes it.
 func Label(session deck.Session) string {
-	if session.Project != "" && session.Title != "" {
-		return screen.Line(session.Project + ": " + session.Title)
+	name := cmp.Or(JoinSet(": ", session.Project, session.Title), session.ID)
+	if session.Relayed {
+		name = "[" + session.Machine + "] " + name
 	}
-	return screen.Line(cmp.Or(session.Title, session.Project, session.ID))
+	return screen.Line(name)
 }
 
 // ProjectName is the last part of a project's path.

@@ -11,6 +11,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/install"
+	"deckd/api/deckctl/machines"
 	"deckd/api/deckctl/screen"
 	"deckd/config/build"
 )
@@ -117,6 +118,7 @@ func (o *options) status(ctx context.Context) error {
 	} {
 		o.Out.Field(field[0], screen.Plain.Of(field[1]))
 	}
+	machines.PrintSummary(ctx, o.Env)
 	if status.Loopback {
 		o.Out.Field("Network", screen.Plain.Of("none (--loopback)"))
 	}

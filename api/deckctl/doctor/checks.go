@@ -37,6 +37,7 @@ func examine(ctx context.Context, env *cli.Env, home *install.Home) []connect.Fi
 	e := examination{Home: home, env: env}
 	e.ok("deckctl", fmt.Sprintf("deckctl %s on %s/%s", build.Version, runtime.GOOS, runtime.GOARCH))
 	e.daemon(ctx)
+	e.hub(ctx)
 	e.config()
 	e.stateFolder()
 	e.spool()

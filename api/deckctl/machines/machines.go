@@ -2,6 +2,8 @@
 package machines
 
 import (
+	"context"
+	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -35,6 +37,34 @@ func New(env *cli.Env) *cobra.Command {
 	}
 	cli.JSONFlag(cmd, &asJSON)
 	return cmd
+}
+
+// Workers counts the workers, and names those that are out of reach. A deckd that does not answer has none.
+func Workers(ctx context.Context, env *cli.Env) (count int, away []string) {
+	machines, _ := cli.Call(ctx, env, ops.ListMachines, ops.None{})
+	for _, m := range machines {
+		if m.Local {
+			continue
+		}
+		if count++; !m.Reachable {
+			away = append(away, m.Name)
+		}
+	}
+	return count, away
+}
+
+// PrintSummary adds the hub and the workers, if there are any, to a list of fields.
+func PrintSummary(ctx context.Context, env *cli.Env) {
+	if status, _ := cli.Call(ctx, env, ops.GetRelay, ops.None{}); status.Set {
+		link := linkToHub(status)
+		env.Out.Field("Hub", link.Style.Of(status.URL+", "+link.Text))
+	}
+	switch count, away := Workers(ctx, env); {
+	case len(away) > 0:
+		env.Out.Field("Workers", screen.Yellow.Of(fmt.Sprintf("%d, %d unreachable; see `deckctl machines`", count, len(away))))
+	case count > 0:
+		env.Out.Field("Workers", screen.Plain.Of(fmt.Sprintf("%d, all connected", count)))
+	}
 }
 
 func link(env *cli.Env, m deck.Machine) screen.Styled {

@@ -26,7 +26,9 @@ type relayOptions struct {
 func NewRelay(env *cli.Env) *cobra.Command {
 	o := &relayOptions{Env: env}
 	run := func(op ops.Op[ops.None, deck.RelayStatus]) func(*cobra.Command, []string) error {
-		return func(cmd *cobra.Command, _ []string) error { return o.print(cli.Call(cmd.Context(), env, op, ops.None{})) }
+		return func(cmd *cobra.Command, _ []string) error {
+			return o.print(cli.Call(cmd.Context(), env, op, ops.None{}))
+		}
 	}
 	cmd := &cobra.Command{
 		Use:   "relay",
@@ -84,6 +86,13 @@ func (o *relayOptions) set(ctx context.Context, url string) (err error) {
 	return nil
 }
 
+func linkToHub(status deck.RelayStatus) screen.Styled {
+	if status.Connected {
+		return screen.Green.Of("connected as " + status.Machine)
+	}
+	return screen.Red.Of("not connected, and trying again: " + cmp.Or(status.Error, "no answer yet"))
+}
+
 func (o *relayOptions) print(status deck.RelayStatus, err error) error {
 	switch {
 	case err != nil:
@@ -94,12 +103,8 @@ func (o *relayOptions) print(status deck.RelayStatus, err error) error {
 		o.Out.Printf("%s\n", screen.Line(cmp.Or(status.Error, "This deckd relays to no hub.")))
 		return nil
 	}
-	link := screen.Red.Of("not connected, and trying again: " + cmp.Or(status.Error, "no answer yet"))
-	if status.Connected {
-		link = screen.Green.Of("connected as " + status.Machine)
-	}
 	o.Out.Field("Hub", screen.Plain.Of(status.URL))
-	o.Out.Field("Link", link)
+	o.Out.Field("Link", linkToHub(status))
 	o.Out.Field("Allows", screen.Plain.Of(string(status.Allow)))
 	o.Out.Field("Shares", screen.Plain.Of(cmp.Or(strings.Join(status.Projects, ", "), "all projects")))
 	if status.Connected && status.Behind > 0 {

@@ -83,11 +83,13 @@ func (o *inboxOptions) printJSON(inbox deck.Inbox) error {
 
 func (o *inboxOptions) printNotice(notice deck.Notice, session deck.Session, id string) {
 	kind, next := string(notice.Kind), screen.Cyan.Of("deckctl seen "+id)
-	if notice.Kind == deck.WaitingNotice {
+	if session.Unreachable {
+		next = screen.Red.Of(screen.Line(session.Machine) + " is unreachable.")
+	} else if notice.Kind == deck.WaitingNotice {
 		next = screen.Dim.Of("Only its own terminal can answer this.")
 	} else if notice.Task != "" {
-		id, kind, session = notice.ID, string(notice.Status), deck.Session{Project: notice.Project, Title: notice.Title}
-		next = screen.Cyan.Of("deckctl task show " + notice.Task + "   deckctl seen " + id)
+		id, kind, session = notice.ID, string(notice.Status), cli.TaskAsSession(notice)
+		next = screen.Cyan.Of(cli.TaskCommand(notice) + "   deckctl seen " + screen.Line(cli.ShellWords(id)))
 	}
 	o.Out.Printf("%s  %s  %s  %s\n", cli.NoticeStyle(notice).Of(id), screen.Bold.Of(kind), cli.Label(session), screen.Dim.Of(o.Ago(notice.At)))
 	if notice.Summary != "" {

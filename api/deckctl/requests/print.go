@@ -44,7 +44,14 @@ func Print(env *cli.Env, r deck.Request, session deck.Session) {
 	if r.Blocking {
 		out.Printf("  The agent shows no dialog of its own for another %s.\n", screen.Span(r.ExpiresAt.Sub(env.Now())))
 	}
-	printCommands(out, r)
+	switch {
+	case session.Unreachable:
+		out.Printf("  %s\n", screen.Red.Of(screen.Line(session.Machine)+" is unreachable, so this cannot be answered from here now."))
+	case session.Relayed && !slices.Contains(session.Can, deck.CanAnswer):
+		out.Printf("  %s\n", screen.Dim.Of("Answer this on "+screen.Line(session.Machine)+"."))
+	default:
+		printCommands(out, r, env.MayAct(session))
+	}
 }
 
 // PrintDetail shows what a request asks for.
@@ -101,7 +108,7 @@ func printQuestion(out *screen.Printer, questions []deck.Question, index int) {
 	out.Quote(strings.Join(lines, "\n"), nil)
 }
 
-func printCommands(out *screen.Printer, r deck.Request) {
+func printCommands(out *screen.Printer, r deck.Request, act bool) {
 	offer := func(verb, rest, effect string) {
 		command := screen.Cyan.Of(strings.TrimSpace("deckctl " + verb + " " + r.ID + " " + rest))
 		if effect == "" {
@@ -131,7 +138,9 @@ func printCommands(out *screen.Printer, r deck.Request) {
 	} else {
 		offer("approve", "", "")
 	}
-	if r.Kind == deck.PermissionRequest {
+	if !act {
+		r.Grants = nil
+	} else if r.Kind == deck.PermissionRequest {
 		offer("approve", "--always", "exactly this, for this session")
 	}
 	for _, grant := range r.Grants {

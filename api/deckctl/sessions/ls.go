@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,9 +12,13 @@ import (
 	"deckd/api/ops"
 )
 
+// machineColumn is where the machine stands, once a worker has a session.
+const machineColumn = 4
+
 type listOptions struct {
 	*cli.Env
 	all, json bool
+	machine   string
 }
 
 // NewList makes `ls`.
@@ -29,17 +34,34 @@ func NewList(env *cli.Env) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
 	}
 	cmd.Flags().BoolVarP(&o.all, "all", "a", false, "add ended sessions")
+	cli.TextFlag(cmd, &o.machine, "machine", "only those of the machine `NAME`")
+	cli.CompleteMachines(cmd, env)
 	cli.JSONFlag(cmd, &o.json)
 	return cmd
 }
 
-func (o *listOptions) run(ctx context.Context) error {
+// list filters here, since the hub also has the sessions of a machine that is out of reach.
+func (o *listOptions) list(ctx context.Context) ([]deck.Session, error) {
+	machine, err := cli.FindMachine(ctx, o.Env, o.machine)
+	if err != nil {
+		return nil, err
+	}
 	sessions, err := cli.Call(ctx, o.Env, ops.ListSessions, ops.SessionFilter{All: o.all})
+	return slices.DeleteFunc(sessions, func(s deck.Session) bool {
+		return o.machine != "" && (s.Relayed == machine.Local || s.Relayed && s.Machine != machine.Name)
+	}), err
+}
+
+func (o *listOptions) run(ctx context.Context) error {
+	sessions, err := o.list(ctx)
 	switch {
 	case err != nil:
 		return err
 	case o.json:
 		return screen.List(o.Out, sessions)
+	case len(sessions) == 0 && o.machine != "":
+		o.Note("No sessions on %s.", screen.Line(o.machine))
+		return nil
 	}
 	defer o.noteLost(ctx)
 	if len(sessions) == 0 {
@@ -48,6 +70,7 @@ func (o *listOptions) run(ctx context.Context) error {
 	}
 	short, now := cli.ShortIDs(sessions), o.Now()
 	rows := make([][]screen.Styled, len(sessions))
+	fleet := slices.ContainsFunc(sessions, func(s deck.Session) bool { return s.Relayed })
 	var unpriced []string
 	for i, s := range sessions {
 		id := s.ID
@@ -58,13 +81,20 @@ func (o *listOptions) run(ctx context.Context) error {
 			{Text: id}, State(s), screen.Dim.Of(screen.Span(now.Sub(s.Since))), screen.Dim.Of(s.Agent),
 			{Text: s.Project}, {Text: s.Title}, screen.Dim.Of(ContextUse(s)), Cost(s), {Text: Doing(s)},
 		}
+		if fleet {
+			rows[i] = slices.Insert(rows[i], machineColumn, Machine(s))
+		}
 		unpriced = append(unpriced, s.Unpriced...)
 	}
-	o.Out.Table([]screen.Column{
+	columns := []screen.Column{
 		{Header: "ID"}, {Header: "STATE"}, {Header: "FOR", Drop: 5}, {Header: "AGENT", Drop: 6},
 		{Header: "PROJECT", Min: 8, Drop: 2}, {Header: "TITLE", Min: 14},
 		{Header: "CTX", Right: true, Drop: 4}, {Header: "COST", Right: true, Drop: 3}, {Header: "DOING", Min: 16, Drop: 1},
-	}, rows)
+	}
+	if fleet {
+		columns = slices.Insert(columns, machineColumn, screen.Column{Header: "MACHINE", Min: 8})
+	}
+	o.Out.Table(columns, rows)
 	o.NoteUnpriced(unpriced)
 	return nil
 }

@@ -65,7 +65,7 @@ func (n *Narrator) snapshot(before client.Board) {
 	}
 	for id, session := range before.Sessions {
 		if _, live := n.Sessions[id]; !live {
-			n.session(deck.Session{ID: id, Project: session.Project, Title: session.Title, State: deck.Ended})
+			n.session(deck.Session{ID: id, Project: session.Project, Title: session.Title, Machine: session.Machine, Relayed: session.Relayed, State: deck.Ended})
 		}
 	}
 	for _, session := range slices.SortedFunc(maps.Values(n.Sessions), func(a, b deck.Session) int { return deck.CompareSessions(&a, &b) }) {

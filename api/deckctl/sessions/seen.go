@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"deckd/actors/deck"
+	"deckd/api/client"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
@@ -47,8 +48,10 @@ func NewSeen(env *cli.Env) *cobra.Command {
 
 func (o *seenOptions) run(ctx context.Context, ref string) error {
 	notice := deck.Notice{Session: ref}
-	if id, isTask := strings.CutPrefix(ref, "task-"); isTask && id != "" && strings.Trim(id, "0123456789") == "" {
-		notice.Task = id
+	task, isTask := strings.CutPrefix(ref, "task-")
+	slash := strings.LastIndexByte(task, '/')
+	if id := task[slash+1:]; isTask && id != "" && strings.Trim(id, "0123456789") == "" {
+		notice.Task, notice.Machine = id, task[:max(slash, 0)]
 	}
 	marked, err := o.mark(ctx, notice)
 	if err != nil || !o.json {
@@ -63,12 +66,17 @@ func (o *seenOptions) runAll(ctx context.Context) error {
 		return err
 	}
 	var marked []any
+	left := false
 	for _, notice := range inbox.Notices {
 		if notice.Kind == deck.WaitingNotice {
 			continue
 		}
 		seen, err := o.mark(ctx, notice)
-		if err != nil {
+		if code := deck.CodeOf(err); (code == deck.Unavailable || code == deck.Forbidden) && o.ofWorker(ctx, notice) {
+			o.Note("Left in the inbox: %s", screen.Line(err.Error()))
+			left = true
+			continue
+		} else if err != nil {
 			return err
 		}
 		marked = append(marked, seen)
@@ -76,16 +84,25 @@ func (o *seenOptions) runAll(ctx context.Context) error {
 	if o.json {
 		return screen.List(o.Out, marked)
 	}
-	if len(marked) == 0 {
+	if len(marked) == 0 && !left {
 		o.Note("Nothing was unseen.")
 	}
 	return nil
 }
 
+// ofWorker reports whether a notice is a worker's, whose refusal must not keep the others in the inbox.
+func (o *seenOptions) ofWorker(ctx context.Context, notice deck.Notice) bool {
+	if notice.Task != "" {
+		return notice.Machine != ""
+	}
+	session, _ := cli.Call(ctx, o.Env, ops.GetSession, ops.SessionRef{ID: notice.Session}) // Or else the refusal stands.
+	return session.Relayed
+}
+
 // mark returns the task or the session.
 func (o *seenOptions) mark(ctx context.Context, notice deck.Notice) (any, error) {
 	if notice.Task != "" {
-		task, err := cli.Call(ctx, o.Env, ops.MarkTaskSeen, ops.TaskRef{ID: notice.Task})
+		task, err := cli.Call(client.OnMachine(ctx, notice.Machine), o.Env, ops.MarkTaskSeen, ops.TaskRef{ID: notice.Task})
 		if err == nil && !o.json {
 			o.Out.Printf("Seen: task %s, %s\n", task.ID, task.Title)
 		}

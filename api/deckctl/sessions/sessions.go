@@ -24,6 +24,9 @@ func State(s deck.Session) screen.Styled {
 	case s.Activity == deck.Done:
 		style = screen.Green
 	}
+	if s.Unreachable && s.State != deck.Ended {
+		return screen.Red.Of("unreachable")
+	}
 	return style.Of(string(s.State))
 }
 
@@ -43,6 +46,9 @@ func Doing(s deck.Session) string {
 	if s.Stopping {
 		head = "stopping"
 	}
+	if s.Unreachable && s.State != deck.Ended {
+		head = cli.JoinSet(", ", "was "+string(s.State), head)
+	}
 	head = cli.JoinSet(", ", budgetWords[s.Budget], string(s.Watchdog), head)
 	if s.Collision != "" {
 		head = cli.JoinSet(", ", "collides on "+path.Base(s.Collision), head)
@@ -58,6 +64,14 @@ func Doing(s deck.Session) string {
 		head = cli.JoinSet(", ", head, fmt.Sprint(s.Queued, " queued"))
 	}
 	return cli.JoinSet(": ", head, detail)
+}
+
+// Machine is where a session runs, in red while that is out of reach.
+func Machine(s deck.Session) screen.Styled {
+	if s.Unreachable {
+		return screen.Red.Of(s.Machine)
+	}
+	return screen.Plain.Of(s.Machine)
 }
 
 // ContextUse is a share of the window where that is known, and else a count.

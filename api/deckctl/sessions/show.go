@@ -88,12 +88,18 @@ func resumeLine(d deck.SessionDetail) string {
 	if len(d.ResumeCommand) == 0 {
 		return ""
 	}
-	return "cd " + cli.ShellWords(d.Cwd) + " && " + cli.ShellWords(d.ResumeCommand...)
+	line := "cd " + cli.ShellWords(d.Cwd) + " && " + cli.ShellWords(d.ResumeCommand...)
+	if d.Relayed {
+		return "on " + d.Machine + ": " + line
+	}
+	return line
 }
 
 func (o *showOptions) printFields(d deck.SessionDetail) {
 	state := State(d.Session)
-	state.Text += " for " + screen.Span(o.Now().Sub(d.Since))
+	if !d.Unreachable {
+		state.Text += " for " + screen.Span(o.Now().Sub(d.Since))
+	}
 	var pid, used string
 	if d.PID != 0 {
 		pid = strconv.Itoa(d.PID)
@@ -114,6 +120,9 @@ func (o *showOptions) printFields(d deck.SessionDetail) {
 	o.Out.Field("Session", screen.Bold.Of(d.ID))
 	o.Out.Field("Title", screen.Plain.Of(d.Title))
 	o.Out.Field("State", state)
+	if d.Relayed {
+		o.Out.Field("Machine", Machine(d.Session))
+	}
 	for _, field := range [][2]string{
 		{"Doing", Doing(d.Session)},
 		{"Watchdog", d.WatchdogNote},

@@ -81,8 +81,11 @@ func (o *watchOptions) printChange(change Change) {
 		id = cli.ShortID(id, maps.Keys(o.narrator.Sessions))
 		project = runewidth.FillRight(runewidth.Truncate(project, 12, "…"), 12)
 	}
+	if change.Session.Relayed {
+		project = "[" + screen.Line(change.Session.Machine) + "] " + project
+	}
 	head := fmt.Sprintf("%-8s  %s", id, project)
 	label := change.Label.Style.Of(fmt.Sprintf("%-8s", change.Label.Text))
-	text := o.Out.Fit(cli.JoinSet(" ", change.Request.ID, change.Text), runewidth.StringWidth(head)+22)
+	text := o.Out.Fit(cli.JoinSet(" ", change.Request.ID, change.Text), runewidth.StringWidth(head)+len(label.Text)+14)
 	o.Out.Printf("%s  %s  %s  %s\n", screen.Dim.Of(o.Now().Format(time.TimeOnly)), head, label, text)
 }

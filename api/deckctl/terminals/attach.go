@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -41,32 +40,40 @@ func NewAttach(env *cli.Env, openChat func(ctx context.Context, id string) error
 	}
 }
 
-// AttachCommand prepares the tmux client that shows a session, or says why none can.
-func AttachCommand(session deck.SessionDetail) (*exec.Cmd, error) {
+// CheckAttach says why a session cannot be shown, if so.
+func CheckAttach(session deck.SessionDetail) error {
 	switch {
 	case session.State == deck.Ended:
-		return nil, fmt.Errorf("session %s has ended (%s); go on with `deckctl resume %[1]s`", session.ID, screen.Line(session.Reason))
+		return fmt.Errorf("session %s has ended (%s); go on with `deckctl resume %[1]s`", session.ID, screen.Line(session.Reason))
+	case session.Unreachable:
+		return fmt.Errorf("the machine %s is out of reach", screen.Line(session.Machine))
 	case !slices.Contains(session.Can, deck.CanAttach):
-		return nil, fmt.Errorf("session %s runs in a terminal of your own; `deckctl focus` goes there", session.ID)
+		return fmt.Errorf("session %s runs in a terminal of your own; `deckctl focus` goes there", session.ID)
 	case os.Getenv(deck.TerminalVariable) != "":
-		return nil, errors.New("this is one of deckd's terminals already; detach with Ctrl-Q first")
+		return errors.New("this is one of deckd's terminals already; detach with Ctrl-Q first")
+	case session.Relayed:
+		return nil
 	}
-	program, err := tmux.Find()
-	if err != nil {
-		return nil, err
-	}
-	return tmux.AttachCommand(program, session.Pane), nil
+	_, err := tmux.Find()
+	return err
 }
 
 // Attach shows a session until the person detaches or its agent ends.
 func Attach(ctx context.Context, env *cli.Env, session deck.SessionDetail) error {
-	client, err := AttachCommand(session)
-	if err != nil {
+	if err := CheckAttach(session); err != nil {
 		return err
 	}
 	if !env.Interactive {
 		return errors.New("attaching needs a terminal; `deckctl peek` prints the screen")
 	}
+	if session.Relayed {
+		return attachRelayed(ctx, env, session.Session)
+	}
+	program, err := tmux.Find()
+	if err != nil {
+		return err
+	}
+	client := tmux.AttachCommand(program, session.Pane)
 	// tmux draws on its input's terminal. Its output has only its own word for how it ended.
 	var complaint strings.Builder
 	client.Stdin, client.Stderr = os.Stdin, &complaint

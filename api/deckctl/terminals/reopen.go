@@ -47,7 +47,7 @@ func (o *reopenOptions) hidden(ctx context.Context) ([]deck.Session, error) {
 	}
 	sessions, err := cli.Call(ctx, o.Env, ops.ListSessions, ops.SessionFilter{})
 	return slices.DeleteFunc(sessions, func(s deck.Session) bool {
-		return !slices.ContainsFunc(terminals, func(t deck.Terminal) bool { return t.Session == s.ID && t.Lost == "" && !t.Attached })
+		return s.Relayed || !slices.ContainsFunc(terminals, func(t deck.Terminal) bool { return t.Session == s.ID && t.Lost == "" && !t.Attached })
 	}), err
 }
 

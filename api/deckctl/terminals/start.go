@@ -2,13 +2,13 @@
 package terminals
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
@@ -36,12 +36,37 @@ func (o *opening) flags(cmd *cobra.Command) {
 
 func (o *opening) attaches() bool { return !o.detached && !o.json && o.Interactive }
 
-func (o *opening) surroundings() ops.Surroundings {
-	given := ops.Surroundings{Env: os.Environ()}
-	if o.attaches() {
-		given.Columns, given.Rows, _ = term.GetSize(int(os.Stdin.Fd())) // Without it, the size changes on attaching.
+func (o *opening) size() (given ops.Surroundings) {
+	if size := ownSize(); o.attaches() {
+		given.Columns, given.Rows = size.Columns, size.Rows
 	}
 	return given
+}
+
+func (o *opening) surroundings() ops.Surroundings {
+	given := o.size()
+	given.Env = os.Environ()
+	return given
+}
+
+func (o *opening) start(ctx context.Context, machine, folder string, args []string, order ops.NewSession) (session deck.SessionDetail, err error) {
+	on, err := cli.FindMachine(ctx, o.Env, machine)
+	switch order.Title = o.title; {
+	case err != nil:
+		return session, err
+	case !on.Local && len(args) > 0:
+		return session, cli.Usagef("a worker takes no arguments for its agent")
+	case !on.Local:
+		return o.startOn(ctx, on.Name, folder, order)
+	}
+	if order.Dir, err = Folder(folder); err != nil {
+		return session, err
+	}
+	if err := o.defaults.load(o.Env); err != nil {
+		return session, err
+	}
+	order.Args, order.Surroundings = o.defaults.before(order.Agent, args), o.surroundings()
+	return cli.Call(ctx, o.Env, ops.StartSession, order)
 }
 
 func (o *opening) finish(ctx context.Context, session deck.SessionDetail) error {
@@ -52,7 +77,7 @@ func (o *opening) finish(ctx context.Context, session deck.SessionDetail) error 
 		return Attach(ctx, o.Env, session)
 	}
 	o.Out.Printf("%s\n", session.ID)
-	o.Note("%s runs in %s. Show it with `deckctl attach %s`.", session.Agent, screen.Line(session.Cwd), session.ID)
+	o.Note("%s runs in %s. Show it with `deckctl attach %s`.", session.Agent, screen.Line(cli.JoinSet(" on ", session.Cwd, cli.WorkerOf(session.Session))), session.ID)
 	return nil
 }
 
@@ -68,6 +93,7 @@ func split(cmd *cobra.Command, args []string) (own, agents []string) {
 func NewStart(env *cli.Env) *cobra.Command {
 	o := opening{Env: env}
 	order := ops.NewSession{Agent: "claude"}
+	var machine string
 	cmd := &cobra.Command{
 		Use:   "new [DIR] [-- ARGS]",
 		Short: "Start an agent in a terminal that survives",
@@ -77,6 +103,7 @@ It gets this shell's environment, needs no setup, and keeps running when you det
 Without a terminal, or with -d, only its id is printed.`,
 		Example: `  deckctl new
   deckctl new ~/src/app --agent codex --title "Fix login" --worktree
+  deckctl new app --machine rack
   deckctl new -d -- --model sonnet "Run the tests"`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if own, _ := split(cmd, args); len(own) > 0 {
@@ -85,16 +112,9 @@ Without a terminal, or with -d, only its id is printed.`,
 			return nil
 		},
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			own, agents := split(cmd, args)
-			if order.Dir, err = Folder(append(own[:len(own):len(own)], ".")[0]); err != nil {
-				return err
-			}
-			if err := o.defaults.load(env); err != nil {
-				return err
-			}
-			order.Title, order.Args, order.Surroundings = o.title, o.defaults.before(order.Agent, agents), o.surroundings()
-			session, err := cli.Call(cmd.Context(), env, ops.StartSession, order)
+			session, err := o.start(cmd.Context(), machine, cmp.Or(own...), agents, order)
 			if err != nil {
 				return err
 			}
@@ -103,6 +123,7 @@ Without a terminal, or with -d, only its id is printed.`,
 	}
 	cli.ChoiceFlag(cmd, &order.Agent, "agent", Agents, "what to start")
 	cmd.Flags().BoolVarP(&order.Worktree, "worktree", "w", false, "start it in a new worktree and branch")
+	cli.WorkerFlag(cmd, env, &machine)
 	o.flags(cmd)
 	return cmd
 }
@@ -135,6 +156,27 @@ func (o *opening) resumeArgs(ctx context.Context, name string, typed []string) (
 	return o.defaults.before(session.Agent, typed), err
 }
 
+func (o *opening) resume(ctx context.Context, order ops.Resumption) (session deck.SessionDetail, err error) {
+	// Whatever is wrong with the name, the resumption says so too.
+	if found, _ := cli.Call(ctx, o.Env, ops.GetSession, order.SessionRef); found.Relayed {
+		if order.Dir != "" || len(order.Args) > 0 {
+			return session, cli.Usagef("that session is on %s, and a worker takes neither --dir nor arguments", screen.Line(found.Machine))
+		}
+		order.ID, order.Surroundings = found.ID, o.size()
+		return cli.Call(ctx, o.Env, ops.ResumeSession, order)
+	}
+	if order.Dir != "" {
+		if order.Dir, err = Folder(order.Dir); err != nil {
+			return session, err
+		}
+	}
+	if order.Args, err = o.resumeArgs(ctx, order.ID, order.Args); err != nil {
+		return session, err
+	}
+	order.Surroundings = o.surroundings()
+	return cli.Call(ctx, o.Env, ops.ResumeSession, order)
+}
+
 // NewResume makes `resume`.
 func NewResume(env *cli.Env) *cobra.Command {
 	o := opening{Env: env}
@@ -150,19 +192,9 @@ It may be any that ` + "`deckctl history`" + ` finds. One that still runs elsewh
 			own, _ := split(cmd, args)
 			return cli.Args("SESSION")(cmd, own)
 		},
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			own, agents := split(cmd, args)
-			if dir != "" {
-				if dir, err = Folder(dir); err != nil {
-					return err
-				}
-			}
-			if agents, err = o.resumeArgs(cmd.Context(), own[0], agents); err != nil {
-				return err
-			}
-			session, err := cli.Call(cmd.Context(), env, ops.ResumeSession, ops.Resumption{
-				SessionRef: ops.SessionRef{ID: own[0]}, Dir: dir, Title: o.title, Args: agents, Surroundings: o.surroundings(),
-			})
+			session, err := o.resume(cmd.Context(), ops.Resumption{SessionRef: ops.SessionRef{ID: own[0]}, Dir: dir, Title: o.title, Args: agents})
 			if err != nil {
 				return err
 			}

@@ -93,7 +93,7 @@ func (m *model) focus() {
 
 func (m *model) attach() {
 	tui.Do(&m.Base, ops.GetSession, m.ref(), func(session deck.SessionDetail) {
-		if _, err := terminals.AttachCommand(session); err != nil {
+		if err := terminals.CheckAttach(session); err != nil {
 			m.Fail(err)
 			return
 		}
@@ -119,6 +119,9 @@ func (m *model) leave(cmd tea.Cmd) {
 func (m *model) start() {
 	here, _ := os.Getwd() // Without one, the person types a folder.
 	dir := cmp.Or(m.selected.Cwd, here)
+	if m.selected.Relayed {
+		dir = here
+	}
 	m.Menu("Start an agent", terminals.Agents, 0, func(i int) error {
 		m.askFolder(terminals.Agents[i], dir)
 		return nil

@@ -133,7 +133,7 @@ func matches(s *deck.Session, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	text := strings.ToLower(cli.JoinSet(" ", s.Project, s.Title, s.Branch, s.Agent, s.Model, string(s.State), s.ID))
+	text := strings.ToLower(cli.JoinSet(" ", s.Project, s.Title, s.Branch, s.Agent, s.Model, sessions.State(*s).Text, s.ID, cli.WorkerOf(*s)))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 

@@ -32,9 +32,16 @@ func (m *model) columns() []column {
 		endangered[r.Session] = endangered[r.Session] || r.Danger
 	}
 	costs := slices.ContainsFunc(m.order, func(s *deck.Session) bool { return s.CostUSD > 0 || len(s.Unpriced) > 0 })
+	fleet, stateWidth := false, 8
+	for _, s := range m.order {
+		if fleet = fleet || s.Relayed; s.Unreachable {
+			stateWidth = len("unreachable")
+		}
+	}
 	columns := slices.DeleteFunc([]column{
-		{header: "STATE", width: 8, cell: func(s *deck.Session) screen.Styled { return sessions.State(*s) }},
+		{header: "STATE", width: stateWidth, cell: func(s *deck.Session) screen.Styled { return sessions.State(*s) }},
 		{header: "FOR", from: 100, width: 3, right: true, cell: func(s *deck.Session) screen.Styled { return screen.Dim.Of(m.age(s.Since)) }},
+		{header: "MACHINE", from: 50, width: 7, share: 1, cell: func(s *deck.Session) screen.Styled { return sessions.Machine(*s) }},
 		{header: "PROJECT", from: 64, width: 7, share: 1, cell: func(s *deck.Session) screen.Styled { return tui.Plain(s.Project) }},
 		{header: "TITLE", share: 4, cell: func(s *deck.Session) screen.Styled {
 			if s.Title == "" {
@@ -62,7 +69,9 @@ func (m *model) columns() []column {
 			return screen.Dim.Of(sessions.ContextUse(*s))
 		}},
 		{header: "COST", from: 70, width: 8, right: true, cell: func(s *deck.Session) screen.Styled { return sessions.Cost(*s) }},
-	}, func(c column) bool { return m.Width < c.from || c.header == "COST" && !costs })
+	}, func(c column) bool {
+		return m.Width < c.from || c.header == "COST" && !costs || c.header == "MACHINE" && !fleet
+	})
 	room, shares := m.Width-m.numberWidth()-1, 0
 	for _, c := range columns {
 		room, shares = room-c.width-m.gap(), shares+c.share
@@ -151,7 +160,7 @@ func (m *model) inboxLines(width, height int, main bool) (lines []tui.Line) {
 		session := m.live.Sessions[it.session]
 		notice, _ := deck.SessionDetail{Session: session, Reply: session.LastReply}.Notice()
 		if task, isTask := m.task(it.session); isTask {
-			notice, session = task, deck.Session{Project: task.Project, Title: task.Title}
+			notice, session = task, cli.TaskAsSession(task)
 		} else if it.request != "" {
 			notice.Summary = requests.Summary(m.live.Requests[it.request])
 		}

@@ -34,13 +34,13 @@ func (m *model) showsTask() bool {
 }
 
 func (m *model) taskLines(notice deck.Notice, width, height int) []tui.Line {
-	body := slices.Concat(m.Prose(tui.Plain(notice.Summary), width-1), []tui.Line{nil, {screen.Cyan.Of("deckctl task show " + notice.Task)}})
-	title := cli.JoinSet(": ", "Task "+notice.Task, cli.Label(deck.Session{Project: notice.Project, Title: notice.Title}))
+	body := slices.Concat(m.Prose(tui.Plain(notice.Summary), width-1), []tui.Line{nil, {screen.Cyan.Of(cli.TaskCommand(notice))}})
+	title := cli.JoinSet(": ", "Task "+notice.Task, cli.Label(cli.TaskAsSession(notice)))
 	rule := m.Rule(tui.Line{screen.Bold.Of(title)}, tui.Line{cli.NoticeStyle(notice).Of(string(notice.Status))}, width)
 	return append([]tui.Line{rule}, m.Scrolled(tui.Indent(body), height-1)...)
 }
 
 func (m *model) markTaskSeen() {
 	notice, _ := m.task(m.selected.ID)
-	tui.Do(&m.Base, ops.MarkTaskSeen, ops.TaskRef{ID: notice.Task}, func(task deck.TaskDetail) { m.Say("Seen: task %s", task.ID) })
+	tui.DoOn(&m.Base, notice.Machine, ops.MarkTaskSeen, ops.TaskRef{ID: notice.Task}, func(task deck.TaskDetail) { m.Say("Seen: task %s", task.ID) })
 }

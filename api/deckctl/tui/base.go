@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"deckd/actors/deck"
+	"deckd/api/client"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
@@ -165,15 +166,23 @@ func (b *Base) Scrolled(lines []Line, height int) []Line {
 
 // Try performs an operation, and hands its outcome to the next Update.
 func Try[In, Out any](b *Base, op ops.Op[In, Out], in In, then func(Out, error)) {
+	TryOn(b, "", op, in, then)
+}
+
+// TryOn is Try on a worker, or on this machine if none is named.
+func TryOn[In, Out any](b *Base, worker string, op ops.Op[In, Out], in In, then func(Out, error)) {
 	b.Cmds = append(b.Cmds, func() tea.Msg {
-		out, err := cli.Call(b.Ctx, b.Env, op, in)
+		out, err := cli.Call(client.OnMachine(b.Ctx, worker), b.Env, op, in)
 		return func() { then(out, err) }
 	})
 }
 
 // Do performs an operation, and says why if it fails.
-func Do[In, Out any](b *Base, op ops.Op[In, Out], in In, then func(Out)) {
-	Try(b, op, in, func(out Out, err error) {
+func Do[In, Out any](b *Base, op ops.Op[In, Out], in In, then func(Out)) { DoOn(b, "", op, in, then) }
+
+// DoOn is Do on a worker, or on this machine if none is named.
+func DoOn[In, Out any](b *Base, worker string, op ops.Op[In, Out], in In, then func(Out)) {
+	TryOn(b, worker, op, in, func(out Out, err error) {
 		if err != nil {
 			b.Fail(err)
 		} else {
