@@ -3,6 +3,7 @@ package supervisors
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"deckd/actors/access"
@@ -13,36 +14,96 @@ import (
 	"deckd/actors/replica"
 	"deckd/api/server"
 	"deckd/api/web"
+	"deckd/config"
 	"deckd/drivers/store"
 )
 
 // leaderStart is how long a follower waits for a leader that is still making the database's tables.
 const leaderStart = 30 * time.Second
 
-// awaitLead follows another replica until this one leads. It returns nil if deckd is stopped first.
-func (d *daemon) awaitLead(ctx context.Context, listeners *server.Listeners, options *Options) (*store.Lease, error) {
-	url := d.settings.DatabaseURL
-	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
-		lease, err := store.TryLease(ctx, url)
-		if lease != nil || err != nil {
-			return lease, err
+// stores are what the deckd that leads has open. The lease is nil on SQLite.
+type stores struct {
+	lease   *store.Lease
+	db      *store.Store
+	history *store.History
+}
+
+func (s *stores) close() {
+	if s.history != nil {
+		_ = s.history.Close()
+	}
+	if s.db != nil {
+		_ = s.db.Close()
+	}
+	if s.lease != nil {
+		s.lease.Close()
+	}
+}
+
+func openStores(ctx context.Context, settings config.Config, lease *store.Lease) (_ *stores, err error) {
+	s := &stores{lease: lease}
+	if s.db, err = openStore(ctx, settings); err == nil {
+		s.history, err = openHistory(ctx, settings)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// lead opens the stores, on PostgreSQL after following another replica for as long as that leads. It returns nil if deckd is stopped first.
+func lead(ctx context.Context, d *daemon, listeners *server.Listeners, options Options) (*stores, error) {
+	if d.settings.DatabaseURL == "" {
+		return openStores(ctx, d.settings, nil)
+	}
+	for began := time.Now(); ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+		lease, err := store.TryLease(ctx, d.settings.DatabaseURL)
+		if err != nil {
+			return nil, err
+		} else if lease != nil {
+			return openStores(ctx, d.settings, lease)
 		}
-		if d.store, err = store.OpenPostgresReplica(ctx, url); err == nil {
-			break
+		if d.store, err = store.OpenPostgresReplica(ctx, d.settings.DatabaseURL); err == nil {
+			return d.follow(ctx, listeners, options)
 		} else if time.Since(began) > leaderStart {
 			return nil, err
 		}
 	}
+	return nil, nil
+}
+
+// follow goes on until the stores are open, since the last leader may still write, or the database go away again.
+func (d *daemon) follow(ctx context.Context, listeners *server.Listeners, options Options) (*stores, error) {
 	defer d.store.Close()
 	if err := d.wireFollower(ctx, listeners); err != nil {
 		return nil, err
 	}
-	defer d.tree.start()()
+	stop := sync.OnceFunc(d.tree.start())
+	defer stop()
 	d.log.Info("following another replica", "url", listeners.URL())
 	if err := d.announce(ctx, Options{Out: options.Out}); err != nil {
 		return nil, err
 	}
-	return store.AwaitLease(ctx, url), nil
+	for {
+		lease := store.AwaitLease(ctx, d.settings.DatabaseURL)
+		if lease == nil && d.Restarting() {
+			return nil, *d.successor.Load()
+		} else if lease == nil {
+			return nil, nil
+		}
+		opened, err := openStores(ctx, d.settings, lease)
+		if err != nil {
+			d.log.Warn("cannot take the lead yet", "error", err)
+			continue
+		}
+		stop()
+		if err := listeners.Rebind(); err != nil {
+			opened.close()
+			return nil, err
+		}
+		return opened, nil
+	}
 }
 
 func (d *daemon) wireFollower(ctx context.Context, listeners *server.Listeners) error {

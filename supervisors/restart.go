@@ -132,6 +132,9 @@ func (d *daemon) tryAddress(listen string, next *successor) error {
 
 // checkIdle names the work that would end with deckd. Agents in terminals go on.
 func (d *daemon) checkIdle() error {
+	if !d.api.Hub.Leads {
+		return nil
+	}
 	turns := 0
 	for _, session := range d.board.Sessions() {
 		if session.Origin == deck.InChat && (session.State == deck.Working || session.State == deck.Waiting) {

@@ -67,29 +67,17 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 			board: board.New(), problems: health.New(log), tree: newTree(log), caughtUp: make(chan struct{}),
 		}
 	}
-	var lease *store.Lease
-	if settings.DatabaseURL != "" {
-		if lease, err = newDaemon().awaitLead(ctx, listeners, &options); lease == nil {
-			return err
-		}
-		defer lease.Close()
-	}
-	db, err := openStore(ctx, settings)
-	if err != nil {
+	opened, err := lead(ctx, newDaemon(), listeners, options)
+	if opened == nil {
 		return err
 	}
-	defer db.Close()
-	history, err := openHistory(ctx, settings)
-	if err != nil {
-		return err
-	}
-	defer history.Close()
+	defer opened.close()
 	d := newDaemon()
-	if d.store, d.history = db, history; lease != nil {
+	if d.store, d.history = opened.db, opened.history; opened.lease != nil {
 		var keeping sync.WaitGroup
 		defer keeping.Wait()
 		defer shutdown()
-		keeping.Go(func() { d.keepLead(ctx, lease) })
+		keeping.Go(func() { d.keepLead(ctx, opened.lease) })
 	}
 	if err := d.wire(ctx, listeners); err != nil {
 		return err
@@ -97,7 +85,7 @@ func Run(ctx context.Context, settings config.Config, options Options) error {
 
 	defer log.Info("stopped")
 	defer d.tree.start()()
-	log.Info("started", "version", build.Version, "pid", os.Getpid(), "url", listeners.URL(), "store", db.Name())
+	log.Info("started", "version", build.Version, "pid", os.Getpid(), "url", listeners.URL(), "store", d.store.Name())
 	select {
 	case <-d.caughtUp:
 		if err := d.announce(ctx, options); err != nil && ctx.Err() == nil {
@@ -161,7 +149,10 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	storage.add("devices", nil, gate.Serve)
 	storage.add("checkpoint", nil, d.store.Checkpoint)
 	storage.add("memory", nil, func(ctx context.Context) error {
-		return d.gc.trimWhenIdle(ctx, func() int64 { return sessions.Commits() + d.ledger.Work() + d.episodes.Work() }, d.store.Shrink, d.history.Shrink)
+		work := func() int64 {
+			return sessions.Commits() + d.ledger.Work() + d.episodes.Work() + d.api.Hub.Meter.Work()
+		}
+		return d.gc.trimWhenIdle(ctx, work, d.store.Shrink, d.history.Shrink)
 	})
 	d.wireUpkeep(storage)
 	d.wireFiles(storage)
@@ -190,6 +181,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 		return err
 	}
 	d.wireEpisodes(sessions)
+	d.wireFleet()
 	d.wireReference()
 	if err := d.wireJudges(ctx, sessions); err != nil {
 		return err

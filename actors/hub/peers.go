@@ -3,6 +3,7 @@ package hub
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/actors/relay/wire"
@@ -25,6 +26,12 @@ type News struct {
 	// Sessions are as the hub shows them, but for their ids. Live is as in a batch, and sorted.
 	Sessions []wire.View `json:"sessions,omitempty"`
 	Live     *[]string   `json:"live,omitempty"`
+	// Alerts and Episodes mean that some of the machine's have been stored.
+	Alerts bool `json:"alerts,omitempty"`
+	Episodes bool `json:"episodes,omitempty"`
+	// AlertKinds, from the leader, are those for which it has a channel.
+	AlertKinds *[]deck.AlertKind `json:"alert_kinds,omitempty"`
+	Tasks    *wire.Tasks `json:"tasks,omitempty"`
 }
 
 func (h *Hub) tell(news News) {
@@ -40,6 +47,9 @@ func (h *Hub) TellOwn(session *deck.SessionDetail, changed []deck.Request) {
 
 // apply shows news. The caller holds showing.
 func (h *Hub) apply(news News) {
+	defer h.applyFleet(news)
+	h.applyTasks(news)
+	h.recent.note(news)
 	for _, view := range news.Sessions {
 		h.Board.Relay(news.Machine, view.Session, view.Open, view.Closed)
 	}
@@ -93,6 +103,10 @@ var errSuperseded = errors.New("the worker has connected again")
 func (h *Hub) Hear(replica string, news News) {
 	h.showing.Lock()
 	defer h.showing.Unlock()
+	h.hear(replica, news)
+}
+
+func (h *Hub) hear(replica string, news News) {
 	h.mu.Lock()
 	m := h.machines[news.Machine]
 	own := news.Machine == h.Own.ID
@@ -111,17 +125,19 @@ func (h *Hub) Hear(replica string, news News) {
 
 // Forget takes the workers of a replica that is gone for out of reach.
 func (h *Hub) Forget(replica string) {
+	h.showing.Lock() // Or this could undo the news that the replica is back under another id.
+	defer h.showing.Unlock()
 	var lost []News
 	h.mu.RLock()
 	for _, m := range h.machines {
 		if state := m.Machine; m.replica == replica && m.Reachable {
-			state.Reachable = false
+			state.Reachable, state.LastSeen = false, time.Now().UTC()
 			lost = append(lost, News{Machine: m.ID, Serial: m.serial, State: &state})
 		}
 	}
 	h.mu.RUnlock()
 	for _, news := range lost {
-		h.Hear("", news)
+		h.hear("", news)
 	}
 }
 
@@ -138,9 +154,12 @@ func (h *Hub) Retell() {
 	}
 	h.mu.RUnlock()
 	if h.Leads {
-		all = append(all, News{Machine: h.Own.ID})
+		all = append(all, News{Machine: h.Own.ID, AlertKinds: h.alertKinds.Load()})
 	}
 	for _, news := range all {
+		if news.State != nil {
+			news.Tasks = h.tasksOf(news.State)
+		}
 		h.Board.Inspect(news.Machine, news.State == nil, func(sessions map[string]*deck.SessionDetail) {
 			live := []string{}
 			for id, session := range sessions {

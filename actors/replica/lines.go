@@ -24,6 +24,7 @@ type Caller struct {
 	Remote  bool       `json:"remote,omitempty"`
 	Origin  string     `json:"origin,omitempty"`
 	Panel   string     `json:"panel,omitempty"`
+	URL     string     `json:"url,omitempty"` // the follower's on loopback
 }
 
 // Call is a connection on which a follower passes on one call.
@@ -131,26 +132,36 @@ func (m *Mesh) leader() (*peer, <-chan struct{}) {
 	return nil, m.met
 }
 
-// Ready reports whether this replica leads or is in touch with the one that does.
+// Ready reports whether this replica is in touch with the one that leads, or leads and can be sure of it.
 func (m *Mesh) Ready() bool {
 	leader, _ := m.leader()
-	return m.Leads || leader != nil
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return leader != nil || m.Leads && !m.cutOff
 }
 
-// DialLeader opens a line for one call to the leader's API.
-func (m *Mesh) DialLeader(caller Caller) (net.Conn, error) {
-	leader, met := m.leader()
-	if leader == nil {
+// AwaitReady gives a replica that is not ready a moment, as while another takes over.
+func (m *Mesh) AwaitReady() error {
+	if _, met := m.leader(); !m.Ready() {
 		select {
 		case <-met:
 		case <-time.After(leaderPatience):
 		}
-		leader, _ = m.leader()
 	}
-	if leader != nil {
+	if !m.Ready() {
+		return errOutOfTouch
+	}
+	return nil
+}
+
+var errOutOfTouch = deck.Errorf(deck.Unavailable, "this replica is out of touch with the database or the replica that leads, so nothing was done; try again")
+
+// DialLeader opens a line for one call to the leader's API.
+func (m *Mesh) DialLeader(caller Caller) (net.Conn, error) {
+	if leader, _ := m.leader(); leader != nil {
 		if line, err := open(leader, preface{Caller: caller}); err == nil {
 			return line, nil
 		}
 	}
-	return nil, deck.Errorf(deck.Unavailable, "this replica is out of touch with the one that leads, so nothing was done; try again")
+	return nil, errOutOfTouch
 }

@@ -74,10 +74,12 @@ type Mesh struct {
 
 	mu      sync.RWMutex
 	id      string
-	bus     Bus // nil while it is out of touch
+	bus     Bus
 	peers   map[string]*peer
 	evicted map[string]bool
 	met     chan struct{} // closed once the leader is known
+	awake   time.Time     // when it last looked after its peers
+	cutOff  bool          // it has lost the bus while it had peers, one of which may lead by now
 }
 
 // New returns a Mesh that has yet to join.
@@ -109,7 +111,7 @@ func (m *Mesh) join(ctx context.Context) error {
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	m.mu.Lock()
-	m.id, m.bus, m.peers, m.evicted = id, bus, map[string]*peer{}, map[string]bool{}
+	m.id, m.bus, m.peers, m.evicted, m.cutOff = id, bus, map[string]*peer{}, map[string]bool{}, false
 	m.mu.Unlock()
 	bus.Send("", encode(note{Beat: m.pulse()}))
 	deck.Signal(m.devices)
@@ -122,10 +124,10 @@ func (m *Mesh) join(ctx context.Context) error {
 		}
 	}))
 	upkeep.Wait()
-	m.part(func(*peer) bool { return true })
 	m.mu.Lock()
-	m.bus = nil
+	m.cutOff = len(m.peers) > 0
 	m.mu.Unlock()
+	m.part(func(*peer) bool { return true })
 	return context.Cause(ctx)
 }
 
@@ -174,10 +176,26 @@ func (m *Mesh) keepUp(ctx context.Context, newPeer <-chan struct{}) error {
 				}
 			}
 		}
+		m.mu.Lock()
+		stalled := m.stalled()
+		if !stalled {
+			m.awake = time.Now()
+		}
+		if m.mu.Unlock(); stalled {
+			return errStalled
+		}
 		m.tell(note{Beat: m.pulse()})
 		m.part(func(p *peer) bool { return time.Since(p.heard) > patience })
 	}
 }
+
+var (
+	errStalled = errors.New("this replica has stood still for too long")
+	errEvicted = errors.New("another replica has not heard from this one for too long")
+)
+
+// stalled means that the calls which wait for this replica have been given up, and must not be carried out late. The caller holds mu.
+func (m *Mesh) stalled() bool { return len(m.peers) > 0 && time.Since(m.awake) > patience }
 
 // Peers counts the other replicas.
 func (m *Mesh) Peers() int {
@@ -187,33 +205,28 @@ func (m *Mesh) Peers() int {
 }
 
 func (m *Mesh) receive(ctx context.Context, from string, message []byte, newPeer chan<- struct{}) error {
-	m.mu.Lock()
-	p, known := m.peers[from]
-	if m.evicted[from] {
-		m.bus.Send(from, encode(note{Evicted: true}))
-		m.mu.Unlock()
-		return nil
-	}
-	if !known {
-		p = m.meet(ctx, from)
-	}
-	p.heard = time.Now()
-	m.mu.Unlock()
-	if !known {
-		deck.Signal(newPeer)
-		m.Hub.Retell()
-	}
-	if message[0] == pipeKind {
-		p.pipe.fill(message[1:])
-		return nil
-	}
 	var n note
-	if err := json.Unmarshal(message[1:], &n); err != nil {
+	if message[0] == noteKind {
+		if err := json.Unmarshal(message[1:], &n); err != nil {
+			return err
+		}
+	}
+	if n.Evicted { // Also from one that this has evicted, or two could wait for each other for ever.
+		return errEvicted
+	}
+	p, known, err := m.sender(ctx, from)
+	if p == nil {
 		return err
 	}
+	if !known {
+		if m.Hub.Retell(); m.Leads {
+			m.DevicesChanged() // It was told nothing until now.
+		}
+		deck.Signal(newPeer)
+	}
 	switch {
-	case n.Evicted:
-		return errors.New("another replica has not heard from this one for too long")
+	case message[0] == pipeKind:
+		p.pipe.fill(message[1:])
 	case n.Devices:
 		deck.Signal(m.devices)
 	case n.Changed != nil:
@@ -225,4 +238,20 @@ func (m *Mesh) receive(ctx context.Context, from string, message []byte, newPeer
 		m.follow(p)
 	}
 	return nil
+}
+
+// sender returns nil for one whose messages no longer count.
+func (m *Mesh) sender(ctx context.Context, id string) (p *peer, known bool, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.stalled() {
+		return nil, false, errStalled
+	} else if m.evicted[id] {
+		return nil, false, nil
+	}
+	if p, known = m.peers[id]; !known {
+		m.awake, p = time.Now(), m.meet(ctx, id)
+	}
+	p.heard = time.Now()
+	return p, known, nil
 }

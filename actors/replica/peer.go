@@ -37,17 +37,16 @@ func (m *Mesh) meet(ctx context.Context, id string) *peer {
 	return p
 }
 
+// follow also gives up the one that led before, so that no call waits for it.
 func (m *Mesh) follow(leader *peer) {
+	m.part(func(p *peer) bool { return p.leads && p != leader })
 	m.mu.Lock()
-	known := leader.leads
-	for _, p := range m.peers {
-		p.leads = p == leader
-	}
-	if !known {
+	defer m.mu.Unlock()
+	if !leader.leads {
+		leader.leads = true
 		close(m.met)
 		m.met = make(chan struct{})
 	}
-	m.mu.Unlock()
 }
 
 // part gives up the peers that are gone, with their workers.
@@ -57,6 +56,7 @@ func (m *Mesh) part(gone func(*peer) bool) {
 	for id, p := range m.peers {
 		if gone(p) {
 			delete(m.peers, id)
+			m.bus.Send(id, encode(note{Evicted: true}))
 			m.evicted[id], parted = true, append(parted, p)
 		}
 	}

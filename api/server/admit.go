@@ -45,7 +45,7 @@ func (r *run) routeLogins() {
 		return r.Login(r.loginBase(c, in.SameUser), access.Invitation{By: c.grant, Scope: scope, SameUser: in.SameUser})
 	})
 	handle(r, ops.RedeemLogin, func(c *call, in ops.LoginCode) (deck.Credential, error) {
-		credential, err := r.Gate.RedeemLogin(c.ctx, in.Code, c.stranger(in.Newcomer), func() bool { return c.from.remote || process.FromOtherUser(c.conn) })
+		credential, err := r.Gate.RedeemLogin(c.ctx, in.Code, c.stranger(in.Newcomer), func() bool { return c.from.remote || c.conn.follower == nil && process.FromOtherUser(c.conn) })
 		c.entered(credential, err, nil)
 		return credential, err
 	})

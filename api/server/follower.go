@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"net"
 	"slices"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/actors/replica"
 	"deckd/api/ops"
+	"deckd/drivers/process"
 )
 
 // follows reports whether another replica leads.
@@ -18,26 +21,80 @@ func (s *Server) follows() bool { return s.Mesh != nil && !s.Mesh.Leads }
 
 // servedByFollower are the operations that need only this process or the board.
 var servedByFollower = []*ops.Spec{
-	ops.Health.Spec, ops.OpenAPI.Spec, ops.Status.Spec, ops.Tree.Spec, ops.Shutdown.Spec, ops.GetReach.Spec, ops.Expose.Spec,
+	ops.Health.Spec, ops.OpenAPI.Spec, ops.Status.Spec, ops.Tree.Spec, ops.Shutdown.Spec, ops.Restart.Spec, ops.GetReach.Spec, ops.Expose.Spec,
+	ops.Ready.Spec, ops.Metrics.Spec,
 	ops.RelayLink.Spec, ops.ListSessions.Spec, ops.ListRequests.Spec,
 }
 
-// needsLeader also catches up with a token that the leader has only just made.
-func (r *run) needsLeader(c *fiber.Ctx, op *ops.Spec) bool {
-	if !slices.Contains(servedByFollower, op) || c.Query("all") != "" || c.Query(ops.MachineParam) != "" {
-		return true
+// ofTheBoard are those of them that would mislead while the leader is not heard.
+var ofTheBoard = []*ops.Spec{ops.RelayLink.Spec, ops.ListSessions.Spec, ops.ListRequests.Spec}
+
+// asReplica reports whether it has dealt with a call, by passing it to the leader or refusing it.
+func (r *run) asReplica(c *fiber.Ctx, op *ops.Spec) (done bool, err error) {
+	owner, served := connOf(c).unix != nil, slices.Contains(servedByFollower, op)
+	// Out of touch, a replica would miss a revocation. Its metrics matter most just then.
+	if !owner && op != ops.Metrics.Spec && (op.Scope != "" || !served) || r.follows() && (!served || slices.Contains(ofTheBoard, op)) {
+		if err := r.Mesh.AwaitReady(); err != nil {
+			return true, err
+		}
 	}
-	if token := ops.Bearer(c.Get(fiber.HeaderAuthorization)); token != "" && !r.Gate.Knows(token) {
+	if !r.follows() {
+		return false, nil
+	}
+	if !served || c.Query(ops.MachineParam) != "" || op == ops.ListSessions.Spec && c.Query("all") != "" {
+		r.traffic.toLeader.Add(1)
+		return true, r.passToLeader(c, op)
+	}
+	if token := ops.Bearer(c.Get(fiber.HeaderAuthorization)); op.Scope != "" && token != "" && !r.Gate.Knows(token) { // The leader may just have made it.
 		ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 		defer cancel()
-		return r.Gate.Reload(ctx) != nil
+		if r.Gate.Reload(ctx) != nil {
+			return true, deck.Errorf(deck.Unavailable, "this replica cannot read the database; try again")
+		}
 	}
-	return false
+	return false, nil
 }
 
 func (r *run) dialLeader(c *fiber.Ctx) (net.Conn, error) {
 	conn, from := connOf(c), callerOf(c)
-	return r.Mesh.DialLeader(replica.Caller{Owner: conn.unix != nil, Address: from.address, Remote: from.remote, Origin: from.origin, Panel: conn.panel})
+	if c.Path() == ops.RedeemLogin.Path && !from.remote { // Only this end can tell whose browser it is.
+		from.remote = process.FromOtherUser(conn)
+	}
+	return r.Mesh.DialLeader(replica.Caller{
+		Owner: conn.unix != nil, Address: from.address, Remote: from.remote, Origin: from.origin, Panel: conn.panel, URL: r.Listeners.URL(),
+	})
+}
+
+// loopbackURL is that of the deckd which the caller has reached.
+func (r *run) loopbackURL(c *call) string {
+	if c.conn.follower != nil {
+		return c.conn.follower.URL
+	}
+	return r.Listeners.URL()
+}
+
+// Rebind has callers wait for a follower that takes the lead, rather than find nobody.
+func (l *Listeners) Rebind() error {
+	if l.bound != nil {
+		return nil
+	}
+	return l.bind()
+}
+
+// leadersReply is a line that gives a refusal if it ends without a word.
+type leadersReply struct {
+	net.Conn
+	begun bool
+}
+
+func (l *leadersReply) Read(into []byte) (int, error) {
+	n, err := l.Conn.Read(into)
+	if n == 0 && err != nil && !l.begun {
+		body, _ := json.Marshal(deck.Error{Code: deck.Unavailable, Message: "the replica that leads has not answered; look whether it was done before you try again"})
+		n = copy(into, fmt.Sprintf("HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(body), body))
+	}
+	l.begun = true
+	return n, err
 }
 
 // passToLeader hands the call over as it is, and the connection with it, so that streams and downloads need nothing of their own.
@@ -64,7 +121,7 @@ func (r *run) passToLeader(c *fiber.Ctx, op *ops.Spec) error {
 	c.Context().HijackSetNoResponse(true)
 	c.Context().Hijack(func(net.Conn) {
 		_ = client.SetDeadline(time.Time{})
-		replica.Splice(client, line)
+		replica.Splice(client, &leadersReply{Conn: line})
 	})
 	return nil
 }

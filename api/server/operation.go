@@ -28,6 +28,7 @@ type call struct {
 	grant   access.Grant
 	from    caller
 	address string
+	machine string // as its query names one
 	// target and detail are what the audit log says of it. They never hold a secret.
 	target, detail string
 }
@@ -37,18 +38,24 @@ var routeSyntax = strings.NewReplacer("{", ":", "}", "")
 // register adds an operation's route, behind its scope.
 func (r *run) register(op *ops.Spec, serve func(*fiber.Ctx, access.Grant) error) {
 	r.app.Add(op.Method, routeSyntax.Replace(op.Path), func(c *fiber.Ctx) error {
-		if r.follows() && r.needsLeader(c, op) {
-			return r.passToLeader(c, op)
+		if r.Mesh != nil {
+			if done, err := r.asReplica(c, op); done {
+				return err
+			}
 		}
 		grant, err := r.authorize(c, op)
 		if err != nil {
 			r.audit(op, &call{Command: deck.Command{By: grant.Principal}, target: c.Params("id")}, err)
 			return err
 		}
+		if spansMachines(c, op) {
+			return serve(c, grant)
+		}
 		switch to, err := r.destinationOf(c, op); {
 		case err != nil:
 			return err
 		case to != nil:
+			r.traffic.toWorkers.Add(1)
 			return r.forward(c, op, grant, to)
 		}
 		return serve(c, grant)
@@ -62,6 +69,7 @@ func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out,
 		defer cancel()
 		call := &call{ctx: ctx, conn: connOf(c), grant: grant, from: callerOf(c), address: r.addressOf(c), target: c.Params("id")}
 		call.By, call.Key = grant.Principal, deck.Clip(c.Get(ops.IdempotencyHeader), deck.NameLimit)
+		call.machine = c.Query(ops.MachineParam)
 		var in In
 		var out Out
 		err := bind(c, op.Spec, &in)
@@ -74,6 +82,8 @@ func handle[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, In) (Out,
 		if r.audit(op.Spec, call, err); err != nil {
 			return err
 		}
+		call.conn.withhold(&out)
+		r.dressTasks(call, &out)
 		return c.JSON(out)
 	})
 }

@@ -43,11 +43,11 @@ func (r *run) authority(c *fiber.Ctx) error {
 func (r *run) loginBase(c *call, sameUser bool) string {
 	switch {
 	case sameUser:
-		return r.Listeners.URL()
+		return r.loopbackURL(c)
 	case c.from.remote:
 		return c.from.origin
 	}
-	return cmp.Or(r.Reach.State().PublicURL, r.Listeners.URL())
+	return cmp.Or(r.Reach.State().PublicURL, r.loopbackURL(c))
 }
 
 // networkServer serves the same routes over TCP. A body is read before its caller is authorized, so one without a known token is kept small.

@@ -11,6 +11,8 @@ import (
 const (
 	leaderLock = `hashtext('deckd leader ' || current_schema())`
 	redial     = 200 * time.Millisecond
+	// headStart lets the one that led before an outage take its lease again.
+	headStart = 2 * time.Second
 )
 
 // ErrDeposed means that another replica has taken the lead.
@@ -33,43 +35,60 @@ func connect(ctx context.Context, url string) (*pgx.Conn, error) {
 	}
 	// The server is to notice within ten seconds that a host has died, and to end no session for waiting.
 	_, err = conn.Exec(ctx, `SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES
-		('tcp_keepalives_idle', '4'), ('tcp_keepalives_interval', '2'), ('tcp_keepalives_count', '3'), ('synchronous_commit', 'off'),
-		('statement_timeout', '0'), ('lock_timeout', '0'), ('idle_session_timeout', '0')) AS v (name, wanted) USING (name)`)
+		('tcp_keepalives_idle', '4'), ('tcp_keepalives_interval', '2'), ('tcp_keepalives_count', '3'), ('tcp_user_timeout', '10000'), ('synchronous_commit', 'off'),
+		('idle_session_timeout', '0')) AS v (name, wanted) USING (name)`)
 	if err != nil {
 		return nil, errors.Join(err, conn.Close(ctx))
 	}
 	return conn, nil
 }
 
-func takeLease(ctx context.Context, url, query string) (*Lease, error) {
+func tryLock(ctx context.Context, conn *pgx.Conn) (taken bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
+	defer cancel()
+	err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(`+leaderLock+`)`).Scan(&taken)
+	return taken, err
+}
+
+// TryLease returns nil if another deckd leads.
+func TryLease(ctx context.Context, url string) (*Lease, error) {
 	conn, err := connect(ctx, url)
 	if err != nil {
 		return nil, err
 	}
-	var taken bool
-	if err := conn.QueryRow(ctx, query).Scan(&taken); err != nil || !taken {
+	if taken, err := tryLock(ctx, conn); !taken {
 		_ = conn.Close(ctx) // It holds nothing.
 		return nil, err
 	}
 	return &Lease{url, conn}, nil
 }
 
-// TryLease returns nil if another deckd leads.
-func TryLease(ctx context.Context, url string) (*Lease, error) {
-	return takeLease(ctx, url, `SELECT pg_try_advisory_lock(`+leaderLock+`)`)
-}
-
 // AwaitLease waits for the lead, through any outage of the database. It returns nil once ctx has ended.
+// It asks again and again, since a statement that waits for the lock would keep VACUUM from every row that dies meanwhile.
 func AwaitLease(ctx context.Context, url string) *Lease {
-	for {
-		if lease, _ := takeLease(ctx, url, `SELECT true FROM pg_advisory_lock(`+leaderLock+`)`); lease != nil {
-			return lease
+	for first := redial; ; first = headStart {
+		conn, err := connect(ctx, url)
+		for wait := first; err == nil && pause(ctx, wait); wait = redial {
+			var taken bool
+			if taken, err = tryLock(ctx, conn); taken {
+				return &Lease{url, conn}
+			}
 		}
-		select {
-		case <-time.After(5 * redial): // After an outage, the one that led gets its lease back first.
-		case <-ctx.Done():
+		if conn != nil {
+			_ = conn.Close(ctx)
+		}
+		if !pause(ctx, redial) {
 			return nil
 		}
+	}
+}
+
+func pause(ctx context.Context, wait time.Duration) (over bool) {
+	select {
+	case <-time.After(wait):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }
 
@@ -77,9 +96,7 @@ func AwaitLease(ctx context.Context, url string) *Lease {
 func (l *Lease) Keep(ctx context.Context, s *Store) error {
 	for {
 		_, _ = l.conn.WaitForNotification(ctx) // None comes, so it returns when the connection ends.
-		select {
-		case <-time.After(redial):
-		case <-ctx.Done():
+		if !pause(ctx, redial) {
 			return nil
 		}
 		again, err := TryLease(ctx, l.url)

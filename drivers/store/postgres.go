@@ -87,7 +87,7 @@ func openPostgres[T any](ctx context.Context, url string, open func(context.Cont
 // It waits a little for the server to notice that an earlier deckd has died.
 func (s *Store) claim(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `BEGIN; SET LOCAL lock_timeout = '3s'; SELECT pg_advisory_lock(hashtext('deckd ' || current_schema())); COMMIT;
-		SET tcp_keepalives_idle = 4; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3`)
+		SET tcp_keepalives_idle = 4; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3; SET tcp_user_timeout = 10000`)
 	if err == nil {
 		err = s.checkTerm(ctx, conn)
 	}
