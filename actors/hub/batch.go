@@ -26,14 +26,14 @@ func (l *link) takeBatches(ctx context.Context) error {
 			return err
 		}
 		l.heard.Store(&reading{batch.Clock, time.Now()})
-		news := News{Live: batch.Live}
+		news := News{Tasks: dressTasks(&l.worker, batch.Tasks), Live: batch.Live}
 		for _, view := range batch.Sessions {
 			news.Sessions = append(news.Sessions, Dress(&l.worker, view))
 		}
 		if batch.Live != nil {
 			slices.Sort(*batch.Live)
 		}
-		if news.Sessions != nil || news.Live != nil {
+		if news.Sessions != nil || news.Tasks != nil || news.Live != nil {
 			l.publish(news)
 		}
 		if l.Board.CountRelayed(l.worker.ID) > MaxSessions {
@@ -56,7 +56,7 @@ func checkBatch(batch *wire.Batch) error {
 	if !valid {
 		return errors.New("it has sent a malformed id or event")
 	}
-	return nil
+	return fitBatch(batch)
 }
 
 // abilityNeeds are the scopes that abilities take, where that is not act.
@@ -78,6 +78,9 @@ func Dress(m *deck.Machine, view wire.View) wire.View {
 	view.Open = slices.Clone(view.Open)
 	times := []*time.Time{&s.StartedAt, &s.SeatedAt, &s.Since, &s.UpdatedAt, &s.ContinuesAt}
 	for i := range view.Open {
+		if !m.Allow.Includes(deck.ScopeAct) {
+			view.Open[i].Editable, view.Open[i].Grants = false, nil
+		}
 		times = append(times, &view.Open[i].OpenedAt, &view.Open[i].ExpiresAt)
 	}
 	for _, at := range times {

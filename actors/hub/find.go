@@ -2,10 +2,12 @@ package hub
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"deckd/actors/board"
 	"deckd/actors/deck"
+	"deckd/actors/relay/wire"
 )
 
 // Found is a relayed session as the hub has it.
@@ -19,13 +21,31 @@ func (h *Hub) Ended(ctx context.Context, name string, limit int) (found []Found,
 	if !h.Active() {
 		return nil, nil
 	}
+	name, only := h.unalias(name)
 	stored, err := h.Store.EndedRelayed(ctx, name, limit)
+	h.recent.ended.each(func(origin board.Origin, view wire.View) {
+		i := slices.IndexFunc(stored, func(s Stored) bool { return s.Machine == origin.Machine && s.View.ID == origin.ID })
+		switch m, _ := h.Machine(origin.Machine); {
+		case i >= 0 && view.Gone:
+			stored = slices.Delete(stored, i, i+1)
+		case i < 0 && !view.Gone && !m.Local && (strings.HasPrefix(view.ID, name) || view.Title == name):
+			m.SkewMillis = -m.SkewMillis // News is dressed, and what is stored is not.
+			stored = append(stored, Stored{origin.Machine, Dress(&m, view)})
+		}
+	})
+	stored = slices.DeleteFunc(stored, func(s Stored) bool {
+		return only != "" && (s.Machine != only || s.View.ID != name) || h.Board.ShownAs(board.Origin{Machine: s.Machine, ID: s.View.ID}) != ""
+	})
 	for _, session := range stored {
 		if m, err := h.Machine(session.Machine); err == nil && !deck.IsStartup(session.View.ID) {
 			view := Dress(&m, session.View)
 			endSession("", &view.Session)
+			origin := board.Origin{Machine: m.ID, ID: view.ID}
+			if only != "" {
+				view.ID = board.Alias(origin)
+			}
 			detail := deck.SessionDetail{Session: view.Session, OpenRequests: []deck.Request{}, Messages: []deck.Message{}, Evidence: []deck.Evidence{}}
-			found = append(found, Found{detail, board.Origin{Machine: m.ID, ID: view.ID}})
+			found = append(found, Found{detail, origin})
 		}
 	}
 	return found, err
@@ -65,11 +85,48 @@ func (h *Hub) Find(ctx context.Context, name string, findOwn func(context.Contex
 			return nil, nil
 		}
 	}
-	if len(ids) > 1 && ids[0] != name {
+	if i := slices.IndexFunc(found, func(f Found) bool { return f.ID == name }); i >= 0 {
+		return &found[i], nil
+	}
+	if len(ids) > 1 {
 		return nil, deck.Errorf(deck.Invalid, "%q fits several sessions; name one, such as %s", deck.Line(name, deck.NameLimit), strings.Join(ids[:min(len(ids), shown)], ", "))
 	}
 	if len(found) == 0 {
 		return nil, nil
 	}
 	return &found[0], nil
+}
+
+// unalias splits an alias into the id and its machine's. Any other name stays whole.
+func (h *Hub) unalias(name string) (id, machine string) {
+	if i := strings.LastIndexByte(name, ':'); i > 0 && h.machine(name[i+1:]).ID != "" {
+		return name[:i], name[i+1:]
+	}
+	return name, ""
+}
+
+// Owner returns the id of the worker that has or had a request, or "" if that is none or this machine.
+func (h *Hub) Owner(ctx context.Context, request string, getOwn func(context.Context, string) (deck.Request, error)) (machine string, err error) {
+	if machine = h.Board.RelayedRequest(request); machine != "" {
+		return machine, nil
+	}
+	if _, err := getOwn(ctx, request); deck.CodeOf(err) != deck.NotFound {
+		return "", nil // The operation itself says what is wrong.
+	}
+	if machine, _, err = h.Store.RelayedRequest(ctx, request); deck.CodeOf(err) != deck.NotFound {
+		return machine, err
+	}
+	h.recent.requests.each(func(id, holder string) {
+		if id == request {
+			machine = holder
+		}
+	})
+	return machine, nil
+}
+
+// Removed forgets a session that its machine has removed, without waiting for the feed to say so.
+func (h *Hub) Removed(ctx context.Context, origin board.Origin) error {
+	gone := wire.View{Session: deck.Session{ID: origin.ID}, Gone: true}
+	h.recent.ended.put(origin, gone)
+	return h.Store.Deliver(ctx, []Delivery{{Machine: origin.Machine, Batch: wire.Batch{Sessions: []wire.View{gone}}}})
 }

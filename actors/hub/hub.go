@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deckd/actors/board"
@@ -46,6 +47,8 @@ type Store interface {
 	// RelayedSessions lists the live ones. EndedRelayed lists the newest others that have name as title or id prefix.
 	RelayedSessions(ctx context.Context) ([]Stored, error)
 	EndedRelayed(ctx context.Context, name string, limit int) ([]Stored, error)
+	// RelayedRequest returns the brief of a request, as it was last heard of, and its machine.
+	RelayedRequest(ctx context.Context, id string) (machine string, request deck.Request, err error)
 	// RelayedEvents is session.Store's Events.
 	RelayedEvents(ctx context.Context, session board.Origin, after, before int64, limit int) ([]deck.Event, error)
 }
@@ -65,12 +68,22 @@ type Options struct {
 	Chain func() []string
 	// Admitted reports whether a device still exists.
 	Admitted func(device string) bool
+	Fleet FleetStore
+	// OnAlerts, set on the leader before Serve, hears that workers may have handed some over.
+	OnAlerts func()
 }
 
 // Hub is safe for concurrent use. It costs nothing until a worker connects.
 type Hub struct {
 	Options
 	pending chan parcel
+	recent  recent
+
+	// Meter counts the commits of what workers send.
+	Meter health.Meter
+
+	alertKinds atomic.Pointer[[]deck.AlertKind]
+	figuring sync.Mutex
 
 	admitting sync.Mutex
 	// showing keeps the board and the other replicas in one order. It comes before mu.
@@ -159,6 +172,7 @@ func (h *Hub) Revoked(device deck.Device) {
 	for _, m := range h.machines {
 		if m.Device == device.ID {
 			h.Board.ChangeRelayed(m.ID, endSession)
+			h.dropTasks(m.ID)
 			h.Board.Changed(deck.MachinesTopic, "")
 		}
 	}

@@ -29,6 +29,8 @@ type link struct {
 	serial  int64
 	failed  atomic.Bool // a batch was not stored, so no later one may be
 	stored  atomic.Int64
+	alerts atomic.Int64 // how many are stored
+	confirm chan struct{} // a receipt is due
 
 	heard atomic.Pointer[reading]
 }
@@ -52,7 +54,7 @@ func (h *Hub) Accept(ctx context.Context, conn io.ReadWriteCloser, device deck.P
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	context.AfterFunc(ctx, func() { _ = streams.Close() })
-	l := &link{Hub: h, streams: streams, end: end}
+	l := &link{Hub: h, streams: streams, confirm: make(chan struct{}, 1), end: end}
 	if end(l.run(ctx, device)); !errors.Is(context.Cause(ctx), context.Canceled) {
 		h.Log.Info("a worker's link has ended", "machine", device.Name, "error", context.Cause(ctx))
 	}
@@ -86,6 +88,7 @@ func (l *link) run(ctx context.Context, device deck.Principal) error {
 	var receipts sync.WaitGroup
 	defer receipts.Wait()
 	receipts.Go(func() { l.end(l.sendReceipts(ctx)) })
+	receipts.Go(func() { l.takeFigures(ctx) })
 	l.end(l.takeBatches(ctx))
 	return nil
 }
@@ -101,6 +104,8 @@ func (l *link) vet(hello wire.Hello, device deck.Principal) error {
 		return refuse("the machine's id is malformed")
 	case slices.Contains(l.Chain(), hello.Machine):
 		return refuse("that would be a relay loop: the hub is this deckd, or relays to it")
+	case device.Name == deck.AnyMachine || device.Name == deck.AllMachines:
+		return refuse("no machine can be named %s; use a token with another name", device.Name)
 	case device.Name == l.Own.Name:
 		return refuse("its own machine is named %s; use a token with another name", device.Name)
 	}
@@ -185,7 +190,9 @@ func (l *link) sendReceipts(ctx context.Context) error {
 	var last wire.Receipt
 	for sent := (time.Time{}); ; {
 		now := wire.Receipt{Stored: l.stored.Load(), Chain: l.Chain(), Watched: l.Board.Watched()}
-		if now.Stored != last.Stored || now.Watched != last.Watched || time.Since(sent) >= wire.Heartbeat {
+		now.Alerts, now.AlertKinds, now.Clock = int(l.alerts.Load()), l.offeredAlerts(), time.Now()
+		alerts := now.Alerts != last.Alerts || !slices.Equal(now.AlertKinds, last.AlertKinds)
+		if alerts || now.Stored != last.Stored || now.Watched != last.Watched || !slices.Equal(now.Chain, last.Chain) || time.Since(sent) >= wire.Heartbeat {
 			if err := l.feed.Write(now); err != nil {
 				return err
 			}
@@ -193,6 +200,7 @@ func (l *link) sendReceipts(ctx context.Context) error {
 		}
 		select {
 		case <-ticker.C:
+		case <-l.confirm:
 		case <-ctx.Done():
 			return nil
 		}

@@ -26,9 +26,13 @@ type feed struct {
 
 	dirtyMu sync.Mutex
 	dirty   map[string]struct{}
+	tasks   taskFeed
 
 	// shown has the open requests of each live session that the hub has been told of.
 	shown map[string][]string
+
+	handover handover
+	accounts accounts
 }
 
 func newFeed(r *Relay, lines *wire.Feed, terms Terms) *feed {
@@ -74,6 +78,9 @@ func (f *feed) run(ctx context.Context, cursor wire.Cursor) error {
 			return ctx.Err()
 		}
 		batch, err := f.next(ctx, after)
+		if err == nil {
+			batch.Tasks, err = f.taskNews(ctx)
+		}
 		if err == nil {
 			err = f.send(batch)
 		}
@@ -124,7 +131,7 @@ func (f *feed) showBoard(ctx context.Context) error {
 
 // next holds the following events, and the present view of each session that they or a stir name.
 func (f *feed) next(ctx context.Context, after int64) (batch wire.Batch, err error) {
-	dirty := f.takeDirty()
+	dirty := append(f.takeDirty(), f.addAlerts(&batch)...)
 	events, err := f.Store.EventsAfter(ctx, after, batchEvents)
 	if err != nil {
 		return batch, err
@@ -177,7 +184,7 @@ func (f *feed) show(ctx context.Context, batch *wire.Batch, id string) (shared b
 	for _, request := range view.Open {
 		open = append(open, request.ID)
 	}
-	if session.State != deck.Ended {
+	if session.State != deck.Ended || !f.terms.SharesAll() { // Once it is removed, nothing else says that it was shared.
 		f.shown[id] = open
 	}
 	for _, request := range before {

@@ -23,6 +23,8 @@ const (
 	lastRetry = 5 * time.Second
 	// refusedRetry is for a hub that has said no, which only a person can change.
 	refusedRetry = 30 * time.Second
+	// farewellFor is how long a hub has to take the news that its worker leaves.
+	farewellFor = 2 * time.Second
 )
 
 // Settings keeps the choice of `deckctl relay set`. The zero value is no hub.
@@ -56,10 +58,14 @@ type Options struct {
 	// Check says why deckd would not dial a hub so, and Dial does. A deck.Error is the hub's own refusal.
 	Check func(deck.NewRelay) error
 	Dial  func(context.Context, deck.NewRelay) (io.ReadWriteCloser, error)
-	// ProjectOf turns a folder into its project's path.
+	// ProjectOf turns a folder into the path of its repository's main checkout.
 	ProjectOf func(dir string) string
+	// Needing, if set, lists the tasks that have something for a person.
+	Needing func(context.Context) ([]deck.Task, error)
 	// Watching is told whether a person who can answer is looking at the hub.
 	Watching func(bool)
+	// Figures, if any, are set before Serve.
+	Figures Figures
 }
 
 // Relay is safe for concurrent use.
@@ -77,6 +83,7 @@ type Relay struct {
 	drop   context.CancelFunc // ends the link or the wait for the next
 	tried  chan struct{}      // closed once the wanted hub has answered or failed to
 	feed   *feed
+	leave  func() // takes this machine's sessions off the hub's board, and ends the link
 }
 
 // Call is a connection on which the hub makes a call, under the terms of its link.
@@ -120,29 +127,47 @@ func (r *Relay) Status(ctx context.Context) (deck.RelayStatus, error) {
 	return status, err
 }
 
-// Set chooses the hub, or with the zero value none, and returns once it has been tried.
+// Set chooses the hub, or with the zero value none, and returns once it has been tried. If that refuses, the earlier choice stands.
 func (r *Relay) Set(ctx context.Context, wanted deck.NewRelay) (deck.RelayStatus, error) {
 	r.setting.Lock()
 	defer r.setting.Unlock()
 	if wanted.URL != "" {
 		wanted.Allow = cmp.Or(wanted.Allow, deck.ScopeAnswer)
-		if err := cmp.Or(r.Check(wanted), r.checkTerms(&wanted.RelayTerms)); err != nil {
+		if err := cmp.Or(r.Check(wanted), checkTerms(&wanted.RelayTerms)); err != nil {
 			return deck.RelayStatus{}, err
 		}
 	}
-	if err := r.Settings.Save(wanted); err != nil {
-		return deck.RelayStatus{}, err
+	earlier := r.turnTo(ctx, wanted)
+	status, err := r.Status(context.WithoutCancel(ctx))
+	if err == nil && status.Refused {
+		err = deck.Errorf(deck.Conflict, "%s; nothing was changed", status.Error)
+	}
+	if err == nil {
+		err = r.Settings.Save(wanted)
+	}
+	if err != nil {
+		r.turnTo(ctx, earlier)
+	}
+	return status, err
+}
+
+func (r *Relay) turnTo(ctx context.Context, wanted deck.NewRelay) (earlier deck.NewRelay) {
+	r.mu.Lock()
+	earlier, leave := r.wanted, r.leave
+	r.mu.Unlock()
+	if leave != nil && earlier.URL != wanted.URL {
+		leave()
 	}
 	tried := make(chan struct{})
 	r.mu.Lock()
-	r.wanted, r.tried = wanted, tried
+	r.wanted, r.tried, r.status.Refused, r.status.Error = wanted, tried, false, ""
 	r.drop()
 	r.mu.Unlock()
 	select {
 	case <-tried:
 	case <-ctx.Done():
 	}
-	return r.Status(context.WithoutCancel(ctx))
+	return earlier
 }
 
 // Stir takes the news that a session may have changed. It never blocks.
@@ -187,7 +212,7 @@ func (r *Relay) keepUp(ctx context.Context, wanted deck.NewRelay, tried func()) 
 			pause = firstRetry
 		}
 		wait := pause/2 + rand.N(pause/2) //nolint:gosec // It only spreads the workers out.
-		if refused(err) {
+		if refused(err) || errors.Is(err, errLeft) {
 			wait = refusedRetry
 		}
 		select {
@@ -210,11 +235,14 @@ func (r *Relay) lost(ctx context.Context, why error) {
 		r.status.Since = time.Now().UTC()
 	}
 	text := deck.Line(why.Error(), 4*deck.SummaryLimit)
-	if text != r.status.Error && ctx.Err() == nil {
+	if text != r.status.Error && ctx.Err() == nil && !errors.Is(why, errLeft) {
 		r.Log.Warn("the hub is out of reach", "error", text)
 	}
-	r.status.Connected, r.status.Refused, r.status.Error, r.feed, r.chain = false, refused(why), text, nil, nil
+	r.status.Alerts = nil
+	r.status.Connected, r.status.Refused, r.status.Error, r.feed, r.chain, r.leave = false, refused(why), text, nil, nil, nil
 }
+
+var errLeft = errors.New("this deckd has left its hub")
 
 var errLoop = deck.Errorf(deck.Forbidden, "that would be a relay loop: the hub is this deckd, or relays to it")
 
@@ -247,14 +275,32 @@ func (r *Relay) link(ctx context.Context, wanted deck.NewRelay, up func()) error
 	}
 	terms := Terms{wanted.RelayTerms, r.ProjectOf}
 	f := newFeed(r, lines, terms)
+	f.handover.ended, f.accounts.wake = ctx.Done(), make(chan struct{}, 1)
+	feeding, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	r.mu.Lock()
+	r.leave = func() {
+		stop(errLeft)
+		select {
+		case <-ctx.Done():
+		case <-time.After(farewellFor):
+		}
+	}
 	r.feed, r.chain, r.stored = f, welcome.Chain, welcome.Cursor.N
 	r.status = deck.RelayStatus{Connected: true, Since: time.Now().UTC(), Machine: deck.Line(welcome.Name, deck.NameLimit), Hub: deck.Line(welcome.Hub, deck.NameLimit)}
 	hub := r.status.Hub
 	r.mu.Unlock()
 	up()
 
-	parts.Go(func() { end(f.run(ctx, welcome.Cursor)) })
+	parts.Go(func() {
+		err := f.run(feeding, welcome.Cursor)
+		if errors.Is(context.Cause(feeding), errLeft) { // The hub ends the link once it has read this.
+			err = errors.Join(f.send(wire.Batch{Live: &[]string{}}), first.Close())
+		}
+		if err != nil {
+			end(err)
+		}
+	})
 	parts.Go(func() {
 		for stream, err := streams.Accept(); err == nil; stream, err = streams.Accept() {
 			select {
@@ -264,7 +310,7 @@ func (r *Relay) link(ctx context.Context, wanted deck.NewRelay, up func()) error
 		}
 	})
 	end(r.hear(lines, terms))
-	return context.Cause(ctx)
+	return cmp.Or(context.Cause(feeding), context.Cause(ctx))
 }
 
 func (r *Relay) greet(lines *wire.Feed, allow deck.Scope) (welcome wire.Welcome, err error) {
@@ -291,6 +337,7 @@ func (r *Relay) hear(lines *wire.Feed, terms Terms) error {
 		if slices.Contains(receipt.Chain, r.Machine) { // Two links that began at once have not seen each other.
 			return errLoop
 		}
+		r.hearOfAlerts(&receipt)
 		r.Watching(receipt.Watched && terms.Allow.Includes(deck.ScopeAnswer))
 		r.mu.Lock()
 		r.stored, r.chain = receipt.Stored, receipt.Chain

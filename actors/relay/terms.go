@@ -27,8 +27,23 @@ func (t Terms) SharesFolder(dir string) bool {
 	if !filepath.IsAbs(dir) {
 		return false
 	}
-	project := t.projectOf(filepath.Clean(dir))
-	return slices.ContainsFunc(t.Projects, func(shared string) bool { return deck.Within(shared, project) != project })
+	dir = resolve(dir)
+	return t.holds(dir) || t.holds(resolve(t.projectOf(dir)))
+}
+
+func (t Terms) holds(dir string) bool {
+	return slices.ContainsFunc(t.Projects, func(shared string) bool { return deck.Within(shared, dir) != dir })
+}
+
+// resolve follows the links in as much of a path as still exists.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if path = filepath.Clean(path); filepath.Dir(path) == path {
+		return path
+	}
+	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
 // Shares goes by the folder in which a session began.
@@ -38,14 +53,19 @@ func (t Terms) Shares(session *deck.SessionDetail) bool {
 
 // Scope is the lesser of a caller's and what the hub is allowed.
 func (t Terms) Scope(caller deck.Scope) deck.Scope {
-	if caller.Includes(t.Allow) {
-		return t.Allow
+	for _, scope := range allowances {
+		if caller.Includes(scope) && t.Allow.Includes(scope) {
+			return scope
+		}
 	}
-	return caller
+	return ""
 }
 
-func (r *Relay) checkTerms(terms *deck.RelayTerms) error {
-	if !slices.Contains([]deck.Scope{deck.ScopeView, deck.ScopeAnswer, deck.ScopeAct}, terms.Allow) {
+// allowances are what a hub can be allowed, the most first.
+var allowances = []deck.Scope{deck.ScopeAct, deck.ScopeAnswer, deck.ScopeView}
+
+func checkTerms(terms *deck.RelayTerms) error {
+	if !slices.Contains(allowances, terms.Allow) {
 		return deck.Errorf(deck.Invalid, "a hub can be allowed view, answer or act")
 	}
 	if len(terms.Projects) > maxProjects {
@@ -55,7 +75,7 @@ func (r *Relay) checkTerms(terms *deck.RelayTerms) error {
 		if !filepath.IsAbs(dir) {
 			return deck.Errorf(deck.Invalid, "name the project %q by an absolute path", deck.Line(dir, deck.PathLimit))
 		}
-		terms.Projects[i] = r.ProjectOf(filepath.Clean(dir))
+		terms.Projects[i] = resolve(dir)
 	}
 	return nil
 }

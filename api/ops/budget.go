@@ -10,7 +10,7 @@ type BudgetRef struct {
 // The operations on budgets.
 var (
 	ListBudgets = declare[None, []deck.Budget](Spec{
-		Name: "listBudgets", Route: "GET /v1/budgets", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "listBudgets", Route: "GET /v1/budgets", Scope: deck.ScopeView, Agent: true,
 		Doc: "List the budgets with what has been spent under each.",
 	})
 	SetBudget = declare[deck.Cap, deck.Budget](Spec{

@@ -97,7 +97,7 @@ var (
 		Doc: "Read a conversation backwards, a page at a time, from its agent's own store.",
 	})
 	FollowChat = declare[ChatSubscription, deck.ChatUpdate](Spec{
-		Name: "followChat", Route: "GET /v1/chats/{id}/stream", Scope: deck.ScopeView, Agent: true, WebSocket: true,
+		Name: "followChat", Route: "GET /v1/chats/{id}/stream", Scope: deck.ScopeView, Agent: true, Hub: true, WebSocket: true,
 		Doc: "Follow a conversation over a WebSocket: its state, its newest blocks, and then each change and streamed token.",
 	})
 	ChatMenu = declare[SessionRef, deck.ChatMenu](Spec{

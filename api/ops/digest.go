@@ -9,6 +9,6 @@ type DigestQuery struct {
 
 // Digest is "while you were away".
 var Digest = declare[DigestQuery, deck.AwayDigest](Spec{
-	Name: "digest", Route: "GET /v1/digest", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true, Patient: true,
+	Name: "digest", Route: "GET /v1/digest", Scope: deck.ScopeView, Agent: true, Tool: true, Patient: true,
 	Doc: "Tell what finished, failed and waited since some time, and what that cost.",
 })

@@ -48,13 +48,13 @@ type Reclassified struct {
 // ScorecardQuery asks for a scorecard.
 type ScorecardQuery struct {
 	EpisodeScope
-	By string `json:"-" query:"by" doc:"Any of agent, model and category, with commas between; agent,model by default."`
+	By string `json:"-" query:"by" doc:"Any of agent, model, category and machine, with commas between; agent,model by default."`
 }
 
 // The operations on episodes. Those that are patient first read what the agents have written since the last time.
 var (
 	ListEpisodes = declare[EpisodeFilter, []deck.Episode](Spec{
-		Name: "listEpisodes", Route: "GET /v1/episodes", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "listEpisodes", Route: "GET /v1/episodes", Scope: deck.ScopeView, Agent: true, Patient: true,
 		Doc: "List episodes, the latest first.",
 	})
 	GetEpisode = declare[EpisodeRef, deck.EpisodeDetail](Spec{
@@ -78,15 +78,15 @@ var (
 		Doc: "Read every episode again whose record is still there. Labels, chosen categories and verdicts stay.",
 	})
 	EvalHealth = declare[EpisodeScope, deck.EvalHealth](Spec{
-		Name: "evalHealth", Route: "GET /v1/eval/health", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "evalHealth", Route: "GET /v1/eval/health", Scope: deck.ScopeView, Agent: true, Patient: true,
 		Doc: "Say for each agent how turns closed, what was captured and what was judged; by default in the last 30 days.",
 	})
 	GetScorecard = declare[ScorecardQuery, deck.Scorecard](Spec{
-		Name: "getScorecard", Route: "GET /v1/eval/scorecard", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "getScorecard", Route: "GET /v1/eval/scorecard", Scope: deck.ScopeView, Agent: true, Patient: true,
 		Doc: "Compare quality, cost for each success and time.",
 	})
 	Recommend = declare[EpisodeScope, deck.Recommendation](Spec{
-		Name: "recommend", Route: "GET /v1/eval/recommendation", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "recommend", Route: "GET /v1/eval/recommendation", Scope: deck.ScopeView, Agent: true, Patient: true,
 		Doc: "Say which agent and model to use, or that the data is too thin.",
 	})
 	JudgeEpisode = declare[EpisodeRef, deck.EpisodeDetail](Spec{

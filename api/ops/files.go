@@ -39,7 +39,7 @@ var (
 		Doc: "Send the next part of an upload, at most 512 KiB, as the body.",
 	})
 	MediaTicket = declare[MediaRef, deck.MediaTicket](Spec{
-		Name: "mediaTicket", Route: "POST /v1/chats/{id}/media/tickets", Scope: deck.ScopeView, Patient: true,
+		Name: "mediaTicket", Route: "POST /v1/chats/{id}/media/tickets", Scope: deck.ScopeView, Hub: true, Patient: true,
 		Doc: "Get a ticket that fetches one image, video or sound for ten minutes, or learn why it cannot be shown.",
 	})
 	GetMedia = declare[MediaRequest, Download](Spec{

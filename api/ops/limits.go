@@ -10,7 +10,7 @@ type PriceQuery struct {
 // The operations on what models cost and on how much of a plan is left.
 var (
 	ListPrices = declare[PriceQuery, []deck.Price](Spec{
-		Name: "listPrices", Route: "GET /v1/prices", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "listPrices", Route: "GET /v1/prices", Scope: deck.ScopeView, Agent: true,
 		Doc: "List the prices in force and those that they replaced, by model, tier, day and prompt size.",
 	})
 	ListLimits = declare[None, []deck.Limit](Spec{

@@ -29,19 +29,19 @@ type MemoryRef struct {
 // The operations on memories.
 var (
 	ListMemories = declare[MemoryPage, []deck.Memory](Spec{
-		Name: "listMemories", Route: "GET /v1/memories", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
+		Name: "listMemories", Route: "GET /v1/memories", Scope: deck.ScopeView, Agent: true, Tool: true,
 		Doc: "List the latest memories, oldest first.",
 	})
 	SearchMemories = declare[MemorySearch, []deck.Memory](Spec{
-		Name: "searchMemories", Route: "GET /v1/memories/search", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
+		Name: "searchMemories", Route: "GET /v1/memories/search", Scope: deck.ScopeView, Agent: true, Tool: true,
 		Doc: "Search the lessons of earlier work, the most relevant first.",
 	})
 	AddMemory = declare[deck.NewMemory, deck.AddedMemory](Spec{
-		Name: "addMemory", Route: "POST /v1/memories", Scope: deck.ScopeAct, Roles: []deck.DutyRole{deck.AsWorker, deck.AsMain}, Hub: true, Audited: true,
+		Name: "addMemory", Route: "POST /v1/memories", Scope: deck.ScopeAct, Roles: []deck.DutyRole{deck.AsWorker, deck.AsMain}, Audited: true,
 		Doc: "Keep a lesson, which the workers of later tasks are told if it bears on theirs. It must hold no secret.",
 	})
 	RemoveMemory = declare[MemoryRef, deck.Memory](Spec{
-		Name: "removeMemory", Route: "DELETE /v1/memories/{id}", Scope: deck.ScopeAct, Roles: mainRole, Hub: true, Audited: true,
+		Name: "removeMemory", Route: "DELETE /v1/memories/{id}", Scope: deck.ScopeAct, Roles: mainRole, Audited: true,
 		Doc: "Forget a memory.",
 	})
 )

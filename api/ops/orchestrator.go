@@ -29,7 +29,7 @@ var seatRoles = []deck.DutyRole{deck.AsWorker, deck.AsReviewer}
 // The operations of the orchestrator, and of the other roles.
 var (
 	GetOrchestrator = declare[None, deck.Orchestrator](Spec{
-		Name: "getOrchestrator", Route: "GET /v1/orchestrator", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "getOrchestrator", Route: "GET /v1/orchestrator", Scope: deck.ScopeView, Agent: true,
 		Doc: "Say whether the orchestrator runs, and what it may still do unwatched.",
 	})
 	StartOrchestrator = declare[deck.Casting, deck.Orchestrator](Spec{

@@ -45,7 +45,7 @@ var (
 		Doc: "Send one episode of a plan to its reference judge. A caller that leaves ends the call, and nothing is recorded.",
 	})
 	GetAgreement = declare[AgreementQuery, deck.Agreement](Spec{
-		Name: "getAgreement", Route: "GET /v1/eval/agreement", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "getAgreement", Route: "GET /v1/eval/agreement", Scope: deck.ScopeView, Agent: true, Patient: true,
 		Doc: "Compare the model judge and the evidence with the reference judges, and all three with your labels.",
 	})
 )

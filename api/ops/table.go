@@ -17,7 +17,7 @@ var (
 		Doc: "Describe this API.",
 	})
 	Status = declare[None, deck.Status](Spec{
-		Name: "status", Route: "GET /v1/status", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "status", Route: "GET /v1/status", Scope: deck.ScopeView, Agent: true,
 		Doc: "Describe the daemon and its problems.",
 	})
 	Tree = declare[None, deck.Node](Spec{
@@ -59,11 +59,11 @@ var (
 	})
 
 	Inbox = declare[None, deck.Inbox](Spec{
-		Name: "inbox", Route: "GET /v1/inbox", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
+		Name: "inbox", Route: "GET /v1/inbox", Scope: deck.ScopeView, Agent: true, Tool: true,
 		Doc: "List open requests, and the turns, errors and tasks that nobody has seen.",
 	})
 	ListRequests = declare[None, []deck.Request](Spec{
-		Name: "listRequests", Route: "GET /v1/requests", Scope: deck.ScopeView, Agent: true, Hub: true,
+		Name: "listRequests", Route: "GET /v1/requests", Scope: deck.ScopeView, Agent: true,
 		Doc: "List open requests, oldest first.",
 	})
 	GetRequest = declare[RequestRef, deck.Request](Spec{
@@ -80,7 +80,7 @@ var (
 		Doc: "Report an agent's hook payload. The reply comes after the commit, and for a request after its answer.",
 	})
 	Stream = declare[StreamOptions, deck.Snapshot](Spec{
-		Name: "stream", Route: "GET /v1/stream", Scope: deck.ScopeView, Agent: true, Hub: true, WebSocket: true,
+		Name: "stream", Route: "GET /v1/stream", Scope: deck.ScopeView, Agent: true, WebSocket: true,
 		Doc: "Follow the board over a WebSocket: a snapshot, then one numbered patch in each message.",
 	})
 

@@ -77,7 +77,7 @@ var (
 		Doc: "Go on with any past conversation in such a terminal. One that still runs elsewhere gets 409.",
 	})
 	RestoreTerminals = declare[Surroundings, []deck.Restored](Spec{
-		Name: "restoreTerminals", Route: "POST /v1/terminals/restore", Scope: deck.ScopeAct, Hub: true, Audited: true, Patient: true,
+		Name: "restoreTerminals", Route: "POST /v1/terminals/restore", Scope: deck.ScopeAct, Audited: true, Patient: true,
 		Doc: "Bring back the lost terminals, each on its own latest conversation.",
 	})
 	KillSession = declare[SessionRef, deck.Session](Spec{
@@ -97,7 +97,7 @@ var (
 		Doc: "Read what a session's terminal shows.",
 	})
 	AttachSession = declare[Attachment, deck.TerminalSize](Spec{
-		Name: "attachSession", Route: "GET /v1/sessions/{id}/terminal", Scope: deck.ScopeView, Agent: true, WebSocket: true,
+		Name: "attachSession", Route: "GET /v1/sessions/{id}/terminal", Scope: deck.ScopeView, Agent: true, Hub: true, WebSocket: true,
 		Doc: "Show one of deckd's terminals live over a WebSocket: its size as text, at first and when it changes for a viewer, and its output as binary messages. Keys go back as binary, and a new size as text.",
 	})
 )

@@ -38,11 +38,11 @@ type EntryPage struct {
 // The operations on what the agents' own stores hold.
 var (
 	Usage = declare[UsageQuery, deck.UsageReport](Spec{
-		Name: "usage", Route: "GET /v1/usage", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "usage", Route: "GET /v1/usage", Scope: deck.ScopeView, Agent: true, Patient: true,
 		Doc: "Sum tokens and cost. It first waits until all that the agents have written is counted.",
 	})
 	Index = declare[IndexQuery, deck.IndexStatus](Spec{
-		Name: "index", Route: "GET /v1/index", Scope: deck.ScopeView, Agent: true, Hub: true, Patient: true,
+		Name: "index", Route: "GET /v1/index", Scope: deck.ScopeView, Agent: true, Patient: true,
 		Doc: "Say how far the reading of the agents' stores has come, and what was wrong with them.",
 	})
 	SearchHistory = declare[HistoryQuery, []deck.Hit](Spec{

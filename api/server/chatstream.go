@@ -86,7 +86,9 @@ func (r *run) pushChat(ctx context.Context, socket *websocket.Conn, sub chatSubs
 		}
 		if len(updates) > 0 && sub.conn.together(streamWriteTimeout, func() (err error) {
 			for i := 0; err == nil && i < len(updates); i++ {
-				err = socket.WriteJSON(updates[i])
+				update := updates[i]
+				sub.conn.withhold(&update)
+				err = socket.WriteJSON(update)
 			}
 			return err
 		}) != nil {

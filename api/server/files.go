@@ -36,6 +36,9 @@ func (r *run) routeFiles() {
 			return deck.MediaTicket{}, err
 		}
 		defer file.Close()
+		if c.conn.hub != nil { // It issues the ticket itself.
+			return deck.MediaTicket{}, nil
+		}
 		return r.Gate.CreatePass(c.grant, mediaSubject(in))
 	})
 	download(r, ops.GetMedia, r.getMedia)
@@ -59,7 +62,7 @@ func download[In any](r *run, op ops.Op[In, ops.Download], serve func(*fiber.Ctx
 		if err := bind(c, op.Spec, &in); err != nil {
 			return err
 		}
-		return serve(c, &call{ctx: ctx, grant: grant}, in)
+		return serve(c, &call{ctx: ctx, conn: connOf(c), grant: grant}, in)
 	})
 }
 
@@ -82,6 +85,9 @@ func (r *run) openMedia(c *call, in ops.MediaRef) (files.File, error) {
 	record, err := r.Chats.Record(c.ctx, in.ID)
 	if err != nil {
 		return files.File{}, err
+	}
+	if c.conn.hub != nil {
+		record.Settings.Folders = sharedFolders(c.conn.hub.Terms, record.Settings.Folders)
 	}
 	return r.Files.Open(record, in.Path)
 }

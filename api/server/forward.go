@@ -2,12 +2,20 @@ package server
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"encoding/json"
+	"io"
+	"math"
+	"net/http"
 	"net/url"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/gofiber/contrib/websocket"
 	"github.com/gofiber/fiber/v2"
 	"github.com/valyala/fasthttp"
 
@@ -50,73 +58,147 @@ type destination struct {
 	session *hub.Found // if the call names one
 }
 
+// uploadMark joins a worker's id of an upload and its own.
+const uploadMark = ":"
+
+func idOf(c *fiber.Ctx) string {
+	id, _ := url.PathUnescape(c.Params("id")) // A malformed one is empty, and names nothing.
+	return id
+}
+
+func uploadOf(c *fiber.Ctx) (upload, machine string) {
+	id, _ := url.PathUnescape(c.Params("upload"))
+	upload, machine, _ = strings.Cut(id, uploadMark)
+	return upload, machine
+}
+
 // destinationOf returns nil for a call that is this machine's.
-func (r *run) destinationOf(c *fiber.Ctx, op *ops.Spec) (*destination, error) {
+func (r *run) destinationOf(c *fiber.Ctx, op *ops.Spec) (to *destination, err error) {
 	name := c.Query(ops.MachineParam)
-	if connOf(c).hub != nil || name == "" && (subjectOf(op) == noSubject || !r.Hub.Active()) {
+	if name != "" && slices.ContainsFunc(op.Params, func(param ops.Param) bool { return param.Name == ops.MachineParam }) {
+		name = "" // It is the operation's own filter.
+	}
+	if op == ops.SendUpload.Spec && name == "" {
+		_, name = uploadOf(c)
+	}
+	if connOf(c).hub != nil || name == "" && (subjectOf(op) == noSubject || idOf(c) == "" || !r.Hub.Active()) {
 		return nil, nil
 	}
-	to := new(destination)
-	id, err := url.PathUnescape(c.Params("id"))
-	switch {
-	case name != "" || err != nil:
-	case subjectOf(op) == aRequest:
-		name = r.Board.RelayedRequest(id)
-	default:
-		ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
-		defer cancel()
-		if to.session, err = r.Hub.Find(ctx, id, r.Sessions.Find); err != nil {
-			return nil, err
-		} else if to.session != nil {
+	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
+	defer cancel()
+	to = new(destination)
+	switch subjectOf(op) {
+	case aRequest:
+		if name == "" {
+			name, err = r.Hub.Owner(ctx, idOf(c), r.Sessions.Request)
+		}
+	case aSession:
+		if to.session, err = r.Hub.Find(ctx, idOf(c), r.Sessions.Find); name == "" && to.session != nil {
 			name = to.session.Origin.Machine
 		}
+	case noSubject:
 	}
 	if name == "" {
-		return nil, nil
+		return nil, err
 	}
 	if to.machine, err = r.Hub.Machine(name); err != nil || to.machine.Local {
 		return nil, err
+	}
+	if to.session != nil && to.session.Origin.Machine != to.machine.ID {
+		to.session = nil
 	}
 	return to, nil
 }
 
 // forward has a worker perform a call, and gives its reply to the caller.
 func (r *run) forward(c *fiber.Ctx, op *ops.Spec, grant access.Grant, to *destination) (err error) {
-	defer func() {
-		r.audit(op, &call{Command: deck.Command{By: grant.Principal}, target: c.Params("id"), detail: "on " + to.machine.Name}, err)
-	}()
+	entry := &call{Command: deck.Command{By: grant.Principal}, grant: grant, target: idOf(c), detail: "on " + to.machine.Name + gist(c, op)}
+	if to.session != nil {
+		entry.target = to.session.ID
+	}
+	audited := op
+	if typing, _ := strconv.ParseBool(c.Query("typing")); typing && op == ops.AttachSession.Spec {
+		audited, entry.detail = &ops.Spec{Name: op.Name, Audited: true}, entry.detail+": typing"
+	}
+	defer func() { r.audit(audited, entry, err) }()
 	switch {
-	case !op.Hub || op.WebSocket:
+	case !op.Hub:
 		return deck.Errorf(deck.Conflict, "%s cannot be done through a hub; do it on %s", op.Name, to.machine.Name)
 	case grant.Role != "":
 		return deck.Errorf(deck.Forbidden, "%s may not reach other machines", grant.Name)
+	case op.WebSocket && !websocket.IsWebSocketUpgrade(c):
+		return deck.Errorf(deck.Invalid, "%s is a WebSocket", op.Name)
 	}
-	ctx, cancel := r.lifetime(c, op, grant)
-	defer cancel()
 	line, err := r.Hub.Dial(to.machine.ID)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+		return r.recall(c, op, to, err)
+	case op.WebSocket:
+		return r.passSocket(c, op, grant, to, line)
 	}
-	defer line.Close()
+	if err = r.exchange(c, op, entry, to, line); deck.CodeOf(err) == deck.NotFound || deck.CodeOf(err) == deck.Unavailable && op.Method == fiber.MethodGet {
+		return r.recall(c, op, to, err)
+	}
+	return err
+}
+
+// gist is what the hub's audit log says that a command has asked for.
+func gist(c *fiber.Ctx, op *ops.Spec) string {
+	var asked struct{ Decision, Agent, Dir, Mode, Model, Name, Title, Text string }
+	if !op.Audited || json.Unmarshal(c.Request().Body(), &asked) != nil {
+		return ""
+	}
+	if text := deck.Line(strings.Join([]string{asked.Decision, asked.Agent, asked.Dir, asked.Mode, asked.Model, asked.Name, asked.Title, asked.Text}, " "), 2*deck.SummaryLimit); text != "" {
+		return ": " + text
+	}
+	return ""
+}
+
+// exchange makes one call on a line. It closes that, or leaves it to a download.
+func (r *run) exchange(c *fiber.Ctx, op *ops.Spec, entry *call, to *destination, line hub.Line) error {
+	ctx, cancel := r.lifetime(c, op, entry.grant)
+	defer cancel()
 	if !op.Patient { // The worker has its own time for it, and says more than a timeout here would.
 		ctx, cancel = context.WithTimeout(context.Background(), freshFor+commandTimeout)
 		defer cancel()
 	}
+	entry.ctx = ctx
 	defer context.AfterFunc(ctx, func() { _ = line.SetDeadline(time.Now()) })()
 
-	var reply fasthttp.Response
-	if _, err = relayedCall(c, op, grant, to, line.Clock).WriteTo(line); err == nil {
-		err = reply.ReadLimitBody(bufio.NewReader(line), maxReplyBytes)
+	var reply *http.Response
+	bounded := &io.LimitedReader{R: line, N: maxHeaderBytes}
+	_, err := relayedCall(c, op, entry.grant, to, line.Clock).WriteTo(line)
+	if err == nil {
+		reply, err = http.ReadResponse(bufio.NewReader(bounded), nil) //nolint:bodyclose // That would read it to its end; the line is closed.
 	}
-	if err != nil {
-		return deck.Errorf(deck.Unavailable, "the machine %s has not answered; look whether it was done before you try again", to.machine.Name)
+	if err == nil && op.Out == reflect.TypeFor[ops.Download]() &&
+		slices.Contains([]int{http.StatusOK, http.StatusPartialContent, http.StatusRequestedRangeNotSatisfiable}, reply.StatusCode) {
+		bounded.N = math.MaxInt64
+		return passDownload(c, op, entry.grant, reply, line)
 	}
-	if reply.StatusCode() != fiber.StatusOK {
-		return r.refusalOf(reply.Body(), to)
+	defer line.Close()
+	var body []byte
+	if bounded.N = maxReplyBytes; err == nil {
+		body, err = io.ReadAll(reply.Body)
 	}
-	c.Set(fiber.HeaderContentType, fiber.MIMEApplicationJSON) // Whatever the worker says, so that it can serve no page from here.
-	return c.Send(reply.Body())
+	switch {
+	case err != nil:
+		return cmp.Or(entry.grant.Err(), silent(to))
+	case reply.StatusCode != http.StatusOK:
+		return r.refusalOf(body, to)
+	}
+	return r.reply(c, op, entry, to, body)
 }
+
+func silent(to *destination) error {
+	return deck.Errorf(deck.Unavailable, "the machine %s has not answered; look whether it was done before you try again", to.machine.Name)
+}
+
+func unreadable(to *destination) error {
+	return deck.Errorf(deck.Unavailable, "the machine %s has given a reply that cannot be read", to.machine.Name)
+}
+
+var relayHeaders = []string{wire.CallerHeader, wire.ScopeHeader, wire.DeadlineHeader}
 
 // relayedCall carries nothing of the caller's but the call itself, and above all no token or ticket.
 func relayedCall(c *fiber.Ctx, op *ops.Spec, grant access.Grant, to *destination, clock time.Time) *fasthttp.Request {
@@ -125,6 +207,9 @@ func relayedCall(c *fiber.Ctx, op *ops.Spec, grant access.Grant, to *destination
 		value := c.Params(param.Name)
 		if param.Name == "id" && to.session != nil {
 			value = to.session.Origin.ID
+		} else if param.Name == "upload" {
+			value, _ = uploadOf(c)
+			value = url.PathEscape(value)
 		}
 		if param.Place == ops.InPath {
 			path = strings.Replace(path, "{"+param.Name+"}", value, 1)
@@ -141,7 +226,16 @@ func relayedCall(c *fiber.Ctx, op *ops.Spec, grant access.Grant, to *destination
 	request.Header.Set(wire.CallerHeader, url.QueryEscape(grant.Name))
 	request.Header.Set(wire.ScopeHeader, string(grant.Scope))
 	request.Header.Set(wire.DeadlineHeader, strconv.FormatInt(clock.Add(freshFor).UnixMilli(), 10))
+	if part := c.Get(fiber.HeaderRange); part != "" {
+		request.Header.Set(fiber.HeaderRange, part)
+	}
 	request.SetBodyRaw(c.Request().Body())
+	if seen := new(ops.Seen); op == ops.MarkSeen.Spec && bind(c, op, seen) == nil && !seen.Since.IsZero() {
+		seen.Since = seen.Since.Add(to.skew())
+		if body, err := json.Marshal(seen); err == nil {
+			request.SetBodyRaw(body)
+		}
+	}
 	return request
 }
 
@@ -150,7 +244,10 @@ func (r *run) refusalOf(body []byte, to *destination) error {
 	err := r.app.Config().JSONDecoder(body, refusal)
 	// A 401 would sign the caller out of the hub.
 	if _, known := ops.StatusOf[refusal.Code]; err != nil || !known || refusal.Code == deck.Unauthorized {
-		return deck.Errorf(deck.Unavailable, "the machine %s has given a reply that cannot be read", to.machine.Name)
+		return unreadable(to)
+	}
+	if refusal.Message = deck.Clip(refusal.Message, deck.TextLimit); refusal.Request != nil {
+		r.dress(to, refusal.Request)
 	}
 	return refusal
 }

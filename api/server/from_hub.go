@@ -3,7 +3,9 @@ package server
 import (
 	"context"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -13,6 +15,7 @@ import (
 	"deckd/actors/relay"
 	"deckd/actors/relay/wire"
 	"deckd/api/ops"
+	"deckd/drivers/git"
 )
 
 // authorizeHub holds a call to this machine's own terms. Of the hub it believes only what can narrow them.
@@ -23,7 +26,7 @@ func (r *run) authorizeHub(c *fiber.Ctx, op *ops.Spec, from *relay.Call) (access
 	}}
 	deadline, _ := strconv.ParseInt(c.Get(wire.DeadlineHeader), 10, 64)
 	switch {
-	case !op.Hub:
+	case !op.Hub || c.Query(ops.MachineParam) != "":
 		return grant, deck.Errorf(deck.Forbidden, "a hub cannot do this on a worker")
 	case !grant.Scope.Includes(op.Scope):
 		return grant, deck.Errorf(deck.Forbidden, "this needs scope %s, and the machine allows its hub %s; `deckctl relay set --allow` there changes that", op.Scope, from.Terms.Allow)
@@ -40,12 +43,21 @@ func (r *run) checkShared(c *fiber.Ctx, op *ops.Spec, terms relay.Terms) error {
 	if terms.SharesAll() {
 		return nil
 	}
+	if isTaskCall(op) {
+		return r.checkSharedTask(c, op, terms)
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
-	id := c.Params("id")
+	id := idOf(c)
+	if err := checkFolders(c, op, terms); err != nil {
+		return err
+	}
 	switch subjectOf(op) {
 	case noSubject:
-		return deck.Errorf(deck.Forbidden, "the machine shares only some projects, so its hub cannot do this")
+		if !slices.Contains(withinShared, op) {
+			return deck.Errorf(deck.Forbidden, "the machine shares only some projects, so its hub cannot do this")
+		}
+		return nil
 	case aRequest:
 		request, err := r.Sessions.Request(ctx, id)
 		if id = request.Session; err != nil {
@@ -53,8 +65,61 @@ func (r *run) checkShared(c *fiber.Ctx, op *ops.Spec, terms relay.Terms) error {
 		}
 	case aSession:
 	}
-	if session, err := r.Sessions.Get(ctx, id); err != nil || !terms.Shares(&session) {
+	if !r.sharesSession(ctx, op, terms, id) {
 		return errNotShared
 	}
 	return nil
+}
+
+// withinShared name no session. Their folders are checked, their lists narrowed, and an upload's id comes from a call that was checked.
+var withinShared = []*ops.Spec{
+	ops.StartChat.Spec, ops.StartSession.Spec, ops.NewChatMenu.Spec, ops.ChatOptions.Spec, ops.LaunchOptions.Spec, ops.ListProjects.Spec, ops.SendUpload.Spec,
+}
+
+// sharesSession takes only a whole id, since a prefix or title would also be tried on the other projects' sessions.
+func (r *run) sharesSession(ctx context.Context, op *ops.Spec, terms relay.Terms, id string) bool {
+	session, err := r.Sessions.Get(ctx, id)
+	known := err == nil
+	switch {
+	case known && !terms.Shares(&session), !known && deck.CodeOf(err) != deck.NotFound:
+		return false
+	case known && op != ops.GetChanges.Spec:
+		return true
+	}
+	past, err := r.Terminals.FindPast(ctx, id)
+	if op == ops.GetChanges.Spec { // They are those of the whole checkout.
+		past.Cwd = git.Project(past.Cwd)
+	}
+	// Only these take a conversation that is no session. The others would go on to try its id as a prefix.
+	takesPast := op == ops.ResumeSession.Spec || op == ops.GetChanges.Spec || !strings.HasPrefix(op.Path, "/v1/sessions/")
+	return err == nil && past.ID == id && takesPast && terms.SharesFolder(past.Cwd)
+}
+
+// checkFolders holds the folders that a call names to the shared projects. It reads the call as its handler will.
+func checkFolders(c *fiber.Ctx, op *ops.Spec, terms relay.Terms) (err error) {
+	var named []string
+	var more *[]string
+	switch op {
+	case ops.StartSession.Spec:
+		var in ops.NewSession
+		if err = bind(c, op, &in); in.Worktree { // It holds the whole repository.
+			named = append(named, git.Project(in.Dir))
+		}
+		named = append(named, in.Dir)
+	case ops.StartChat.Spec, ops.NewChatMenu.Spec:
+		var in ops.NewChat
+		err = bind(c, op, &in)
+		named, more = []string{in.Dir}, in.Folders
+	case ops.SetChat.Spec:
+		var in ops.ChatChange
+		err = bind(c, op, &in)
+		more = in.Folders
+	}
+	if more != nil {
+		named = append(named, *more...)
+	}
+	if err == nil && len(sharedFolders(terms, named)) < len(named) {
+		return deck.Errorf(deck.Forbidden, "the machine does not share that folder with its hub")
+	}
+	return err
 }

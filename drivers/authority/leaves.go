@@ -53,7 +53,8 @@ func (a *Authority) Server(host string) (*tls.Certificate, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.servers[host] = &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: a.serverKey, Leaf: leaf}
+	// The CA comes along, since a worker that pins it has only its fingerprint.
+	a.servers[host] = &tls.Certificate{Certificate: [][]byte{der, a.root.Raw}, PrivateKey: a.serverKey, Leaf: leaf}
 	return a.servers[host], nil
 }
 

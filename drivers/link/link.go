@@ -36,7 +36,7 @@ type Dialer struct {
 // Check says why a hub would not be dialled so.
 func (d Dialer) Check(hub deck.NewRelay) error {
 	target, err := url.Parse(hub.URL)
-	if err != nil || target.Host == "" || target.User != nil || target.RawQuery != "" || target.Scheme != "https" && target.Scheme != "http" {
+	if err != nil || target.Host == "" || target.User != nil || strings.ContainsAny(hub.URL, "?#") || target.Scheme != "https" && target.Scheme != "http" {
 		return deck.Errorf(deck.Invalid, "the hub's URL must be like https://hub.example.com:7421")
 	}
 	address, _ := netip.ParseAddr(target.Hostname())
@@ -55,7 +55,7 @@ func (d Dialer) Check(hub deck.NewRelay) error {
 }
 
 func fingerprint(pin string) []byte {
-	sum, err := hex.DecodeString(strings.NewReplacer("sha256", "", ":", "", " ", "").Replace(strings.ToLower(pin)))
+	sum, err := hex.DecodeString(strings.NewReplacer("sha256", "", "sha-256", "", ":", "", " ", "").Replace(strings.ToLower(pin)))
 	if err != nil {
 		return nil
 	}
@@ -64,28 +64,37 @@ func fingerprint(pin string) []byte {
 
 // Dial opens a link.
 func (d Dialer) Dial(ctx context.Context, hub deck.NewRelay) (io.ReadWriteCloser, error) {
-	dialer := websocket.Dialer{HandshakeTimeout: dialTimeout, TLSClientConfig: trusting(hub.Pin)}
+	address, err := url.Parse(hub.URL)
+	if err != nil {
+		return nil, err
+	}
+	dialer := websocket.Dialer{HandshakeTimeout: dialTimeout, TLSClientConfig: trusting(hub.Pin, address.Hostname())}
 	target := "ws" + strings.TrimSuffix(hub.URL[len("http"):], "/") + Path
 	socket, response, err := dialer.DialContext(ctx, target, http.Header{"Authorization": {"Bearer " + hub.Token}})
 	if response != nil {
 		defer response.Body.Close()
 	}
 	var refusal deck.Error
+	_, unfit := errors.AsType[*tls.CertificateVerificationError](err)
 	switch _, unknown := errors.AsType[x509.UnknownAuthorityError](err); {
 	case err == nil:
 		return Stream(socket, socket), nil
 	case unknown:
 		return nil, deck.Errorf(deck.Forbidden, "%v; give --pin the fingerprint that `deckctl expose` shows on the hub", err)
+	case unfit:
+		return nil, deck.Errorf(deck.Forbidden, "%v", err)
 	case response == nil:
 		return nil, err
 	case json.NewDecoder(response.Body).Decode(&refusal) != nil || refusal.Code == "":
 		return nil, fmt.Errorf("the hub's address answers %s", response.Status)
+	case refusal.Code == deck.NotFound:
+		return nil, deck.Errorf(deck.Forbidden, "no hub is at that URL; give it without a path, or update its deckd")
 	}
 	return nil, deck.Errorf(refusal.Code, "the hub refuses: %s", refusal.Message)
 }
 
 // trusting takes a pinned certificate for the only root. If that is the hub's own, its names do not matter.
-func trusting(pin string) *tls.Config {
+func trusting(pin, host string) *tls.Config {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if pin == "" {
 		return config
@@ -102,8 +111,13 @@ func trusting(pin string) *tls.Config {
 				roots.AddCert(certificate)
 			}
 		}
-		if _, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: intermediates, DNSName: state.ServerName}); err != nil {
+		// The state has no ServerName where the host is an address.
+		_, err := state.PeerCertificates[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: intermediates, DNSName: host})
+		switch {
+		case roots.Equal(x509.NewCertPool()):
 			return deck.Errorf(deck.Forbidden, "the hub's certificate does not match the pin")
+		case err != nil:
+			return deck.Errorf(deck.Forbidden, "the pinned CA does not vouch for the hub: %v", err)
 		}
 		return nil
 	}

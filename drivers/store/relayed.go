@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -52,14 +53,26 @@ func (s *Store) SaveMachine(ctx context.Context, machine deck.Machine) (record h
 func (s *Store) Deliver(ctx context.Context, deliveries []hub.Delivery) error {
 	var writes []write
 	add := func(query string, args ...any) { writes = append(writes, write{query: query, args: args}) }
-	cursors := map[string]wire.Cursor{}
+	var events [][]any
+	views, cursors := map[board.Origin][]any{}, map[string][]any{} // Only the last of each is written.
+	writeViews := func() {
+		writes = append(writes, s.forRows(`INSERT INTO relayed_sessions (machine, id, ended_at, title, data) ROWS
+			ON CONFLICT (machine, id) DO UPDATE SET ended_at = excluded.ended_at, title = excluded.title, data = excluded.data
+			WHERE relayed_sessions.data <> excluded.data OR relayed_sessions.ended_at IS NOT NULL`,
+			slices.Collect(maps.Values(views)), "TEXT", "TEXT", "BIGINT", "TEXT", "TEXT")...)
+		clear(views)
+	}
 	for _, d := range deliveries {
+		if err := noteRequests(d, add); err != nil {
+			return err
+		}
 		for _, event := range d.Events {
-			add(`INSERT INTO relayed_events (machine, id, session, epoch, n, data) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-				d.Machine, event.ID, event.Session, event.Epoch, event.N, plain(string(event.Data)))
+			events = append(events, []any{d.Machine, event.ID, event.Session, event.Epoch, event.N, plain(string(event.Data))})
 		}
 		for _, view := range d.Sessions {
+			origin := board.Origin{Machine: d.Machine, ID: view.ID}
 			if view.Closed = nil; view.Gone {
+				delete(views, origin)
 				add(`DELETE FROM relayed_sessions WHERE machine = ? AND id = ?`, d.Machine, view.ID)
 				continue
 			}
@@ -67,24 +80,26 @@ func (s *Store) Deliver(ctx context.Context, deliveries []hub.Delivery) error {
 			if err != nil {
 				return err
 			}
-			add(`INSERT INTO relayed_sessions (machine, id, ended_at, title, data) VALUES (?, ?, ?, ?, ?)
-				ON CONFLICT (machine, id) DO UPDATE SET ended_at = excluded.ended_at, title = excluded.title, data = excluded.data`,
-				d.Machine, view.ID, sql.NullInt64{Int64: view.Since.UnixMilli(), Valid: view.State == deck.Ended}, plain(view.Title), data)
+			views[origin] = []any{d.Machine, view.ID, sql.NullInt64{Int64: view.Since.UnixMilli(), Valid: view.State == deck.Ended}, plain(view.Title), data}
 		}
 		if d.Live != nil {
 			live, err := encode(*d.Live)
 			if err != nil {
 				return err
 			}
+			writeViews()
 			add(`UPDATE relayed_sessions SET ended_at = ? WHERE machine = ? AND ended_at IS NULL AND id NOT IN (`+s.textsOfJSON()+`)`, time.Now().UnixMilli(), d.Machine, live)
 		}
+		writes = noteAlerts(writes, &d)
 		if d.Through.N > 0 {
-			cursors[d.Machine] = d.Through
+			cursors[d.Machine] = []any{d.Machine, d.Through.N, plain(d.Through.ID)}
 		}
 	}
-	for machine, cursor := range cursors {
-		add(`UPDATE machines SET cursor_n = ?, cursor_id = ? WHERE id = ?`, cursor.N, plain(cursor.ID), machine)
-	}
+	writeViews()
+	writes = slices.Concat(writes,
+		s.forRows(`INSERT INTO relayed_events (machine, id, session, epoch, n, data) ROWS ON CONFLICT DO NOTHING`, events, "TEXT", "TEXT", "TEXT", "BIGINT", "BIGINT", "TEXT"),
+		s.forRows(`WITH moved (machine, n, event) AS (ROWS) UPDATE machines SET cursor_n = moved.n, cursor_id = moved.event FROM moved WHERE id = moved.machine`,
+			slices.Collect(maps.Values(cursors)), "TEXT", "BIGINT", "TEXT"))
 	if len(writes) == 0 {
 		return nil
 	}

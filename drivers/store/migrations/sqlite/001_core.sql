@@ -265,3 +265,81 @@ CREATE TABLE episode_bookmarks (
     data    TEXT NOT NULL,
     PRIMARY KEY (machine, session)
 );
+
+CREATE TABLE relayed_requests (
+    id      TEXT PRIMARY KEY,
+    machine TEXT NOT NULL,
+    data    TEXT NOT NULL
+);
+
+-- Where a hub has sent the task of each idempotency key.
+CREATE TABLE placements (
+    key     TEXT PRIMARY KEY,
+    machine TEXT NOT NULL,
+    repo    TEXT NOT NULL
+);
+
+-- The alerts that workers have handed over. A settled one stays for a while, so that a repeat is known. at is in Unix microseconds.
+CREATE TABLE relayed_alerts (
+    machine TEXT NOT NULL,
+    id      TEXT NOT NULL,
+    at      INTEGER NOT NULL,
+    shown   INTEGER NOT NULL,
+    settled INTEGER NOT NULL,
+    data    TEXT NOT NULL,
+    PRIMARY KEY (machine, id)
+);
+CREATE INDEX relayed_alerts_unsettled ON relayed_alerts (at) WHERE settled = 0;
+
+-- The workers' usage, as in the history's conversations and rollups. digest, here and below, is the worker's.
+CREATE TABLE relayed_conversations (
+    machine    TEXT NOT NULL,
+    session    TEXT NOT NULL,
+    digest     INTEGER NOT NULL,
+    agent      TEXT NOT NULL,
+    project    TEXT NOT NULL,
+    title      TEXT NOT NULL,
+    agent_cost INTEGER NOT NULL,
+    PRIMARY KEY (machine, session)
+);
+
+CREATE TABLE relayed_rollups (
+    machine     TEXT NOT NULL,
+    session     TEXT NOT NULL,
+    quarter     INTEGER NOT NULL,
+    model       TEXT NOT NULL,
+    responses   INTEGER NOT NULL,
+    unpriced    INTEGER NOT NULL,
+    cost        INTEGER NOT NULL,
+    input       INTEGER NOT NULL,
+    output      INTEGER NOT NULL,
+    cache_write INTEGER NOT NULL,
+    cache_read  INTEGER NOT NULL,
+    PRIMARY KEY (session, machine, quarter, model)
+) WITHOUT ROWID;
+CREATE INDEX relayed_rollups_by_quarter ON relayed_rollups (quarter);
+
+-- Apart from episodes, so that nothing which judges or follows those can take one for this machine's.
+CREATE TABLE relayed_episodes (
+    machine      TEXT NOT NULL,
+    id           TEXT NOT NULL,
+    digest       INTEGER NOT NULL,
+    session      TEXT NOT NULL,
+    ended_at     INTEGER NOT NULL,
+    agent        TEXT NOT NULL,
+    model        TEXT NOT NULL,
+    category     TEXT NOT NULL,
+    project      TEXT NOT NULL,
+    project_name TEXT NOT NULL,
+    task         TEXT NOT NULL,
+    band         TEXT NOT NULL,
+    score        REAL,
+    cost         REAL,
+    seconds      REAL NOT NULL,
+    gradeable    INTEGER NOT NULL,
+    data         TEXT NOT NULL,
+    PRIMARY KEY (machine, id)
+);
+CREATE INDEX relayed_episodes_by_id ON relayed_episodes (id);
+CREATE INDEX relayed_episodes_by_session ON relayed_episodes (session);
+CREATE INDEX relayed_episodes_by_end ON relayed_episodes (ended_at, id);

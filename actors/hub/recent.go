@@ -1,0 +1,54 @@
+package hub
+
+import (
+	"sync"
+
+	"deckd/actors/board"
+	"deckd/actors/deck"
+	"deckd/actors/relay/wire"
+)
+
+// recent bridges the moment in which a session or request has left the board and is not yet in the store.
+type recent struct {
+	requests lately[string, string] // the machine of each
+	ended    lately[board.Origin, wire.View]
+}
+
+func (r *recent) note(news News) {
+	for _, view := range news.Sessions {
+		for _, request := range view.Closed {
+			r.requests.put(request.ID, news.Machine)
+		}
+		if view.State == deck.Ended {
+			r.ended.put(board.Origin{Machine: news.Machine, ID: view.ID}, wire.View{Session: view.Session, Gone: view.Gone})
+		}
+	}
+}
+
+const keptLately = 256
+
+// lately keeps at least the last keptLately values, and at most twice as many.
+type lately[K comparable, V any] struct {
+	mu           sync.Mutex
+	newer, older map[K]V
+}
+
+func (l *lately[K, V]) put(key K, value V) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.newer == nil || len(l.newer) == keptLately {
+		l.newer, l.older = map[K]V{}, l.newer
+	}
+	delete(l.older, key)
+	l.newer[key] = value
+}
+
+func (l *lately[K, V]) each(visit func(K, V)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, values := range []map[K]V{l.newer, l.older} {
+		for key, value := range values {
+			visit(key, value)
+		}
+	}
+}
