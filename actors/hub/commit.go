@@ -13,7 +13,7 @@ const (
 	commitBytes   = 4 << 20
 	commitTimeout = 30 * time.Second
 	// gatherFor lets batches share a commit. Nobody waits for that but a worker's cursor.
-	gatherFor = 20 * time.Millisecond
+	gatherFor = 50 * time.Millisecond
 )
 
 type parcel struct {
@@ -23,7 +23,7 @@ type parcel struct {
 }
 
 func (l *link) queue(ctx context.Context, batch wire.Batch, size int) error {
-	if len(batch.Sessions) == 0 && batch.Live == nil && batch.Through.N == 0 {
+	if len(batch.Sessions)+len(batch.Alerts) == 0 && batch.Live == nil && batch.Through.N == 0 {
 		return nil
 	}
 	select {
@@ -74,17 +74,21 @@ func (h *Hub) Serve(ctx context.Context) error {
 func (h *Hub) commit(ctx context.Context, parcels []parcel, done chan<- struct{}) {
 	defer close(done)
 	parcels = slices.DeleteFunc(parcels, func(p parcel) bool { return p.link.failed.Load() })
-	deliveries := make([]Delivery, len(parcels))
+	deliveries, events := make([]Delivery, len(parcels)), 0
 	for i, p := range parcels {
+		events += len(p.batch.Events)
 		deliveries[i] = Delivery{p.link.worker.ID, p.batch}
 	}
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
-	if err := h.Store.Deliver(ctx, deliveries); err != nil {
+	began := time.Now()
+	err := h.Store.Deliver(ctx, deliveries)
+	if h.Meter.Note(began, events, err); err != nil {
 		fail(parcels, err)
 		return
 	}
 	for _, p := range parcels {
+		p.link.storedAlerts(len(p.batch.Alerts))
 		if p.batch.Through.N > 0 {
 			p.link.stored.Store(p.batch.Through.N)
 		}

@@ -57,6 +57,8 @@ type Store interface {
 
 // Journal queues entries for its Serve. Those who append bound the queue by waiting for their commits.
 type Journal struct {
+	Meter health.Meter
+
 	store    Store
 	problems *health.Problems
 	wake     chan struct{}
@@ -177,7 +179,9 @@ func (j *Journal) gather(now time.Time) {
 func (j *Journal) write(ctx context.Context) error {
 	for backoff := time.Duration(0); ; {
 		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+		began := time.Now()
 		err := j.store.Write(attempt, j.batch)
+		j.Meter.Note(began, len(j.batch.Events), err)
 		cancel()
 		if err == nil {
 			if backoff > 0 {

@@ -40,6 +40,8 @@ func (r *run) route() {
 	r.routeCrons()
 	r.routeMemory()
 	r.routeRelay()
+	r.routeReady()
+	r.routeMetrics()
 	r.routeEpisodes()
 	r.routeJudges()
 	r.routeScorecard()

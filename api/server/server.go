@@ -26,6 +26,7 @@ import (
 	"deckd/actors/cron"
 	"deckd/actors/deck"
 	"deckd/actors/digest"
+	"deckd/actors/dispatch"
 	"deckd/actors/episode"
 	"deckd/actors/files"
 	"deckd/actors/hub"
@@ -98,11 +99,13 @@ type Server struct {
 	Mesh      *replica.Mesh // nil on SQLite
 	Relay     *relay.Relay
 	Episodes  *episode.Episodes
+	Fleet episode.Fleet
 	Judges    *judge.Judges // nil unless one is set up
 	Reference *reference.Reference
 	Duties    Duties
 
 	Orchestrator *orchestrator.Orchestrator
+	Dispatcher   *dispatch.Dispatcher
 
 	Files     *files.Files
 	Terminals *terminal.Terminals
@@ -125,6 +128,10 @@ type Server struct {
 	Ports     *tlsport.Ports
 	Page      fs.FS
 	Log       *slog.Logger
+
+	// Ping fails unless the store answers.
+	Ping    func(context.Context) error
+	traffic traffic
 }
 
 // run is one life of the server, between two restarts.

@@ -84,6 +84,9 @@ func (r *run) push(socket *websocket.Conn, sub subscription, follower *board.Fol
 	patches := follower.Wake()
 	if sub.conn.follower != nil { // That replica has its own.
 		patches = nil
+	} else {
+		r.traffic.streams.Add(1)
+		defer r.traffic.streams.Add(-1)
 	}
 	for {
 		select {

@@ -77,10 +77,12 @@ var allowed = map[string]string{
 	"listCrons": read, "addCron": act, "enableCron": act, "disableCron": act, "runCron": act, "removeCron": act, "setUpDream": act,
 	"listMemories": read, "searchMemories": read, "addMemory": act, "removeMemory": act,
 	"listTasks": read, "getTask": read, "diffTask": read, "getScheduler": read, "listTaskEvents": read, "markTaskSeen": answer,
-	"addTask": act + " agent", "updateTask": act, "claimTask": act, "startTask": act, "requeueTask": act, "reviewTask": act,
+	"addTask": act + " agent", "offerTask": act, "updateTask": act, "claimTask": act, "startTask": act, "requeueTask": act, "reviewTask": act,
 	"publishTask": act, "cancelTask": act, "resumeTask": act, "reportBlocked": "worker", "setScheduler": act,
 	"getOrchestrator": read, "startOrchestrator": act, "stopOrchestrator": act, "listRepositories": act,
 	"messageWorker": "main", "escalateTask": "main", "getMyTask": "worker reviewer", "diffMyTask": "worker reviewer",
+
+	"ready": strangers + " agent", "metrics": read,
 
 	"listMachines": read, "getRelay": read, "setRelay": admin, "clearRelay": admin, "relayLink": "relay",
 	"listEpisodes": read, "getEpisode": read, "exportEpisodes": read, "evalHealth": read, "getScorecard": read, "recommend": read, "listRubrics": read,

@@ -34,6 +34,9 @@ func newDatabase(name string, dialect goose.Dialect, writer, reader *sql.DB) dat
 // Name is "sqlite" or "postgres".
 func (d *database) Name() string { return d.name }
 
+// Ping fails unless the database answers.
+func (d *database) Ping(ctx context.Context) error { return d.reader.PingContext(ctx) }
+
 // Close closes the database.
 func (d *database) Close() error { return errors.Join(d.reader.Close(), d.writer.Close()) }
 

@@ -1,7 +1,8 @@
 // Package wire is what a worker and its hub say to each other.
 //
 // A link is one WebSocket that the worker opens, split into streams. On the first, the feed, each side writes lines of JSON:
-// the worker a Hello and then Batches, the hub a Welcome and then Receipts. Each other stream is one HTTP call from the hub to the worker's API.
+// the worker a Hello and then Batches, the hub a Welcome and then Receipts. Each stream that the hub opens is one HTTP call to the worker's API,
+// and each other that the worker opens carries Figures.
 // A field may be added at any time, since both sides pass over those that they do not know. Any other change needs a new Protocol.
 package wire
 
@@ -76,8 +77,12 @@ type Batch struct {
 	// Live, unless nil, lists all its live sessions: any other has ended, or is no longer shared.
 	Live   *[]string `json:"live,omitempty"`
 	Events []Event   `json:"events,omitempty"`
+	Tasks  *Tasks    `json:"tasks,omitempty"`
 	// Through also passes the events that are not shared.
 	Through Cursor `json:"through,omitzero"`
+	// Alerts are the hub's to tell once it has stored them. After AlertsUntil, by its own clock, the worker may have given it up.
+	Alerts []deck.HandedAlert `json:"alerts,omitempty"`
+	AlertsUntil time.Time `json:"alerts_until,omitzero"`
 }
 
 // View is a session as it is now.
@@ -105,10 +110,15 @@ type Receipt struct {
 	Chain  []string `json:"chain"`
 	// Watched means that a person who can answer is looking at the hub.
 	Watched bool `json:"watched,omitempty"`
+	// Alerts counts those of this link that are stored, and AlertKinds are those for which the hub has a channel.
+	Alerts int `json:"alerts,omitempty"`
+	AlertKinds []deck.AlertKind `json:"alert_kinds,omitempty"`
+	Clock time.Time `json:"clock,omitzero"`
 }
 
 // Split makes streams of a link.
 func Split(link io.ReadWriteCloser, worker bool) (*yamux.Session, error) {
+	link = &wholeFrames{ReadWriteCloser: link}
 	config := yamux.DefaultConfig()
 	config.EnableKeepAlive, config.LogOutput, config.ConnectionWriteTimeout = false, io.Discard, Patience
 	config.StreamOpenTimeout, config.StreamCloseTimeout = Patience, Patience
@@ -160,6 +170,9 @@ func (f *Feed) Read(message any) (int, error) {
 		case errors.Is(err, io.EOF):
 			return 0, errors.New("the link was closed")
 		default:
+			if stream, ok := f.conn.(*yamux.Stream); ok && len(line) > f.reader.Size() {
+				stream.Shrink() // Or each link would keep a buffer of its largest batch.
+			}
 			return len(line), cmp.Or(err, json.Unmarshal(line, message))
 		}
 	}
