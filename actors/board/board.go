@@ -25,6 +25,8 @@ type Board struct {
 	tasks     map[string]taskNotice          // by task
 	mirror    Mirror
 	relayed   relayed
+
+	relayedTasks map[string][]deck.Notice // by machine
 	log       patchLog
 	followers map[*Follower]struct{}
 }

@@ -37,5 +37,8 @@ func (b *Board) taskNotices() []deck.Notice {
 			notices = append(notices, task.Notice)
 		}
 	}
+	for _, relayed := range b.relayedTasks {
+		notices = append(notices, relayed...)
+	}
 	return notices
 }

@@ -127,6 +127,7 @@ type NewTask struct {
 	Title     string        `json:"title"`
 	Prompt    string        `json:"prompt,omitempty" doc:"What to do, in at most 40 KiB; the title by default."`
 	Repo      string        `json:"repo,omitempty" doc:"An absolute path in the repository, which only a worker or a reviewer can leave out for their own; for a portfolio, the folder that holds its repositories."`
+	Identity  RepoIdentity  `json:"identity,omitzero" doc:"Where a machine is named: finds the repository there. Without it, repo is a path there or the repository's name."`
 	Workspace TaskWorkspace `json:"workspace,omitempty" doc:"repo by default."`
 	Casting
 	Priority  *int     `json:"priority,omitempty" doc:"From 0, which goes first, to 4; 2 by default."`
@@ -161,6 +162,7 @@ type TaskChange struct {
 // Task is work that is queued for an agent, as a list shows it.
 type Task struct {
 	ID       string     `json:"id" doc:"A number from 1, as text."`
+	Machine  string     `json:"machine,omitempty" doc:"Where it lives. Each machine numbers its own."`
 	Title    string     `json:"title"`
 	Status   TaskStatus `json:"status"`
 	Branch   string     `json:"branch" doc:"Empty until it starts."`

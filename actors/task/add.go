@@ -21,6 +21,11 @@ const (
 
 // Add queues a task. A repeat under the command's key returns the first, also after a restart.
 func (t *Tasks) Add(ctx context.Context, command deck.Command, wanted deck.NewTask) (deck.TaskDetail, error) {
+	return t.AddAs(ctx, command, command.By.Name, wanted)
+}
+
+// AddAs is Add for a key that belongs to another than the command's principal.
+func (t *Tasks) AddAs(ctx context.Context, command deck.Command, keyholder string, wanted deck.NewTask) (deck.TaskDetail, error) {
 	record, err := t.Check(ctx, command.By, wanted)
 	if err == nil {
 		err = t.choose(ctx, &record)
@@ -29,7 +34,7 @@ func (t *Tasks) Add(ctx context.Context, command deck.Command, wanted deck.NewTa
 		return deck.TaskDetail{}, err
 	}
 	if command.Key != "" {
-		record.Key = deck.Digest(command.By.Name, command.Key)
+		record.Key = deck.Digest(keyholder, command.Key)
 	}
 	id, err := t.insert(ctx, record)
 	if err != nil {

@@ -49,7 +49,7 @@ var (
 		Doc: "Put a task into the person's inbox now.",
 	})
 	ListRepositories = declare[RepositoryQuery, []string](Spec{
-		Name: "listRepositories", Route: "GET /v1/repositories", Scope: deck.ScopeAct, Roles: mainRole,
+		Name: "listRepositories", Route: "GET /v1/repositories", Scope: deck.ScopeAct, Roles: mainRole, Hub: true,
 		Doc: "List the git repositories that deckd knows, as absolute paths.",
 	})
 	GetMyTask = declare[None, deck.TaskDetail](Spec{

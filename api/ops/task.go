@@ -76,7 +76,7 @@ var (
 var (
 	ListTasks = declare[TaskFilter, []deck.Task](Spec{
 		Name: "listTasks", Route: "GET /v1/tasks", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
-		Doc: "List tasks, oldest first.",
+		Doc: "List tasks, oldest first. On a hub, machine=all lists those of every machine in reach.",
 	})
 	GetTask = declare[TaskRef, deck.TaskDetail](Spec{
 		Name: "getTask", Route: "GET /v1/tasks/{id}", Scope: deck.ScopeView, Agent: true, Tool: true, Hub: true,
@@ -88,7 +88,7 @@ var (
 	})
 	AddTask = declare[deck.NewTask, deck.TaskDetail](Spec{
 		Name: "addTask", Route: "POST /v1/tasks", Scope: deck.ScopeAct, Roles: anyRole, Hub: true, Audited: true,
-		Doc: "Add a task. One that an agent adds waits until a person or the orchestrator accepts it.",
+		Doc: "Add a task. One that an agent adds waits until a person or the orchestrator accepts it. On a hub, machine=any chooses where it runs.",
 	})
 	UpdateTask = declare[TaskUpdate, deck.TaskDetail](Spec{
 		Name: "updateTask", Route: "PATCH /v1/tasks/{id}", Scope: deck.ScopeAct, Roles: mainRole, Hub: true, Audited: true, Patient: true,
@@ -135,7 +135,7 @@ var (
 		Doc: "Get the scheduler's settings, and why it starts no task if it does not.",
 	})
 	SetScheduler = declare[deck.ScheduleChange, deck.SchedulerStatus](Spec{
-		Name: "setScheduler", Route: "PATCH /v1/scheduler", Scope: deck.ScopeAct, Audited: true,
+		Name: "setScheduler", Route: "PATCH /v1/scheduler", Scope: deck.ScopeAct, Hub: true, Audited: true,
 		Doc: "Turn the scheduler on or off, or change its settings. Tasks that are at work go on.",
 	})
 	ListTaskEvents = declare[TaskEventPage, []deck.TaskEvent](Spec{

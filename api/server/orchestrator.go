@@ -28,6 +28,10 @@ func (r *run) routeOrchestrator() {
 		return r.Orchestrator.Escalate(c.ctx, c.Command, in.ID, in.Reason)
 	})
 	handle(r, ops.ListRepositories, func(c *call, in ops.RepositoryQuery) ([]string, error) {
+		if c.conn.hub != nil {
+			folders, err := r.taskFolders(c.ctx, c)
+			return append([]string{}, sharedFolders(c.terms(), r.Dispatcher.Roots(folders))...), err
+		}
 		return r.Orchestrator.Repositories(c.ctx, in.Task)
 	})
 	handle(r, ops.GetMyTask, func(c *call, _ ops.None) (deck.TaskDetail, error) { return r.Tasks.Get(c.ctx, c.By.Task) })

@@ -5,21 +5,24 @@ import (
 
 	"deckd/actors/chat"
 	"deckd/actors/deck"
-	"deckd/actors/task"
 	"deckd/api/ops"
 )
 
 func (r *run) routeTasks() {
-	handle(r, ops.ListTasks, func(c *call, in ops.TaskFilter) ([]deck.Task, error) {
-		return r.Tasks.List(c.ctx, task.Filter{Status: in.Status, Ready: in.Ready, Open: in.Open, Needs: in.Needs, Parent: in.Parent, Session: in.Session, Limit: in.Limit})
-	})
+	handle(r, ops.ListTasks, r.listTasks)
 	handle(r, ops.GetTask, func(c *call, in ops.TaskRef) (deck.TaskDetail, error) { return r.Tasks.Get(c.ctx, in.ID) })
 	handle(r, ops.DiffTask, func(c *call, in ops.TaskDiffQuery) (deck.TaskDiff, error) { return r.Tasks.Diff(c.ctx, in.ID, in.Stat) })
 	handle(r, ops.AddTask, r.addTask)
+	handle(r, ops.OfferTask, func(c *call, in deck.NewTask) (deck.TaskOffer, error) { return r.offerTask(c.ctx, c, in) })
 	handle(r, ops.UpdateTask, func(c *call, in ops.TaskUpdate) (deck.TaskDetail, error) {
 		told := in.TaskChange
 		told.Prompt, told.Result = nil, nil
 		c.detail = describe(told)
+		if in.BlockedBy != nil {
+			if err := r.checkSharedTasks(c.ctx, c.terms(), *in.BlockedBy...); err != nil {
+				return deck.TaskDetail{}, err
+			}
+		}
 		return r.Tasks.Update(c.ctx, c.Command, in.ID, in.TaskChange)
 	})
 	handle(r, ops.ClaimTask, func(c *call, in ops.TaskRef) (deck.TaskDetail, error) { return r.Tasks.Claim(c.ctx, c.Command, in.ID) })
@@ -61,14 +64,20 @@ func (r *run) routeTasks() {
 	})
 }
 
-func (r *run) addTask(c *call, in deck.NewTask) (deck.TaskDetail, error) {
+func (r *run) addTask(c *call, in deck.NewTask) (added deck.TaskDetail, err error) {
 	told := in
 	told.Prompt = ""
 	c.detail = describe(told)
-	if err := r.allowRepo(c, in); err != nil {
-		return deck.TaskDetail{}, err
+	switch {
+	case c.conn.hub != nil:
+		added, err = r.addTaskForHub(c, in)
+	case c.machine != "":
+		return r.dispatchTask(c, in)
+	default:
+		if err = r.allowRepo(c, in); err == nil {
+			added, err = r.Tasks.Add(c.ctx, c.Command, in)
+		}
 	}
-	added, err := r.Tasks.Add(c.ctx, c.Command, in)
 	c.target = added.ID
 	return added, err
 }

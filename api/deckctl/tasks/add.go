@@ -24,7 +24,10 @@ func newAdd(env *cli.Env) *cobra.Command {
 It works in a worktree of a repository, in an empty scratch folder, or as a
 portfolio that is split into tasks for the repositories in --repo.
 --agent auto follows "deckctl eval recommend", and says what it chose.
-The repository's settings in config.toml stand in for the flags left out.`,
+The repository's settings in config.toml stand in for the flags left out.
+
+With --machine, --repo is a path there or a repository's name; by default it is
+that machine's clone of the one here. --machine any takes the least busy.`,
 		Example: `  deckctl task add "Fix the login form" -f issue.md --verify "make test"
   deckctl task add "Document it" --blocked-by 1 --agent codex --reviewer other
   deckctl task add "Speed up the parser" --race claude,codex
@@ -37,16 +40,23 @@ The repository's settings in config.toml stand in for the flags left out.`,
 	completeFlag(cmd, env, "parent", ops.TaskFilter{Open: true})
 	cli.JSONFlag(cmd, &asJSON)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		wanted, err := flags.Task(args[0])
+		ctx, err := onMachine(cmd, append(eachOf(blockers), &parent)...)
+		if err != nil {
+			return err
+		}
+		wanted, err := flags.TaskOn(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		if wanted.Parent = parent; blockers != nil {
 			wanted.BlockedBy = *blockers
 		}
-		added, err := cli.Call(cmd.Context(), env, ops.AddTask, wanted)
+		added, err := cli.Call(ctx, env, ops.AddTask, wanted)
 		if err != nil {
 			return err
+		}
+		if !asJSON {
+			qualifyDetail(ctx, &added)
 		}
 		return PrintAdded(env, added, asJSON)
 	}

@@ -42,6 +42,8 @@ func cancel(ctx context.Context, env *cli.Env, order ops.TaskCancel, asJSON bool
 	case asJSON:
 		err = env.Out.JSON(outcome)
 	default:
+		qualify(ctx, &outcome.Task)
+		qualifyAll(ctx, outcome.LeftWaiting)
 		printCancellation(env, &outcome)
 	}
 	if outcome.Kept != "" {

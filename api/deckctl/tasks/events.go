@@ -27,11 +27,15 @@ func NewEvents(env *cli.Env) *cobra.Command {
 			if count == 0 {
 				return cli.Usagef("-n is at least 1")
 			}
+			ctx, err := onMachine(cmd, &task)
+			if err != nil {
+				return err
+			}
 			events, err := cli.Newest(count, func(oldest deck.TaskEvent, limit int) ([]deck.TaskEvent, error) {
-				return cli.Call(cmd.Context(), env, ops.ListTaskEvents, ops.TaskEventPage{Task: task, Before: oldest.ID, Limit: limit})
+				return cli.Call(ctx, env, ops.ListTaskEvents, ops.TaskEventPage{Task: task, Before: oldest.ID, Limit: limit})
 			})
 			if err == nil && task != "" && len(events) == 0 { // Perhaps there is no such task.
-				_, err = cli.Call(cmd.Context(), env, ops.GetTask, ops.TaskRef{ID: task})
+				_, err = cli.Call(ctx, env, ops.GetTask, ops.TaskRef{ID: task})
 			}
 			if done, err := cli.Listed(env, asJSON, events, err, "No events yet."); done {
 				return err
@@ -44,7 +48,7 @@ func NewEvents(env *cli.Env) *cobra.Command {
 	cli.TextFlag(cmd, &task, "task", "only those of the task `ID`")
 	completeFlag(cmd, env, "task", ops.TaskFilter{})
 	cli.JSONFlag(cmd, &asJSON)
-	return cmd
+	return withMachine(cmd, env, "those of the machine `NAME`")
 }
 
 func printEvents(env *cli.Env, events []deck.TaskEvent, withTask bool) {

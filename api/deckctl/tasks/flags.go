@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"strconv"
@@ -48,7 +49,12 @@ func NewFlags(cmd *cobra.Command, env *cli.Env) *Flags {
 }
 
 // Task reads the text, and returns what the flags ask for. Its Prompt is empty without -p or -f.
-func (f *Flags) Task(title string) (wanted deck.NewTask, err error) {
+func (f *Flags) Task(title string) (deck.NewTask, error) {
+	return f.TaskOn(context.Background(), title)
+}
+
+// TaskOn is Task for the machine that ctx may name.
+func (f *Flags) TaskOn(ctx context.Context, title string) (wanted deck.NewTask, err error) {
 	wanted = f.wanted
 	wanted.Title = title
 	wanted.Reviewer.Agent, wanted.Reviewer.Model, _ = strings.Cut(f.reviewer, ":")
@@ -57,6 +63,10 @@ func (f *Flags) Task(title string) (wanted deck.NewTask, err error) {
 	}
 	if wanted.Workspace == deck.InScratch {
 		wanted.Repo = ""
+	} else if machineOf(ctx) != "" {
+		if err = locateElsewhere(ctx, &wanted); err != nil {
+			return wanted, err
+		}
 	} else if wanted.Repo, err = terminals.Folder(wanted.Repo); err != nil {
 		return wanted, err
 	} else if info, err := os.Stat(wanted.Repo); err != nil || !info.IsDir() {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"deckd/actors/deck"
+	"deckd/api/client"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
@@ -40,7 +41,13 @@ A pipe, --json and any filter get every match.`,
   deckctl task ls --status blocked,failed
   deckctl task ls --ready --json | jq -r '.[0].id'`,
 		Args: cli.Args(),
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, err := onMachine(cmd, &o.filter.Parent)
+			if err != nil {
+				return err
+			}
+			return o.run(ctx)
+		},
 	}
 	cli.ChoicesFlag(cmd, &o.statuses, "status -s", deck.TaskStatus("").Values(), "only")
 	cmd.Flags().BoolVar(&o.filter.Ready, "ready", false, "only those that can start, the next one first")
@@ -74,19 +81,33 @@ func (o *listOptions) run(ctx context.Context) error {
 		}
 	}
 	tasks, err := o.fetch(ctx, filters)
+	fleet := machineOf(ctx) == deck.AllMachines
+	if fleet && err == nil {
+		defer o.noteUnreachable(ctx)
+	}
 	if done, err := cli.Listed(o.Env, o.json, tasks, err, none); done {
 		return err
 	}
-	printTable(o.Env, tasks, openRequests(ctx, o.Env, tasks))
-	if abridged && len(tasks) >= recent && tasks[len(tasks)-1].ID != strconv.Itoa(len(tasks)) {
+	abridged = abridged && len(tasks) >= recent && (fleet || tasks[len(tasks)-1].ID != strconv.Itoa(len(tasks)))
+	qualifyAll(ctx, tasks)
+	if printTable(o.Env, tasks, openRequests(ctx, o.Env, tasks)); abridged {
 		o.Note("Old finished tasks are left out; --all lists them.")
 	}
-	if slices.ContainsFunc(tasks, func(t deck.Task) bool { return t.Ready }) {
+	if !fleet && slices.ContainsFunc(tasks, func(t deck.Task) bool { return t.Ready }) {
 		if scheduler, _ := cli.Call(ctx, o.Env, ops.GetScheduler, ops.None{}); scheduler.Holding != "" { // It is only a hint.
-			o.Note("%s", o.Err.Wrap("Ready tasks wait: "+holding(scheduler)+".", 0))
+			o.Note("%s", o.Err.Wrap("Ready tasks wait: "+holding(ctx, scheduler)+".", 0))
 		}
 	}
 	return nil
+}
+
+func (o *listOptions) noteUnreachable(ctx context.Context) {
+	machines, _ := cli.Call(client.OnMachine(ctx, ""), o.Env, ops.ListMachines, ops.None{}) // They are only a hint.
+	for _, machine := range machines {
+		if !machine.Reachable {
+			o.Note("%s is out of reach, so its tasks are missing.", screen.Line(machine.Name))
+		}
+	}
 }
 
 // fetch returns the tasks that any of the filters lets through.
@@ -99,9 +120,14 @@ func (o *listOptions) fetch(ctx context.Context, filters []ops.TaskFilter) (task
 		tasks = append(tasks, more...)
 	}
 	if !o.filter.Ready { // Those have one status, and an order of their own.
-		slices.SortFunc(tasks, func(a, b deck.Task) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
+		slices.SortFunc(tasks, func(a, b deck.Task) int {
+			if machineOf(ctx) == deck.AllMachines && !a.CreatedAt.Equal(b.CreatedAt) {
+				return a.CreatedAt.Compare(b.CreatedAt)
+			}
+			return cmp.Or(cmp.Compare(a.Machine, b.Machine), len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID))
+		})
 	}
-	tasks = slices.CompactFunc(tasks, func(a, b deck.Task) bool { return a.ID == b.ID })
+	tasks = slices.CompactFunc(tasks, func(a, b deck.Task) bool { return a.ID == b.ID && a.Machine == b.Machine })
 	return tasks[max(0, len(tasks)-cmp.Or(o.filter.Limit, len(tasks))):], nil
 }
 
@@ -118,7 +144,7 @@ func openRequests(ctx context.Context, env *cli.Env, tasks []deck.Task) map[stri
 	if len(bySession) == 0 {
 		return nil
 	}
-	requests, _ := cli.Call(ctx, env, ops.ListRequests, ops.None{}) // They are only a hint.
+	requests, _ := cli.Call(client.OnMachine(ctx, ""), env, ops.ListRequests, ops.None{}) // They are only a hint.
 	asked := map[string]deck.Request{}
 	for _, request := range slices.Backward(requests) {
 		if id, found := bySession[request.Session]; found {

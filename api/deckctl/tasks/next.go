@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"strings"
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
@@ -57,7 +58,8 @@ func afterDone(task *deck.TaskDetail, do func(verb, flags, effect string) step) 
 		steps = append(steps, do("diff", "", "read its changes"))
 	}
 	if task.Branch != "" && task.PullRequest == nil {
-		steps = append(steps, step{"git merge " + cli.ShellWords(task.Branch), "take them"}, do("publish", "", "open a pull request"))
+		there := onlyIf(strings.Contains(task.ID, "/"), ", on "+task.Machine)
+		steps = append(steps, step{"git merge " + cli.ShellWords(task.Branch), "take them" + there}, do("publish", "", "open a pull request"))
 	}
 	if !task.IsParent() {
 		steps = append(steps, do("resume", "-p TEXT", "ask for more"))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 
 	"deckd/actors/deck"
@@ -21,7 +22,7 @@ type runner struct {
 
 // lookUp does without what it cannot get, such as the diff of a runner that has been cleaned up.
 func (r *runner) lookUp(ctx context.Context, env *cli.Env, task deck.Task) {
-	ref := ops.TaskRef{ID: task.ID}
+	ref := ops.TaskRef{ID: strings.TrimPrefix(task.ID, task.Machine+"/")}
 	r.TaskDetail, _ = cli.Call(ctx, env, ops.GetTask, ref)
 	r.Task, r.CostUSD = task, cmp.Or(r.CostUSD, task.CostUSD)
 	if diff, err := cli.Call(ctx, env, ops.DiffTask, ops.TaskDiffQuery{TaskRef: ref, Stat: true}); err == nil {

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,15 +26,19 @@ func NewScheduler(env *cli.Env) *cobra.Command {
 		var asJSON bool
 		cli.JSONFlag(cmd, &asJSON)
 		cmd.Args = cli.Args()
-		cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+			ctx, err := onMachine(cmd)
+			if err != nil {
+				return err
+			}
 			var status deck.SchedulerStatus
 			switch {
 			case change == nil:
-				status, err = cli.Call(cmd.Context(), env, ops.GetScheduler, ops.None{})
+				status, err = cli.Call(ctx, env, ops.GetScheduler, ops.None{})
 			case *change == deck.ScheduleChange{}:
 				err = cli.Usagef("name a setting to change")
 			default:
-				status, err = cli.Call(cmd.Context(), env, ops.SetScheduler, *change)
+				status, err = cli.Call(ctx, env, ops.SetScheduler, *change)
 			}
 			switch {
 			case err != nil:
@@ -41,7 +46,7 @@ func NewScheduler(env *cli.Env) *cobra.Command {
 			case asJSON:
 				return env.Out.JSON(status)
 			}
-			printScheduler(env, status)
+			printScheduler(ctx, env, status)
 			return nil
 		}
 		return cmd
@@ -59,7 +64,7 @@ func NewScheduler(env *cli.Env) *cobra.Command {
 		with(&deck.ScheduleChange{Enabled: new(true)}, &cobra.Command{Use: "on", Short: "Start ready tasks"}),
 		with(&deck.ScheduleChange{Enabled: new(false)}, &cobra.Command{Use: "off", Short: "Start no more tasks; those at work go on"}),
 		with(&change, newSet(&change)))
-	return cmd
+	return withMachine(cmd, env, "that of the machine `NAME`")
 }
 
 func newSet(change *deck.ScheduleChange) *cobra.Command {
@@ -135,11 +140,11 @@ func onOff(on bool) screen.Styled {
 }
 
 // holding says why no task starts, and what ends that.
-func holding(status deck.SchedulerStatus) string {
-	return status.Holding + onlyIf(!status.Until.IsZero(), ", until "+moment(status.Until)) + onlyIf(!status.Enabled, " (`deckctl scheduler on`)")
+func holding(ctx context.Context, status deck.SchedulerStatus) string {
+	return status.Holding + onlyIf(!status.Until.IsZero(), ", until "+moment(status.Until)) + onlyIf(!status.Enabled, " (`deckctl scheduler on"+machineFlag(machineOf(ctx))+"`)")
 }
 
-func printScheduler(env *cli.Env, status deck.SchedulerStatus) {
+func printScheduler(ctx context.Context, env *cli.Env, status deck.SchedulerStatus) {
 	limit := func(set bool, text string) string {
 		if set {
 			return text
@@ -147,7 +152,7 @@ func printScheduler(env *cli.Env, status deck.SchedulerStatus) {
 		return "no limit"
 	}
 	env.Out.Field("Scheduler", onOff(status.Enabled))
-	env.Out.Field("Holding", screen.Plain.Of(holding(status)))
+	env.Out.Field("Holding", screen.Plain.Of(holding(ctx, status)))
 	for _, agent := range slices.Sorted(maps.Keys(status.Limited)) {
 		env.Out.Field("Plan limit", screen.Yellow.Of(agent+" waits until "+moment(status.Limited[agent])))
 	}

@@ -50,6 +50,7 @@ func (o *showOptions) run(ctx context.Context, ref ops.TaskRef, asJSON bool) err
 	if asJSON {
 		return o.Out.JSON(task)
 	}
+	qualifyDetail(ctx, &task)
 	asked := openRequests(ctx, o.Env, append(slices.Clone(task.Children), task.Task))
 	o.printFields(&task, asked)
 	if strings.TrimSpace(task.Prompt) != task.Title {

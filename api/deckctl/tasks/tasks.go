@@ -17,20 +17,21 @@ const offered = 200
 
 // New makes `task`.
 func New(env *cli.Env) *cobra.Command {
-	return cli.Group(&cobra.Command{
+	return withMachine(cli.Group(&cobra.Command{
 		Use:     "task",
 		Aliases: []string{"tasks"},
 		Short:   "Hand off work: a worktree, a verify command and a review",
 		Long: `Queue work for an agent. Each task gets a worktree and a branch. When its worker
 stops, deckd runs the verify command, and a fresh reviewer judges the commit.
 
-Workers and reviewers are sessions: peek, attach, send and kill reach them.`,
+Workers and reviewers are sessions: peek, attach, send and kill reach them.
+On a hub, the id rack/12 is task 12 of the machine rack.`,
 		Example: `  deckctl task add "Fix the login form" -f issue.md --verify "make test"
   deckctl scheduler on
   deckctl task ls
   deckctl task diff 1`,
 	}, newAdd(env), newList(env), newShow(env), newDiff(env), newWait(env), newUpdate(env), newClaim(env), newStart(env),
-		newRequeue(env), newReview(env), newPublish(env), newCancel(env), newResume(env), newSeen(env))
+		newRequeue(env), newReview(env), newPublish(env), newCancel(env), newResume(env), newSeen(env)), env, "on the machine `NAME`; add takes any, and ls all")
 }
 
 func complete(env *cli.Env, filter ops.TaskFilter) cobra.CompletionFunc {
@@ -53,7 +54,11 @@ func onTask(env *cli.Env, cmd *cobra.Command, run func(ctx context.Context, ref 
 		cmd.ValidArgsFunction = complete(env, ops.TaskFilter{})
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return run(cmd.Context(), ops.TaskRef{ID: args[0]}, asJSON)
+		ctx, err := onMachine(cmd, &args[0])
+		if err != nil {
+			return err
+		}
+		return run(ctx, ops.TaskRef{ID: args[0]}, asJSON)
 	}
 	return cmd
 }
@@ -65,7 +70,7 @@ func action(env *cli.Env, cmd *cobra.Command, change func(context.Context, ops.T
 		if err != nil {
 			return err
 		}
-		return report(env, task, asJSON)
+		return report(ctx, env, task, asJSON)
 	})
 }
 
@@ -76,10 +81,11 @@ func plainly(env *cli.Env, op ops.Op[ops.TaskRef, deck.TaskDetail]) func(context
 	}
 }
 
-func report(env *cli.Env, task deck.TaskDetail, asJSON bool) error {
+func report(ctx context.Context, env *cli.Env, task deck.TaskDetail, asJSON bool) error {
 	if asJSON {
 		return env.Out.JSON(task)
 	}
+	qualifyDetail(ctx, &task)
 	printStatus(env, &task.Task)
 	switch {
 	case task.Outlook != "":

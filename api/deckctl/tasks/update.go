@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -63,6 +64,11 @@ func (o *updateOptions) run(ctx context.Context, ref ops.TaskRef, asJSON bool) e
 	if err != nil {
 		return err
 	}
+	for _, id := range eachOf(o.change.BlockedBy) {
+		if *id = strings.TrimPrefix(*id, machineOf(ctx)+"/"); strings.Contains(*id, "/") {
+			return cli.Usagef("a task can wait only for those of its own machine, and not for %s", *id)
+		}
+	}
 	change := o.change
 	change.Prompt, change.Agent, change.Status, change.Mode = given(text), given(o.agent), given(o.status), given(o.mode)
 	if o.mode == repoMode {
@@ -78,7 +84,7 @@ func (o *updateOptions) run(ctx context.Context, ref ops.TaskRef, asJSON bool) e
 	if err != nil {
 		return err
 	}
-	return report(o.Env, task, asJSON)
+	return report(ctx, o.Env, task, asJSON)
 }
 
 // given is nil for a flag that was left out.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"deckd/actors/deck"
+	"deckd/api/client"
 	"deckd/api/deckctl/cli"
 	"deckd/api/ops"
 )
@@ -49,7 +50,7 @@ away for a minute.`,
 		case err != nil:
 			return err
 		}
-		if err := report(env, task, asJSON); err != nil || task.Status == deck.TaskDone {
+		if err := report(ctx, env, task, asJSON); err != nil || task.Status == deck.TaskDone {
 			return err
 		}
 		return cli.ErrReported
@@ -63,11 +64,11 @@ func rests(task *deck.Task) bool {
 // awaitRest reads the task only once the stream is open, so that no change falls between the two.
 func awaitRest(ctx context.Context, follower *cli.Follower, ref ops.TaskRef) (task deck.TaskDetail, err error) {
 	for stale := true; !rests(&task.Task); {
-		message, err := follower.Next(ctx)
+		message, err := follower.Next(client.OnMachine(ctx, ""))
 		if err != nil {
 			return task, err
 		}
-		if stale = stale || message.Type == deck.SnapshotPatch || message.Type == deck.ChangedPatch && message.ID == task.ID; !stale {
+		if stale = stale || message.Type == deck.SnapshotPatch || message.Type == deck.ChangedPatch && concerns(message.ID, &task.Task); !stale {
 			continue
 		}
 		read, err := cli.Call(ctx, follower.Env, ops.GetTask, ref)
@@ -77,9 +78,16 @@ func awaitRest(ctx context.Context, follower *cli.Follower, ref ops.TaskRef) (ta
 		case err != nil: // deckd is going. The stream's next message brings another try.
 			continue
 		case task.ID == "" && read.Outlook != "":
-			follower.Env.Note("%s", follower.Env.Err.Wrap(read.Outlook, 0))
+			shown := deck.TaskDetail{Task: deck.Task{Machine: read.Machine}, Outlook: read.Outlook}
+			qualifyDetail(ctx, &shown)
+			follower.Env.Note("%s", follower.Env.Err.Wrap(shown.Outlook, 0))
 		}
 		task, stale = read, false
 	}
 	return task, nil
+}
+
+// concerns reads the id of a change. A worker that is back tells of a change to any of its tasks.
+func concerns(changed string, task *deck.Task) bool {
+	return changed == task.ID || changed == deck.TaskRefOn(task.Machine, task.ID) || changed == deck.TaskRefOn(task.Machine, "")
 }
