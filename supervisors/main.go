@@ -49,6 +49,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	flags.BoolVar(&options.Login, "login", false, "print a one-time login link")
 	flags.BoolVar(&options.Sim, "sim", false, "start simulated agents")
 	backup := flags.String("restore", "", "replace the store with this backup `file`, and exit")
+	migrating := flags.Bool("migrate", false, "copy the SQLite store into the PostgreSQL database of DECKD_DATABASE_URL, and exit")
 	checking := flags.Bool("check", false, "check the settings and exit")
 	version := flags.Bool("version", false, "print the version and exit")
 	switch err := flags.Parse(args); {
@@ -79,6 +80,8 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case err != nil:
 	case *checking:
 		err = check(ctx, settings, stdout)
+	case *migrating:
+		err = migrate(ctx, settings, stdout)
 	case *backup != "":
 		err = restore(ctx, settings, *backup, stdout)
 	default:

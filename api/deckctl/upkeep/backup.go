@@ -81,25 +81,32 @@ func (o *backupOptions) download(ctx context.Context, to io.Writer) error {
 	return nil
 }
 
-// runRestore leaves the work to deckd's program, since deckctl links no database.
 func (o *backupOptions) runRestore(ctx context.Context, path string) error {
-	home, err := install.Find(o.Env)
+	said, err := runStopped(ctx, o.Env, nil, "--restore", path)
+	if err == nil {
+		o.Out.Printf("%sStart deckd with `deckctl daemon start`.\n", said)
+	}
+	return err
+}
+
+// runStopped leaves work on the store to deckd's program, since deckctl links no database.
+func runStopped(ctx context.Context, env *cli.Env, variables []string, args ...string) (string, error) {
+	home, err := install.Find(env)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if home.Running() {
-		return errors.New("deckd is running; stop it first with `deckctl daemon stop`")
+		return "", errors.New("deckd is running; stop it first with `deckctl daemon stop`")
 	}
 	program, err := home.Daemon.Source()
 	if err != nil {
-		return err
+		return "", err
 	}
-	said, err := exec.CommandContext(ctx, program, "--restore", path).Output()
+	command := exec.CommandContext(ctx, program, args...)
+	command.Env = append(command.Environ(), variables...)
+	said, err := command.Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok && len(failure.Stderr) > 0 {
-		return errors.New(strings.TrimPrefix(strings.TrimSpace(string(failure.Stderr)), "deckd: "))
-	} else if err != nil {
-		return err
+		err = errors.New(strings.TrimPrefix(strings.TrimSpace(string(failure.Stderr)), "deckd: "))
 	}
-	o.Out.Printf("%sStart deckd with `deckctl daemon start`.\n", string(said))
-	return nil
+	return string(said), err
 }
