@@ -1,9 +1,6 @@
 package reach
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -22,20 +19,6 @@ import (
 	"deckd/config/need"
 )
 
-// selfSigned returns a certificate and its key as PEM.
-func selfSigned(l *lab.Lab, template x509.Certificate) (certificate, key string) {
-	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	l.Must(err)
-	if template.NotAfter.IsZero() {
-		template.NotAfter = time.Now().Add(24 * time.Hour)
-	}
-	der, err := x509.CreateCertificate(rand.Reader, &template, &template, private.Public(), private)
-	l.Must(err)
-	keyDER, err := x509.MarshalPKCS8PrivateKey(private)
-	l.Must(err)
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
-}
-
 func TestTheUsersOwnCertificate(t *testing.T) {
 	t.Parallel()
 	l := newLab(t)
@@ -43,10 +26,10 @@ func TestTheUsersOwnCertificate(t *testing.T) {
 	l.Deckd()
 	l.WantRefused("no such file", "expose", "lan")
 	named := x509.Certificate{DNSNames: []string{"*.example.test", "deck.home.test"}}
-	cert, key := selfSigned(l, named)
-	renewed, renewedKey := selfSigned(l, named)
-	expired, expiredKey := selfSigned(l, x509.Certificate{DNSNames: named.DNSNames, NotAfter: time.Date(2020, 3, 4, 0, 0, 0, 0, time.UTC)})
-	wild, wildKey := selfSigned(l, x509.Certificate{DNSNames: named.DNSNames[:1]})
+	cert, key := l.SelfSigned(named)
+	renewed, renewedKey := l.SelfSigned(named)
+	expired, expiredKey := l.SelfSigned(x509.Certificate{DNSNames: named.DNSNames, NotAfter: time.Date(2020, 3, 4, 0, 0, 0, 0, time.UTC)})
+	wild, wildKey := l.SelfSigned(x509.Certificate{DNSNames: named.DNSNames[:1]})
 	block, _ := pem.Decode([]byte(cert))
 	install := func(cert, key string) {
 		l.Write("cert.pem", cert)
@@ -126,7 +109,7 @@ func TestAPanelIsKnownByItsCertificate(t *testing.T) {
 	}
 
 	forger := newDevice(l, desk.CA, "")
-	cert, forgedKey := selfSigned(l, x509.Certificate{Subject: pkix.Name{SerialNumber: desk.ID}})
+	cert, forgedKey := l.SelfSigned(x509.Certificate{Subject: pkix.Name{SerialNumber: desk.ID}})
 	forged, err := tls.X509KeyPair([]byte(cert), []byte(forgedKey))
 	l.Must(err)
 	forger.tls.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &forged, nil }

@@ -47,7 +47,7 @@ func TestTailscale(t *testing.T) {
 
 	l.Write(inHome("status.json"), running)
 	l.WantRefused("cert access denied", "expose", "tailscale")
-	cert, key := selfSigned(l, x509.Certificate{DNSNames: []string{"laptop.tail1.ts.net"}})
+	cert, key := l.SelfSigned(x509.Certificate{DNSNames: []string{"laptop.tail1.ts.net"}})
 	l.Write(inHome("node.pem"), cert+key)
 	expose(l, "lan")
 	if state = expose(l, "tailscale"); state.URL != "https://laptop.tail1.ts.net:7421" || state.CA != nil {
