@@ -52,6 +52,7 @@ var measures = []measure{
 	{"search", measureSearch},
 	{"episodes", measureEpisodes},
 	{"scale", measureScale},
+	{"hub", measureHub},
 }
 
 func main() {
