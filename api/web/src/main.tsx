@@ -23,6 +23,7 @@ import "./styles/thread.css";
 import "./styles/media.css";
 import "./styles/tasks.css";
 import "./styles/crons.css";
+import "./styles/machines.css";
 
 import { render } from "preact";
 import { redeemLinks } from "./admit/enter";

@@ -14,7 +14,7 @@ interface Props {
 
 /** Offers no more than this browser has, and says what the choice means. */
 export function ScopeChoice({ value, onChange, all }: Props) {
-  const offered = all ? (Object.keys(scopes) as Scope[]) : forBrowsers.filter(holds);
+  const offered = all ? (Object.keys(scopes) as Scope[]) : forBrowsers.filter((scope) => holds(scope));
   return (
     <>
       <Select label="Scope" value={value} options={offered.map((scope) => [scope, scope])} onChange={onChange} />

@@ -1,5 +1,6 @@
 import { sentence } from "../text/format";
 import { type Code, type Error as ErrorBody, type Operations, routes } from "./schema.gen";
+import { forWorker, fromWorker, workerNamedIn } from "./taskIds";
 import { certificate, dropToken, token } from "./token";
 
 export type Operation = keyof Operations;
@@ -24,6 +25,8 @@ interface Input<Op extends Operation> {
   body?: Operations[Op]["body"];
   /** Makes a repeat of the command return the first outcome. */
   key?: string;
+  /** The worker that is to perform it. A call that names a session, a request or a task finds its own. */
+  machine?: string;
   bearer?: string | null;
   /** Takes the place of the usual deadline, for a call that lasts as long as a scan. */
   signal?: AbortSignal;
@@ -54,12 +57,23 @@ export function socketUrlOf<Op extends Operation>(op: Op, params: Operations[Op]
 }
 
 export async function call<Op extends Operation>(op: Op, input: Input<Op> = {}): Promise<Operations[Op]["result"]> {
-  const { params, body, key, bearer = token.peek(), signal = AbortSignal.timeout(deadline) } = input;
+  if (!routes[op].path.startsWith("/v1/tasks")) return perform(op, input);
+  const { params, body } = input;
+  const machine = workerNamedIn(params as object) || workerNamedIn(body as object) || input.machine;
+  if (!machine) return perform(op, input);
+  const there = { ...input, machine, params: forWorker(params, machine), body: forWorker(body, machine) };
+  return fromWorker(await perform(op, there), machine);
+}
+
+async function perform<Op extends Operation>(op: Op, input: Input<Op>): Promise<Operations[Op]["result"]> {
+  const { params, body, key, machine, bearer = token.peek(), signal = AbortSignal.timeout(deadline) } = input;
   const isBytes = body instanceof Blob;
   const headers = new Headers({ "Content-Type": isBytes ? "application/octet-stream" : "application/json" });
   if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
   if (key) headers.set("Idempotency-Key", key);
-  const response = await fetch(urlOf(op, params), {
+  const url = urlOf(op, params);
+  if (machine) url.searchParams.set("machine", machine);
+  const response = await fetch(url, {
     method: routes[op].method,
     headers,
     body: isBytes ? body : body && JSON.stringify(body),

@@ -483,6 +483,8 @@ export interface Chat {
   collisions?: number;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
+  /** It runs on a worker of this hub, so its paths and processes are not this machine's. */
+  relayed?: boolean;
   /** Its machine is out of the hub's reach, so this is how it was last heard of. */
   unreachable?: boolean;
   /** The turn has been told to stop. */
@@ -1678,6 +1680,8 @@ export interface Notice {
   title?: string;
   status?: TaskStatus;
   project?: string;
+  /** Of a task that is a worker's. */
+  machine?: string;
 }
 
 export type NoticeKind = "done" | "error" | "waiting" | "budget" | "watchdog" | "task";
@@ -2507,6 +2511,8 @@ export interface Session {
   collisions?: number;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
+  /** It runs on a worker of this hub, so its paths and processes are not this machine's. */
+  relayed?: boolean;
   /** Its machine is out of the hub's reach, so this is how it was last heard of. */
   unreachable?: boolean;
   /** The turn has been told to stop. */
@@ -2584,6 +2590,8 @@ export interface SessionDetail {
   collisions?: number;
   /** Nobody has seen how the last turn ended. */
   unseen?: boolean;
+  /** It runs on a worker of this hub, so its paths and processes are not this machine's. */
+  relayed?: boolean;
   /** Its machine is out of the hub's reach, so this is how it was last heard of. */
   unreachable?: boolean;
   /** The turn has been told to stop. */
@@ -3282,6 +3290,10 @@ export interface Operations {
   searchMemories: { params: { q?: string; tags?: string; repo?: string; limit?: number }; body: undefined; result: Memory[] };
   /** Keep a lesson, which the workers of later tasks are told if it bears on theirs. It must hold no secret. */
   addMemory: { params: None; body: NewMemory; result: AddedMemory };
+  /** Say that this replica can serve, or with 503 why not. */
+  ready: { params: None; body: undefined; result: Health };
+  /** Give this replica's metrics in Prometheus's text format. /metrics does the same. */
+  metrics: { params: None; body: undefined; result: Blob };
   /** Read a session's permission mode, and list those that it can change to. */
   listModes: { params: { id: string }; body: undefined; result: Modes };
   /** Change a session's permission mode. It returns once the agent shows the new one. */
@@ -3584,6 +3596,8 @@ export const routes = {
   listMemories: { method: "GET", path: "/v1/memories", scope: "view" },
   searchMemories: { method: "GET", path: "/v1/memories/search", scope: "view" },
   addMemory: { method: "POST", path: "/v1/memories", scope: "act" },
+  ready: { method: "GET", path: "/v1/ready", scope: "" },
+  metrics: { method: "GET", path: "/v1/metrics", scope: "view" },
   listModes: { method: "GET", path: "/v1/sessions/{id}/modes", scope: "view" },
   setMode: { method: "POST", path: "/v1/sessions/{id}/mode", scope: "act" },
   getOrchestrator: { method: "GET", path: "/v1/orchestrator", scope: "view" },

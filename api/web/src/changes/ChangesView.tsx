@@ -5,6 +5,7 @@ import { useQuery } from "../api/useQuery";
 import { nameOf } from "../sessions/describe";
 import { may } from "../state/access";
 import { sessions } from "../state/board";
+import { workerOf } from "../state/machines";
 import { choose, chosen, conversationLink, sessionLink } from "../state/route";
 import { useFollow } from "../terminal/useFollow";
 import { formatTime, formatWhole, plural } from "../text/format";
@@ -34,7 +35,7 @@ export function ChangesView({ id }: { id: string }) {
     [id, uncommitted],
   );
   const { data, failure, reload } = useQuery(load);
-  const review = session && may("sendReview") ? reviewFor(id) : undefined;
+  const review = session && may("sendReview", workerOf(session)) ? reviewFor(id) : undefined;
 
   return (
     <>

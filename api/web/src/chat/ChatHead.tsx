@@ -1,11 +1,13 @@
 import { useState } from "preact/hooks";
 import type { Chat } from "../api/schema.gen";
+import { MachineTag } from "../machines/MachineTag";
 import { ExportButton } from "../media/ExportButton";
 import { ContextMeter } from "../sessions/ContextMeter";
 import { nameOf } from "../sessions/describe";
 import { RenameDialog } from "../sessions/dialogs";
 import { SidebarButton } from "../sidebar/Sidebar";
 import { may } from "../state/access";
+import { workerOf } from "../state/machines";
 import { changesLink, conversationLink, sessionLink } from "../state/route";
 import { TaskOfSession } from "../tasks/TaskOfSession";
 import { Words } from "../text/Text";
@@ -36,21 +38,22 @@ export function ChatHead({ chat }: { chat: Chat }) {
         </h1>
         <p class="quiet">
           <span>
+            <MachineTag of={chat} />
             <Words text={[chat.agent, chat.project, chat.branch].filter(Boolean).join(" · ")} />
           </span>
-          <TaskOfSession session={id} />
+          <TaskOfSession of={chat} />
           {chat.context_used ? <ContextMeter session={chat} /> : null}
           {cost_usd || unpriced_models?.length ? <Cost usd={cost_usd || null} unpriced={unpriced_models} /> : null}
         </p>
       </div>
-      <WorkspaceBar id={id} dir={chat.cwd} />
+      {!chat.relayed && <WorkspaceBar id={id} dir={chat.cwd} />}
       <button type="button" class="icon" aria-label="More" aria-expanded={more} onClick={() => setMore(!more)}>
         ⋯
       </button>
       {more && (
         <div class="actions" role="group" aria-label="Conversation">
-          {may("switchChat") && !inTurn(chat) && opener("Switch agent")}
-          {may("renameSession") && !past && opener("Rename")}
+          {may("switchChat", workerOf(chat)) && !inTurn(chat) && opener("Switch agent")}
+          {may("renameSession", workerOf(chat)) && !past && opener("Rename")}
           <a class="button" href={changesLink(id)}>
             Changes
           </a>

@@ -5,6 +5,7 @@ import { useQuery } from "../api/useQuery";
 import { Caveat } from "../launch/Resume";
 import { draftFor } from "../send/drafts";
 import { may } from "../state/access";
+import { workerOf } from "../state/machines";
 import { attempt } from "../state/messages";
 import { newChatLink, sessionLink } from "../state/route";
 import { Words } from "../text/Text";
@@ -23,10 +24,12 @@ export function Dock({ chat, onSend }: { chat: Chat; onSend: () => void }) {
   const change = (body: ChatSettings, key = newKey()) =>
     call("setChat", { params: { id }, body, key, signal: patience() });
   const stop = inTurn(chat) && chat.can.includes("stop") && may("stopSession") && <Stop chat={chat} />;
-  if (!may("sendChat"))
+  if (!may("sendChat", workerOf(chat)))
     return (
       <div class="actions">
-        <p class="quiet grow">This browser may read, but not write.</p>
+        <p class="quiet grow">
+          {may("sendChat") ? `${chat.machine} takes no message from its hub now.` : "This browser may read, but not write."}
+        </p>
         {stop}
       </div>
     );
@@ -67,6 +70,7 @@ export function Dock({ chat, onSend }: { chat: Chat; onSend: () => void }) {
               onChange={change}
             />
             <FoldersButton
+              worker={workerOf(chat)}
               dir={chat.cwd}
               folders={settings.folders ?? []}
               onChange={(folders) => change({ folders })}

@@ -2,8 +2,8 @@ import { useCallback, useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { ChatOptions, ChatSettings } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
-import { useQuery } from "../api/useQuery";
 import { Critter } from "../critter/Critter";
+import { MachinePicker } from "../machines/MachinePicker";
 import { moveDraft } from "../send/drafts";
 import { Select } from "../shell/Select";
 import { SidebarButton } from "../sidebar/Sidebar";
@@ -14,7 +14,7 @@ import { Exact, Words } from "../text/Text";
 import { FoldersButton } from "../workspace/Folders";
 import { WorkspaceBar } from "../workspace/WorkspaceBar";
 import { WorkspaceCards } from "../workspace/WorkspaceCards";
-import { loadOptions, named } from "./branch";
+import { named, useOptions } from "./branch";
 import { attach, ChatComposer } from "./ChatComposer";
 import { patience } from "./conversation";
 import { Pickers } from "./Pickers";
@@ -31,13 +31,13 @@ export function NewChat() {
 }
 
 function Offer() {
-  const { data: options, failure } = useQuery(loadOptions);
+  const { data: options, failure } = useOptions(chosen("machine"));
   if (!options) return <Blank text={failure ?? "Loading…"} />;
   if (options.agents.length === 0)
     return (
       <Blank text="deckd finds no agent on its PATH. Install Claude Code, Codex or opencode, then run deckctl doctor." />
     );
-  return <Form options={options} />;
+  return <Form key={chosen("machine")} options={options} />;
 }
 
 function Head({ dir }: { dir?: string }) {
@@ -45,18 +45,29 @@ function Head({ dir }: { dir?: string }) {
     <div class="chat-head">
       <SidebarButton />
       <h1 class="chat-title">New chat</h1>
-      {dir && <WorkspaceBar id={undefined} dir={dir} />}
+      {dir && !chosen("machine") && <WorkspaceBar id={undefined} dir={dir} />}
     </div>
   );
+}
+
+function Picker({ disabled }: { disabled?: boolean }) {
+  const onChange = (worker: string) => {
+    choose("dir", "");
+    choose("machine", worker);
+  };
+  return <MachinePicker value={chosen("machine")} disabled={disabled} onChange={onChange} />;
 }
 
 function Blank({ text }: { text: string }) {
   return (
     <>
       <Head />
-      <p class="chat-start quiet" role="status">
-        <Words text={text} />
-      </p>
+      <div class="chat-start">
+        {may("startChat") && <Picker />}
+        <p class="quiet" role="status">
+          <Words text={text} />
+        </p>
+      </div>
     </>
   );
 }
@@ -66,14 +77,18 @@ function Form({ options: { agents, folders } }: { options: ChatOptions }) {
   const [settings, setSettings] = useState<ChatSettings>({});
   const command = useCommand();
   const agent = agents.find((one) => one === wanted("agent")) ?? agents[0] ?? "";
+  const machine = chosen("machine");
   const linked = chosen("dir");
   const dir = folders.find((one) => one === wanted("dir")) ?? folders[0] ?? "";
-  const loadMenu = useCallback(() => call("newChatMenu", { body: { agent, dir }, signal: patience() }), [agent, dir]);
+  const loadMenu = useCallback(
+    () => call("newChatMenu", { body: { agent, dir }, machine, signal: patience() }),
+    [agent, dir, machine],
+  );
 
   const start = (then: (id: string) => unknown) =>
     command.run(async (key) => {
       const from = route.peek();
-      const { id } = await call("startChat", { body: { ...settings, agent, dir }, key, signal: patience() });
+      const { id } = await call("startChat", { body: { ...settings, agent, dir }, key, machine, signal: patience() });
       localStorage.setItem(lastKeys.agent, agent);
       localStorage.setItem(lastKeys.dir, dir);
       moveDraft(unstarted, id);
@@ -94,6 +109,7 @@ function Form({ options: { agents, folders } }: { options: ChatOptions }) {
       <Head dir={dir} />
       <div class="chat-start">
         <Critter pose={command.running ? "thinking" : "idle"} size="large" />
+        <Picker disabled={command.running} />
         <Select label="Agent" value={agent} options={named(agents)} disabled={command.running} onChange={onAgent} />
         <Select
           label="Folder"
@@ -123,7 +139,12 @@ function Form({ options: { agents, folders } }: { options: ChatOptions }) {
           onFiles={(files) => start((id) => attach(id, files))}
         >
           <Pickers settings={settings} loadMenu={loadMenu} onChange={change} />
-          <FoldersButton dir={dir} folders={settings.folders ?? []} onChange={(folders) => change({ folders })} />
+          <FoldersButton
+            worker={machine}
+            dir={dir}
+            folders={settings.folders ?? []}
+            onChange={(folders) => change({ folders })}
+          />
         </ChatComposer>
       </div>
     </>

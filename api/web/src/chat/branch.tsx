@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useCallback, useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { Chat } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
@@ -7,18 +7,23 @@ import { useWarningCommand } from "../launch/Resume";
 import { Modal } from "../shell/Modal";
 import { Select } from "../shell/Select";
 import { may } from "../state/access";
+import { sessions } from "../state/board";
+import { workerOf } from "../state/machines";
 import { say } from "../state/messages";
 import { chatLink } from "../state/route";
 import { patience } from "./conversation";
 
-export const loadOptions = () => call("chatOptions");
+export const loadOptions = (machine: string) => call("chatOptions", { machine });
+
+/** The agents and folders of a worker, or of this machine. */
+export const useOptions = (worker: string) => useQuery(useCallback(() => loadOptions(worker), [worker]));
 
 export const named = <T extends string>(values: T[] = []) => values.map((value) => [value, value] as const);
 
 /** The stylesheet hides it during a turn, which spares redrawing every message. */
 export function ForkButton({ id, block }: { id: string; block: string }) {
   const { running, run } = useWarningCommand();
-  if (!may("forkChat")) return null;
+  if (!may("forkChat", workerOf(sessions.peek().get(id)?.peek()))) return null;
   const fork = async (key: string) => {
     const made = await call("forkChat", { params: { id }, body: { block }, key, signal: patience() });
     location.hash = chatLink(made.id);
@@ -38,7 +43,7 @@ export function ForkButton({ id, block }: { id: string; block: string }) {
 }
 
 export function SwitchDialog({ session, onClose }: { session: Chat; onClose: () => void }) {
-  const { data: options, failure } = useQuery(loadOptions);
+  const { data: options, failure } = useOptions(workerOf(session));
   const command = useCommand();
   const [form, setForm] = useState({ agent: "", text: "" });
   const others = options?.agents.filter((agent) => agent !== session.agent);

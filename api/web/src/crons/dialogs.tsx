@@ -2,8 +2,7 @@ import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { Cron } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
-import { useQuery } from "../api/useQuery";
-import { loadOptions, named } from "../chat/branch";
+import { named, useOptions } from "../chat/branch";
 import { Field } from "../shell/Field";
 import { Modal } from "../shell/Modal";
 import { Select } from "../shell/Select";
@@ -59,7 +58,7 @@ export function AddCron() {
 export function SetUpDream({ dream }: { dream?: Cron }) {
   const { agent = "", model = "" } = dream?.task ?? {};
   const [form, setForm] = useState({ schedule: dream?.schedule ?? "0 4 * * *", zone: dream?.zone ?? ownZone(), agent, model });
-  const agents = useQuery(loadOptions).data?.agents ?? [];
+  const agents = useOptions("").data?.agents ?? [];
   const command = useCommand();
   const onSubmit = () => command.run(() => call("setUpDream", { body: form }).then(closeDialog));
   return (

@@ -159,6 +159,7 @@ export function EpisodeList({ episodes }: { episodes: Episode[] }) {
 function Row({ episode }: { episode: Episode }) {
   const { id, category, agent, model, project, turns, cost_usd, label, declined, boundary } = episode;
   const about = [categories[category], agent, model, projectName(project), plural(turns, "turn")];
+  if (episode.relayed) about.unshift(episode.machine ?? "");
   if (cost_usd !== null) about.push(formatDollars(cost_usd));
   return (
     <li>

@@ -14,12 +14,13 @@ interface Props {
   /** The detail has been on show long enough to be noticed. */
   armed: boolean;
   steady: boolean;
+  worker: string;
 }
 
 type Allow = (extras: Omit<Answer, "decision">, question: string) => void;
 
 /** Every way to answer a request that the caller's scope permits. */
-export function Actions({ entry, request, armed, steady }: Props) {
+export function Actions({ entry, request, armed, steady, worker }: Props) {
   const [proposal, setProposal] = useState<{ answer: Answer; question: string }>();
   const draft = entry.draft.value;
   const guard: Guard = { type: "button", disabled: !armed, "aria-disabled": !steady || entry.sending.value };
@@ -67,7 +68,9 @@ export function Actions({ entry, request, armed, steady }: Props) {
           onCancel={closeForm}
         />
       )}
-      {dialog && <DialogOptions options={request.questions?.[0]?.options ?? []} guard={guard} onChoose={choose} />}
+      {dialog && (
+        <DialogOptions options={request.questions?.[0]?.options ?? []} worker={worker} guard={guard} onChoose={choose} />
+      )}
       {!draft.form && !dialog && (
         <div class="actions">
           {request.kind === "question" ? (
@@ -92,7 +95,7 @@ export function Actions({ entry, request, armed, steady }: Props) {
           <button {...guard} class="plain" aria-keyshortcuts="r" onClick={() => edit({ form: "reason" })}>
             Give a reason
           </button>
-          {holds("act") && request.editable && !request.clipped && (
+          {holds("act", worker) && request.editable && !request.clipped && (
             <button {...guard} class="plain" aria-keyshortcuts="e" onClick={() => edit({ form: "command" })}>
               Edit command
             </button>
@@ -104,7 +107,7 @@ export function Actions({ entry, request, armed, steady }: Props) {
           )}
         </div>
       )}
-      {!draft.form && holds("act") && <Wider request={request} guard={guard} allow={allow} />}
+      {!draft.form && holds("act", worker) && <Wider request={request} guard={guard} allow={allow} />}
       {proposal && (
         <Confirm
           guard={guard}

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Session } from "../api/schema.gen";
 import { Critter } from "../critter/Critter";
 import type { Pose } from "../critter/sprites";
+import { MachineTag } from "../machines/MachineTag";
 import { CardAge } from "../phone/CardAge";
 import { nameOf } from "../sessions/describe";
 import { homeLink } from "../state/route";
@@ -10,7 +11,7 @@ import { Words } from "../text/Text";
 interface Props {
   /** The heading's id, by which the card is labelled. */
   id: string;
-  session: Pick<Session, "id" | "title" | "project" | "agent" | "hat"> & { origin?: string };
+  session: Pick<Session, "id" | "title" | "project" | "agent" | "hat"> & Partial<Session>;
   pose: Pose;
   at: string;
   children: ComponentChildren;
@@ -26,6 +27,7 @@ export function CardHead({ id, session, pose, at, children }: Props) {
           <a href={homeLink(session)} aria-keyshortcuts="o">
             <Words text={nameOf(session)} />
           </a>{" "}
+          <MachineTag of={session} />
           <span class="quiet">
             <Words text={[session.title && session.project, session.agent].filter(Boolean).join(" · ")} />
           </span>

@@ -7,13 +7,14 @@ const keys = { allow: "a", deny: "d", release: undefined };
 
 interface Props {
   options: Option[];
+  worker: string;
   guard: Guard;
   onChoose: (option: Option) => void;
 }
 
 /** The choices of a dialog on an agent's screen. One that lasts needs scope act, and has no shortcut. */
-export function DialogOptions({ options, guard, onChoose }: Props) {
-  const offered = options.filter(({ lasting }) => !lasting || holds("act"));
+export function DialogOptions({ options, worker, guard, onChoose }: Props) {
+  const offered = options.filter(({ lasting }) => !lasting || holds("act", worker));
   return (
     <div class="actions">
       {offered.map((option) => (

@@ -1,8 +1,11 @@
+import { computed } from "@preact/signals";
 import { useState } from "preact/hooks";
+import { sessions } from "../state/board";
+import { workerOf, workers } from "../state/machines";
 import { neededTasks } from "../tasks/needs";
 import { views } from "../tasks/views";
 import { plural } from "../text/format";
-import { entries, holdStill } from "./entries";
+import { entries, type Entry, holdStill } from "./entries";
 import { NoticeCard } from "./NoticeCard";
 import { inboxCount, shownNotices } from "./notices";
 import { RequestCard } from "./RequestCard";
@@ -12,12 +15,24 @@ const firstRequests = 6;
 const firstNotices = 4;
 const step = 20;
 
+const away = computed(
+  () => new Set([...workers.value.values()].filter(({ reachable }) => !reachable).map(({ name }) => name)),
+);
+
+/** The requests of machines that are out of reach must not fill the few places. */
+function answerableFirst(all: Entry[], away: Set<string>): Entry[] {
+  if (away.size === 0 || all.length <= firstRequests) return all;
+  const stuck = ({ brief }: Entry) => Number(away.has(workerOf(sessions.peek().get(brief.session)?.peek())));
+  return all.toSorted((a, b) => stuck(a) - stuck(b));
+}
+
 export function Inbox() {
   const [requestLimit, setRequestLimit] = useState(firstRequests);
   const [noticeLimit, setNoticeLimit] = useState(firstNotices);
   const [taskLimit, setTaskLimit] = useState(firstRequests);
   const tasks = neededTasks.value;
   const TaskNotice = views.value?.TaskNotice;
+  const ordered = answerableFirst(entries.value, away.value);
   const empty = entries.value.length + tasks.length + shownNotices.value.length === 0;
   return (
     <section
@@ -31,7 +46,7 @@ export function Inbox() {
         <h2 id="inbox-title">Inbox</h2>
         <p class="quiet">{empty ? "Nothing needs you." : `${inboxCount.value} for you`}</p>
       </div>
-      {entries.value.slice(0, requestLimit).map((entry) => (
+      {ordered.slice(0, requestLimit).map((entry) => (
         <RequestCard key={entry.brief.id} entry={entry} />
       ))}
       <More

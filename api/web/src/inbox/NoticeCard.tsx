@@ -8,6 +8,7 @@ import { progressOf, statuses } from "../send/describe";
 import { budgetOf, reasonOf, watchdogOf } from "../sessions/describe";
 import { may } from "../state/access";
 import { sessions } from "../state/board";
+import { workerOf } from "../state/machines";
 import { say } from "../state/messages";
 import { usageLink } from "../state/route";
 import { Clamp } from "../text/Clamp";
@@ -54,7 +55,7 @@ export function NoticeCard({ session }: { session: Session }) {
       )}
       {kind === "waiting" && <p class="quiet">Only its terminal can answer this.</p>}
       {replies && <ReplyForm session={session} />}
-      {kind !== "waiting" && may("markSeen") && !replies && (
+      {kind !== "waiting" && may("markSeen", workerOf(session)) && !replies && (
         <div class="actions">
           {budget && <a href={usageLink}>Budgets</a>}
           {!budget && takesMessages(session) && (

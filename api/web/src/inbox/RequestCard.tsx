@@ -1,9 +1,10 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { Request } from "../api/schema.gen";
+import type { Request, Session } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { may } from "../state/access";
 import { sessions } from "../state/board";
+import { workerOf } from "../state/machines";
 import { Exact, Words } from "../text/Text";
 import { Actions } from "./Actions";
 import { CardHead } from "./CardHead";
@@ -16,16 +17,17 @@ export function RequestCard({ entry }: { entry: Entry }) {
   const { brief } = entry;
   const card = useRef<HTMLElement>(null);
   const steady = useSteady(card);
+  // A card can outlive its session.
+  const lastSession = useRef(sessions.value.get(brief.session)?.value);
+  const session = (lastSession.current = sessions.value.get(brief.session)?.value ?? lastSession.current);
+  const away = session?.unreachable === true;
   const load = useCallback(
     async (last?: Request) => last ?? call("getRequest", { params: { id: brief.id } }),
     [brief.id],
   );
-  const { data: request, failure, reload } = useQuery(load);
+  const { data: request, failure, reload } = useQuery(load, away);
   const readable = useArmed(request !== undefined);
 
-  // A card can outlive its session.
-  const lastSession = useRef(sessions.value.get(brief.session)?.value);
-  const session = (lastSession.current = sessions.value.get(brief.session)?.value ?? lastSession.current);
   const answerable = may("answerRequest") && session?.can.includes("answer");
   const settled = entry.outcome.value !== "" && !entry.unsent.value;
   const heading = `request-${brief.id}`;
@@ -33,7 +35,7 @@ export function RequestCard({ entry }: { entry: Entry }) {
   return (
     <article
       ref={card}
-      class={`card request ${brief.danger ? "danger" : ""} ${settled ? "settled" : ""}`}
+      class={`card request ${brief.danger ? "danger" : ""} ${settled ? "settled" : ""} ${away ? "unreachable" : ""}`}
       aria-labelledby={heading}
       tabIndex={-1}
       data-item
@@ -56,7 +58,7 @@ export function RequestCard({ entry }: { entry: Entry }) {
       {/* The outcome covers the actions, so the card keeps its height. */}
       <div class="footer">
         <div class="open-part">
-          {!request && failure && (
+          {!request && failure && !away && (
             <p class="failure" role="alert">
               The details did not load. {failure}{" "}
               <button type="button" class="link" onClick={reload}>
@@ -65,10 +67,10 @@ export function RequestCard({ entry }: { entry: Entry }) {
             </p>
           )}
           {answerable ? (
-            <Actions entry={entry} request={request ?? brief} armed={readable} steady={steady} />
+            <Actions entry={entry} request={request ?? brief} armed={readable} steady={steady} worker={workerOf(session)} />
           ) : (
             <p class="quiet">
-              {may("answerRequest") ? "Answer this in its terminal." : "This browser may look, but not answer."}
+              <Words text={whyNotHere(session)} />
             </p>
           )}
           {request?.blocking && request.expires_at && !settled && <Countdown until={request.expires_at} />}
@@ -79,6 +81,13 @@ export function RequestCard({ entry }: { entry: Entry }) {
       </div>
     </article>
   );
+}
+
+function whyNotHere(session: Session | undefined): string {
+  const worker = workerOf(session);
+  if (session?.unreachable) return `${worker} is unreachable, so this cannot be answered from here now.`;
+  if (!may("answerRequest")) return "This browser may look, but not answer.";
+  return may("answerRequest", worker) ? "Answer this in its terminal." : `${worker} lets its hub look, but not answer.`;
 }
 
 function headline({ kind, tool, command, diff, subagent }: Request): string {

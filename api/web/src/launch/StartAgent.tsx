@@ -1,8 +1,9 @@
 import { signal } from "@preact/signals";
-import { useState } from "preact/hooks";
+import { useCallback, useState } from "preact/hooks";
 import { call, noDeadline } from "../api/client";
 import { useCommand } from "../api/useCommand";
 import { useQuery } from "../api/useQuery";
+import { MachinePicker } from "../machines/MachinePicker";
 import { Modal } from "../shell/Modal";
 import { Select } from "../shell/Select";
 import { may } from "../state/access";
@@ -13,8 +14,6 @@ import { Words } from "../text/Text";
 const lastAgentKey = "deckd.agent";
 
 const asking = signal(false);
-
-const loadOptions = () => call("launchOptions");
 
 /** The button of a free slot. */
 export function StartAgent({ look }: { look: "slot" | "primary" }) {
@@ -32,7 +31,8 @@ export function StartDialog() {
 }
 
 function StartForm({ onClose }: { onClose: () => void }) {
-  const { data: options, failure } = useQuery(loadOptions);
+  const [machine, setMachine] = useState("");
+  const { data: options, failure } = useQuery(useCallback(() => call("launchOptions", { machine }), [machine]));
   const command = useCommand();
   const [form, setForm] = useState({ agent: localStorage.getItem(lastAgentKey), dir: "", title: "", worktree: false });
   const agent = options?.agents.find((one) => one === form.agent) ?? options?.agents[0] ?? "";
@@ -41,7 +41,7 @@ function StartForm({ onClose }: { onClose: () => void }) {
 
   const onSubmit = () =>
     command.run(async (key) => {
-      const { id } = await call("startSession", { body: { ...form, agent, dir }, key, signal: noDeadline });
+      const { id } = await call("startSession", { body: { ...form, agent, dir }, key, machine, signal: noDeadline });
       localStorage.setItem(lastAgentKey, agent);
       onClose();
       openSession(id);
@@ -51,6 +51,7 @@ function StartForm({ onClose }: { onClose: () => void }) {
 
   return (
     <Modal title="Start an agent" onClose={onClose} command={command} submit={problem ? undefined : submit}>
+      <MachinePicker value={machine} onChange={setMachine} />
       {problem ? (
         <p class="caution" role="alert">
           <Words text={problem} />

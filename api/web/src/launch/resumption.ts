@@ -2,11 +2,12 @@ import { effect, signal } from "@preact/signals";
 import { call, newKey, noDeadline, Refusal } from "../api/client";
 import { may } from "../state/access";
 import { loaded, sessions } from "../state/board";
+import { type Whereabouts, workerOf } from "../state/machines";
 import { attempt, say, warn } from "../state/messages";
 import { openSession } from "../state/route";
 import { sentence } from "../text/format";
 
-export const resumable = ({ agent }: { agent: string }) => may("resumeSession") && agent !== "sim";
+export const resumable = (of: { agent: string } & Whereabouts) => may("resumeSession", workerOf(of)) && of.agent !== "sim";
 
 const resume = (id: string, key: string) =>
   call("resumeSession", { params: { id }, body: {}, key, signal: noDeadline });
@@ -25,7 +26,7 @@ export function stopAwaiting(id: string) {
 /** Brings a running session under deckd: at once where its agent allows that, else after its exit. */
 export async function takeOver(id: string, key: string) {
   // Nobody should exit an agent only to learn that deckd cannot start it.
-  const { problem } = await call("launchOptions");
+  const { problem } = await call("launchOptions", { machine: workerOf(sessions.peek().get(id)?.peek()) });
   if (problem) {
     warn(sentence(problem));
     return;

@@ -3,6 +3,7 @@ import { call, newKey } from "../api/client";
 import type { Session } from "../api/schema.gen";
 import { Resume } from "../launch/Resume";
 import { may } from "../state/access";
+import { workerOf } from "../state/machines";
 import { attempt, say } from "../state/messages";
 import { changesLink, chatLink } from "../state/route";
 import { sentence } from "../text/format";
@@ -36,12 +37,12 @@ export function Controls({ session, onChange }: { session: Session; onChange: ()
   return (
     <div class="actions controls" role="group" aria-label="Session">
       {session.state === "ended" && <Resume of={session} />}
-      {hasConversation(session) && (
+      {hasConversation(session) && !session.unreachable && (
         <a class="button" href={chatLink(id)}>
           Open as chat
         </a>
       )}
-      {session.agent !== "sim" && (
+      {session.agent !== "sim" && !session.unreachable && (
         <a class="button" href={changesLink(id)} aria-keyshortcuts="v" data-global>
           Changes
         </a>
@@ -52,14 +53,14 @@ export function Controls({ session, onChange }: { session: Session; onChange: ()
         </button>
       )}
       {can.includes("mode") && may("setMode") && opener("Mode")}
-      {may("renameSession") && opener("Rename")}
-      {pin && may("pinSession") ? (
+      {may("renameSession", workerOf(session)) && opener("Rename")}
+      {pin && !session.relayed && may("pinSession") ? (
         <button type="button" onClick={unpin}>
           Clear pin
         </button>
       ) : null}
       {can.includes("kill") && may("killSession") && opener("Kill")}
-      {may("removeSession") && opener("Remove")}
+      {may("removeSession", workerOf(session)) && opener("Remove")}
       {Dialog && <Dialog session={session} onClose={onClose} />}
     </div>
   );

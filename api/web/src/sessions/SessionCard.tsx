@@ -1,6 +1,7 @@
 import type { ReadonlySignal } from "@preact/signals";
 import type { Session } from "../api/schema.gen";
 import { Critter, poseOf } from "../critter/Critter";
+import { MachineTag } from "../machines/MachineTag";
 import { Grip, moveByKey } from "../order/Grip";
 import { HatButton } from "../order/hats";
 import { CardAge } from "../phone/CardAge";
@@ -22,7 +23,7 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
   const budget = budgetOf(session.budget);
   const unpriced = session.unpriced_models?.length ? `no price for ${session.unpriced_models.join(", ")}` : "";
   const model = session.unpriced_models?.includes(session.model) ? "" : session.model || "model unknown";
-  const movable = session.state !== "ended" && may("moveSession");
+  const movable = session.state !== "ended" && !session.relayed && may("moveSession");
   return (
     <li data-session={session.id} onKeyDown={movable ? (event) => moveByKey(session, event) : undefined}>
       <a class={`card session ${toneOf(session)}`} href={homeLink(session)} data-item>
@@ -36,6 +37,7 @@ export function SessionCard({ live }: { live: ReadonlySignal<Session> }) {
           </div>
           <div class="title">
             <p class="quiet">
+              <MachineTag of={session} />
               <Words text={[session.project || "project unknown", session.branch].filter(Boolean).join(" · ")} />
             </p>
             {session.cost_usd || unpriced ? (

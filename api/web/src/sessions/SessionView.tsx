@@ -4,12 +4,14 @@ import type { Session, SessionDetail } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { Critter, poseOf } from "../critter/Critter";
 import { markSeen } from "../inbox/notices";
+import { MachineTag } from "../machines/MachineTag";
 import { HatButton } from "../order/hats";
 import { Outbox } from "../send/Outbox";
 import { Facts } from "../shell/Facts";
 import { may } from "../state/access";
 import { sessions } from "../state/board";
 import { visible } from "../state/clock";
+import { workerOf } from "../state/machines";
 import { attempt } from "../state/messages";
 import { boardLink, conversationLink, evalLink } from "../state/route";
 import { TaskOfSession } from "../tasks/TaskOfSession";
@@ -95,7 +97,7 @@ function useSeenOnOpening(session: Session | undefined) {
   useEffect(() => {
     if (opened.current || !session || !looking) return;
     opened.current = true;
-    if (hasUnseen(session) && may("markSeen")) markSeen(session);
+    if (hasUnseen(session) && may("markSeen", workerOf(session))) markSeen(session);
   }, [session, looking]);
 }
 
@@ -113,11 +115,12 @@ function Head({ session }: { session: Session }) {
           <Words text={nameOf(session)} />
         </h1>
         <p>
-          <span class="state">{stateOf(session)}</span> · <Age at={session.since} /> <TaskOfSession session={id} />
+          <MachineTag of={session} />
+          <span class="state">{stateOf(session)}</span> · <Age at={session.since} /> <TaskOfSession of={session} />
         </p>
         <Doing session={session} />
       </div>
-      {hasUnseen(session) && may("markSeen") && (
+      {hasUnseen(session) && may("markSeen", workerOf(session)) && (
         <button type="button" aria-keyshortcuts="s" data-global onClick={() => markSeen(session)}>
           Mark seen
         </button>

@@ -1,12 +1,16 @@
 import { computed, signal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { call } from "../api/client";
+import type { Session } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { StartAgent, StartDialog } from "../launch/StartAgent";
 import { may } from "../state/access";
 import { liveSessions, sessions } from "../state/board";
-import { digestLink, tasksLink } from "../state/route";
+import { hasWorkers, machines } from "../state/machines";
+import { choose, chosen, digestLink, tasksLink } from "../state/route";
 import { tasksInUse } from "../tasks/needs";
+import { plural } from "../text/format";
+import { mostUrgent } from "./bound";
 import { matches } from "./describe";
 import { SessionCard } from "./SessionCard";
 import { StopSimulation } from "./Simulation";
@@ -16,9 +20,25 @@ const filter = signal("");
 const showEnded = signal(false);
 const words = computed(() => filter.value.toLowerCase().split(/\s+/).filter(Boolean));
 
+const wanted = computed(() => {
+  const [machine, typed] = [chosen("machine"), words.value];
+  return (session: Session) => (!machine || session.machine === machine) && (typed.length === 0 || matches(session, typed));
+});
+
+/** A hub draws this many cards at first, and as many more on request. */
+const step = 120;
+const limit = signal(step);
+
+/** The count and the ids as one text, so that a patch which changes nobody's place redraws only its own card. */
+const drawn = computed(() => {
+  const matching = liveSessions.value.filter(wanted.value);
+  const shown = matching.some(({ relayed }) => relayed) ? mostUrgent(matching, limit.value) : matching;
+  return [matching.length, ...shown.map(({ id }) => id)].join(" ");
+});
+
 const tally = computed(() => {
-  const counts = { waiting: 0, error: 0, working: 0, starting: 0, idle: 0, ended: 0 };
-  for (const { state } of liveSessions.value) counts[state]++;
+  const counts = { waiting: 0, error: 0, working: 0, starting: 0, idle: 0, ended: 0, unreachable: 0 };
+  for (const { state, unreachable } of liveSessions.value) counts[unreachable ? "unreachable" : state]++;
   return Object.entries(counts)
     .filter(([, count]) => count > 0)
     .map(([state, count]) => `${count} ${state === "error" ? "failed" : state}`)
@@ -46,6 +66,7 @@ export function Sessions() {
               onInput={(event) => (filter.value = event.currentTarget.value)}
             />
           )}
+          <MachineFilter />
           <label class="toggle">
             <input type="checkbox" checked={showEnded.value} onChange={() => (showEnded.value = !showEnded.value)} />{" "}
             Show ended
@@ -59,6 +80,22 @@ export function Sessions() {
   );
 }
 
+function MachineFilter() {
+  const machine = chosen("machine");
+  if (!hasWorkers.value && !machine) return null;
+  const names = new Set([...machines.value.map(({ name }) => name), machine].filter(Boolean));
+  return (
+    <select aria-label="Only the machine" value={machine} onChange={(event) => choose("machine", event.currentTarget.value)}>
+      <option value="">All machines</option>
+      {[...names].map((name) => (
+        <option key={name} value={name}>
+          {name}
+        </option>
+      ))}
+    </select>
+  );
+}
+
 function Live() {
   // A card that changes its place is taken out of the page for it, and so loses the focus.
   const focused = document.activeElement;
@@ -67,19 +104,28 @@ function Live() {
       focused.focus();
   });
   if (sessions.value.size === 0) return <Welcome />;
-  const shown = [...sessions.value].filter(([, live]) => words.value.length === 0 || matches(live.value, words.value));
+  const [matching, ...shown] = drawn.value.split(" ");
+  const hidden = Number(matching) - shown.length;
   if (shown.length === 0) return <p class="quiet">No live session matches the filter.</p>;
   return (
-    <ul class="sessions" aria-label="Live sessions">
-      {shown.map(([id, live]) => (
-        <SessionCard key={id} live={live} />
-      ))}
-      {may("startSession") && (
-        <li key="free" class="free">
-          <StartAgent look="slot" />
-        </li>
+    <>
+      <ul class="sessions" aria-label="Live sessions">
+        {shown.map((id) => {
+          const live = sessions.value.get(id);
+          return live && <SessionCard key={id} live={live} />;
+        })}
+        {may("startSession") && (
+          <li key="free" class="free">
+            <StartAgent look="slot" />
+          </li>
+        )}
+      </ul>
+      {hidden > 0 && (
+        <button type="button" class="more" onClick={() => (limit.value += step)}>
+          {plural(hidden, "more session")}; those that need you come first
+        </button>
       )}
-    </ul>
+    </>
   );
 }
 
@@ -92,9 +138,9 @@ async function loadEnded() {
 
 function Ended() {
   const { data, failure } = useQuery(loadEnded, sessions.value);
-  const [limit, setLimit] = useState(page);
+  const [most, setMost] = useState(page);
   const all = useMemo(() => data?.map((session) => signal(session)), [data]);
-  const shown = all?.filter((ended) => matches(ended.value, words.value));
+  const shown = all?.filter((ended) => wanted.value(ended.value));
   return (
     <>
       <div class="section-head">
@@ -102,13 +148,13 @@ function Ended() {
         <p class="quiet">{failure ?? (shown ? shown.length || "None" : "Loading…")}</p>
       </div>
       <ul class="sessions" aria-label="Ended sessions">
-        {shown?.slice(0, limit).map((ended) => (
+        {shown?.slice(0, most).map((ended) => (
           <SessionCard key={ended.value.id} live={ended} />
         ))}
       </ul>
-      {shown && shown.length > limit && (
-        <button type="button" class="more" onClick={() => setLimit(limit + page)}>
-          {shown.length - limit} older
+      {shown && shown.length > most && (
+        <button type="button" class="more" onClick={() => setMost(most + page)}>
+          {shown.length - most} older
         </button>
       )}
     </>

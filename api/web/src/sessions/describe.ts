@@ -1,4 +1,5 @@
 import type { BudgetState, Session } from "../api/schema.gen";
+import { workerOf } from "../state/machines";
 import { formatCount, formatSoon } from "../text/format";
 
 export function nameOf({ id, title, project }: Pick<Session, "id" | "title" | "project">): string {
@@ -6,11 +7,13 @@ export function nameOf({ id, title, project }: Pick<Session, "id" | "title" | "p
 }
 
 /** The class that gives a session its colour. */
-export function toneOf({ state, activity }: Session): string {
+export function toneOf({ state, activity, unreachable }: Session): string {
+  if (unreachable && state !== "ended") return "unreachable";
   return state === "idle" && activity === "done" ? "done" : state;
 }
 
 export function stateOf(session: Session): string {
+  if (toneOf(session) === "unreachable") return `Unreachable, was ${session.state}`;
   if (session.stopping) return "Stopping";
   if (session.state === "waiting") return "Needs you";
   const word = session.state === "working" ? session.activity || "working" : toneOf(session);
@@ -46,7 +49,7 @@ export function contextOf({ context_used, context_window }: Session): string {
 
 export function matches(session: Session, words: string[]): boolean {
   const { id, title, project, cwd, branch, model, agent, state } = session;
-  const text = [id, title, project, cwd, branch, model, agent, state, stateOf(session), session.watchdog]
+  const text = [id, title, project, cwd, branch, model, agent, state, stateOf(session), session.watchdog, workerOf(session)]
     .join(" ")
     .toLowerCase();
   return words.every((word) => text.includes(word));

@@ -10,6 +10,8 @@ import { HistoryView } from "../history/HistoryView";
 import { Reader } from "../history/Reader";
 import { Inbox } from "../inbox/Inbox";
 import { Lost } from "../launch/Lost";
+import { FollowMachines } from "../machines/Follow";
+import { MachinesView } from "../machines/MachinesView";
 import { HatDialog } from "../order/hats";
 import { PhoneSetup } from "../phone/PhoneSetup";
 import { RequestView } from "../phone/RequestView";
@@ -43,6 +45,7 @@ export function App() {
       <HatDialog />
       <TaskDialog />
       {loaded.value && <FollowTasks />}
+      {loaded.value && <FollowMachines />}
       <Messages />
     </>
   );
@@ -81,6 +84,8 @@ function View({ route }: { route: Route }) {
       return <Reader key={route.id} id={route.id} />;
     case "system":
       return <SystemView />;
+    case "machines":
+      return <MachinesView />;
     case "board":
       return (
         <>

@@ -1,7 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
 
 export type Route =
-  | { view: "board" | "alerts" | "rules" | "digest" | "usage" | "history" | "system" }
+  | { view: "board" | "alerts" | "rules" | "digest" | "usage" | "history" | "system" | "machines" }
   | { view: "session" | "changes"; id: string; first: string }
   | { view: "conversation" | "request"; id: string }
   | { view: "chat"; id?: string }
@@ -23,9 +23,11 @@ export const digestLink = "#/digest";
 export const usageLink = "#/usage";
 export const historyLink = "#/history";
 export const systemLink = "#/system";
+export const machinesLink = "#/machines";
 export const tasksLink = "#/tasks";
 
-export const taskLink = (id: string) => `${tasksLink}/${id}`;
+export const taskLink = (id: string) =>
+  `${tasksLink}/${id.replace(/@(.*)/s, (_, worker: string) => `?machine=${encodeURIComponent(worker)}`)}`;
 
 export const tabLink = (tab: TasksTab) => (tab === "board" ? tasksLink : `${tasksLink}/${tab}`);
 
@@ -70,7 +72,7 @@ function parse(): Route {
   const chat = /^#\/chat(?:\/(\w[\w.:-]*))?$/.exec(path());
   if (chat) return { view: "chat", id: chat[1] };
   const [, task] = /^#\/tasks\/(\d+)$/.exec(path()) ?? [];
-  if (task) return { view: "task", id: task };
+  if (task) return { view: "task", id: [task, query().get("machine")].filter(Boolean).join("@") };
   const tab = tasksTabs.find((tab) => path() === tabLink(tab));
   if (tab) return { view: "tasks", tab };
   const evalTab = evalTabs.find((tab) => path() === evalLink(tab));
@@ -79,7 +81,7 @@ function parse(): Route {
   if (episode) return { view: "episode", id: episode };
   const id = query().get("id");
   if (id && path() === "#/conversation") return { view: "conversation", id };
-  const views = ["alerts", "rules", "digest", "usage", "history", "system"] as const;
+  const views = ["alerts", "rules", "digest", "usage", "history", "system", "machines"] as const;
   return { view: views.find((view) => path() === `#/${view}`) ?? "board" };
 }
 

@@ -11,4 +11,5 @@ export const topics = {
   episodes: signal(0),
   crons: signal(0),
   memory: signal(0),
+  machines: signal(0),
 } satisfies Record<Topic, unknown>;

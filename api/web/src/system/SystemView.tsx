@@ -5,6 +5,7 @@ import { call } from "../api/client";
 import type { Problem, Status } from "../api/schema.gen";
 import { dropToken, token } from "../api/token";
 import { useQuery } from "../api/useQuery";
+import { MachinesCard } from "../machines/MachinesView";
 import { Reach } from "../reach/Reach";
 import { RulesCard } from "../rules/RulesView";
 import { StartSimulation, StopSimulation } from "../sessions/Simulation";
@@ -46,6 +47,7 @@ export function SystemView() {
         <div class="side">
           <AlertsCard />
           <RulesCard />
+          <MachinesCard />
           <WaysIn version={changes + now.value} onChange={changed} />
           <Reach version={changes + now.value} onChange={changed} />
           {status && <Daemon status={status} />}

@@ -1,15 +1,17 @@
 import { useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { TaskDetail } from "../api/schema.gen";
+import { workerOfTask } from "../api/taskIds";
 import { useCommand } from "../api/useCommand";
+import { MachinePicker } from "../machines/MachinePicker";
 import { Modal } from "../shell/Modal";
 import { focusOnMount } from "../shell/shortcuts";
 import { may } from "../state/access";
-import { taskLink } from "../state/route";
+import { chosen, taskLink } from "../state/route";
 import { Words } from "../text/Text";
 import { Command, Outlook } from "./Commands";
 import { closeDialog, openDialog } from "./dialog";
-import { formOf, newTaskOf, rememberChoices } from "./form";
+import { formOf, newTaskOf, rememberChoices, type TaskForm } from "./form";
 import { TurnOn } from "./Scheduler";
 import { TaskFields } from "./TaskFields";
 import { useDraft } from "./useDraft";
@@ -32,13 +34,16 @@ export function AddTask({ parent }: { parent?: string }) {
 }
 
 function AddDialog({ parent = "" }: { parent?: string }) {
-  const draft = useDraft(`add${parent}`, () => ({ ...formOf(), parent }));
+  const draft = useDraft(`add${parent}`, (): TaskForm => {
+    const machine = parent ? workerOfTask(parent) : chosen("machine");
+    return { ...formOf(), parent, machine, ...(machine && { repo: "" }) };
+  });
   const command = useCommand();
   const [added, setAdded] = useState<TaskDetail>();
   if (added) return <Added added={added} onAnother={() => setAdded(undefined)} />;
   const onSubmit = () =>
     command.run(async () => {
-      const task = await call("addTask", { body: newTaskOf(draft.value), key: draft.key });
+      const task = await call("addTask", { body: newTaskOf(draft.value), key: draft.key, machine: draft.value.machine });
       rememberChoices(draft.value);
       draft.clear();
       setAdded(task);
@@ -46,6 +51,13 @@ function AddDialog({ parent = "" }: { parent?: string }) {
   const title = parent ? `Add a task to #${parent}` : "Add a task";
   return (
     <Modal title={title} onClose={closeDialog} dismiss="Close" command={command} submit={{ label: "Add", onSubmit }}>
+      {!parent && (
+        <MachinePicker
+          any
+          value={draft.value.machine ?? ""}
+          onChange={(machine) => draft.set({ ...draft.value, machine, repo: "" })}
+        />
+      )}
       <TaskFields form={draft.value} onChange={draft.set} />
     </Modal>
   );
@@ -69,7 +81,7 @@ function Added({ added, onAnother }: { added: TaskDetail; onAnother: () => void 
         <button type="button" class="primary" ref={focusOnMount} onClick={onAnother}>
           Add another
         </button>
-        <TurnOn via={command} />
+        {!workerOfTask(task.id) && <TurnOn via={command} />}
         <Command name="start" task={task} via={command} />
         <a class="button" href={taskLink(task.id)}>
           Open it

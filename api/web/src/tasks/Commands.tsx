@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { call, noDeadline, type Operation } from "../api/client";
 import type { Task, TaskDetail } from "../api/schema.gen";
+import { workerOfTask } from "../api/taskIds";
 import type { Command as Runner } from "../api/useCommand";
 import { may } from "../state/access";
 import { Words } from "../text/Text";
@@ -135,7 +136,7 @@ interface Props {
 /** A command's button, where the task's state and this device's scope allow it. */
 export function Command({ name, task, via, held, global }: Props) {
   const offer: Offer = offers[name];
-  if (!may(offer.op) || !offer.applies(task)) return null;
+  if (!may(offer.op, workerOfTask(task.id)) || !offer.applies(task)) return null;
   const asks = "dialog" in offer;
   return (
     <button

@@ -4,7 +4,7 @@ import { call, noDeadline } from "../api/client";
 import type { Orchestrator as Standing } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
 import { useQuery } from "../api/useQuery";
-import { loadOptions, named } from "../chat/branch";
+import { named, useOptions } from "../chat/branch";
 import { useWarningCommand } from "../launch/Resume";
 import { Field } from "../shell/Field";
 import { Modal } from "../shell/Modal";
@@ -59,7 +59,7 @@ export function Orchestrator() {
 }
 
 function StartDialog() {
-  const agents = useQuery(loadOptions).data?.agents;
+  const agents = useOptions("").data?.agents;
   const [body, setBody] = useState({ agent: "", model: "", effort: "" });
   const command = useCommand();
   const bind = (name: keyof typeof body) => ({

@@ -3,7 +3,9 @@ import { useCallback, useId, useLayoutEffect } from "preact/hooks";
 import { token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { Critter } from "../critter/Critter";
+import { MachinePicker } from "../machines/MachinePicker";
 import { Failure } from "../shell/Failure";
+import { choose, chosen } from "../state/route";
 import { topics } from "../state/topics";
 import { wide } from "../state/width";
 import { type ColumnName, columnNames, type Columns, loadColumns } from "./columns";
@@ -18,21 +20,32 @@ const listOrder: ColumnName[] = ["Blocked", "Review", "In progress", "Queued", "
 
 // These outlive the view, so the way back from a task finds its card in place.
 const unfolded = signal<Partial<Record<ColumnName, number>>>({});
-const board = signal<Columns | undefined>(undefined);
+const board = signal<{ machine: string; columns: Columns } | undefined>(undefined);
 token.subscribe(() => (board.value = undefined));
 
 export function TaskBoard() {
   const limit = Math.max(0, ...Object.values(unfolded.value)) + 3 * step;
-  const load = useCallback(async () => void (board.value = await loadColumns(limit)), [limit]);
+  const machine = chosen("machine");
+  const load = useCallback(
+    async (_: unknown, wanted: AbortSignal) => {
+      const columns = await loadColumns(limit, machine);
+      if (!wanted.aborted) board.value = { machine, columns };
+    },
+    [limit, machine],
+  );
+  const columns = board.value?.machine === machine && board.value.columns;
   const { failure } = useQuery(load, topics.tasks.value);
   return (
     <>
-      <div class="card overseers">
-        <Scheduler />
-        <Orchestrator />
-      </div>
+      <MachinePicker value={machine} onChange={(worker) => choose("machine", worker)} />
+      {!machine && (
+        <div class="card overseers">
+          <Scheduler />
+          <Orchestrator />
+        </div>
+      )}
       <Failure text={failure} />
-      {board.value ? <Board columns={board.value} /> : !failure && <p class="quiet">Loading…</p>}
+      {columns ? <Board columns={columns} /> : !failure && <p class="quiet">Loading…</p>}
     </>
   );
 }

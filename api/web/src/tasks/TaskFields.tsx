@@ -1,6 +1,7 @@
-import { useLayoutEffect } from "preact/hooks";
+import { useCallback, useLayoutEffect } from "preact/hooks";
 import { call } from "../api/client";
 import type { Task } from "../api/schema.gen";
+import { workerOfTask } from "../api/taskIds";
 import { useQuery } from "../api/useQuery";
 import { loadOptions, named } from "../chat/branch";
 import { Failure } from "../shell/Failure";
@@ -26,8 +27,8 @@ const workspaces = [
   ["portfolio", "Portfolio"],
 ] as const;
 
-async function loadChoices() {
-  const [options, repos] = await Promise.all([loadOptions(), call("listRepositories")]);
+async function loadChoices(machine: string) {
+  const [options, repos] = await Promise.all([loadOptions(machine), call("listRepositories", { machine })]);
   return { ...options, repos };
 }
 
@@ -41,7 +42,8 @@ const binder =
 
 export function TaskFields(props: Props) {
   const { form, onChange, editing } = props;
-  const { data: options, failure } = useQuery(loadChoices);
+  const worker = editing ? workerOfTask(editing.id) : form.machine === "any" ? "" : (form.machine ?? "");
+  const { data: options, failure } = useQuery(useCallback(() => loadChoices(worker), [worker]));
   const { agents = [], folders = [], repos = [] } = options ?? {};
   const bind = binder(props);
   const { works, branch, race } = shapeOf(form);

@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { CopyButton } from "../admit/Secret";
 import { call } from "../api/client";
 import type { TaskDetail } from "../api/schema.gen";
+import { workerOfTask } from "../api/taskIds";
 import { useCommand } from "../api/useCommand";
 import { useSteady } from "../inbox/useSteady";
 import { Requests } from "../sessions/Needs";
@@ -47,7 +48,7 @@ function useSeenOnOpening(task: TaskDetail | undefined) {
   useEffect(() => {
     if (opened.current || !task || !looking) return;
     opened.current = true;
-    if (task.needs && task.status === "done" && may("markTaskSeen"))
+    if (task.needs && task.status === "done" && may("markTaskSeen", workerOfTask(task.id)))
       attempt(call("markTaskSeen", { params: { id: task.id } }));
   }, [task, looking]);
 }

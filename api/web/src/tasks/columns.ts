@@ -28,8 +28,8 @@ const first = (has: unknown) => (has ? 0 : 1);
 
 /** What needs a person leads, then the queue in the order in which it starts, or the latest to finish. */
 function marksOf(task: Task): number[] {
-  if (finished(task)) return [first(task.needs), -Date.parse(task.finished_at ?? task.updated_at), -Number(task.id)];
-  return [first(task.needs), first(!task.waiting_for), task.priority, Number(task.id)];
+  if (finished(task)) return [first(task.needs), -Date.parse(task.finished_at ?? task.updated_at), -parseInt(task.id)];
+  return [first(task.needs), first(!task.waiting_for), task.priority, parseInt(task.id)];
 }
 
 function byPlace(a: Task, b: Task): number {
@@ -38,9 +38,9 @@ function byPlace(a: Task, b: Task): number {
 }
 
 /** Reads at most `limit` tasks of each status, so that a long queue hides none that is at work. */
-export async function loadColumns(limit: number): Promise<Columns> {
+export async function loadColumns(limit: number, machine: string): Promise<Columns> {
   const list = (params: { status?: TaskStatus; ready?: boolean; needs?: boolean }) =>
-    call("listTasks", { params: { ...params, limit } });
+    call("listTasks", { params: { ...params, limit }, machine });
   const all = await list({});
   const columns = Object.fromEntries(
     columnNames.map((name) => [name, { tasks: [] as Task[], partial: false }]),

@@ -1,9 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { call, explain, noDeadline } from "../api/client";
 import type { Task, TaskDetail } from "../api/schema.gen";
+import { workerOfTask } from "../api/taskIds";
 import { useCommand } from "../api/useCommand";
-import { useQuery } from "../api/useQuery";
-import { loadOptions } from "../chat/branch";
+import { useOptions } from "../chat/branch";
 import { Field, Toggle } from "../shell/Field";
 import { Modal } from "../shell/Modal";
 import { warn } from "../state/messages";
@@ -74,7 +74,7 @@ export function ResumeDialog({ task: { id, reason } }: { task: Task }) {
 }
 
 export function ReviewDialog({ task: { id, reviewer } }: { task: Task }) {
-  const agents = useQuery(loadOptions).data?.agents ?? [];
+  const agents = useOptions(workerOfTask(id)).data?.agents ?? [];
   const [form, setForm] = useState(() => formOf({ reviewer }));
   const command = useCommand();
   const body = { ...newTaskOf(form).reviewer };

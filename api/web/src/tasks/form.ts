@@ -4,6 +4,8 @@ const lastKeys = { repo: "deckd.task.repo", agent: "deckd.task.agent" };
 
 /** A task as it is typed. An empty field leaves the choice to the repository's settings. */
 export interface TaskForm {
+  /** A worker, "any", or nothing for this machine. */
+  machine?: string;
   title: string;
   prompt: string;
   workspace: TaskWorkspace;
@@ -57,8 +59,8 @@ export function formOf(task?: Partial<NewTask> & { result?: string }): TaskForm 
   };
 }
 
-export function rememberChoices({ workspace, repo, agent }: TaskForm) {
-  if (workspace === "repo") localStorage.setItem(lastKeys.repo, repo);
+export function rememberChoices({ machine, workspace, repo, agent }: TaskForm) {
+  if (workspace === "repo" && !machine) localStorage.setItem(lastKeys.repo, repo);
   if (agent !== racing) localStorage.setItem(lastKeys.agent, agent);
 }
 

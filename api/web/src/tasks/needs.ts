@@ -4,6 +4,7 @@ import type { Task } from "../api/schema.gen";
 import { token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { now } from "../state/clock";
+import { hasWorkers } from "../state/machines";
 import { topics } from "../state/topics";
 import { loadViews } from "./views";
 
@@ -25,13 +26,17 @@ export const neededTasks = computed(() => {
 
 async function load() {
   tasksInUse.value ||= (await call("listTaskEvents", { params: { limit: 1 } })).length > 0;
-  if (!tasksInUse.value) return;
-  [needing.value] = await Promise.all([call("listTasks", { params: { needs: true, limit } }), loadViews()]);
+  const machine = hasWorkers.value ? "all" : "";
+  if (!tasksInUse.value && !machine) return;
+  const tasks = await call("listTasks", { params: { needs: true, limit }, machine });
+  tasksInUse.value ||= tasks.length > 0;
+  if (tasksInUse.value) await loadViews();
+  needing.value = tasks;
 }
 
 /** Keeps those signals current while it is rendered. */
 export function FollowTasks() {
-  useQuery(load, topics.tasks.value);
+  useQuery(load, [topics.tasks.value, hasWorkers.value && topics.machines.value].join());
   return null;
 }
 

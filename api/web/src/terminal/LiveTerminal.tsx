@@ -3,6 +3,7 @@ import type { Session } from "../api/schema.gen";
 import { holds } from "../state/access";
 import { visible } from "../state/clock";
 import { online } from "../state/connection";
+import { workerOf } from "../state/machines";
 import { Words } from "../text/Text";
 import { attach } from "./attach";
 import { Keys } from "./Keys";
@@ -53,7 +54,7 @@ export function LiveTerminal({ session, onGone }: Props) {
   return (
     <>
       <div class="actions">
-        {holds("act") && (
+        {holds("act", workerOf(session)) && (
           <button
             ref={toggle}
             type="button"

@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
 import { useCommand } from "../api/useCommand";
-import { useQuery } from "../api/useQuery";
-import { loadOptions } from "../chat/branch";
+import { useOptions } from "../chat/branch";
 import { Modal } from "../shell/Modal";
 import { may } from "../state/access";
 import { plural, projectName } from "../text/format";
 import { Exact, Words } from "../text/Text";
 
 interface Props {
+  worker: string;
   dir: string;
   folders: string[];
   onChange: (folders: string[]) => Promise<unknown>;
@@ -28,9 +28,9 @@ export function FoldersButton(props: Props) {
   );
 }
 
-function FoldersDialog({ dir, folders, onChange, onClose }: Props & { onClose: () => void }) {
+function FoldersDialog({ worker, dir, folders, onChange, onClose }: Props & { onClose: () => void }) {
   const command = useCommand();
-  const { data, failure } = useQuery(loadOptions);
+  const { data, failure } = useOptions(worker);
   const [typed, setTyped] = useState("");
   const wanted = typed.trim().toLowerCase();
   const others = data?.folders.filter(

@@ -4,7 +4,7 @@ import { call } from "../api/client";
 import type { DevServer, Macro } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
 import { useQuery } from "../api/useQuery";
-import { loadOptions } from "../chat/branch";
+import { useOptions } from "../chat/branch";
 import { Modal } from "../shell/Modal";
 import { Select } from "../shell/Select";
 import { topics } from "../state/topics";
@@ -151,7 +151,7 @@ function MacroDialog({ macro, onClose }: { macro: Macro; onClose: () => void }) 
 }
 
 function ServerDialog({ server, onClose }: { server: DevServer; onClose: () => void }) {
-  const known = useQuery(loadOptions).data?.folders ?? [];
+  const known = useOptions("").data?.folders ?? [];
   const folders = server.project ? [server.project] : known;
   const [chosen, setChosen] = useState<string>();
   const [url, setUrl] = useState(server.url);
