@@ -116,12 +116,7 @@ func (h *Hub) Owner(ctx context.Context, request string, getOwn func(context.Con
 	if machine, _, err = h.Store.RelayedRequest(ctx, request); deck.CodeOf(err) != deck.NotFound {
 		return machine, err
 	}
-	h.recent.requests.each(func(id, holder string) {
-		if id == request {
-			machine = holder
-		}
-	})
-	return machine, nil
+	return h.recent.requests.get(request), nil
 }
 
 // Removed forgets a session that its machine has removed, without waiting for the feed to say so.

@@ -19,8 +19,11 @@ func (r *recent) note(news News) {
 		for _, request := range view.Closed {
 			r.requests.put(request.ID, news.Machine)
 		}
-		if view.State == deck.Ended {
-			r.ended.put(board.Origin{Machine: news.Machine, ID: view.ID}, wire.View{Session: view.Session, Gone: view.Gone})
+		switch origin := (board.Origin{Machine: news.Machine, ID: view.ID}); {
+		case view.State != deck.Ended:
+			r.ended.drop(origin)
+		case !r.ended.get(origin).Gone: // The news of its end can come after the reply that it was removed.
+			r.ended.put(origin, wire.View{Session: view.Session, Gone: view.Gone})
 		}
 	}
 }
@@ -41,6 +44,22 @@ func (l *lately[K, V]) put(key K, value V) {
 	}
 	delete(l.older, key)
 	l.newer[key] = value
+}
+
+func (l *lately[K, V]) get(key K) V {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if value, found := l.newer[key]; found {
+		return value
+	}
+	return l.older[key]
+}
+
+func (l *lately[K, V]) drop(key K) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.newer, key)
+	delete(l.older, key)
 }
 
 func (l *lately[K, V]) each(visit func(K, V)) {

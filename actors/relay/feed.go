@@ -60,11 +60,7 @@ func (f *feed) takeDirty() (sessions []string) {
 	return sessions
 }
 
-func (f *feed) run(ctx context.Context, cursor wire.Cursor) error {
-	after, err := f.resume(ctx, cursor)
-	if err != nil {
-		return err
-	}
+func (f *feed) run(ctx context.Context, after int64) error {
 	if err := f.showBoard(ctx); err != nil {
 		return err
 	}

@@ -276,6 +276,10 @@ func (r *Relay) link(ctx context.Context, wanted deck.NewRelay, up func()) error
 	terms := Terms{wanted.RelayTerms, r.ProjectOf}
 	f := newFeed(r, lines, terms)
 	f.handover.ended, f.accounts.wake = ctx.Done(), make(chan struct{}, 1)
+	after, err := f.resume(ctx, welcome.Cursor)
+	if err != nil {
+		return err
+	}
 	feeding, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	r.mu.Lock()
@@ -286,14 +290,15 @@ func (r *Relay) link(ctx context.Context, wanted deck.NewRelay, up func()) error
 		case <-time.After(farewellFor):
 		}
 	}
-	r.feed, r.chain, r.stored = f, welcome.Chain, welcome.Cursor.N
+	r.feed, r.chain, r.stored = f, welcome.Chain, after
 	r.status = deck.RelayStatus{Connected: true, Since: time.Now().UTC(), Machine: deck.Line(welcome.Name, deck.NameLimit), Hub: deck.Line(welcome.Hub, deck.NameLimit)}
 	hub := r.status.Hub
 	r.mu.Unlock()
 	up()
 
+	parts.Go(func() { f.keepAccounts(ctx, streams.Open) })
 	parts.Go(func() {
-		err := f.run(feeding, welcome.Cursor)
+		err := f.run(feeding, after)
 		if errors.Is(context.Cause(feeding), errLeft) { // The hub ends the link once it has read this.
 			err = errors.Join(f.send(wire.Batch{Live: &[]string{}}), first.Close())
 		}
@@ -309,7 +314,7 @@ func (r *Relay) link(ctx context.Context, wanted deck.NewRelay, up func()) error
 			}
 		}
 	})
-	end(r.hear(lines, terms))
+	end(r.hear(lines, terms, welcome.Cursor.N))
 	return cmp.Or(context.Cause(feeding), context.Cause(ctx))
 }
 
@@ -328,7 +333,8 @@ func (r *Relay) greet(lines *wire.Feed, allow deck.Scope) (welcome wire.Welcome,
 	return welcome, err
 }
 
-func (r *Relay) hear(lines *wire.Feed, terms Terms) error {
+// hear takes receipts. One that repeats the first cursor says nothing, since that may be of another store.
+func (r *Relay) hear(lines *wire.Feed, terms Terms, first int64) error {
 	for {
 		var receipt wire.Receipt
 		if _, err := lines.Read(&receipt); err != nil {
@@ -340,7 +346,9 @@ func (r *Relay) hear(lines *wire.Feed, terms Terms) error {
 		r.hearOfAlerts(&receipt)
 		r.Watching(receipt.Watched && terms.Allow.Includes(deck.ScopeAnswer))
 		r.mu.Lock()
-		r.stored, r.chain = receipt.Stored, receipt.Chain
+		if r.chain = receipt.Chain; receipt.Stored != first {
+			r.stored = receipt.Stored
+		}
 		r.mu.Unlock()
 	}
 }

@@ -22,6 +22,7 @@ import (
 var dressed = []reflect.Type{
 	reflect.TypeFor[deck.Session](), reflect.TypeFor[[]deck.Session](), reflect.TypeFor[deck.SessionDetail](), reflect.TypeFor[deck.Chat](),
 	reflect.TypeFor[deck.Request](), reflect.TypeFor[deck.Message](), reflect.TypeFor[[]deck.Event](), reflect.TypeFor[deck.Upload](), reflect.TypeFor[deck.Tagged](),
+	reflect.TypeFor[deck.Episode](), reflect.TypeFor[deck.EpisodeDetail](),
 }
 
 // reply gives the caller a worker's JSON as the hub's own.
@@ -77,21 +78,21 @@ func sessionIn(out any) *deck.Session {
 
 // catchUp waits until the board shows what a command has done, as it does after a local one. The feed may be a moment behind the reply.
 func (r *run) catchUp(ctx context.Context, op *ops.Spec, to *destination, out any) error {
-	shown := func() bool { return true }
-	if request, answered := out.(*deck.Request); answered {
-		shown = func() bool { return request.Status == deck.Open || r.Board.RelayedRequest(request.ID) == "" }
-	} else if session := sessionIn(out); session != nil {
-		origin, live := board.Origin{Machine: to.machine.ID, ID: session.ID}, session.State != deck.Ended
-		if op == ops.RemoveSession.Spec {
-			live = false
-			if err := r.Hub.Removed(ctx, origin); err != nil {
-				return err
-			}
+	await := func(shown func() bool) {
+		for pause, began := time.Millisecond/2, time.Now(); !shown() && ctx.Err() == nil && time.Since(began) < freshFor; pause = min(2*pause, 50*time.Millisecond) {
+			time.Sleep(pause)
 		}
-		shown = func() bool { return live == (r.Board.ShownAs(origin) != "") }
 	}
-	for pause, began := time.Millisecond/2, time.Now(); !shown() && ctx.Err() == nil && time.Since(began) < freshFor; pause = min(2*pause, 50*time.Millisecond) {
-		time.Sleep(pause)
+	if request, answered := out.(*deck.Request); answered {
+		await(func() bool { return request.Status == deck.Open || r.Board.RelayedRequest(request.ID) == "" })
+	}
+	session := sessionIn(out)
+	if session == nil {
+		return nil
+	}
+	origin, removed := board.Origin{Machine: to.machine.ID, ID: session.ID}, op == ops.RemoveSession.Spec
+	if await(func() bool { return (removed || session.State == deck.Ended) == (r.Board.ShownAs(origin) == "") }); removed {
+		return r.Hub.Removed(ctx, origin)
 	}
 	return nil
 }
@@ -130,6 +131,10 @@ func (r *run) dress(to *destination, out any) {
 		for i, event := range *out {
 			(*out)[i].Session = r.shownID(to, event.Session)
 		}
+	case *deck.Episode:
+		out.Machine, out.Relayed = to.machine.Name, true
+	case *deck.EpisodeDetail:
+		r.dress(to, &out.Episode)
 	case *deck.Tagged:
 		out.ID = r.shownID(to, out.ID)
 	case *deck.Upload: // Its parts name no session.

@@ -137,7 +137,7 @@ func TestAWorkerStartsOverIfTheHubsCursorIsNotOfItsStore(t *testing.T) {
 	worker.Hook(session.Prompt("before the backup"))
 	worker.Deckctl("backup", worker.Path("backup.tar.gz"))
 	worker.Join(hub, "rack", deck.RelayTerms{URL: url})
-	for range 3 {
+	for range 10 {
 		worker.Hook(session.Prompt("lost with the disk"))
 	}
 	worker.AwaitRelay()
@@ -148,7 +148,7 @@ func TestAWorkerStartsOverIfTheHubsCursorIsNotOfItsStore(t *testing.T) {
 	worker.AwaitRelay()
 	daemon.Kill()
 	hub.AwaitSession(session.ID, "out of reach", func(s deck.SessionDetail) bool { return s.Unreachable })
-	if prompts := hub.AwaitEvents(session.ID, deck.KindPrompt, 5); len(prompts) != 5 {
+	if prompts := hub.AwaitEvents(session.ID, deck.KindPrompt, 12); len(prompts) != 12 {
 		t.Errorf("the hub has %+v", prompts)
 	}
 }

@@ -94,7 +94,7 @@ func TestAHubSeesNothingFromBelowItsWorker(t *testing.T) {
 	middle := lab.New(t)
 	below := handMadeWorker(middle, middle.Deckd().URL, "below", 0, nil)
 	below.show(waitingView("deep-session", "deep-request", time.Now()))
-	middle.AwaitRequest()
+	awaitListed(middle, 1)
 	below.serve(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s has reached the machine below", r.URL) })
 	hub := handMadeHub(t, middle, deck.RelayTerms{Allow: deck.ScopeAct})
 	for _, op := range ops.All() {
