@@ -60,6 +60,9 @@ func (p Paths) Database() string { return filepath.Join(p.State, "deckd.db") }
 // History is the SQLite store of usage and conversations.
 func (p Paths) History() string { return filepath.Join(p.State, "history.db") }
 
+// Migrating holds copies of both databases while they are read into PostgreSQL.
+func (p Paths) Migrating() string { return filepath.Join(p.State, "migrating") }
+
 // TmuxSocket is where deckd's own tmux listens. Its name is shorter than the API socket's, whose length deckd checks.
 func (p Paths) TmuxSocket() string { return filepath.Join(p.State, "tmux.sock") }
 

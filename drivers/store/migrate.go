@@ -37,7 +37,7 @@ func Migrate(ctx context.Context, home paths.Paths, url string) (done Migrated, 
 		return done, err
 	}
 	// Opening a store may change it, so copies are read.
-	scratch := filepath.Join(home.State, "migrating")
+	scratch := home.Migrating()
 	defer os.RemoveAll(scratch)
 	if err := copyFiles(scratch, home.Database(), home.History()); err != nil {
 		return done, err

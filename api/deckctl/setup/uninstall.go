@@ -161,7 +161,7 @@ func ownFiles(home *install.Home) []string {
 	matching(home.State, filepath.Base(home.Relay()))
 	// The stores that a restore replaced, and the copies that a crash left of a backup.
 	first := len(files)
-	matching(home.State, "replaced-????????-??????-*", "backup-scratch-*")
+	matching(home.State, "replaced-????????-??????-*", "backup-scratch-*", filepath.Base(home.Migrating()))
 	for _, folder := range slices.Clone(files[first:]) {
 		matching(folder, "*.db", "*.db-*", "postgres.dump", "deckd-backup.json")
 	}
