@@ -25,11 +25,12 @@ func (d *daemon) wireAlerts(ctx context.Context, sessions *session.Sessions) err
 		Sender:  notify.Sender{Loopback: d.settings.Loopback, PushHosts: settings.PushHosts, Contact: settings.PushContact},
 		PageURL: func() string { return cmp.Or(d.api.Reach.State().URL, d.api.Listeners.URL()) },
 		Machine: d.settings.Machine, Pretend: sim.Name, Loopback: d.settings.Loopback, Unwatched: d.api.Orchestrator.Unwatched,
+		Hub: d.api.Relay, Workers: d.api.Hub,
 	})
 	if err != nil {
 		return err
 	}
-	d.api.Alerts = alerts
+	d.api.Alerts, d.api.Hub.OnAlerts = alerts, alerts.Handed
 	d.api.Gate.OnRevoke(alerts.Revoked)
 	sessions.Observe(alerts.Observe) // For the restored sessions, whose notices would otherwise pass for news.
 	sessions.Listen(alerts.Observe)

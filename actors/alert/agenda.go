@@ -16,6 +16,8 @@ const (
 	settled stage = iota // told, or never to be
 	untold               // it waits for its grace period
 	shown                // told at the keyboard, and may yet go on to the phone
+	offered              // the hub has yet to say that it has it
+	handed               // the hub tells it
 )
 
 // need is something that a session or a task has for the person.
@@ -29,6 +31,11 @@ type need struct {
 	toldAt  time.Time
 	// noticeable means that a desktop notification or a page in use has told of it.
 	noticeable bool
+	// kept means that the hub may not have it, and doubted that a link has ended while it was offered.
+	kept, doubted bool
+	// guest is set on a hub for a worker's need, and savedShown is what the store has of that.
+	guest      *deck.HandedAlert
+	savedShown bool
 }
 
 // glance is all of a session that alerts depend on. Most events leave it as it was.
@@ -78,6 +85,8 @@ type agenda struct {
 	tracks    map[string]*track
 	tasks     map[string]*need
 	open      map[*need]struct{} // those that are untold or shown
+	offered   map[*need]struct{}
+	guests    map[guestKey]*need // until they are stored as settled
 	// prompted is when a person last prompted or answered an agent.
 	prompted time.Time
 	// The last alert, which the next keeps its distance from.
@@ -89,6 +98,7 @@ func newAgenda(policy deck.AlertPolicy, started time.Time, inherited []Owed) *ag
 	a := &agenda{
 		AlertPolicy: policy, started: started.Truncate(time.Millisecond),
 		inherited: map[Owed]bool{}, tracks: map[string]*track{}, tasks: map[string]*need{}, open: map[*need]struct{}{},
+		offered: map[*need]struct{}{}, guests: map[guestKey]*need{},
 	}
 	for _, owed := range inherited {
 		a.inherited[owed] = true
@@ -133,7 +143,7 @@ func (a *agenda) noteWait(t *track, before glance, s *deck.SessionDetail, now ti
 		a.replace(&t.wait, nil)
 	case before.state != deck.Waiting || !before.since.Equal(s.Since):
 		// A menu in a resting terminal is the person's own doing, unless it came with the end of the turn.
-		opened := before.state == deck.Idle && !asks && (t.ending == nil || t.ending.stage != untold)
+		opened := before.state == deck.Idle && !asks && !t.ending.fresh(now)
 		if a.replace(&t.wait, a.raise(s.ID, deck.AlertNeedsYou, s.Since, now)); opened {
 			a.settle(t.wait)
 		}
@@ -212,6 +222,7 @@ func (a *agenda) replace(slot **need, with *need) {
 func (a *agenda) settle(n *need) {
 	n.stage = settled
 	delete(a.open, n)
+	delete(a.offered, n)
 }
 
 // ready is when a need may be told. Alerts keep three grace periods apart, but good news never delays a request.
@@ -276,8 +287,13 @@ func (a *agenda) followUp(n *need, noticeable bool) {
 // A task's is always listed: it may wait for long, and has no other chance.
 func (a *agenda) owed(all bool) (owed []Owed) {
 	for n := range a.open {
-		if all && (n.stage == untold || n.kind == deck.AlertNeedsYou) || n.task != nil && n.stage == untold {
+		if all && n.guest == nil && (n.stage == untold || n.kind == deck.AlertNeedsYou) || n.task != nil && n.stage == untold {
 			owed = append(owed, Owed{n.session, n.kind, n.stage == shown})
+		}
+	}
+	for n := range a.offered {
+		if all {
+			owed = append(owed, Owed{n.session, n.kind, false})
 		}
 	}
 	return owed

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deckd/actors/deck"
@@ -56,13 +57,17 @@ type Options struct {
 	Loopback bool
 	// Unwatched, if set, reports whether deckd has begun a session's turn and will act on its end.
 	Unwatched func(session *deck.SessionDetail) bool
+	// Hub and Workers may be nil.
+	Hub     Hub
+	Workers Workers
 }
 
 // Alerts raises alerts. It is safe for concurrent use.
 type Alerts struct {
 	Options
 	wake    chan struct{}
-	writing sync.Mutex // held across the store's write, which a commit must not wait for
+	writing sync.Mutex  // held across the store's write, which a commit must not wait for
+	unread  atomic.Bool // the store may have alerts of workers that the agenda lacks
 
 	mu        sync.Mutex
 	agenda    *agenda
@@ -120,6 +125,7 @@ func (a *Alerts) Serve(ctx context.Context) error {
 	defer run.deliveries.Wait()
 	defer cancel()
 	a.locked(func() { a.agenda.inherited = nil })
+	a.unread.Store(true)
 	for ctx.Err() == nil {
 		next, rest := run.step()
 		var due <-chan time.Time
@@ -148,12 +154,17 @@ type run struct {
 func (r *run) step() (next time.Time, rest time.Duration) {
 	var news, followUps []*need
 	now, until := time.Now(), r.heldUntil()
+	r.handOver()
+	if !r.admitGuests(now) {
+		time.AfterFunc(storeTimeout, r.rouse)
+	}
 	if until.IsZero() {
 		r.locked(func() { news, followUps = r.agenda.take(now) })
 	}
 	r.bequeath(r.ctx, !until.IsZero()) // First, so that a crash repeats nothing.
-	if len(news)+len(followUps) > 0 {
+	if r.saveGuests(news); len(news)+len(followUps) > 0 {
 		r.tell(news, followUps)
+		r.saveGuests(nil)
 	}
 	r.locked(func() { next = r.agenda.next() })
 	if until.IsZero() || next.IsZero() {
@@ -191,7 +202,7 @@ func (r *run) tell(news, followUps []*need) {
 		r.chime(alert)
 	}
 	news = slices.DeleteFunc(news, func(n *need) bool {
-		session, _ := r.Board.Session(n.session)
+		session, _ := r.sessionOf(n)
 		return session.Agent == r.Pretend
 	})
 	var always, following []Channel
@@ -241,7 +252,7 @@ func (a *Alerts) word(id string, needs []*need) (deck.Alert, bool) {
 	for _, n := range needs {
 		if n.task != nil {
 			items = append(items, taskItem(n))
-		} else if session, live := a.Board.Session(n.session); live {
+		} else if session, live := a.sessionOf(n); live {
 			items = append(items, item{kind: n.kind, session: session})
 		}
 	}
@@ -255,7 +266,9 @@ func isGone(n *need) bool { return n.gone }
 
 func (a *Alerts) stamp(alert deck.Alert, id string) deck.Alert {
 	alert.ID, alert.At = id, time.Now().Truncate(time.Millisecond).UTC()
-	_, alert.Requests = a.Board.Count()
+	if _, alert.Requests = a.Board.Count(); a.Workers != nil {
+		alert.Requests = a.Workers.Requests()
+	}
 	return alert
 }
 

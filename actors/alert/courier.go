@@ -68,7 +68,7 @@ func (r *run) post(channels []Channel, id string, needs []*need) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, channel := range channels {
-		wanted := slices.DeleteFunc(slices.Clone(needs), func(n *need) bool { return len(channel.Only) > 0 && !slices.Contains(channel.Only, n.kind) })
+		wanted := slices.DeleteFunc(slices.Clone(needs), func(n *need) bool { return !channel.wants(n.kind) })
 		if len(wanted) == 0 {
 			continue
 		}

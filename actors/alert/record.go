@@ -69,6 +69,9 @@ func (a *Alerts) change(ctx context.Context, edit func(*Record) error) error {
 
 func (a *Alerts) adopt(record Record) {
 	hours, _, _ := parseQuiet(record.Quiet) // They were checked when they were set.
+	if a.Workers != nil {
+		a.Workers.OfferAlerts(record.kinds())
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.record, a.quiet = record, hours

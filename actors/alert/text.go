@@ -71,6 +71,9 @@ func (i item) headline(policy deck.AlertPolicy) string {
 	if title := clean(i.session.Title, nameLimit); policy.Titles && title != "" {
 		name = title + " (" + name + ")"
 	}
+	if i.session.Relayed {
+		name += " on " + clean(i.session.Machine, nameLimit)
+	}
 	return name + " " + verbs[i.kind].one
 }
 

@@ -28,6 +28,7 @@ type world struct {
 	tasks  []*deck.Task
 	began  time.Time
 	stop   func()
+	hub    Hub
 
 	mu       sync.Mutex
 	saved    []byte
@@ -66,7 +67,7 @@ func (w *world) start() {
 	var err error
 	w.Alerts, err = Open(w.t.Context(), Options{
 		AlertPolicy: usual, Store: memory{w}, Board: w.board, Desktop: w, Sender: w, Log: slog.New(slog.DiscardHandler),
-		PageURL: func() string { return "https://deck.test" }, Machine: "laptop", Pretend: "sim",
+		PageURL: func() string { return "https://deck.test" }, Machine: "laptop", Pretend: "sim", Hub: w.hub,
 		Device: func(id string) (deck.Device, bool) {
 			w.mu.Lock()
 			defer w.mu.Unlock()

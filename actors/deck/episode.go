@@ -87,6 +87,8 @@ const MixedModels = "mixed"
 type Episode struct {
 	ID       string   `json:"id" doc:"The same at every reading of its session."`
 	Session  string   `json:"session"`
+	Machine  string   `json:"machine,omitempty"`
+	Relayed  bool     `json:"relayed,omitempty" doc:"It is a worker's, and only that machine judges it."`
 	Category Category `json:"category"`
 	Score    *float64 `json:"score" doc:"From 0 to 1, or null while it is unjudged: your label if it has one, or else the mean of evidence_score and judge_score."`
 	Band     Band     `json:"band,omitempty"`

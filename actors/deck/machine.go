@@ -34,12 +34,13 @@ type NewRelay struct {
 // RelayStatus says how this deckd stands with its hub.
 type RelayStatus struct {
 	RelayTerms
-	Set       bool      `json:"set" doc:"It has a hub."`
-	Connected bool      `json:"connected"`
-	Since     time.Time `json:"since,omitzero" doc:"When it connected, or lost the link."`
-	Machine   string    `json:"machine,omitempty" doc:"Its name on the hub."`
-	Hub       string    `json:"hub,omitempty" doc:"The hub's own machine's name."`
-	Behind    int64     `json:"behind" doc:"At most this many events are yet to be stored there."`
-	Refused   bool      `json:"refused,omitempty" doc:"The hub, or its certificate, has said no, which only a person can change."`
-	Error     string    `json:"error,omitempty" doc:"Why it is not connected."`
+	Set       bool        `json:"set" doc:"It has a hub."`
+	Connected bool        `json:"connected"`
+	Since     time.Time   `json:"since,omitzero" doc:"When it connected, or lost the link."`
+	Machine   string      `json:"machine,omitempty" doc:"Its name on the hub."`
+	Hub       string      `json:"hub,omitempty" doc:"The hub's own machine's name."`
+	Behind    int64       `json:"behind" doc:"At most this many events are yet to be stored there."`
+	Alerts    []AlertKind `json:"alerts,omitempty" doc:"The kinds for which the hub has a channel. It tells those in this machine's place."`
+	Refused   bool        `json:"refused,omitempty" doc:"The hub, or its certificate, has said no, which only a person can change."`
+	Error     string      `json:"error,omitempty" doc:"Why it is not connected."`
 }

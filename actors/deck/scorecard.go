@@ -15,6 +15,7 @@ type ScoreRow struct {
 	Agent    string   `json:"agent,omitempty"`
 	Model    string   `json:"model,omitempty"`
 	Category Category `json:"category,omitempty"`
+	Machine  string   `json:"machine,omitempty"`
 
 	Episodes       int       `json:"episodes" doc:"Declined ones are left out."`
 	Scored         int       `json:"scored"`

@@ -45,11 +45,12 @@ const (
 	ByModel   Grouping = "model"
 	ByAgent   Grouping = "agent"
 	BySession Grouping = "session"
+	ByMachine Grouping = "machine"
 )
 
 // Values lists every grouping.
 func (Grouping) Values() []Grouping {
-	return []Grouping{ByDay, ByWeek, ByMonth, ByProject, ByModel, ByAgent, BySession}
+	return []Grouping{ByDay, ByWeek, ByMonth, ByProject, ByModel, ByAgent, BySession, ByMachine}
 }
 
 // Totals sum some responses.
@@ -62,12 +63,13 @@ type Totals struct {
 
 // UsageRow is one group of responses.
 type UsageRow struct {
-	Key   string `json:"key" doc:"A day or a week's Monday as YYYY-MM-DD, a month as YYYY-MM, a project's path, a model, an agent or a session's id."`
+	Key   string `json:"key" doc:"A day or a week's Monday as YYYY-MM-DD, a month as YYYY-MM, a project's path, a model, an agent, a session's id or a machine."`
 	Split string `json:"split,omitempty" doc:"The second key, if one was asked for."`
 	Totals
 	Title        string  `json:"title,omitempty" doc:"Of a session."`
 	Agent        string  `json:"agent,omitempty" doc:"Of a session."`
 	Project      string  `json:"project,omitempty" doc:"Of a session."`
+	Machine      string  `json:"machine,omitempty" doc:"Of a worker's session."`
 	AgentCostUSD float64 `json:"agent_cost_usd,omitempty" doc:"A session's cost by its agent's own running total. It is in no sum."`
 }
 

@@ -30,6 +30,7 @@ type Options struct {
 	Ledger   Ledger
 	Readers  map[string]deck.Rereader // by agent
 	Agents   []string
+	Machine  string
 	Problems *health.Problems
 	Live     func(session string) (deck.SessionDetail, bool)
 	// Titled returns the id of the session that has a title.
@@ -53,6 +54,7 @@ type Episodes struct {
 	Options
 	agenda    agenda
 	observers []func()
+	saved     []func(episodes []string)
 	work      atomic.Int64
 	announced atomic.Bool
 
@@ -80,7 +82,7 @@ func (e *Episodes) save(ctx context.Context, change Change) error {
 	if err := e.Store.SaveEpisodes(ctx, change); err != nil {
 		return err
 	}
-	if len(change.Records) > 0 && !e.announced.Swap(true) {
+	if e.tellOfSave(change); len(change.Records) > 0 && !e.announced.Swap(true) {
 		time.AfterFunc(coalesce, func() {
 			e.announced.Store(false)
 			e.Changed()

@@ -27,7 +27,7 @@ type Filter struct {
 	Category     deck.Category
 	Project      string    // a path, or a repository's name
 	Since, Until time.Time // of an episode's end; the second is left out
-	Session      string    // a whole id
+	ID, Session  string    // whole ids
 	Task         string
 	Band         deck.Band
 	Only         Only
@@ -47,6 +47,7 @@ type Scope struct {
 
 // Mark is what a scorecard needs of a closed episode.
 type Mark struct {
+	Machine        string
 	Agent, Model   string
 	Category       deck.Category
 	Score, CostUSD *float64

@@ -29,7 +29,10 @@ func gather[T any](ctx context.Context, e *Episodes, filter Filter, show func(*R
 	}
 	defer e.work.Add(1)
 	list := []T{}
-	err := e.Store.Episodes(ctx, filter, func(r *Record) { list = append(list, show(r)) })
+	err := e.Store.Episodes(ctx, filter, func(r *Record) {
+		r.Machine = e.Machine
+		list = append(list, show(r))
+	})
 	return list, err
 }
 
@@ -41,7 +44,10 @@ func (e *Episodes) Count(ctx context.Context, filter Filter) (int, error) {
 // Marks walks the closed episodes that are not declined, in no order.
 func (e *Episodes) Marks(ctx context.Context, filter Filter, each func(Mark)) error {
 	defer e.work.Add(1)
-	return e.Store.EpisodeMarks(ctx, filter, each)
+	return e.Store.EpisodeMarks(ctx, filter, func(mark Mark) {
+		mark.Machine = e.Machine
+		each(mark)
+	})
 }
 
 // Session returns the id of the session with an id, a unique prefix of one, or a title. For an unknown one it returns the name.
@@ -136,6 +142,7 @@ func (e *Episodes) Get(ctx context.Context, name string) (deck.EpisodeDetail, er
 	if err != nil {
 		return deck.EpisodeDetail{}, err
 	}
+	r.Machine = e.Machine
 	story, err := e.retell(ctx, &r)
 	detail, bytes := r.detail(), 0
 	detail.Exchanges = append(detail.Exchanges, story.Exchanges...)

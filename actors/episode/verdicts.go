@@ -58,5 +58,7 @@ func (e *Episodes) edit(ctx context.Context, name string, change func(*Record)) 
 	}
 	change(&r)
 	r.settle()
-	return r.view(), e.save(ctx, Change{Records: []*Record{&r}})
+	episode := r.view()
+	episode.Machine = e.Machine
+	return episode, e.save(ctx, Change{Records: []*Record{&r}})
 }

@@ -56,7 +56,7 @@ func checkBatch(batch *wire.Batch) error {
 	if !valid {
 		return errors.New("it has sent a malformed id or event")
 	}
-	return fitBatch(batch)
+	return errors.Join(fitBatch(batch), checkAlerts(batch))
 }
 
 // abilityNeeds are the scopes that abilities take, where that is not act.

@@ -68,7 +68,7 @@ type Options struct {
 	Chain func() []string
 	// Admitted reports whether a device still exists.
 	Admitted func(device string) bool
-	Fleet FleetStore
+	Fleet    FleetStore
 	// OnAlerts, set on the leader before Serve, hears that workers may have handed some over.
 	OnAlerts func()
 }
@@ -83,7 +83,7 @@ type Hub struct {
 	Meter health.Meter
 
 	alertKinds atomic.Pointer[[]deck.AlertKind]
-	figuring sync.Mutex
+	figuring   sync.Mutex
 
 	admitting sync.Mutex
 	// showing keeps the board and the other replicas in one order. It comes before mu.

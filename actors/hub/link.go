@@ -29,7 +29,7 @@ type link struct {
 	serial  int64
 	failed  atomic.Bool // a batch was not stored, so no later one may be
 	stored  atomic.Int64
-	alerts atomic.Int64 // how many are stored
+	alerts  atomic.Int64  // how many are stored
 	confirm chan struct{} // a receipt is due
 
 	heard atomic.Pointer[reading]

@@ -27,11 +27,11 @@ type News struct {
 	Sessions []wire.View `json:"sessions,omitempty"`
 	Live     *[]string   `json:"live,omitempty"`
 	// Alerts and Episodes mean that some of the machine's have been stored.
-	Alerts bool `json:"alerts,omitempty"`
+	Alerts   bool `json:"alerts,omitempty"`
 	Episodes bool `json:"episodes,omitempty"`
 	// AlertKinds, from the leader, are those for which it has a channel.
 	AlertKinds *[]deck.AlertKind `json:"alert_kinds,omitempty"`
-	Tasks    *wire.Tasks `json:"tasks,omitempty"`
+	Tasks      *wire.Tasks       `json:"tasks,omitempty"`
 }
 
 func (h *Hub) tell(news News) {

@@ -30,6 +30,10 @@ type Options struct {
 	Bulk func(deck.Pass) (done func())
 	// Report tells live sessions what they have spent.
 	Report func(ctx context.Context, reports ...deck.Report) error
+	// These are set before the services start, and the last two only together.
+	Machine string
+	Relayed RelayedStore
+	Workers Workers
 }
 
 // Ledger is safe for concurrent use. Its services are CountUsage, IndexText and FollowLive.

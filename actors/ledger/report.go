@@ -41,7 +41,7 @@ func filterOf(selection deck.Selection) Filter {
 		filter.ToQuarter = cmp.Or(quarterOf(selection.To), -1)
 	}
 	if selection.Session != "" {
-		filter.Conversation = conversationKey(selection.Session)
+		filter.Conversation, filter.Session = conversationKey(selection.Session), selection.Session
 	}
 	return filter
 }
@@ -82,12 +82,12 @@ type Query struct {
 	Agent, Project, Session string
 }
 
-// Usage waits until all that the agents have written is counted, and sums it.
+// Usage waits until all that the agents have written is counted, and sums it, on a hub with what the workers have sent.
 func (l *Ledger) Usage(ctx context.Context, query Query) (deck.UsageReport, error) {
 	query.By = cmp.Or(query.By, deck.ByDay)
 	for _, grouping := range []deck.Grouping{query.By, cmp.Or(query.Split, query.By)} {
 		if !slices.Contains(grouping.Values(), grouping) {
-			return deck.UsageReport{}, deck.Errorf(deck.Invalid, "cannot group by %q; use day, week, month, project, model, agent or session", deck.Line(string(grouping), deck.NameLimit))
+			return deck.UsageReport{}, deck.Errorf(deck.Invalid, "cannot group by %q; use day, week, month, project, model, agent, session or machine", deck.Line(string(grouping), deck.NameLimit))
 		}
 	}
 	zone, selection, err := period(query, time.Now())
@@ -105,13 +105,11 @@ func (l *Ledger) Usage(ctx context.Context, query Query) (deck.UsageReport, erro
 		return deck.UsageReport{}, err
 	}
 	if query.Session != "" {
-		named, err := l.find(ctx, query.Session)
-		if err != nil {
+		if selection.Session, err = l.findAnywhere(ctx, query.Session); err != nil {
 			return deck.UsageReport{}, err
 		}
-		selection.Session = named.ID
 	}
-	return l.report(ctx, grouper{query.By, query.Split, zone}, filterOf(selection))
+	return l.report(ctx, grouper{query.By, query.Split, zone, l.Machine, l.isHub()}, filterOf(selection))
 }
 
 // narrow checks the filters that reports and searches share.
@@ -126,8 +124,8 @@ func (l *Ledger) narrow(agent, project string) (string, string, error) {
 func (l *Ledger) report(ctx context.Context, g grouper, filter Filter) (deck.UsageReport, error) {
 	var rollups []Rollup
 	conversations := map[Key]*Conversation{}
-	byConversation := g.uses(deck.ByProject, deck.ByAgent, deck.BySession)
-	err := l.Store.Rollups(ctx, filter, g.uses(deck.ByDay, deck.ByWeek, deck.ByMonth), byConversation, func(r Rollup) {
+	byQuarter, byConversation := g.uses(deck.ByDay, deck.ByWeek, deck.ByMonth), g.uses(deck.ByProject, deck.ByAgent, deck.BySession)
+	err := l.Store.Rollups(ctx, filter, byQuarter, byConversation, func(r Rollup) {
 		if rollups = append(rollups, r); conversations[r.Conversation] == nil {
 			conversations[r.Conversation] = new(Conversation)
 		}
@@ -138,6 +136,9 @@ func (l *Ledger) report(ctx context.Context, g grouper, filter Filter) (deck.Usa
 		for i := range stored {
 			conversations[stored[i].Key] = &stored[i]
 		}
+	}
+	if err == nil && g.fleet {
+		rollups, err = l.addRelayed(ctx, filter, byQuarter, byConversation, rollups, conversations)
 	}
 	if err != nil {
 		return deck.UsageReport{}, err
@@ -165,7 +166,9 @@ func (l *Ledger) report(ctx context.Context, g grouper, filter Filter) (deck.Usa
 	}) {
 		row := deck.UsageRow{Key: keys[0], Split: keys[1], Totals: sums[keys].view()}
 		if g.by == deck.BySession {
-			about := conversations[sums[keys].Conversation].view()
+			conversation := conversations[sums[keys].Conversation]
+			about := conversation.view()
+			row.Machine = conversation.Machine
 			row.Title, row.Agent, row.Project, row.AgentCostUSD = about.Title, about.Agent, about.Project, about.AgentCostUSD
 		}
 		report.Rows = append(report.Rows, row)
@@ -177,6 +180,8 @@ func (l *Ledger) report(ctx context.Context, g grouper, filter Filter) (deck.Usa
 type grouper struct {
 	by, split deck.Grouping
 	zone      *time.Location
+	machine   string
+	fleet     bool // the workers count too
 }
 
 func (g grouper) uses(groupings ...deck.Grouping) bool {
@@ -201,6 +206,8 @@ func (g grouper) key(grouping deck.Grouping, r *Rollup, conversation *Conversati
 		return conversation.Agent
 	case deck.BySession:
 		return conversation.ID
+	case deck.ByMachine:
+		return cmp.Or(conversation.Machine, g.machine)
 	}
 	return ""
 }

@@ -23,7 +23,7 @@ func keyOf(scope, name string) Key {
 	return Key(digest.Sum64()) //nolint:gosec // Only the bits matter.
 }
 
-// conversationKey leaves the agent out, as the board does. Relayed sessions can be scoped by their machine.
+// conversationKey leaves the agent out, as the board does.
 func conversationKey(session string) Key { return keyOf("", session) }
 
 // Store keeps the ledger.
@@ -84,6 +84,7 @@ type Filter struct {
 	FromQuarter, ToQuarter int64 // the second is left out
 	Agent, Project         string
 	Conversation           Key
+	Session                string // the same by its id
 }
 
 // Bookmark says how far a pass has read a transcript.
@@ -143,6 +144,7 @@ type Indexed struct {
 // Conversation is all that is known of one.
 type Conversation struct {
 	Key         Key        `json:"-"`
+	Machine     string     `json:"-"` // empty for this one
 	ID          string     `json:"id"`
 	Agent       string     `json:"agent"`
 	Created     time.Time  `json:"created,omitzero"` // its oldest transcript

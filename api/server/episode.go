@@ -14,7 +14,7 @@ func (r *run) routeEpisodes() {
 		if err != nil {
 			return nil, err
 		}
-		return r.Episodes.List(c.ctx, filter)
+		return r.Fleet.List(c.ctx, filter)
 	})
 	handleCaughtUp(r, ops.ExportEpisodes, func(c *call, in ops.EpisodeFilter) ([]deck.EpisodeDetail, error) {
 		filter, err := r.episodeFilter(c, in)
@@ -66,7 +66,7 @@ func (r *run) episodeFilter(c *call, in ops.EpisodeFilter) (filter episode.Filte
 	}
 	filter.Task, filter.Band, filter.Before = in.Task, in.Band, in.Before
 	if filter.Limit, err = pageSize(in.Limit); err == nil {
-		filter.Session, err = r.Episodes.Session(c.ctx, in.Session)
+		filter.Session, err = r.Fleet.Session(c.ctx, in.Session)
 	}
 	return filter, err
 }

@@ -39,6 +39,7 @@ const (
 	noSubject subject = iota
 	aSession
 	aRequest
+	anEpisode
 )
 
 func subjectOf(op *ops.Spec) subject {
@@ -48,6 +49,8 @@ func subjectOf(op *ops.Spec) subject {
 		return aSession
 	case collection == "/v1/requests":
 		return aRequest
+	case collection == "/v1/episodes":
+		return anEpisode
 	}
 	return noSubject
 }
@@ -56,6 +59,7 @@ func subjectOf(op *ops.Spec) subject {
 type destination struct {
 	machine deck.Machine
 	session *hub.Found // if the call names one
+	episode string     // its whole id, likewise
 }
 
 // uploadMark joins a worker's id of an upload and its own.
@@ -95,6 +99,10 @@ func (r *run) destinationOf(c *fiber.Ctx, op *ops.Spec) (to *destination, err er
 	case aSession:
 		if to.session, err = r.Hub.Find(ctx, idOf(c), r.Sessions.Find); name == "" && to.session != nil {
 			name = to.session.Origin.Machine
+		}
+	case anEpisode:
+		if name == "" {
+			name, err = r.locateEpisode(ctx, idOf(c), to)
 		}
 	case noSubject:
 	}
@@ -207,6 +215,8 @@ func relayedCall(c *fiber.Ctx, op *ops.Spec, grant access.Grant, to *destination
 		value := c.Params(param.Name)
 		if param.Name == "id" && to.session != nil {
 			value = to.session.Origin.ID
+		} else if param.Name == "id" && to.episode != "" {
+			value = url.PathEscape(to.episode)
 		} else if param.Name == "upload" {
 			value, _ = uploadOf(c)
 			value = url.PathEscape(value)

@@ -63,6 +63,8 @@ func (r *run) checkShared(c *fiber.Ctx, op *ops.Spec, terms relay.Terms) error {
 		if id = request.Session; err != nil {
 			return errNotShared
 		}
+	case anEpisode:
+		return r.sharesEpisode(ctx, terms, id)
 	case aSession:
 	}
 	if !r.sharesSession(ctx, op, terms, id) {

@@ -24,13 +24,13 @@ func (r *run) routeScorecard() {
 		if err != nil {
 			return deck.Scorecard{}, err
 		}
-		return scorecard.Of(c.ctx, r.Episodes, filter, by)
+		return scorecard.Of(c.ctx, r.Fleet, filter, by)
 	})
 	handle(r, ops.Recommend, func(c *call, in ops.EpisodeScope) (deck.Recommendation, error) {
 		filter, err := caughtUp(c, in)
 		if err != nil {
 			return deck.Recommendation{}, err
 		}
-		return scorecard.Recommend(c.ctx, r.Episodes, filter, nil)
+		return scorecard.Recommend(c.ctx, r.Fleet, filter, nil)
 	})
 }

@@ -99,7 +99,7 @@ type Server struct {
 	Mesh      *replica.Mesh // nil on SQLite
 	Relay     *relay.Relay
 	Episodes  *episode.Episodes
-	Fleet episode.Fleet
+	Fleet     episode.Fleet
 	Judges    *judge.Judges // nil unless one is set up
 	Reference *reference.Reference
 	Duties    Duties

@@ -57,7 +57,7 @@ func episodeConditions(filter episode.Filter) conditions {
 	where := conditions{text: "1 = 1"}
 	for _, choice := range [][2]string{
 		{"agent", filter.Agent}, {"model", filter.Model}, {"category", string(filter.Category)},
-		{"session", filter.Session}, {"task", filter.Task}, {"band", string(filter.Band)},
+		{"id", filter.ID}, {"session", filter.Session}, {"task", filter.Task}, {"band", string(filter.Band)},
 	} {
 		where.and(choice[0]+" = ?", plain(choice[1]))
 	}
@@ -107,13 +107,20 @@ func (s *Store) CountEpisodes(ctx context.Context, filter episode.Filter) (count
 
 // EpisodeMarks implements episode.Store.
 func (s *Store) EpisodeMarks(ctx context.Context, filter episode.Filter, use func(episode.Mark)) error {
+	return s.marks(ctx, "episodes", filter, use)
+}
+
+func (s *Store) marks(ctx context.Context, table string, filter episode.Filter, use func(episode.Mark)) error {
 	where := episodeConditions(filter)
 	var m episode.Mark
-	return each(s.unwatched(ctx), s.reader, `SELECT agent, model, category, score, cost, seconds FROM episodes WHERE gradeable = 1 AND `+where.text,
-		where.args, []any{&m.Agent, &m.Model, (*string)(&m.Category), &m.Score, &m.CostUSD, &m.Seconds}, func() bool {
-			use(m)
-			return true
-		})
+	columns, into := "agent, model, category, score, cost, seconds", []any{&m.Agent, &m.Model, (*string)(&m.Category), &m.Score, &m.CostUSD, &m.Seconds}
+	if table != "episodes" {
+		columns, into = columns+", machine", append(into, &m.Machine)
+	}
+	return each(s.unwatched(ctx), s.reader, `SELECT `+columns+` FROM `+table+` WHERE gradeable = 1 AND `+where.text, where.args, into, func() bool {
+		use(m)
+		return true
+	})
 }
 
 // Episode implements episode.Store.
@@ -124,11 +131,15 @@ func (s *Store) Episode(ctx context.Context, id string) (r episode.Record, err e
 
 // EpisodeNames implements episode.Store.
 func (s *Store) EpisodeNames(ctx context.Context, prefix string, limit int) (episodes, sessions []string, err error) {
+	return s.episodeNames(ctx, "episodes", prefix, limit)
+}
+
+func (s *Store) episodeNames(ctx context.Context, table, prefix string, limit int) (episodes, sessions []string, err error) {
 	if prefix == "" {
 		return nil, nil, nil
 	}
 	starting := func(column string) ([]string, error) {
-		return collect(ctx, s.reader, scanValue[string], `SELECT DISTINCT `+column+` FROM episodes WHERE `+column+` BETWEEN ? AND ? ORDER BY `+column+` LIMIT ?`,
+		return collect(ctx, s.reader, scanValue[string], `SELECT DISTINCT `+column+` FROM `+table+` WHERE `+column+` BETWEEN ? AND ? ORDER BY `+column+` LIMIT ?`,
 			plain(prefix), plain(prefix)+"\U0010ffff", limit)
 	}
 	if episodes, err = starting("id"); err == nil {

@@ -22,6 +22,9 @@ func (s *Store) Expire(ctx context.Context, pruning *deck.Pruning) error {
 	if err := s.expireEvents(ctx, pruning); err != nil {
 		return err
 	}
+	if err := s.expireRelayed(ctx, pruning); err != nil {
+		return err
+	}
 	if err := expireDocuments(ctx, s, pruning, &pruning.Requests, "requests", "data", func(r *deck.Request) { r.Expire() }); err != nil {
 		return err
 	}
@@ -103,12 +106,16 @@ func expireDocuments[T any](ctx context.Context, s *Store, pruning *deck.Pruning
 		at                int64
 		machine, id, data string
 	}
+	perStep := documentsPerStep
+	if table == "relayed_events" {
+		perStep = eventsPerStep
+	}
 	for last := (row{}); ; {
 		rows, err := collect(ctx, s.reader, func(rows *sql.Rows) (r row, err error) {
 			err = rows.Scan(&r.at, &r.machine, &r.id, &r.data)
 			return r, err
 		}, `SELECT body_at, machine, id, `+column+` FROM `+table+` WHERE (body_at, id) > (?, ?) AND body_at < ? ORDER BY body_at, id LIMIT ?`,
-			last.at, last.id, pruning.Before.UnixMilli(), documentsPerStep)
+			last.at, last.id, pruning.Before.UnixMilli(), perStep)
 		if err != nil || len(rows) == 0 {
 			return err
 		}

@@ -114,11 +114,16 @@ func (h *History) Rollups(ctx context.Context, filter ledger.Filter, byQuarter, 
 	where.and("conversation = ?", int64(filter.Conversation))
 	where.and("conversation IN (SELECT key FROM conversations WHERE agent = ?)", filter.Agent)
 	where.and("conversation IN (SELECT key FROM conversations WHERE project = ?)", filter.Project)
-	query := `SELECT ` + groups + `, SUM(responses), SUM(unpriced), SUM(cost), SUM(input), SUM(output), SUM(cache_write), SUM(cache_read)
-		FROM rollups WHERE ` + where.text + ` GROUP BY ` + groups
-	into = append(into, &r.Responses, &r.Unpriced, (*int64)(&r.Cost), &r.Input, &r.Output, &r.CacheWrite, &r.CacheRead)
-	return each(ctx, h.reader, query, where.args, into, func() bool {
+	query := `SELECT ` + groups + `, ` + rollupSums + ` FROM rollups WHERE ` + where.text + ` GROUP BY ` + groups
+	return each(ctx, h.reader, query, where.args, append(into, sumsOf(&r)...), func() bool {
 		use(r)
 		return true
 	})
+}
+
+const rollupSums = `SUM(responses), SUM(unpriced), SUM(cost), SUM(input), SUM(output), SUM(cache_write), SUM(cache_read)`
+
+// sumsOf is where rollupSums are scanned to.
+func sumsOf(r *ledger.Rollup) []any {
+	return []any{&r.Responses, &r.Unpriced, (*int64)(&r.Cost), &r.Input, &r.Output, &r.CacheWrite, &r.CacheRead}
 }

@@ -67,7 +67,7 @@ func (s *Store) Deliver(ctx context.Context, deliveries []hub.Delivery) error {
 			return err
 		}
 		for _, event := range d.Events {
-			events = append(events, []any{d.Machine, event.ID, event.Session, event.Epoch, event.N, plain(string(event.Data))})
+			events = append(events, []any{d.Machine, event.ID, event.Session, event.Epoch, event.N, bodyTime(event.Data, time.Now()), plain(string(event.Data))})
 		}
 		for _, view := range d.Sessions {
 			origin := board.Origin{Machine: d.Machine, ID: view.ID}
@@ -97,7 +97,7 @@ func (s *Store) Deliver(ctx context.Context, deliveries []hub.Delivery) error {
 	}
 	writeViews()
 	writes = slices.Concat(writes,
-		s.forRows(`INSERT INTO relayed_events (machine, id, session, epoch, n, data) ROWS ON CONFLICT DO NOTHING`, events, "TEXT", "TEXT", "TEXT", "BIGINT", "BIGINT", "TEXT"),
+		s.forRows(`INSERT INTO relayed_events (machine, id, session, epoch, n, body_at, data) ROWS ON CONFLICT DO NOTHING`, events, "TEXT", "TEXT", "TEXT", "BIGINT", "BIGINT", "BIGINT", "TEXT"),
 		s.forRows(`WITH moved (machine, n, event) AS (ROWS) UPDATE machines SET cursor_n = moved.n, cursor_id = moved.event FROM moved WHERE id = moved.machine`,
 			slices.Collect(maps.Values(cursors)), "TEXT", "BIGINT", "TEXT"))
 	if len(writes) == 0 {

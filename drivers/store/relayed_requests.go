@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/actors/hub"
@@ -17,8 +18,8 @@ func noteRequests(d hub.Delivery, add func(query string, args ...any)) error {
 			if err != nil {
 				return err
 			}
-			add(`INSERT INTO relayed_requests (id, machine, data) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET data = excluded.data
-				WHERE relayed_requests.machine = excluded.machine AND relayed_requests.data <> excluded.data`, request.ID, d.Machine, data)
+			add(`INSERT INTO relayed_requests (id, machine, body_at, data) VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET body_at = excluded.body_at, data = excluded.data
+				WHERE relayed_requests.machine = excluded.machine AND relayed_requests.data <> excluded.data`, request.ID, d.Machine, min(max(request.OpenedAt.UnixMilli(), 1), time.Now().UnixMilli()), data)
 		}
 	}
 	return nil

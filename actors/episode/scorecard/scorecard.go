@@ -19,15 +19,15 @@ type Episodes interface {
 }
 
 // Grouping says what the rows are kept apart by.
-type Grouping struct{ Agent, Model, Category bool }
+type Grouping struct{ Agent, Model, Category, Machine bool }
 
 // ParseGrouping reads a list such as "agent,model", which is the default.
 func ParseGrouping(text string) (by Grouping, err error) {
-	fields := map[string]*bool{"agent": &by.Agent, "model": &by.Model, "category": &by.Category}
+	fields := map[string]*bool{"agent": &by.Agent, "model": &by.Model, "category": &by.Category, "machine": &by.Machine}
 	for name := range strings.SplitSeq(cmp.Or(text, "agent,model"), ",") {
 		field := fields[strings.TrimSpace(name)]
 		if field == nil {
-			return by, deck.Errorf(deck.Invalid, "cannot group by %q; use agent, model or category", deck.Line(name, deck.NameLimit))
+			return by, deck.Errorf(deck.Invalid, "cannot group by %q; use agent, model, category or machine", deck.Line(name, deck.NameLimit))
 		}
 		*field = true
 	}
@@ -46,8 +46,8 @@ func Of(ctx context.Context, episodes Episodes, filter episode.Filter, by Groupi
 }
 
 type group struct {
-	agent, model string
-	category     deck.Category
+	agent, model, machine string
+	category              deck.Category
 }
 
 type groups map[group]*tally
@@ -62,6 +62,9 @@ func (g groups) add(mark *episode.Mark, by Grouping) {
 	}
 	if by.Category {
 		key.category = mark.Category
+	}
+	if by.Machine {
+		key.machine = mark.Machine
 	}
 	if g[key] == nil {
 		g[key] = &tally{}
@@ -82,7 +85,7 @@ func (g groups) rows() []deck.ScoreRow {
 	}
 	slices.SortFunc(rows, func(a, b deck.ScoreRow) int {
 		return cmp.Or(cmp.Compare(assured(&b), assured(&a)), b.Episodes-a.Episodes,
-			cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Model, b.Model), cmp.Compare(a.Category, b.Category))
+			cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Model, b.Model), cmp.Compare(a.Category, b.Category), cmp.Compare(a.Machine, b.Machine))
 	})
 	return rows
 }
@@ -121,7 +124,7 @@ func (t *tally) add(mark *episode.Mark) {
 
 func (t *tally) row(key group) deck.ScoreRow {
 	return deck.ScoreRow{
-		Agent: key.agent, Model: key.model, Category: key.category,
+		Agent: key.agent, Model: key.model, Category: key.category, Machine: key.machine,
 		Episodes: t.episodes, Scored: t.scores.N, Successes: t.successes,
 		Quality: t.scores.Mean(0, 1), SuccessRate: t.wins.Mean(0, 1),
 		CostPerSuccess: estimate.Ratio(t.scoredCosts.Cost(), t.pricedWins.Mean(0, 1)), CostPerEpisode: t.costs.Cost(),

@@ -81,8 +81,8 @@ type Batch struct {
 	// Through also passes the events that are not shared.
 	Through Cursor `json:"through,omitzero"`
 	// Alerts are the hub's to tell once it has stored them. After AlertsUntil, by its own clock, the worker may have given it up.
-	Alerts []deck.HandedAlert `json:"alerts,omitempty"`
-	AlertsUntil time.Time `json:"alerts_until,omitzero"`
+	Alerts      []deck.HandedAlert `json:"alerts,omitempty"`
+	AlertsUntil time.Time          `json:"alerts_until,omitzero"`
 }
 
 // View is a session as it is now.
@@ -111,9 +111,9 @@ type Receipt struct {
 	// Watched means that a person who can answer is looking at the hub.
 	Watched bool `json:"watched,omitempty"`
 	// Alerts counts those of this link that are stored, and AlertKinds are those for which the hub has a channel.
-	Alerts int `json:"alerts,omitempty"`
+	Alerts     int              `json:"alerts,omitempty"`
 	AlertKinds []deck.AlertKind `json:"alert_kinds,omitempty"`
-	Clock time.Time `json:"clock,omitzero"`
+	Clock      time.Time        `json:"clock,omitzero"`
 }
 
 // Split makes streams of a link.

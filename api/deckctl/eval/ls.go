@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -70,10 +71,17 @@ func (o *listOptions) run(ctx context.Context) error {
 			{Text: cli.ProjectName(e.Project)}, about(&e),
 		}
 	}
-	o.Out.Table([]screen.Column{
+	columns := []screen.Column{
 		{Header: "ID"}, {Header: "AGE"}, {Header: "SCORE", Right: true}, {Header: "CATEGORY"}, {Header: "AGENT", Drop: 1},
 		{Header: "MODEL", Min: 17, Drop: 4}, {Header: "COST", Right: true, Drop: 3}, {Header: "PROJECT", Min: 10, Drop: 2}, {Header: "TITLE", Min: 28},
-	}, rows)
+	}
+	if slices.ContainsFunc(episodes, func(e deck.Episode) bool { return e.Relayed }) {
+		columns = slices.Insert(columns, 2, screen.Column{Header: "MACHINE", Min: 8})
+		for i, e := range episodes {
+			rows[i] = slices.Insert(rows[i], 2, screen.Plain.Of(e.Machine))
+		}
+	}
+	o.Out.Table(columns, rows)
 	if uint(len(episodes)) == o.count {
 		o.hint("`deckctl eval show ID` gives the evidence, and -n or --all lists more.")
 	} else {

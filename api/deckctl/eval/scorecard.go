@@ -31,7 +31,7 @@ a score from 0.75, and time is the median. Each has its 95% interval.`,
 		Example: `  deckctl eval scorecard --since 30d
   deckctl eval scorecard --by model,category --project .`,
 	}
-	cli.ChoicesFlag(cmd, &o.by, "by", []string{"agent", "model", "category"}, "the rows (default agent,model), any of")
+	cli.ChoicesFlag(cmd, &o.by, "by", []string{"agent", "model", "category", "machine"}, "the rows (default agent,model), any of")
 	scopeFlags(cmd, &o.scope)
 	return o.finish(cmd, o.run)
 }
@@ -120,7 +120,7 @@ func estimate(e *deck.Estimate, format func(float64) string) figure {
 // name leads with the model, which is the longest part.
 func (o *scorecardOptions) name(row *deck.ScoreRow) figure {
 	var parts []string
-	for _, part := range [][2]string{{"model", row.Model}, {"agent", row.Agent}, {"category", string(row.Category)}} {
+	for _, part := range [][2]string{{"model", row.Model}, {"agent", row.Agent}, {"category", string(row.Category)}, {"machine", row.Machine}} {
 		if slices.Contains(o.by, part[0]) {
 			parts = append(parts, cmp.Or(part[1], "unknown "+part[0]))
 		}

@@ -100,6 +100,9 @@ func (o *showOptions) printGrounds(e *deck.EpisodeDetail) {
 func (o *showOptions) printFields(e *deck.EpisodeDetail) {
 	o.Out.Field("Episode", screen.Bold.Of(e.ID))
 	o.field("Title", screen.Plain.Of(title(&e.Episode)))
+	if e.Relayed {
+		o.field("Machine", screen.Plain.Of(e.Machine))
+	}
 	o.field("Score", verdict(&e.Episode))
 	o.field("Declined", screen.Plain.Of(e.Declined))
 	o.field("Parked", screen.Yellow.Of(e.Parked))

@@ -7,6 +7,7 @@ import { download } from "../shell/download";
 import { Select } from "../shell/Select";
 import { liveSessions } from "../state/board";
 import { now } from "../state/clock";
+import { hasWorkers } from "../state/machines";
 import { choose, chosen, chosenOf } from "../state/route";
 import { formatCount, formatWhole, plural } from "../text/format";
 import { Words } from "../text/Text";
@@ -21,8 +22,8 @@ import { tokenClasses, UsageTable } from "./UsageTable";
 
 const metrics = ["cost", "tokens"] as const;
 const periods = ["day", "week", "month"] as const;
-const splits = ["model", "agent", "project"] as const;
-const groupings = ["project", "model", "agent", "session", ...periods] as const;
+const splits = ["model", "agent", "project", "machine"] as const;
+const groupings = ["project", "model", "agent", "session", "machine", ...periods] as const;
 
 interface Loaded extends Charted {
   table: UsageReport;
@@ -107,7 +108,7 @@ export function UsageView() {
 }
 
 function Choice({ label, name, values }: { label: string; name: string; values: readonly [string, ...string[]] }) {
-  const options = values.map((value) => [value, value] as const);
+  const options = values.filter((value) => value !== "machine" || hasWorkers.value).map((v) => [v, v] as const);
   return <Select label={label} value={chosenOf(name, values)} options={options} onChange={(to) => choose(name, to)} />;
 }
 

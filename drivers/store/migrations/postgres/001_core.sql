@@ -212,9 +212,11 @@ CREATE TABLE relayed_events (
     session TEXT NOT NULL,
     epoch   BIGINT NOT NULL,
     n       BIGINT NOT NULL,
+    body_at BIGINT,
     data    TEXT NOT NULL,
     PRIMARY KEY (id, machine)
 );
+CREATE INDEX relayed_events_by_body ON relayed_events (body_at, id) WHERE body_at IS NOT NULL;
 CREATE INDEX relayed_events_by_session ON relayed_events (machine, session, n);
 
 CREATE TABLE judge_tallies (
@@ -273,8 +275,10 @@ CREATE TABLE episode_bookmarks (
 CREATE TABLE relayed_requests (
     id      TEXT PRIMARY KEY,
     machine TEXT NOT NULL,
+    body_at BIGINT,
     data    TEXT NOT NULL
 );
+CREATE INDEX relayed_requests_by_body ON relayed_requests (body_at, id) WHERE body_at IS NOT NULL;
 
 -- Where a hub has sent the task of each idempotency key.
 CREATE TABLE placements (
