@@ -6,12 +6,13 @@ import (
 	"deckd/actors/deck"
 )
 
-// keptPatches bounds how far a client can fall behind before it gets a snapshot instead.
-const keptPatches = 4096
+// keptPatches bounds how far a client can fall behind before it gets a snapshot instead. A hub keeps more for a large board,
+// or a client would have fallen that far again by the time it had its snapshot.
+const keptPatches, keptForEachRelayed = 4096, 3
 
 // patchLog is a ring of the newest patches, encoded once for all followers.
 type patchLog struct {
-	first, last int64 // the seq before the run's first patch, and the newest
+	first, last int64 // the seq before the ring's first patch, and the newest
 	ring        [][]byte
 }
 
@@ -21,11 +22,27 @@ func newPatchLog(first int64) patchLog {
 
 func (l *patchLog) add(patch []byte) {
 	l.last++
-	l.ring[l.last%keptPatches] = patch
+	*l.at(l.last) = patch
+}
+
+func (l *patchLog) at(seq int64) *[]byte { return &l.ring[seq%int64(len(l.ring))] }
+
+func (l *patchLog) oldest() int64 { return max(l.first, l.last-int64(len(l.ring))) }
+
+// keep makes room for at least so many patches.
+func (l *patchLog) keep(patches int) {
+	if patches <= len(l.ring) {
+		return
+	}
+	grown := patchLog{first: l.oldest(), last: l.oldest(), ring: make([][]byte, max(patches, 2*len(l.ring)))}
+	for grown.last < l.last {
+		grown.add(*l.at(grown.last + 1))
+	}
+	*l = grown
 }
 
 func (l *patchLog) resumes(since int64) bool {
-	return since >= max(l.first, l.last-keptPatches) && since <= l.last
+	return since >= l.oldest() && since <= l.last
 }
 
 // Follower is one client's place in the stream. It holds no queue, so a slow client costs nothing.
@@ -73,7 +90,7 @@ func (f *Follower) Take(messages [][]byte) [][]byte {
 	if b.log.resumes(since) {
 		defer b.mu.RUnlock()
 		for seq := since + 1; seq <= f.seq; seq++ {
-			messages = append(messages, b.log.ring[seq%keptPatches])
+			messages = append(messages, *b.log.at(seq))
 		}
 		return messages
 	}

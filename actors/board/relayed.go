@@ -73,6 +73,7 @@ func (b *Board) relay(origin Origin, session deck.Session, open, closed []deck.R
 		return
 	}
 	r.add(g)
+	b.log.keep(keptForEachRelayed * len(r.sessions))
 	for _, request := range now.OpenRequests {
 		if r.requests[request.ID] == nil {
 			r.requests[request.ID] = g
