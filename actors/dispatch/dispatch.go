@@ -13,8 +13,8 @@ import (
 	"deckd/actors/deck"
 )
 
-// Patience is how long a machine has to say whether it would take a task.
-const Patience = 3 * time.Second
+// patience is how long a machine has to say whether it would take a task.
+const patience = 3 * time.Second
 
 // Placement is where a task goes.
 type Placement struct {
@@ -90,6 +90,11 @@ func (d *Dispatcher) choose(ctx context.Context, order Order) (Placement, error)
 	counted := maps.Clone(d.settled)
 	d.mu.Unlock()
 
+	if !order.Named { // One that is slow must not hold up the others.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
 	offers, failures := Gather(ctx, order.Machines, order.Ask)
 	var bids []bid
 	var reasons []string
@@ -124,13 +129,8 @@ func (d *Dispatcher) settle(machine string) {
 	d.settled[machine]++
 }
 
-// Gather asks machines all at once, for as long as Patience.
+// Gather asks machines all at once.
 func Gather[T any](ctx context.Context, machines []deck.Machine, ask func(context.Context, deck.Machine) (T, error)) ([]T, []error) {
-	if len(machines) > 1 { // One alone holds nobody up.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, Patience)
-		defer cancel()
-	}
 	replies, failures := make([]T, len(machines)), make([]error, len(machines))
 	var asking sync.WaitGroup
 	for i, m := range machines {

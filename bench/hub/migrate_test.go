@@ -50,16 +50,29 @@ func TestAMigratedHubReadsTheSameAndGoesOn(t *testing.T) {
 	hub.AddTask(deck.NewTask{Title: "Kept", Workspace: deck.InScratch})
 	readings := map[string]string{}
 	for line, holds := range map[string]string{
-		"log --json " + own.ID: "on the hub", "task show 1 --json": "Kept", "usage --json": "output", "eval ls --json": "service",
+		"log --json " + own.ID: "on the hub", "task show 1 --json": "Kept", "usage --json": "output",
 		"history --json brück": "11111111", "history --json 橋梁": "11111111",
 	} {
 		if readings[line] = hub.Deckctl(strings.Fields(line)...); !strings.Contains(readings[line], holds) {
 			t.Fatalf("%s gives %s", line, readings[line])
 		}
 	}
+	// An episode's score moves as its edits are followed, so only what is settled is compared.
+	episodes := func() (settled string) {
+		for _, episode := range lab.Call(hub, ops.ListEpisodes, ops.EpisodeFilter{}) {
+			if strings.Contains(episode.Project, "service") {
+				settled += episode.ID + " " + episode.Title + "\n"
+			}
+		}
+		return settled
+	}
+	hub.Eventually(func() error {
+		return lab.Unless(strings.Count(episodes(), "\n") == 3, "the episodes are %s", episodes())
+	})
+	cut := episodes()
 	hub.WantRefused("deckd is running", "migrate", "--to", database)
 	daemon.Kill()
-	hub.Must(os.RemoveAll(filepath.Join(hub.ClaudeDir, "projects", "app"))) // So that nothing can be read again instead.
+	hub.Must(os.RemoveAll(filepath.Join(hub.ClaudeDir, "projects"))) // So that nothing can be read again instead.
 	worker.Hook(relayed.Prompt("meanwhile"))
 
 	// A table that does not fit fails the copy when most of it is done.
@@ -80,7 +93,7 @@ func TestAMigratedHubReadsTheSameAndGoesOn(t *testing.T) {
 	file := hub.Paths.Database()
 	before := hub.Read(file) + hub.Read(file+"-wal")
 	said := hub.Deckctl("migrate", "--to", database)
-	if t.Log(said); strings.Contains(said, "hush") || !strings.Contains(said, "DECKD_DATABASE_URL") || hub.Read(file)+hub.Read(file+"-wal") != before {
+	if strings.Contains(said, "hush") || !strings.Contains(said, "DECKD_DATABASE_URL") || hub.Read(file)+hub.Read(file+"-wal") != before {
 		t.Errorf("it has changed the SQLite store, or said %q", said)
 	}
 	hub.WantRefused("is not empty", "migrate", "--to", database)
@@ -91,6 +104,9 @@ func TestAMigratedHubReadsTheSameAndGoesOn(t *testing.T) {
 		if got := hub.Deckctl(strings.Fields(line)...); got != want {
 			t.Errorf("%s gives\n%s\nand gave\n%s", line, got, want)
 		}
+	}
+	if got := episodes(); got != cut {
+		t.Errorf("the episodes are\n%sand were\n%s", got, cut)
 	}
 	if sessions, err := client.Call(t.Context(), client.Remote(daemon.URL, token), ops.ListSessions, ops.SessionFilter{All: true}); err != nil || len(sessions) != 2 {
 		t.Errorf("the token reads %+v, %v", sessions, err)

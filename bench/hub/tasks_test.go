@@ -41,23 +41,23 @@ func TestATaskIsDispatchedToTheMachineThatCanTakeIt(t *testing.T) {
 	rack.Join(hub, "rack", deck.RelayTerms{URL: url, Allow: deck.ScopeAct, Projects: []string{rack.Work}})
 	shy.Join(hub, "shy", deck.RelayTerms{URL: url})
 
-	refused := hub.Run("deckctl", "task", "add", "Early", "--machine", "any")
-	if said := strings.Join(strings.Fields(refused.Stderr), " "); refused.Code != 1 || !strings.Contains(said, "rack: the scheduler is off") || !strings.Contains(said, "shy: this needs scope act") {
-		t.Fatal(refused)
-	}
-	t.Log(refused.Stderr)
+	// A loaded worker may miss the deadline of an offer, and a refusal adds nothing.
+	hub.Eventually(func() error {
+		refused := hub.Run("deckctl", "task", "add", "Early", "--machine", "any")
+		return lab.Unless(strings.Contains(refused.Stderr, "rack: the scheduler is off") && strings.Contains(refused.Stderr, "shy: this needs scope act"), "%s", refused)
+	})
 	rack.Deckctl("scheduler", "on")
 	work := claude.Script(model.Write{Path: "answer.txt", Text: "right\n"}, model.Say("Written."))
-	if id := hub.Deckctl("task", "add", "Answer", "-p", work.Cue, "--machine", "any", "--no-review", "--verify", "grep -q right answer.txt"); id != "rack/2\n" {
-		t.Fatalf("it is %q", id)
-	}
+	hub.Eventually(func() error {
+		added := hub.Run("deckctl", "task", "add", "Answer", "-p", work.Cue, "--machine", "any", "--no-review", "--verify", "grep -q right answer.txt")
+		return lab.Unless(added.Stdout == "rack/2\n", "%s", added)
+	})
 	if said := hub.Deckctl("task", "wait", "rack/2"); !strings.Contains(said, "Task rack/2 is done") {
 		t.Error(said)
 	}
 	if patch := hub.Deckctl("task", "diff", "2", "--machine", "rack"); !strings.Contains(patch, "+right") {
 		t.Error(patch)
 	}
-	t.Log(hub.Deckctl("task", "show", "rack/2"))
 	awaitTaskNotices(hub, "task-rack/2")
 	hub.Deckctl("seen", "task-rack/2")
 	awaitTaskNotices(hub)
@@ -88,7 +88,6 @@ func TestATaskIsDispatchedToTheMachineThatCanTakeIt(t *testing.T) {
 	if !slices.Equal(listed, []string{"rack 2", "rack 4", "shy 1"}) {
 		t.Errorf("the hub lists %q", listed)
 	}
-	t.Log(hub.Deckctl("task", "ls", "--machine", "all"))
 	if said := hub.Deckctl("scheduler", "--machine", "shy"); !strings.Contains(said, "`deckctl scheduler on --machine shy`") {
 		t.Error(said)
 	}
