@@ -8,6 +8,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/ops"
 	"deckd/bench/lab"
+	"deckd/bench/model"
 	"deckd/bench/payload"
 )
 
@@ -88,4 +89,35 @@ func TestDeckctlStartsAndAttachesOnAWorkerWithNothingOfItsOwn(t *testing.T) {
 	terminal.Press("C-q")
 	terminal.AwaitScreen("left with 0")
 	terminal.AwaitScreen("Detached.")
+}
+
+func TestDeckctlChatsOnAWorker(t *testing.T) {
+	t.Parallel()
+	hub, worker := lab.New(t), lab.New(t)
+	claude := worker.Claude(lab.CurrentClaude)
+	worker.Repo()
+	url := hub.Deckd().URL
+	worker.Deckd()
+	worker.Hook(payload.NewSession(worker.Work, worker.ClaudeDir).Prompt("so that the folder is offered"))
+	worker.Join(hub, "rack", deck.RelayTerms{URL: url, Allow: deck.ScopeAct})
+	hub.Setenv("HUB_SECRET", "leaked")
+
+	script := claude.Script(model.Shell(`printenv HUB_SECRET > seen.txt; touch made.txt`), model.Say("It is made."))
+	chat := hub.Terminal("deckctl", "chat", "--machine", "rack", "--cwd", worker.Work, script.Cue)
+	request := hub.AwaitRequest()
+	hub.Terminal("deckctl", "top").AwaitScreen("MACHINE")
+	hub.Terminal("deckctl", "watch").AwaitScreen("[rack]")
+	hub.Deckctl("approve", request.ID)
+	chat.AwaitScreen("It is made.")
+	if seen := worker.Read("seen.txt"); seen != "" || !strings.Contains(chat.Scrollback(), "on rack") {
+		t.Errorf("the agent has seen %q, and the chat shows:\n%s", seen, chat.Scrollback())
+	}
+	hub.Deckctl("wait", request.Session, "--state", "idle")
+	wantPrinted(hub, "diff "+request.Session, "made.txt")
+	wantPrinted(hub, "log "+request.Session, "printenv")
+	hub.Deckctl("send", request.Session, claude.Script(model.Say("Heard again.")).Cue)
+	chat.AwaitScreen("Heard again.")
+	if reply := hub.Deckctl("chat", "--resume", request.Session, "-p", claude.Script(model.Say("And again.")).Cue); strings.TrimSpace(reply) != "And again." {
+		t.Errorf("the reply is %q", reply)
+	}
 }

@@ -61,7 +61,6 @@ test("a worker is added, offers what it allows, goes away and is cut off", async
   await relay("answer");
   await armed(request);
   await expect(request.getByRole("button", { name: /Edit command|Always/ })).toHaveCount(0);
-  await look(page, "hub-board");
   await button(request, "Allow").click();
   expect(await decision).toMatchObject({ behavior: "allow" });
 
@@ -87,7 +86,6 @@ test("a deckd is given its hub, and leaves it", async ({ page, daemon, worker: h
   await button(page, "Relay to a hub").click();
   await page.getByLabel("URL").fill(hub.url);
   await page.getByRole("textbox", { name: "Token" }).fill(await tokenOf(hub, "desk"));
-  await look(page, "relay-set");
   await button(page, "Relay").click();
   await expect(page.getByText("Connected as desk")).toBeVisible();
   await button(page, "Stop relaying").click();
@@ -109,13 +107,11 @@ test("a terminal and a task start on a worker, and no command reaches the hub's 
   await expect(page.locator(".session-head")).toContainText("on rack");
   await expect(page.getByText("View only.")).toBeVisible();
   expect(await worker.call("GET", "/v1/sessions")).toMatchObject([{ title: "Far shell" }]);
-  await look(page, "hub-session");
 
   await page.goto(`${daemon.url}/#/tasks?machine=rack`);
   await button(page, "Add a task").click();
   await page.getByLabel("Title").fill("The worker's");
   await page.getByRole("combobox", { name: "Workspace" }).selectOption("scratch");
-  await look(page, "hub-task");
   await button(page, "Add").click();
   await page.getByRole("link", { name: "Open it" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("The worker's");

@@ -286,6 +286,8 @@ export interface Call {
 export interface Cancellation {
   /** A number from 1, as text. */
   id: string;
+  /** Where it lives. Each machine numbers its own. */
+  machine?: string;
   title: string;
   status: TaskStatus;
   /** Empty until it starts. */
@@ -730,6 +732,8 @@ export interface Cron {
 export interface CronRun {
   /** A number from 1, as text. */
   id: string;
+  /** Where it lives. Each machine numbers its own. */
+  machine?: string;
   title: string;
   status: TaskStatus;
   /** Empty until it starts. */
@@ -941,6 +945,9 @@ export interface Episode {
   /** The same at every reading of its session. */
   id: string;
   session: string;
+  machine?: string;
+  /** It is a worker's, and only that machine judges it. */
+  relayed?: boolean;
   category: Category;
   /** From 0 to 1, or null while it is unjudged: your label if it has one, or else the mean of evidence_score and judge_score. */
   score: number | null;
@@ -980,6 +987,9 @@ export interface EpisodeDetail {
   /** The same at every reading of its session. */
   id: string;
   session: string;
+  machine?: string;
+  /** It is a worker's, and only that machine judges it. */
+  relayed?: boolean;
   category: Category;
   /** From 0 to 1, or null while it is unjudged: your label if it has one, or else the mean of evidence_score and judge_score. */
   score: number | null;
@@ -1201,7 +1211,7 @@ export interface Grant {
   label: string;
 }
 
-export type Grouping = "day" | "week" | "month" | "project" | "model" | "agent" | "session";
+export type Grouping = "day" | "week" | "month" | "project" | "model" | "agent" | "session" | "machine";
 
 export interface Hats {
   names: string[];
@@ -1611,6 +1621,8 @@ export interface NewTask {
   prompt?: string;
   /** An absolute path in the repository, which only a worker or a reviewer can leave out for their own; for a portfolio, the folder that holds its repositories. */
   repo?: string;
+  /** Where a machine is named: finds the repository there. Without it, repo is a path there or the repository's name. */
+  identity?: RepoIdentity;
   /** repo by default. */
   workspace?: TaskWorkspace;
   agent?: string;
@@ -2132,10 +2144,19 @@ export interface RelayStatus {
   hub?: string;
   /** At most this many events are yet to be stored there. */
   behind: number;
+  /** The kinds for which the hub has a channel. It tells those in this machine's place. */
+  alerts?: AlertKind[];
   /** The hub, or its certificate, has said no, which only a person can change. */
   refused?: boolean;
   /** Why it is not connected. */
   error?: string;
+}
+
+export interface RepoIdentity {
+  /** Its first. */
+  commit?: string;
+  /** The host and path of its origin, as in github.com/acme/shop. */
+  remote?: string;
 }
 
 export interface Request {
@@ -2392,6 +2413,7 @@ export interface ScoreRow {
   agent?: string;
   model?: string;
   category?: Category;
+  machine?: string;
   /** Declined ones are left out. */
   episodes: number;
   scored: number;
@@ -2729,6 +2751,8 @@ export interface Tagged {
 export interface Task {
   /** A number from 1, as text. */
   id: string;
+  /** Where it lives. Each machine numbers its own. */
+  machine?: string;
   title: string;
   status: TaskStatus;
   /** Empty until it starts. */
@@ -2830,6 +2854,8 @@ export interface TaskCommit {
 export interface TaskDetail {
   /** A number from 1, as text. */
   id: string;
+  /** Where it lives. Each machine numbers its own. */
+  machine?: string;
   title: string;
   status: TaskStatus;
   /** Empty until it starts. */
@@ -2946,6 +2972,17 @@ export interface TaskEvent {
 
 export interface TaskMessage {
   text: string;
+}
+
+export interface TaskOffer {
+  /** Its clone of the repository. */
+  repo?: string;
+  /** Why the task would not start there now. */
+  holding?: string;
+  /** Its tasks that are at work or ready. */
+  busy: number;
+  /** Its scheduler's concurrency. */
+  places: number;
 }
 
 export interface TaskReport {
@@ -3096,7 +3133,7 @@ export interface UsageReport {
 }
 
 export interface UsageRow {
-  /** A day or a week's Monday as YYYY-MM-DD, a month as YYYY-MM, a project's path, a model, an agent or a session's id. */
+  /** A day or a week's Monday as YYYY-MM-DD, a month as YYYY-MM, a project's path, a model, an agent, a session's id or a machine. */
   key: string;
   /** The second key, if one was asked for. */
   split?: string;
@@ -3117,6 +3154,8 @@ export interface UsageRow {
   agent?: string;
   /** Of a session. */
   project?: string;
+  /** Of a worker's session. */
+  machine?: string;
   /** A session's cost by its agent's own running total. It is in no sum. */
   agent_cost_usd?: number;
 }
@@ -3246,6 +3285,8 @@ export interface Operations {
   setUpDream: { params: None; body: DreamSetup; result: Cron };
   /** Tell what finished, failed and waited since some time, and what that cost. */
   digest: { params: { since?: string }; body: undefined; result: AwayDigest };
+  /** Find a task's repository by its identity, path or name, and say whether the task would start at once. Nothing is added. */
+  offerTask: { params: None; body: NewTask; result: TaskOffer };
   /** List episodes, the latest first. */
   listEpisodes: { params: { agent?: string; model?: string; category?: Category; project?: string; since?: string; session?: string; task?: string; band?: Band; before?: string; limit?: number }; body: undefined; result: Episode[] };
   /** Get an episode with its evidence, verdicts and turns. */
@@ -3418,13 +3459,13 @@ export interface Operations {
   escalateTask: { params: { id: string }; body: TaskEscalation; result: TaskDetail };
   /** List the git repositories that deckd knows, as absolute paths. */
   listRepositories: { params: { task?: string }; body: undefined; result: string[] };
-  /** List tasks, oldest first. */
+  /** List tasks, oldest first. On a hub, machine=all lists those of every machine in reach. */
   listTasks: { params: { status?: TaskStatus; ready?: boolean; open?: boolean; needs?: boolean; parent?: string; session?: string; limit?: number }; body: undefined; result: Task[] };
   /** Get a task with its text, verify output, reviews and events. */
   getTask: { params: { id: string }; body: undefined; result: TaskDetail };
   /** Show what a task has changed. */
   diffTask: { params: { id: string; stat?: boolean }; body: undefined; result: TaskDiff };
-  /** Add a task. One that an agent adds waits until a person or the orchestrator accepts it. */
+  /** Add a task. One that an agent adds waits until a person or the orchestrator accepts it. On a hub, machine=any chooses where it runs. */
   addTask: { params: None; body: NewTask; result: TaskDetail };
   /** Change a task, or accept a proposed one. */
   updateTask: { params: { id: string }; body: TaskUpdate; result: TaskDetail };
@@ -3574,6 +3615,7 @@ export const routes = {
   removeCron: { method: "DELETE", path: "/v1/crons/{id}", scope: "act" },
   setUpDream: { method: "PUT", path: "/v1/dream", scope: "act" },
   digest: { method: "GET", path: "/v1/digest", scope: "view" },
+  offerTask: { method: "POST", path: "/v1/task-offers", scope: "act" },
   listEpisodes: { method: "GET", path: "/v1/episodes", scope: "view" },
   getEpisode: { method: "GET", path: "/v1/episodes/{id}", scope: "view" },
   exportEpisodes: { method: "GET", path: "/v1/eval/export", scope: "view" },
