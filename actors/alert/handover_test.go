@@ -35,7 +35,7 @@ func TestAWorkerTellsWhatItsHubHasNotTaken(t *testing.T) {
 	}{
 		"taken":                 {[]error{nil, nil}, nil},
 		"taken on a later link": {[]error{cut, nil}, nil},
-		"cut":                   {[]error{cut}, []string{"6s desktop: app needs you", "6s phone: app needs you"}},
+		"cut":                   {[]error{cut}, []string{"6.05s desktop: app needs you", "6.05s phone: app needs you"}},
 		"not shared":            {[]error{deck.Errorf(deck.Forbidden, "no"), nil}, []string{"5s desktop: app needs you", "5s phone: app needs you"}},
 	} {
 		t.Run(name, func(t *testing.T) {

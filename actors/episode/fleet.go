@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"deckd/actors/deck"
 	"deckd/actors/ledger"
@@ -25,10 +26,15 @@ type Fleet struct {
 	Workers ledger.Workers
 }
 
-// List is Episodes.List for all machines.
+// List is Episodes.List for all machines. Each numbers its tasks itself, so a worker's is named MACHINE/ID.
 func (f Fleet) List(ctx context.Context, filter Filter) ([]deck.Episode, error) {
-	if !f.Workers.Active() {
+	worker, task, ofWorker := strings.Cut(filter.Task, "/")
+	if !f.Workers.Active() || filter.Task != "" && !ofWorker {
 		return f.Episodes.List(ctx, filter)
+	}
+	limit := filter.Limit
+	if ofWorker {
+		filter.Task, filter.Limit = task, 0
 	}
 	err := oneOf("band", filter.Band)
 	if err == nil && filter.Before != "" {
@@ -46,7 +52,9 @@ func (f Fleet) List(ctx context.Context, filter Filter) ([]deck.Episode, error) 
 		if episode.Machine, episode.Relayed = f.Machine, r.Machine != ""; episode.Relayed {
 			episode.Machine = f.Workers.MachineName(r.Machine)
 		}
-		list = append(list, episode)
+		if !ofWorker || episode.Machine == worker && (limit == 0 || len(list) < limit) {
+			list = append(list, episode)
+		}
 	})
 	return list, err
 }

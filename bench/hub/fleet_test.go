@@ -34,11 +34,14 @@ func TestUsageAndVerdictsReachTheHubAndStay(t *testing.T) {
 			if store == "postgres" {
 				hub.Setenv("DECKD_DATABASE_URL", storetest.Postgres(t))
 			}
-			_, err := corpus.WriteWork(worker.ClaudeDir, worker.Work, 12, 1)
+			_, err := corpus.Write(worker.ClaudeDir, 5e5, 2)
+			worker.Must(err)
+			_, err = corpus.WriteWork(worker.ClaudeDir, worker.Work, 12, 1)
 			worker.Must(err)
 			url := hub.Deckd().URL
 			daemon := worker.Deckd()
 			all := lab.Call(worker, ops.ListEpisodes, ops.EpisodeFilter{})
+			all = slices.DeleteFunc(all, func(e deck.Episode) bool { return !strings.Contains(e.Project, "service") })
 			shared := all[0].Project
 			private := all[slices.IndexFunc(all, func(e deck.Episode) bool { return e.Project != shared })]
 			relay := worker.Join(hub, "rack", deck.RelayTerms{URL: url, Projects: []string{shared}})
@@ -60,8 +63,6 @@ func TestUsageAndVerdictsReachTheHubAndStay(t *testing.T) {
 			}
 
 			// A new link, with all projects, forks and subagents, doubles nothing.
-			_, err = corpus.Write(worker.ClaudeDir, 5e5, 2)
-			worker.Must(err)
 			relay.Projects = nil
 			lab.Call(worker, ops.SetRelay, relay)
 			query := ops.UsageQuery{By: deck.ByDay, Split: deck.ByProject}

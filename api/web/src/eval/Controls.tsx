@@ -51,7 +51,7 @@ export function Controls({ episode, onChange }: Props) {
             {note ? "Edit the note" : "Add a note"}
           </button>
         )}
-        {may("judgeEpisode") && (
+        {may("judgeEpisode") && !episode.relayed && (
           <button type="button" aria-disabled={judging.running} onClick={() => judging.run(judge)}>
             {judging.running ? "Judging…" : "Judge now"}
           </button>

@@ -88,7 +88,7 @@ function About({ episode }: { episode: EpisodeDetail }) {
           Model: episode.model,
           Machine: episode.relayed && episode.machine,
           Project: project && <Exact text={project} />,
-          ...(task ? { Task: <a href={taskLink(task)}>#{task}</a> } : {}),
+          ...(task ? { Task: <a href={taskLink(episode.relayed ? `${task}@${episode.machine}` : task)}>#{task}</a> } : {}),
           Work: `${plural(episode.turns, "turn")} and ${plural(episode.calls, "call")} in ${formatSeconds(episode.seconds)}`,
           Cost: cost_usd !== null && formatDollars(cost_usd),
           Started: formatMoment(episode.started_at),

@@ -46,7 +46,7 @@ export function Episodes() {
     ...chosenScope(),
     band: (chosen("band") || undefined) as Band | undefined,
     session: chosen("session") || undefined,
-    task: chosen("task") || undefined,
+    task: chosen("task").replace(/^(\d+)@(.+)$/s, "$2/$1") || undefined,
   };
   const trail = chosen("pages").split(",").filter(Boolean);
   const params = { ...filter, before: trail.at(-1) };
