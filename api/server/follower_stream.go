@@ -62,7 +62,10 @@ func (r *run) followBoth(socket *websocket.Conn, leader *client.Conn, sub subscr
 	go func() {
 		defer close(gone)
 		socket.SetReadLimit(maxClientBytes)
-		for presence := (deck.Presence{}); socket.ReadJSON(&presence) == nil && leader.WriteJSON(presence) == nil; presence = (deck.Presence{}) {
+		for presence := (deck.Presence{}); socket.ReadJSON(&presence) == nil; presence = (deck.Presence{}) {
+			if leader.WriteJSON(presence) != nil {
+				return
+			}
 		}
 	}()
 	go func() {
