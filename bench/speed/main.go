@@ -1,5 +1,5 @@
 // Command speed measures the programs in bin/ against deckd's speed targets, each beside a baseline
-// from the same run. It exits 1 on a miss. It needs Linux, curl, tmux, Chromium, the agents and ccusage from
+// from the same run. It exits 1 on a miss. It needs Linux, curl, tmux, Chromium, PostgreSQL, the agents and ccusage from
 // bench/lab/install-agents and an otherwise quiet machine.
 //
 //	go run ./bench/speed -only load -load 10s
