@@ -83,11 +83,12 @@ func (o *inboxOptions) printJSON(inbox deck.Inbox) error {
 
 func (o *inboxOptions) printNotice(notice deck.Notice, session deck.Session, id string) {
 	kind, next := string(notice.Kind), screen.Cyan.Of("deckctl seen "+id)
-	if session.Unreachable {
+	switch {
+	case session.Unreachable:
 		next = screen.Red.Of(screen.Line(session.Machine) + " is unreachable.")
-	} else if notice.Kind == deck.WaitingNotice {
+	case notice.Kind == deck.WaitingNotice:
 		next = screen.Dim.Of("Only its own terminal can answer this.")
-	} else if notice.Task != "" {
+	case notice.Task != "":
 		id, kind, session = notice.ID, string(notice.Status), cli.TaskAsSession(notice)
 		next = screen.Cyan.Of(cli.TaskCommand(notice) + "   deckctl seen " + screen.Line(cli.ShellWords(id)))
 	}

@@ -29,10 +29,14 @@ func emptyHome(t *testing.T) paths.Paths {
 }
 
 func run(t *testing.T, home paths.Paths, stdout io.Writer, line string) (code int, stderr string) {
+	return runWithin(t, 50*time.Millisecond, home, stdout, line)
+}
+
+func runWithin(t *testing.T, patience time.Duration, home paths.Paths, stdout io.Writer, line string) (code int, stderr string) {
 	var errors strings.Builder
 	env := &cli.Env{
 		In: bufio.NewReader(strings.NewReader("")), Out: screen.New(stdout), Err: screen.New(&errors),
-		Patience: 50 * time.Millisecond, Now: time.Now, Paths: func() (paths.Paths, error) { return home, nil },
+		Patience: patience, Now: time.Now, Paths: func() (paths.Paths, error) { return home, nil },
 	}
 	args := strings.Fields(line)
 	for i := range args {
@@ -79,21 +83,21 @@ var needDeckd = []string{
 
 func TestAMissingOrFrozenDeckdComesWithItsFix(t *testing.T) {
 	home := emptyHome(t)
-	expect := func(fix string) {
+	expect := func(fix string, patience time.Duration) {
 		for _, line := range needDeckd {
 			var stdout strings.Builder
-			if code, stderr := run(t, home, &stdout, line); code != Failed || stdout.Len() > 0 || !strings.Contains(stderr, fix) {
+			if code, stderr := runWithin(t, patience, home, &stdout, line); code != Failed || stdout.Len() > 0 || !strings.Contains(stderr, fix) {
 				t.Errorf("%q: exit %d, %q, %q", line, code, stdout.String(), stderr)
 			}
 		}
 	}
-	expect("deckctl daemon start")
+	expect("deckctl daemon start", time.Minute)
 	neverAccepts, err := net.Listen("unix", home.Socket())
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer neverAccepts.Close()
-	expect("deckctl daemon restart")
+	expect("deckctl daemon restart", 50*time.Millisecond)
 }
 
 func TestHelpLeadsWithTheDailyCommands(t *testing.T) {
