@@ -50,7 +50,7 @@ func (r *run) handOver() {
 		}
 		alert := r.agenda.offer(n)
 		r.deliveries.Go(func() {
-			var err error = errPretence
+			err := errPretence
 			if session, _ := r.Board.Session(n.session); session.Agent != r.Pretend {
 				err = r.Hub.Hand(r.ctx, alert)
 			}
@@ -66,10 +66,12 @@ var errPretence = deck.Errorf(deck.Forbidden, "a simulated session only chimes")
 func (a *agenda) offer(n *need) deck.HandedAlert {
 	t, request := a.tracks[n.session], ""
 	at := t.since
-	if n.kind == deck.AlertNeedsYou {
+	switch n.kind {
+	case deck.AlertNeedsYou:
 		request = t.request
-	} else if n.kind == deck.AlertBudget || n.kind == deck.AlertWatchdog {
+	case deck.AlertBudget, deck.AlertWatchdog:
 		at = n.toldAt
+	default:
 	}
 	a.settle(n)
 	n.stage, a.offered[n] = offered, struct{}{}

@@ -215,7 +215,7 @@ func reconcile[T any](ctx context.Context, source Source[T], keys []string, held
 		}
 		delete(missing, key)
 		text, err := json.Marshal(value)
-		digest := int64(xxhash.Sum64(text) >> 1) //nolint:gosec // The shift makes it fit.
+		digest := int64(xxhash.Sum64(text) >> 1)
 		if err != nil || digests[key] == digest {
 			return err
 		}

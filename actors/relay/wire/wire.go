@@ -29,9 +29,10 @@ const (
 )
 
 const (
-	// Each side writes at least every Heartbeat, and gives the link up after Patience without a line.
+	// Heartbeat is how often each side writes at least.
 	Heartbeat = 5 * time.Second
-	Patience  = 15 * time.Second
+	// Patience is how long each waits for a line before it gives the link up.
+	Patience = 15 * time.Second
 	// MaxLine bounds a message. A worker cuts its batches well below it.
 	MaxLine = 32 << 20
 )

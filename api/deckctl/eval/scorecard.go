@@ -155,7 +155,7 @@ func (o *scorecardOptions) printRows(rows []deck.ScoreRow, total *deck.ScoreRow)
 	if total != nil {
 		add(figure{Styled: screen.Bold.Of("Total")}, total)
 	}
-	header := o.name(&deck.ScoreRow{Model: "MODEL", Agent: "AGENT", Category: "CATEGORY"}).Text
+	header := o.name(&deck.ScoreRow{Model: "MODEL", Agent: "AGENT", Machine: "MACHINE", Category: "CATEGORY"}).Text
 	o.Out.Table([]screen.Column{
 		{Header: header, Min: 12}, {Header: "SCORED", Right: true}, {Header: "QUALITY", Right: true},
 		{Header: "SUCCESS", Right: true, Drop: 1}, {Header: "COST/SUCCESS", Right: true}, {Header: "TIME", Right: true, Drop: 2},
