@@ -213,11 +213,12 @@ func relayedCall(c *fiber.Ctx, op *ops.Spec, grant access.Grant, to *destination
 	path, query := op.Path, url.Values{}
 	for _, param := range op.Params {
 		value := c.Params(param.Name)
-		if param.Name == "id" && to.session != nil {
+		switch {
+		case param.Name == "id" && to.session != nil:
 			value = to.session.Origin.ID
-		} else if param.Name == "id" && to.episode != "" {
+		case param.Name == "id" && to.episode != "":
 			value = url.PathEscape(to.episode)
-		} else if param.Name == "upload" {
+		case param.Name == "upload":
 			value, _ = uploadOf(c)
 			value = url.PathEscape(value)
 		}

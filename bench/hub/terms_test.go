@@ -58,7 +58,7 @@ func TestAWorkerRefusesWhateverItsTermsDoNotName(t *testing.T) {
 		}
 		for _, name := range names {
 			status, reply := hub.call(op.Method, pathParameter.ReplaceAllString(op.Path, name), "{}", time.Hour)
-			narrowed := op.Hub && op.Method == "GET" && !strings.Contains(op.Path, "{")
+			narrowed := op.Hub && op.Method == http.MethodGet && !strings.Contains(op.Path, "{")
 			if status < 400 && !narrowed || strings.Contains(reply, private) || strings.Contains(reply, "merger") || strings.Contains(reply, hidden.ID) && op != ops.SendUpload.Spec {
 				t.Errorf("%s of %s got %d %s", op.Name, name, status, reply)
 			}
@@ -98,7 +98,7 @@ func TestAHubSeesNothingFromBelowItsWorker(t *testing.T) {
 	below.serve(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s has reached the machine below", r.URL) })
 	hub := handMadeHub(t, middle, deck.RelayTerms{Allow: deck.ScopeAct})
 	for _, op := range ops.All() {
-		if !strings.Contains(op.Path, "{id}") && op.Method == "GET" {
+		if !strings.Contains(op.Path, "{id}") && op.Method == http.MethodGet {
 			if _, reply := hub.call(op.Method, op.Path+"?all=true", "", time.Hour); strings.Contains(reply, "deep-") {
 				t.Errorf("%s shows %s", op.Name, reply)
 			}
