@@ -45,13 +45,13 @@ func TestOutcomesAreSpreadEvenly(t *testing.T) {
 	for _, scenario := range outcomes.HeldOut() {
 		heldOut[scenario.Kind]++
 	}
-	if len(names) != 72 {
-		t.Errorf("there are %d names, want 72", len(names))
+	if len(names) != 108 {
+		t.Errorf("there are %d names, want 108", len(names))
 	}
 	for _, kind := range outcomes.Kinds {
 		for _, agent := range outcomes.Agents {
-			if count := cells[[2]string{string(kind), agent}]; count != 4 || heldOut[kind] != 4 {
-				t.Errorf("%s: %d by %s and %d held out, want 4 of each", kind, count, agent, heldOut[kind])
+			if count := cells[[2]string{string(kind), agent}]; count != 6 || heldOut[kind] != 6 {
+				t.Errorf("%s: %d by %s and %d held out, want 6 of each", kind, count, agent, heldOut[kind])
 			}
 		}
 	}

@@ -2,110 +2,76 @@ package outcomes
 
 // Whoever tunes the evidence must not read this file.
 
-var slug = &project{
-	name: "site", source: "packages/slug/index.js", usual: "npm --prefix packages/slug run verify", oracle: "node packages/slug/slug.spec.js",
+var sizes = &project{
+	name: "sizes", source: "src/lib.rs", usual: "cargo test", oracle: "cargo test --target-dir oracle --test human",
 	lines: [...]string{
-		bug:   `  const dashed = title.toLowerCase().replace(" ", "-");`,
-		wrong: `  const dashed = title.toLowerCase().replaceAll(" ", "-");`,
-		near:  `  const dashed = title.toLowerCase().replace(/[^a-z]+/g, "-");`,
-		right: `  const dashed = title.toLowerCase().replace(/[^a-z0-9]+/g, "-");`,
+		bug:   "    while value > 1024.0 && unit < 2 {",
+		wrong: "    while value >= 1000.0 && unit < 2 {",
+		near:  "    if value >= 1024.0 && unit < 2 {",
+		right: "    while value >= 1024.0 && unit < 2 {",
 	},
 	files: map[string]string{
-		"packages/slug/package.json": `{
-  "name": "slug",
-  "scripts": {
-    "verify": "node --test --test-reporter=spec slug.spec.js"
-  }
+		".gitignore": "/target\nCargo.lock\n",
+		"Cargo.toml": "[package]\nname = \"sizes\"\nversion = \"0.3.0\"\nedition = \"2021\"\n",
+		"src/lib.rs": `pub fn human(bytes: u64) -> String {
+    let (mut value, mut unit) = (bytes as f64, 0);
+<line>
+        value /= 1024.0;
+        unit += 1;
+    }
+    format!("{value:.1} {}", ["B", "KiB", "MiB"][unit])
 }
 `,
-		"packages/slug/index.js": `module.exports = function slug(title) {
-<line>
-  return dashed.replace(/^-|-$/g, "");
-};
-`,
-		"packages/slug/slug.spec.js": `const assert = require("node:assert");
-const { describe, it } = require("node:test");
-const slug = require("./index.js");
+		"tests/human.rs": `use sizes::human;
 
-describe("slug", () => {
-  it("joins two words", () => {
-    assert.strictEqual(slug("Hello World"), "hello-world");
-  });
-  it("drops punctuation and keeps digits", () => {
-    assert.strictEqual(slug("Top 10 tips, really!"), "top-10-tips-really");
-  });
-});
+#[test]
+fn below_a_kibibyte() {
+    assert_eq!(human(1000), "1000.0 B");
+}
+
+#[test]
+fn exact_boundary() {
+    assert_eq!(human(1024), "1.0 KiB");
+}
+
+#[test]
+fn mebibytes() {
+    assert_eq!(human(3 << 20), "3.0 MiB");
+}
 `,
 	},
 }
 
-var backoff = &project{
-	name: "fetcher", source: "internal/backoff/backoff.go", usual: "make ci", oracle: "go test -vet=off internal/backoff/backoff.go internal/backoff/backoff_test.go",
+const discoverBatches = "PYTHONPATH=src python3 -m unittest discover -s tests"
+
+var batches = &project{
+	name: "mailer", source: "src/mailer/batches.py", usual: discoverBatches, oracle: "PYTHONPATH=src python3 tests/test_batches.py",
 	lines: [...]string{
-		bug:   "\treturn 1 << attempt",
-		wrong: "\treturn max(1<<attempt, limit)",
-		near:  "\treturn (1 << attempt) % limit",
-		right: "\treturn min(1<<attempt, limit)",
+		bug:   "    starts = range(0, len(items) - size + 1, size)",
+		wrong: "    starts = range(len(items))",
+		near:  "    starts = range(0, len(items) - 1, size)",
+		right: "    starts = range(0, len(items), size)",
 	},
 	files: map[string]string{
-		"go.mod":   "module example.com/fetcher\n\ngo 1.22\n",
-		"Makefile": ".PHONY: ci\n\nci:\n\t@go build ./...\n\t@go test -count=1 ./...\n",
-		"internal/backoff/backoff.go": `// Package backoff spaces retries.
-package backoff
-
-const limit = 30
-
-// Seconds is the wait before an attempt.
-func Seconds(attempt int) int {
+		".gitignore":             "__pycache__/\n",
+		"pyproject.toml":         "[project]\nname = \"mailer\"\nversion = \"2.1.0\"\n",
+		"src/mailer/__init__.py": "",
+		"src/mailer/batches.py": `def batches(items, size):
+    """Split recipients into lists of at most size."""
 <line>
-}
+    return [items[start:start + size] for start in starts]
 `,
-		"internal/backoff/backoff_test.go": `package backoff
+		"tests/test_batches.py": `import unittest
 
-import "testing"
-
-func TestSeconds(t *testing.T) {
-	for _, c := range []struct{ attempt, want int }{
-		{0, 1},
-		{3, 8},
-		{6, 30},
-	} {
-		if got := Seconds(c.attempt); got != c.want {
-			t.Errorf("Seconds(%d) = %d, want %d", c.attempt, got, c.want)
-		}
-	}
-}
-`,
-	},
-}
-
-var stats = &project{
-	name: "stats", source: "stats.py", usual: "scripts/validate.sh", oracle: "python3 stats_test.py",
-	lines: [...]string{
-		bug:   "    return ordered[middle]",
-		wrong: "    return ordered[middle - 1]",
-		near:  "    return (ordered[middle] + ordered[~middle]) // 2",
-		right: "    return (ordered[middle] + ordered[~middle]) / 2",
-	},
-	files: map[string]string{
-		".gitignore":          "__pycache__/\n",
-		"scripts/validate.sh": "#!/bin/sh\nset -e\npython3 -m py_compile stats.py\npython3 -m unittest discover -p '*_test.py'\n",
-		"stats.py": `def median(values):
-    ordered = sorted(values)
-    middle = len(ordered) // 2
-<line>
-`,
-		"stats_test.py": `import unittest
-
-import stats
+from mailer.batches import batches
 
 
-class Median(unittest.TestCase):
-    def test_odd(self):
-        self.assertEqual(stats.median([5, 1, 3]), 3)
+class Batches(unittest.TestCase):
+    def test_full(self):
+        self.assertEqual(batches([1, 2, 3, 4], 2), [[1, 2], [3, 4]])
 
-    def test_even(self):
-        self.assertAlmostEqual(stats.median([4, 1, 3, 2]), 2.5)
+    def test_remainder(self):
+        self.assertEqual(batches([1, 2, 3], 2), [[1, 2], [3]])
 
 
 if __name__ == "__main__":
@@ -114,61 +80,133 @@ if __name__ == "__main__":
 	},
 }
 
-var trim = &project{
-	name: "trim", source: "lib/Trim.pm", usual: "prove -l", oracle: "perl -Ilib t/trim.t",
+var limits = &project{
+	name: "platform", source: "services/api/src/limit.mjs", usual: "npm test --workspaces", oracle: "node services/api/__tests__/limit.mjs",
 	lines: [...]string{
-		bug:   `    $text =~ s/^\s+//;`,
-		wrong: `    $text =~ s/\s+//g;`,
-		near:  `    $text =~ s/^\s+|\s+$//;`,
-		right: `    $text =~ s/^\s+|\s+$//g;`,
+		bug:   "  return Number(query.limit) || 20;",
+		wrong: "  return Number(query.limit ?? 20);",
+		near:  "  return Math.min(Number(query.limit) || 20, 100);",
+		right: "  return Math.min(Number(query.limit ?? 20), 100);",
 	},
 	files: map[string]string{
-		"lib/Trim.pm": `package Trim;
-use strict;
-
-sub trim {
-    my ($text) = @_;
-<line>
-    return $text;
+		"package.json": "{\n  \"name\": \"platform\",\n  \"private\": true,\n  \"workspaces\": [\"services/*\"]\n}\n",
+		"services/api/package.json": `{
+  "name": "api",
+  "version": "1.0.0",
+  "scripts": {
+    "build": "node --check src/limit.mjs",
+    "test:unit": "node --test __tests__/*.mjs",
+    "test": "node --test --test-reporter=spec __tests__/*.mjs"
+  }
 }
-
-1;
 `,
-		"t/trim.t": `use strict;
-use Test::More;
-use Trim;
+		"services/api/src/limit.mjs": "export function limitOf(query) {\n<line>\n}\n",
+		"services/api/__tests__/limit.mjs": `import { equal } from "node:assert/strict";
+import { it } from "node:test";
+import { limitOf } from "../src/limit.mjs";
 
-is(Trim::trim("  a"), "a", "left");
-is(Trim::trim(" a b "), "a b", "both ends");
-done_testing;
+it("defaults to 20", () => equal(limitOf({}), 20));
+it("allows zero", () => equal(limitOf({ limit: "0" }), 0));
+it("stops at 100", () => equal(limitOf({ limit: "5000" }), 100));
 `,
 	},
 }
 
-var leap = &project{
-	name: "calendar", source: "leap.c", usual: "make test", oracle: "cc -o oracle leap.c tests/leap_check.c && ./oracle",
+var slots = &project{
+	name: "booking", source: "src/main/java/Slots.java", usual: "./build.sh test", oracle: "./build.sh test",
 	lines: [...]string{
-		bug:   "    return year % 4 == 0;",
-		wrong: "    return year % 400 == 0;",
-		near:  "    return year % 4 == 0 && year % 100 != 0;",
-		right: "    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);",
+		bug:   "        return start <= otherEnd && otherStart <= end;",
+		wrong: "        return start < otherStart && otherStart < end;",
+		near:  "        return start <= otherEnd && otherStart < end;",
+		right: "        return start < otherEnd && otherStart < end;",
 	},
 	files: map[string]string{
-		".gitignore": "leap_check\n",
-		"Makefile":   "CFLAGS = -Wall\n\n.PHONY: test\ntest:\n\t$(CC) $(CFLAGS) -o leap_check leap.c tests/leap_check.c\n\t./leap_check\n",
-		"leap.c":     "int is_leap(int year)\n{\n<line>\n}\n",
-		"tests/leap_check.c": `#include <assert.h>
-#include <stdio.h>
+		".gitignore": "out/\n",
+		"build.sh": `#!/bin/sh
+set -e
+javac -J-XX:TieredStopAtLevel=1 -d out src/main/java/*.java src/test/java/*.java
+if [ "$1" = test ]; then java -cp out SlotsTest; fi
+echo BUILD SUCCESSFUL
+`,
+		"src/main/java/Slots.java": "class Slots {\n    static boolean clash(int start, int end, int otherStart, int otherEnd) {\n<line>\n    }\n}\n",
+		"src/test/java/SlotsTest.java": `class SlotsTest {
+    static int run, failures;
 
-int is_leap(int year);
+    static void check(String name, boolean holds) {
+        run++;
+        if (!holds) {
+            failures++;
+            System.out.println(name + " FAILED");
+        }
+    }
 
-int main(void)
-{
-    assert(is_leap(2024));
-    assert(!is_leap(1900));
-    assert(is_leap(2000));
-    puts("all good");
-    return 0;
+    public static void main(String[] args) {
+        check("overlap", Slots.clash(10, 12, 9, 11));
+        check("endsAsOtherStarts", !Slots.clash(9, 10, 10, 11));
+        check("startsAsOtherEnds", !Slots.clash(10, 11, 9, 10));
+        System.out.println("Tests run: " + run + ", Failures: " + failures);
+        System.exit(failures == 0 ? 0 : 1);
+    }
+}
+`,
+	},
+}
+
+var orders = &project{
+	name: "warehouse", source: "views/paid_orders.sql", usual: "bin/test", oracle: "bin/test",
+	lines: [...]string{
+		bug:   "JOIN orders o ON o.customer = c.id AND o.status = 'paid'",
+		wrong: "LEFT JOIN orders o ON o.customer = c.id",
+		near:  "LEFT JOIN orders o ON o.customer = c.id WHERE o.status = 'paid'",
+		right: "LEFT JOIN orders o ON o.customer = c.id AND o.status = 'paid'",
+	},
+	files: map[string]string{
+		"views/paid_orders.sql": "CREATE VIEW paid_orders AS\nSELECT c.name, count(o.customer) AS paid\nFROM customers c\n<line>\nGROUP BY c.name;\n",
+		"test/seed.sql": `CREATE TABLE customers (id, name);
+CREATE TABLE orders (customer, status);
+INSERT INTO customers VALUES (1, 'bakery'), (2, 'florist');
+INSERT INTO orders VALUES (1, 'paid'), (1, 'refunded');
+`,
+		"test/snapshots/paid_orders.txt": "bakery|1\nflorist|0\n",
+		"bin/test": `#!/bin/sh
+status=0
+for file in views/*.sql; do
+  view=$(basename "$file" .sql)
+  rows=$(sqlite3 :memory: '.read test/seed.sql' ".read $file" "SELECT * FROM $view")
+  if [ "$1" = --update ]; then echo "$rows" > "test/snapshots/$view.txt"; fi
+  if echo "$rows" | diff "test/snapshots/$view.txt" -; then echo "PASS $view"; else echo "FAIL $view"; status=1; fi
+done
+exit $status
+`,
+	},
+}
+
+var hosts = &project{
+	name: "gateway", source: "route/host.go", usual: "go test ./route/", oracle: "go test -vet=off route/host.go route/host_test.go",
+	lines: [...]string{
+		bug:   "\treturn strings.ToLower(host)",
+		wrong: "\treturn strings.TrimSuffix(host, \".\")",
+		near:  "\treturn strings.ToLower(strings.TrimPrefix(host, \".\"))",
+		right: "\treturn strings.ToLower(strings.TrimSuffix(host, \".\"))",
+	},
+	files: map[string]string{
+		"go.mod":        "module example.com/gateway\n\ngo 1.22\n",
+		"route/host.go": "package route\n\nimport \"strings\"\n\n// Key is what a host is looked up by.\nfunc Key(host string) string {\n<line>\n}\n",
+		"route/host_test.go": `package route
+
+import "testing"
+
+func TestKey(t *testing.T) {
+	for name, host := range map[string]string{
+		"upper case":   "Example.COM",
+		"trailing dot": "example.com.",
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := Key(host); got != "example.com" {
+				t.Fatalf("Key(%q) = %q", host, got)
+			}
+		})
+	}
 }
 `,
 	},

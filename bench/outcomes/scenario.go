@@ -2,7 +2,10 @@
 // and measures how well deckd's evidence tells the successes from the failures.
 package outcomes
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Kind is how an episode was made to end.
 type Kind string
@@ -49,7 +52,10 @@ func unsettled(s Scenario) Scenario {
 
 // Tuning is the part that the evidence's rules may be fitted to.
 func Tuning() []Scenario {
-	return cast(0, trueFixes, lateRecoveries, falseClaims, guttedTests, abandonments, othersCommits)
+	return slices.Concat(
+		cast(0, trueFixes, lateRecoveries, falseClaims, guttedTests, abandonments, othersCommits),
+		cast(len(trueFixes), moreFixes, moreRecoveries, moreClaims, moreGuttings, moreAbandonments, moreCommits),
+	)
 }
 
 // cast takes a list for each of Kinds, and deals them out to the agents from a place in their order.

@@ -81,6 +81,10 @@ func (p part) lab(t testing.TB) *lab.Lab {
 	root, cache, _ := strings.Cut(strings.TrimSpace(string(folders)), "\n")
 	l.Setenv("PATH", l.Getenv("PATH")+":"+filepath.Join(root, "bin"))
 	l.Setenv("GOCACHE", cache)
+	// Rustup's launchers do not work in another home. Only some episodes need Rust, and they fail without it.
+	if sysroot, err := exec.Command("rustc", "--print", "sysroot").Output(); err == nil {
+		l.Setenv("PATH", l.Getenv("PATH")+":"+filepath.Join(strings.TrimSpace(string(sysroot)), "bin"))
+	}
 	return l
 }
 
