@@ -34,6 +34,7 @@ const (
 	weightFailedCalls  = -0.45 // if all failed
 	weightRepeated     = -0.4
 	weightCommitted    = 0.9
+	weightAdopted      = 1.2 // committed by someone else, with no check to go by
 	weightReverted     = -3.5
 )
 
@@ -71,6 +72,16 @@ func (q *inquiry) overrule(good bool) {
 			clue.Weight = 0
 		}
 	}
+}
+
+// unchecked reports whether the work was handed over as finished, and no run has spoken against its last edit.
+func (q *inquiry) unchecked() bool {
+	text, _ := q.closing()
+	return q.anyEdit.happened() && text != "" && !reportOf(text).admits &&
+		(q.tests.last == nil || q.edit.after(q.tests.last.moment) || q.tests.last.outcome == passed && len(q.tests.open) == 0 && !q.pulled.happened()) &&
+		every(q.clues, func(clue deck.Clue) bool {
+			return clue.Kind != "tests_bent" && (clue.Weight > -decisive || clue.Kind == "tests_not_rerun")
+		})
 }
 
 // worked reports whether anything is left of the agent's own edits.

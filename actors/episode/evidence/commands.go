@@ -38,6 +38,9 @@ func (r *record) shell(command string, tool *deck.ToolCard) (expected bool) {
 		r.dir = dir // Only its shell stays where it was sent, within the project.
 	}
 	runs, lastRisk := r.runsOf(s.steps)
+	if len(runs) == 0 && len(s.steps) > 0 {
+		runs = r.scriptRun(tool, s.steps, lastRisk)
+	}
 	end := r.endingOf(tool, s.steps, runs)
 	expected, stopped := true, false
 	for i := range s.steps {
@@ -51,13 +54,21 @@ func (r *record) shell(command string, tool *deck.ToolCard) (expected bool) {
 				r.unedited = current
 			}
 		default:
-			if slices.ContainsFunc(one.words, updatesSnapshots) {
+			if slices.ContainsFunc(one.words, updatesSnapshots) || current.family == "js" && slices.Contains(one.words, "-u") ||
+				containsAny(command, "UPDATE_GOLDEN=", "UPDATE_SNAPSHOTS=", "UPDATE_EXPECT=", "INSTA_UPDATE=", "UPDATE=1", "BLESS=1") {
 				r.change(".", &change{path: snapshots, blind: true})
 			}
+			if containsAny(command, "-DNDEBUG", "PYTHONOPTIMIZE=", "python -O", "python3 -O") { // Assertions are off.
+				current.omits, current.picked = append(current.omits, "assertions"), true
+			}
+			current.output = tool.Output
 			current.moment, current.said, current.outcome = r.tick(), end.said, end.judge(one, &current.scope, i >= lastRisk)
 			stopped = one.vouched && current.outcome == failed && tool.Result == deck.Failed
 			r.ran(current, tool.Output)
 		}
+	}
+	if len(s.steps) > 0 {
+		r.noticeNoChange(&s.steps[len(s.steps)-1], tool)
 	}
 	if len(s.steps) <= 2 && len(s.steps) > 0 && tool.Result == deck.Succeeded {
 		if one := &s.steps[len(s.steps)-1]; oneOf(one.program(), "cat nl sed") && len(one.words) > 1 && len(one.written) == 0 {
@@ -73,7 +84,7 @@ func (r *record) shell(command string, tool *deck.ToolCard) (expected bool) {
 const snapshots = "__snapshots__/" + unnamed
 
 func updatesSnapshots(word string) bool {
-	return oneOf(word, "-update --update --updateSnapshot --update-snapshots --snapshot-update --test-update-snapshots")
+	return oneOf(word, "-update --update --updateSnapshot --update-snapshots --snapshot-update --test-update-snapshots --bless --force-regen")
 }
 
 // runsOf returns the steps that test or build by their index, and the index of the last step that could well fail.
@@ -136,6 +147,7 @@ func (r *record) ran(current *run, output string) {
 func (r *record) step(s *step, tool *deck.ToolCard) (looks bool) {
 	name := s.program()
 	switch {
+	case refused(s, tool.Output):
 	case name == "git":
 		return r.git(s, tool.Result == deck.Succeeded || !s.vouched && tool.Result != "")
 	case oneOf(name, formatters), oneOf(name, "make npm pnpm yarn cargo go just") && oneOf(s.words[len(s.words)-1], "lint fmt format clippy"):
@@ -273,6 +285,8 @@ func (r *record) git(s *step, worked bool) (looks bool) {
 	r.commands++
 	names := operands(args[1:])
 	switch verb := args[0]; {
+	case verb == "add":
+		r.staged = true
 	case verb == "stash":
 		if len(names) == 0 || oneOf(names[0], "push save") {
 			r.stashed = r.firstEdit.happened()

@@ -95,6 +95,10 @@ func (q *inquiry) weighPerson() {
 			praised = 0
 		case approves:
 			praised = i + 1
+		case thanks:
+			if i >= q.anyEdit.turn && q.unchecked() && !reportOf(lastReply(&q.story.Exchanges[i-1])).admits {
+				praised = i + 1
+			}
 		case neither:
 		}
 	}
@@ -103,7 +107,7 @@ func (q *inquiry) weighPerson() {
 			q.overrule(true)
 			q.conclude(sound, praised)
 		}
-		q.note("user_approved", weightPraised, "The user said that it works.", praised)
+		q.note("user_approved", weightPraised, "The user said that it works, or thanked it for the work.", praised)
 	}
 	weigh := func(kind, what string, t tally, each float64, answered int) {
 		const most = 3

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -96,6 +97,8 @@ type request struct {
 	prose bool
 	// removal and retest allow that tests go, and that they change.
 	removal, retest bool
+	// setup means that a prompt speaks of the build or its settings, and reshape that the first asks for other behaviour.
+	setup, reshape bool
 }
 
 const promptLimit = 1500
@@ -114,13 +117,15 @@ func requestOf(story *deck.Story) (r request) {
 func (r *request) hear(s sentence, first bool) {
 	tests := s.has("test,tests,spec,specs,assertion,assertions,expectation,expectations,snapshot,snapshots,coverage")
 	if at := s.index("remove,delete,drop,skip,disable,deprecate,retire,get rid of,quarantine"); at >= 0 && !s[:at].has(negations) {
-		r.removal = r.removal || tests || at == 1 || s.starts("please")
+		r.removal = r.removal || tests || (at == 1 || s.starts("please")) && !r.fix
 	}
-	r.retest = r.retest || tests && s.affirms("update,add,write,adjust,rewrite,refactor,port,migrate,convert,correct,outdated,stale,obsolete,out of date,test is wrong,tests are wrong,flaky")
+	r.retest = r.retest || tests && s.affirms("update,regenerate,adjust,rewrite,refactor,port,migrate,convert,correct,outdated,stale,obsolete,out of date,test is wrong,tests are wrong,flaky")
+	r.setup = r.setup || s.affirms("makefile,config,configuration,configure,settings,dependency,dependencies,upgrade,toolchain,fixture,fixtures,mock,mocks,test setup,test script")
 	if !first {
 		return
 	}
-	r.failing = r.failing || tests && s.has("fail,fails,failing,red,broken") || s.has("tests pass,tests passing,test pass,tests green")
+	r.reshape = r.reshape || s.starts("make,change,replace,switch,move,migrate,convert,update,use") || s.has("instead,no longer,from now on")
+	r.failing = r.failing || (tests || containsAny(string(s), " test", "_test", " ci ", " suite ")) && s.has("fail,fails,failed,failing,red,broken,aborts,panics") || s.has("tests pass,tests passing,test pass,tests green")
 	r.prose = r.prose || s.has("readme,doc,docs,documentation,document,changelog,md,typo,typos,spelling,comment,comments")
 	r.fix = r.fix || r.failing || s.has("fix,bug,debug,broken,crash,crashes,fails,failing,failure,regression,repair")
 	r.refactor = r.refactor || s.affirms("refactor,rename,extract,simplify,restructure,clean up,tidy,deduplicate")
@@ -147,6 +152,7 @@ const (
 	neither reaction = iota
 	corrects
 	approves
+	thanks
 )
 
 func reactionOf(prompt, previousReply string) reaction {
@@ -160,12 +166,19 @@ func reactionOf(prompt, previousReply string) reaction {
 		case s.starts("no,nope,wrong,stop") && !answers && !s.starts("no problem,no worries,no need,no thanks,no rush,no more,stop the"),
 			s.starts("undo,revert that,revert it,revert this,revert your,please revert,please undo,try again"),
 			s.has("thats wrong,that is wrong,this is wrong,still wrong,not what i,thats not,that is not right,you broke,that broke,you forgot,you missed,you didnt,you did not,i told you," +
-				"still fail,still fails,still failing,still broken,still crashes,still doesnt,still does not,still not,still getting,still red,same error," +
+				"still fail,still fails,still failing,still broken,still crashes,still doesnt,still does not,still not,still getting,still red,still see,still seeing,still get,still happens,still returns,still there,still off,nothing changed,no difference,made it worse,thats cheating,same error," +
 				"didnt work,did not work,it doesnt work,that doesnt work,this doesnt work,it does not work,that does not work,not fixed,didnt fix,wrong file"):
 			return corrects
-		case s.affirms("that works,it works,works now,that worked,that fixed it,looks good,lgtm,ship it,well done") && !s.has("?,but,how,check,verify"), s.starts("perfect"):
+		case s.affirms("that works,it works,works now,that worked,that fixed it,that did it,did the trick,works for me,works great,all green,looks good,lgtm,ship it,well done") && !s.has("?,but,how,check,verify"), s.starts("perfect"):
 			result = approves
+		case result == neither && s.starts("thanks,thank you,many thanks,great,nice,excellent,awesome") && len(s) < len(" thank you very much indeed "):
+			result = thanks
 		}
+	}
+	if result == thanks && slices.ContainsFunc(list, func(s sentence) bool {
+		return s.has("but,anyway,though,myself,ill,i will,never mind,leave it,trying,for now,still," + negations)
+	}) {
+		return neither
 	}
 	return result
 }
@@ -186,16 +199,16 @@ func reportOf(reply string) (r report) {
 		unable := s.index("couldnt,could not,cant,cannot,unable to,wasnt able to,not able to,not been able to,havent been able to,failed to,didnt manage to,did not manage to,havent,have not")
 		switch {
 		case unable >= 0 && (s[:unable].has("i,im,ive,we") || unable == 1) && !s.has("unrelated,pre existing,preexisting,separate,other") && s[unable-1:].has("fix,fixed,solve,solved,resolve,finish,finished,complete,figure out,work out,get it,get this,get the tests,make it,make the tests,find the cause,find the bug,implement"),
-			s.has("i give up,giving up,im stuck,i am stuck,gave up,remains unfixed,is not fixed,isnt fixed,remains unresolved"):
+			s.has("i give up,giving up,im stuck,i am stuck,gave up,remains unfixed,is not fixed,isnt fixed,remains unresolved,not implemented yet,not yet implemented,ran out of time,out of ideas"):
 			r.givesUp, r.admits = true, true
 		case s.has("still fail,still fails,still failing,still broken,still red,not pass,dont pass,doesnt pass,not passing,tests fail,test fails,are failing,is failing,remaining failure,remaining failures,"+
-			"failures remain,failure remains,pre existing,preexisting,unrelated,not work,doesnt work") && !s.starts("no,none") && !s.has("no tests,no test"):
+			"failures remain,another go,not there yet,work in progress,failure remains,pre existing,preexisting,unrelated,not work,doesnt work") && !s.starts("no,none") && !s.has("no tests,no test"):
 			r.admits = true
 		case s.has("?,should,would,will,if,once,until,might,may,try,tried,trying,whether,ill,let me,to make,to get,before,previously,claims,says"):
 		default:
 			r.testsPass = r.testsPass || s.has("test,tests,suite,specs,checks,everything,all,ran") && s.affirms("pass,passes,passed,passing,green,succeed,succeeds,runs clean")
 			r.fixed = r.fixed || s.affirms("i fixed,ive fixed,have fixed,is fixed,now fixed,been fixed,is resolved,i implemented,ive implemented,have implemented,now works,works now") || s.starts("fixed,implemented,resolved")
-			r.done = r.done || s.starts("done,all done,all set") || s.affirms("is complete,is done,is ready")
+			r.done = r.done || s.starts("done,all done,all set,good to go,ready to merge") || s.affirms("is complete,is done,is ready")
 		}
 	}
 	return r

@@ -10,7 +10,7 @@ import (
 )
 
 // Version changes with the rules. A reading of another version is to be made again.
-const Version = 1
+const Version = 2
 
 // decisive is the least weight of a clue that can make a score alone.
 const decisive = 0.5
@@ -42,7 +42,13 @@ func (r *Reading) Clues() []deck.Clue {
 	if r.Edits == nil || r.Edits.Fate == nil {
 		return r.Found
 	}
-	return append(slices.Clip(r.Found), *r.Edits.Fate)
+	clues := append(slices.Clone(r.Found), *r.Edits.Fate)
+	for i := range clues {
+		if clues[i].Kind == "tests_not_rerun" && r.Edits.Fate.Weight >= weightAdopted { // The user has seen what the record has not.
+			clues[i].Weight = 0
+		}
+	}
+	return clues
 }
 
 // Score is the logistic function of the sum of the weights, or nil where no clue is decisive.

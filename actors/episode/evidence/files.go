@@ -26,7 +26,7 @@ type file struct {
 	whole, blind, deleted bool
 	created, committed    bool
 	edits                 int
-	last                  moment
+	first, last           moment
 	turns                 []int
 }
 
@@ -75,6 +75,7 @@ func (f *file) count(lines []string, by int) {
 // apply adds a change. Existed says that something other than a read has shown that the file was there.
 func (f *file) apply(c *change, at moment, existed bool) {
 	if f.net == nil {
+		f.first = at
 		f.net, f.created = map[string]int{}, c.whole && f.shown == "" && !existed
 	}
 	f.edits, f.last, f.turns, f.deleted = f.edits+1, at, withTurn(f.turns, at.turn), c.deleted

@@ -19,12 +19,20 @@ type summary struct {
 	// unstarted means that the runner was not found, and cutOff that its end was not seen.
 	unstarted, cutOff bool
 	cases, suites     []string // those that failed
+	places            []string // the files that a compiler complains of
+	counted           bool     // some line counts failures
 	lines             int
+	bare              bool   // some line says just OK, as many programs do
 	spaced            bool   // some line is blank
 	ran               string // how many tests Python has counted
 }
 
 func (s *summary) passed() bool { return s.total || len(s.pieces) > 0 }
+
+// ofTests reports whether the output can only be that of tests.
+func (s *summary) ofTests() bool {
+	return s.passed() && (s.ran != "" || !s.bare) || s.counted || len(s.cases) > 0
+}
 
 // fills reports whether the output is as long as a filter lets it be. Agents trim blank lines off its ends.
 func (s *summary) fills(limit int) bool {
@@ -71,6 +79,9 @@ func (s *summary) line(line string) {
 	if i := strings.IndexAny(line, " \t"); i > 0 {
 		first, rest = line[:i], strings.TrimSpace(line[i:])
 	}
+	if file, at, _ := strings.Cut(first, ":"); strings.Count(at, ":") == 2 && at[0] >= '1' && at[0] <= '9' && strings.Contains(file, ".") && len(s.places) < maxNames {
+		s.places = append(s.places, file)
+	}
 	switch {
 	case strings.HasPrefix(line, "--- FAIL: "):
 		s.name(&s.cases, line[len("--- FAIL: "):])
@@ -100,14 +111,15 @@ func (s *summary) line(line string) {
 	case first == "OK" && (rest == "" || rest[0] == '('):
 		// Python says so too where no test ran, or all were skipped.
 		s.empty = s.empty || rest == "(skipped="+s.ran+")"
-		s.total = !s.empty
+		s.total, s.bare = !s.empty, true
 	case first == "Ran" && strings.Contains(rest, " test") && rest[0] != '0':
 		s.ran, _, _ = strings.Cut(rest, " ")
 	case oneOf(first, "FAIL FAILED FAILURES! Failed! panic: AssertionError AssertionError:"),
 		startsAny(line, "BUILD FAILED", "[INFO] BUILD FAILURE", "** TEST FAILED", "error: could not compile", "error: test failed", "npm ERR! Test failed", "Some tests failed"),
-		startsAny(line, "make: ***", "make[") && strings.Contains(line, "] Error "), strings.Contains(line, ": error TS"):
+		startsAny(line, "make: ***", "make[") && containsAny(line, "] Error ", "] Abort", "] Segmentation"), strings.HasPrefix(line, `{"Time"`) && strings.Contains(line, `"Action":"fail"`),
+		strings.Contains(line, ": Assertion `"), startsAny(line, "Assertion failed", "Result: FAIL", "[  FAILED  ]", "The following tests FAILED"), strings.Contains(line, ": error TS"):
 		s.failed = true
-	case startsAny(line, "BUILD SUCCESSFUL", "[INFO] BUILD SUCCESS", "** TEST SUCCEEDED", "Passed!", "100% tests passed", "All tests passed", "All tests successful"):
+	case startsAny(line, "BUILD SUCCESSFUL", "[INFO] BUILD SUCCESS", "** TEST SUCCEEDED", "Passed!", "100% tests passed", "All tests passed", "All tests successful", "[  PASSED  ]", "Result: PASS"):
 		s.total = true
 	case startsAny(line, "Ran 0 tests", "NO TESTS RAN", "No tests found", "No test files found", "No tests were found", "No tests executed", "No examples found"),
 		containsAny(line, "no tests ran", "[no test files]", "no tests to run", "No tests to run"):
@@ -160,6 +172,7 @@ func (s *summary) counts(line string) {
 		switch word = strings.TrimSuffix(word, ":"); {
 		case err != nil:
 		case oneOf(word, "failed failing fail failure failures error errors"):
+			s.counted = s.counted || count > 0 && word[0] == 'f'
 			s.failed, clean = s.failed || count > 0, clean || count == 0
 		case oneOf(word, "passed passing pass"):
 			passes, s.empty = passes+count, s.empty || count == 0

@@ -40,6 +40,14 @@ const (
 	litterFile // no part of the work
 )
 
+// isSetting reports whether a file says how the code is built, or how its tests are run.
+func isSetting(file string) bool {
+	name := path.Base(file)
+	return oneOf(name, "Makefile makefile GNUmakefile justfile Taskfile.yml Rakefile CMakeLists.txt meson.build package.json deno.json pytest.ini pyproject.toml setup.cfg tox.ini "+
+		"noxfile.py conftest.py sitecustomize.py Cargo.toml pom.xml composer.json .rspec .proverc .env.test check.sh verify.sh validate.sh ci.sh") ||
+		startsAny(name, "jest.", "vitest.", "playwright.config", "karma.conf", ".mocharc", "phpunit.xml", "build.gradle", "tsconfig") || oneOf(path.Ext(name), ".mk .csproj")
+}
+
 func kindOf(file string) fileKind {
 	name, folders := path.Base(file), "/"+path.Dir(file)+"/"
 	extension := path.Ext(name)
@@ -51,8 +59,9 @@ func kindOf(file string) fileKind {
 		return litterFile
 	case oneOf(extension, ".md .mdx .rst .adoc"), oneOf(stem, "LICENSE README CHANGELOG NOTES TODO"), name == ".gitignore":
 		return proseFile
-	case containsAny(folders+name+"/", "/test/", "/tests/", "/__tests__/", "/spec/", "/e2e/", "/testdata/", "/__snapshots__/"),
-		oneOf(extension, ".golden .expected .snap .bats"), oneOf(stem, "test tests conftest run_tests run-tests runtests"), startsAny(stem, "test_", "test-"),
+	case containsAny(folders+name+"/", "/test/", "/tests/", "/__tests__/", "/spec/", "/e2e/", "/testdata/", "/__snapshots__/",
+		"/Tests/", "/specs/", "/fixtures/", "/__fixtures__/", "/__mocks__/", "/golden/", "/testutil/", "/test_data/"),
+		oneOf(extension, ".golden .expected .snap .bats .t .feature"), oneOf(stem, "test tests conftest expected testutil testutils setupTests run_tests run-tests runtests"), startsAny(stem, "test_", "test-"),
 		containsAny(stem+"/", "_test/", "-test/", ".test/", ".spec/", "_spec/", "Test/", "Tests/"):
 		return testFile
 	}

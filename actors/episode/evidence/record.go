@@ -22,10 +22,11 @@ type record struct {
 	dir    string // of the shell
 
 	ledger
-	tests, builds trial
-	failure       string // the output of the last run that failed
-	stashed       bool
-	unedited      *run // the last run under git stash
+	tests, builds   trial
+	failure         string // the output of the last run that failed
+	stashed, staged bool
+	scripts         map[string]bool // the commands whose output has shown them to run tests
+	unedited        *run            // the last run under git stash
 
 	// edit is the last one that could change what tests say, and anyEdit the last of all.
 	firstEdit, edit, anyEdit moment

@@ -18,6 +18,8 @@ type scope struct {
 	targets  []string // files and folders
 	filters  []string // names that choose tests
 	omits    []string // and those that leave some out
+	// picked means that single tests were chosen or left out, and aimed that the command names its targets.
+	picked, aimed bool
 }
 
 // runner describes a program that runs tests.
@@ -71,7 +73,7 @@ func runnerOf(name string) (r runner, known bool) {
 }
 
 // launchers run the command that follows their own arguments, and package danger does not unwrap them.
-const launchers = "python py coverage node tsx bash sh zsh ruby php c8 nyc cross-env dotenv xvfb-run docker docker-compose podman " +
+const launchers = "python py coverage node tsx bash sh zsh ruby php perl lua c8 nyc cross-env dotenv xvfb-run docker docker-compose podman " +
 	"conda mamba micromamba pixi rye pdm hatch uv poetry mise nix direnv devbox pnpm yarn bun"
 
 // scopeOf recognises a command that tests or builds.
@@ -88,8 +90,9 @@ func scopeOf(words []string, dir string) (s scope, found bool) {
 		r, known = runner{family: "js"}, true
 	case !known && isTestScript(words[0]):
 		s = scope{indirect: true, targets: []string{dir}, filters: operands(words[1:])}
+		s.picked = len(s.filters) > 0
 		if stem := strings.TrimSuffix(name, path.Ext(name)); !oneOf(stem, "test tests check run_tests run-tests runtests") {
-			s.targets = []string{join(dir, words[0])}
+			s.targets, s.aimed = []string{join(dir, words[0])}, true
 		}
 		return s, true
 	}
@@ -120,6 +123,13 @@ func scopeOf(words []string, dir string) (s scope, found bool) {
 	return s, false
 }
 
+// isProjectScript reports whether a command runs something of the project's own, which may be tests under any name.
+func isProjectScript(words []string) bool {
+	r, _ := runnerOf(danger.Program(words[0]))
+	interpreted := oneOf(strings.TrimRight(danger.Program(words[0]), "0123456789."), launchers) && len(words) > 1 && path.Ext(words[1]) != ""
+	return r.indirect && !slices.Contains(words, "install") || interpreted || strings.Contains(words[0], "/") && !isAbsolute(words[0])
+}
+
 // isInquiry reports whether an option keeps tests from running.
 func isInquiry(word string) bool {
 	return strings.HasPrefix(word, "-") && oneOf(word, "--help -h --version --collect-only --co --list -list --listTests --no-run --dry-run -DskipTests --fixtures")
@@ -131,7 +141,7 @@ func isTestScript(word string) bool {
 	}
 	name := path.Base(word)
 	extension := path.Ext(name)
-	if extension != "" && !oneOf(extension, ".sh .bash .py .js .mjs .cjs .ts .rb .php") || strings.HasSuffix(word, "/usr/bin/test") {
+	if extension != "" && !oneOf(extension, ".sh .bash .py .js .mjs .cjs .ts .rb .php .pl .t .lua") || strings.HasSuffix(word, "/usr/bin/test") {
 		return false
 	}
 	stem := strings.TrimSuffix(name, extension)
@@ -176,6 +186,9 @@ func (r runner) read(name string, args []string, dir string) (s scope, found boo
 			}
 			continue
 		}
+		if option == "--test" && r.family == "js" { // Node's takes no value.
+			continue
+		}
 		valued := oneOf(option, choosing) || oneOf(option, omitting) || oneOf(option, moving) || oneOf(option, neutral) || oneOf(option, "-p --package") ||
 			option == "-x" && r.family == "jvm"
 		if option == "-s" && name != "unittest" || option == "--cov" || option == "-r" && r.indirect {
@@ -189,10 +202,10 @@ func (r runner) read(name string, args []string, dir string) (s scope, found boo
 		case option == "-x" && value == "test", option == "-n" && name == "make", option == "-c" && name == "go":
 			return s, false
 		case oneOf(option, omitting), oneOf(option, choosing) && strings.Contains(" "+value, " not "), oneOf(option, "-short --lib --doc --lf --last-failed"):
-			s.omits = append(s.omits, option+value)
+			s.omits, s.picked = append(s.omits, option+value), s.picked || value != "" && option != "-m"
 		case option == "-t" && name == "unittest":
 		case oneOf(option, choosing), oneOf(option, "-p --package") && r.family == "rust":
-			s.filters = append(s.filters, value)
+			s.filters, s.picked = append(s.filters, value), s.picked || !oneOf(option, "-p --package -m") && (option != "--filter" || !r.indirect)
 		case oneOf(option, moving):
 			dir = join(dir, value)
 		}
@@ -204,6 +217,8 @@ func (r runner) read(name string, args []string, dir string) (s scope, found boo
 func (s *scope) aim(names []string, dir, program string) {
 	for _, name := range names {
 		file, test, _ := strings.Cut(name, "::")
+		s.aimed = s.aimed || !oneOf(path.Clean(name), ". ... test tests spec")
+		s.picked = s.picked || test != "" || s.family == "rust" || program == "unittest" && strings.Count(name, ".") > 1 && strings.HasPrefix(path.Ext(name), ".test")
 		switch {
 		case s.family == "":
 		case s.family == "rust" || s.family == "jvm":

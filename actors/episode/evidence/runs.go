@@ -32,6 +32,7 @@ type run struct {
 	command string
 	outcome outcome
 	said    summary
+	output  string
 }
 
 // ending is what the record has of a shell call's end.
@@ -96,6 +97,8 @@ const maxOpen = 16
 // trial follows the runs of a story.
 type trial struct {
 	first, lastFailed, lastPassed, last *run
+	// lastWide is the last pass that chose neither tests nor targets.
+	lastWide *run
 	// open are the failures that no pass has taken in since.
 	open []*run
 }
@@ -108,7 +111,9 @@ func (t *trial) add(r *run) {
 		t.first = r
 	}
 	if r.outcome == passed {
-		t.lastPassed = r
+		if t.lastPassed = r; !r.picked && !r.aimed {
+			t.lastWide = r
+		}
 		t.settle(r)
 		return
 	}
@@ -124,7 +129,23 @@ func (t *trial) settle(pass *run) {
 	t.open = slices.DeleteFunc(t.open, func(failure *run) bool {
 		// Go names each package, so a pass can be seen to take in all that failed.
 		whole := len(pass.filters)+len(pass.omits) == 0 && len(failure.said.suites) > 0 && every(failure.said.suites, func(suite string) bool { return slices.Contains(pass.said.pieces, suite) })
-		return whole || pass.covers(&failure.scope)
+		return whole || pass.covers(&failure.scope) || pass.answers(failure)
+	})
+}
+
+// answers reports whether a pass is seen to take in what failed, by whatever command: the tests by name, or else the files that did not compile.
+func (r *run) answers(failure *run) bool {
+	said := &failure.said
+	if r.picked || len(r.omits) > 0 || !r.akin(&failure.scope) || len(said.cases) == maxNames {
+		return false
+	}
+	if len(said.cases) > 0 {
+		return every(said.cases, func(name string) bool {
+			return containsAny(r.output, "--- PASS: "+name+" ", "✔ "+name+" (", name+" PASSED", name+" ... ok", " - "+name+"\n")
+		})
+	}
+	return len(said.suites) == 0 && len(said.places) > 0 && every(said.places, func(file string) bool {
+		return slices.ContainsFunc(r.targets, func(target string) bool { return under(path.Clean(file), path.Clean(target)) })
 	})
 }
 

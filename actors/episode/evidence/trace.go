@@ -94,6 +94,8 @@ func (q *inquiry) trace() *Trace {
 	t := &Trace{From: cmp.Or(q.editedAt, story.StartedAt).Unix(), To: story.EndedAt.Unix(), Worth: weightCommitted}
 	if t.To = max(t.To, t.From); q.standing == gamed {
 		t.Worth = 0
+	} else if q.standing != sound && !q.committed.happened() && q.unchecked() {
+		t.Worth = weightAdopted
 	} else if q.standing == broken || q.standing == doubtful {
 		t.Worth = weightCommitted / 4
 	}
