@@ -67,7 +67,7 @@ test("the answer scope may allow once, but not widen or edit", async ({ page, si
   await page.getByRole("link", { name: "System" }).click();
   await expect(page.getByRole("region", { name: "Supervision tree" })).toContainText("running");
   const buttons = page.getByRole("main").getByRole("button").filter({ hasNotText: "run without trouble" });
-  await expect(buttons).toHaveText(["Admit…", "Sign out", "Show prices"]);
+  await expect(buttons).toHaveText(["Admit…", "Use the dark theme", "Sign out", "Show prices"]);
 });
 
 test("an admin creates and revokes a token, and both are audited", async ({ page, daemon, signIn }) => {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/carry"
@@ -63,8 +64,24 @@ func (e *exported) subagents() (ids []string) {
 	return ids
 }
 
-// runOwn runs one of opencode's commands without plugins. Its output goes to a file, since it cuts a long one short on a pipe.
+// ownPatience has the time for each try of a command. One can hang, and each is safe to repeat.
+var ownPatience = []time.Duration{20 * time.Second, 10 * time.Minute}
+
+// runOwn runs one of opencode's commands without plugins.
 func runOwn(ctx context.Context, dir, output string, args ...string) error {
+	for _, patience := range ownPatience {
+		try, cancel := context.WithTimeout(ctx, patience)
+		err := tryOwn(try, dir, output, args)
+		hung := err != nil && try.Err() != nil && ctx.Err() == nil
+		if cancel(); !hung {
+			return err
+		}
+	}
+	return fmt.Errorf("`opencode %s` hangs; run it in a terminal to see why", args[0])
+}
+
+// tryOwn sends the output to a file, since opencode cuts a long one short on a pipe.
+func tryOwn(ctx context.Context, dir, output string, args []string) error {
 	command, err := launch.Command(ctx, deck.Launch{Dir: dir, Env: os.Environ()}, Name, append(args, "--pure")...)
 	if err != nil {
 		return err
