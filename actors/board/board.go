@@ -17,18 +17,18 @@ import (
 type Board struct {
 	watchers atomic.Int64
 
-	mu        sync.RWMutex
-	sessions  map[string]*deck.SessionDetail // never changed in place
-	requests  map[string]string              // the session of each open request
-	hats      map[string]string              // by project
-	editors   map[string][]editor            // by file
-	tasks     map[string]taskNotice          // by task
-	mirror    Mirror
-	relayed   relayed
+	mu       sync.RWMutex
+	sessions map[string]*deck.SessionDetail // never changed in place
+	requests map[string]string              // the session of each open request
+	hats     map[string]string              // by project
+	editors  map[string][]editor            // by file
+	tasks    map[string]taskNotice          // by task
+	mirror   Mirror
+	relayed  relayed
 
 	relayedTasks map[string][]deck.Notice // by machine
-	log       patchLog
-	followers map[*Follower]struct{}
+	log          patchLog
+	followers    map[*Follower]struct{}
 }
 
 // New returns an empty board.

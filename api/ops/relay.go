@@ -2,7 +2,7 @@ package ops
 
 import "deckd/actors/deck"
 
-// MachineParam, in the query of an operation that a hub may call, has that machine perform it.
+// MachineParam in the query of an operation that a hub may call has that machine perform it.
 const MachineParam = "machine"
 
 // The operations on machines.
