@@ -37,7 +37,8 @@ func (l *link) takeBatches(ctx context.Context) error {
 			l.publish(news)
 		}
 		if l.Board.CountRelayed(l.worker.ID) > MaxSessions {
-			return fmt.Errorf("it has over %d live sessions", MaxSessions)
+			l.publish(News{Live: &[]string{}}) // Or each new link could add more, and none would get as far as its list of live ones.
+			return errors.Join(fmt.Errorf("it has over %d live sessions", MaxSessions), l.queue(ctx, wire.Batch{Live: &[]string{}}, 0))
 		}
 		if err := l.queue(ctx, batch, size); err != nil {
 			return err
@@ -85,11 +86,9 @@ func Dress(m *deck.Machine, view wire.View) wire.View {
 	}
 	for _, at := range times {
 		if !at.IsZero() {
-			*at = at.Add(-time.Duration(m.SkewMillis) * time.Millisecond).UTC()
-		}
-		if at.Year() < 1 || at.Year() > 9999 { // JSON has no such time.
-			*at = time.Time{}
+			*at = at.Add(-time.Duration(m.SkewMillis) * time.Millisecond)
 		}
 	}
+	fitTimes(times...)
 	return view
 }

@@ -3,6 +3,7 @@ package hub
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/actors/relay/wire"
@@ -18,13 +19,17 @@ const (
 
 // fitBatch cuts a batch's texts to what a deckd keeps of its own, and refuses what cannot be cut without loss.
 func fitBatch(batch *wire.Batch) error {
-	if batch.Live != nil && len(*batch.Live) > MaxSessions {
+	if len(batch.Sessions) > MaxSessions || batch.Live != nil && len(*batch.Live) > MaxSessions {
 		return fmt.Errorf("it has over %d live sessions", MaxSessions)
 	}
 	if slices.ContainsFunc(batch.Events, func(event wire.Event) bool { return len(event.Data) > maxEventBytes }) {
 		return fmt.Errorf("it has sent an event of over %d MiB", maxEventBytes>>20)
 	}
 	clip(deck.NameLimit, &batch.Through.ID)
+	for i := range batch.Alerts {
+		clip(deck.NameLimit, (*string)(&batch.Alerts[i].Kind))
+		fitTimes(&batch.Alerts[i].Since)
+	}
 	for i := range batch.Sessions {
 		view := &batch.Sessions[i]
 		if len(view.Open) > maxOpenRequests {
@@ -46,6 +51,7 @@ func fitSession(s *deck.Session) {
 		(*string)(&s.Budget), (*string)(&s.Watchdog), &s.CollidesWith)
 	clip(noteLimit, &s.Project, &s.Title, &s.Branch, &s.ToolSummary, &s.LastReply, &s.Reason, &s.BudgetNote, &s.WatchdogNote)
 	clip(deck.PathLimit, &s.Cwd, &s.Collision)
+	fitTimes(&s.StartedAt, &s.SeatedAt, &s.Since, &s.UpdatedAt, &s.ContinuesAt)
 	s.Can, s.Unpriced, s.Subagents = clipAll(s.Can, deck.NameLimit), clipAll(s.Unpriced, deck.NameLimit), first(s.Subagents, maxListed)
 	for i := range s.Subagents {
 		clip(4*deck.SummaryLimit, &s.Subagents[i].ID, &s.Subagents[i].Name)
@@ -59,12 +65,22 @@ func fitRequest(r *deck.Request) {
 	r.Clipped, r.Danger = r.Clipped || clipped, r.Danger || danger
 	clip(deck.NameLimit, &r.Session, (*string)(&r.Kind), (*string)(&r.Status), &r.By, &r.Key)
 	clip(noteLimit, &r.Subagent)
+	fitTimes(&r.OpenedAt, &r.ExpiresAt)
 	for i := range r.Grants {
 		clip(deck.PathLimit, &r.Grants[i].ID, &r.Grants[i].Label)
 	}
 	if r.Answer != nil { // Only its heart is shown from here.
 		r.Answer = &deck.Answer{Decision: r.Answer.Decision, Always: r.Answer.Always, Reason: deck.Clip(r.Answer.Reason, noteLimit)}
 		clip(deck.NameLimit, (*string)(&r.Answer.Decision))
+	}
+}
+
+// fitTimes leaves only times that can be written as JSON. It reads others, and one of those would fail the commit that all workers share.
+func fitTimes(times ...*time.Time) {
+	for _, at := range times {
+		if *at = at.UTC(); at.Year() < 1 || at.Year() > 9999 {
+			*at = time.Time{}
+		}
 	}
 }
 

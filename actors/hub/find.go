@@ -25,7 +25,7 @@ func (h *Hub) Ended(ctx context.Context, name string, limit int) (found []Found,
 	stored, err := h.Store.EndedRelayed(ctx, name, limit)
 	h.recent.ended.each(func(origin board.Origin, view wire.View) {
 		i := slices.IndexFunc(stored, func(s Stored) bool { return s.Machine == origin.Machine && s.View.ID == origin.ID })
-		switch m, _ := h.Machine(origin.Machine); {
+		switch m, _ := h.MachineByID(origin.Machine); {
 		case i >= 0 && view.Gone:
 			stored = slices.Delete(stored, i, i+1)
 		case i < 0 && !view.Gone && !m.Local && (strings.HasPrefix(view.ID, name) || view.Title == name):
@@ -37,7 +37,7 @@ func (h *Hub) Ended(ctx context.Context, name string, limit int) (found []Found,
 		return only != "" && (s.Machine != only || s.View.ID != name) || h.Board.ShownAs(board.Origin{Machine: s.Machine, ID: s.View.ID}) != ""
 	})
 	for _, session := range stored {
-		if m, err := h.Machine(session.Machine); err == nil && !deck.IsStartup(session.View.ID) {
+		if m, err := h.MachineByID(session.Machine); err == nil && !deck.IsStartup(session.View.ID) {
 			view := Dress(&m, session.View)
 			endSession("", &view.Session)
 			origin := board.Origin{Machine: m.ID, ID: view.ID}

@@ -147,34 +147,50 @@ func (h *Hub) Machines() []deck.Machine {
 	return append([]deck.Machine{own}, workers...)
 }
 
-// Machine finds one by its id or name.
+// Machine finds the one that a caller names. A name goes before an id, since a worker chooses its id and could take another's name for it.
 func (h *Hub) Machine(name string) (deck.Machine, error) {
-	if name == h.Own.ID || name == h.Own.Name {
+	if name == h.Own.Name {
 		return h.Own, nil
 	}
+	id := name
 	h.mu.RLock()
-	defer h.mu.RUnlock()
-	if m := h.machines[name]; m != nil {
-		return m.Machine, nil
-	}
 	for _, m := range h.machines {
 		if m.Name == name && h.Admitted(m.Device) {
-			return m.Machine, nil
+			id = m.ID
 		}
 	}
-	return deck.Machine{}, deck.Errorf(deck.NotFound, "no machine is named %q; `deckctl machines` lists them", deck.Line(name, deck.NameLimit))
+	h.mu.RUnlock()
+	return h.MachineByID(id)
+}
+
+// MachineByID finds one even if its token is gone.
+func (h *Hub) MachineByID(id string) (deck.Machine, error) {
+	if id == h.Own.ID {
+		return h.Own, nil
+	}
+	if m := h.machine(id); m.ID != "" {
+		return m.Machine, nil
+	}
+	return deck.Machine{}, deck.Errorf(deck.NotFound, "no machine is named %q; `deckctl machines` lists them", deck.Line(id, deck.NameLimit))
 }
 
 // Revoked takes a machine's sessions off the board once its token is gone. What it has sent stays.
 func (h *Hub) Revoked(device deck.Device) {
+	var ended []Delivery
 	h.mu.RLock()
-	defer h.mu.RUnlock()
 	for _, m := range h.machines {
 		if m.Device == device.ID {
 			h.Board.ChangeRelayed(m.ID, endSession)
 			h.dropTasks(m.ID)
 			h.Board.Changed(deck.MachinesTopic, "")
+			ended = append(ended, Delivery{m.ID, wire.Batch{Live: &[]string{}}})
 		}
+	}
+	h.mu.RUnlock()
+	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	defer cancel()
+	if err := h.Store.Deliver(ctx, ended); err != nil {
+		h.Log.Warn("a revoked machine's sessions were not stored as ended", "machine", device.Name, "error", err)
 	}
 }
 

@@ -111,7 +111,11 @@ func (l *link) vet(hello wire.Hello, device deck.Principal) error {
 	}
 	l.mu.RLock()
 	defer l.mu.RUnlock()
+	former := 0
 	for id, known := range l.machines {
+		if known.Name == device.Name {
+			former++
+		}
 		switch {
 		case id == hello.Machine && known.Device != device.Device && l.Admitted(known.Device):
 			return refuse("this machine is known there as %s; use that token, or revoke it first", known.Name)
@@ -119,10 +123,16 @@ func (l *link) vet(hello wire.Hello, device deck.Principal) error {
 			return refuse("another machine is connected with the token %s; each needs its own", device.Name)
 		}
 	}
+	if l.machines[hello.Machine] == nil && former >= maxNamesakes {
+		return refuse("%d machines have had the name %s; use a token with another name", former, device.Name)
+	}
 	return nil
 }
 
 const maxMachineID = 32
+
+// maxNamesakes bounds the machines that have had one name, since the hub remembers each.
+const maxNamesakes = 1000
 
 // admit makes the link its machine's, in place of any other.
 func (l *link) admit(ctx context.Context, hello wire.Hello, device deck.Principal) (cursor wire.Cursor, err error) {
@@ -180,7 +190,11 @@ func (l *link) succeed(ctx context.Context) error {
 func (l *link) leave() {
 	away := l.worker
 	away.Reachable, away.LastSeen = false, time.Now().UTC()
-	l.publish(News{State: &away})
+	if l.publish(News{State: &away}); !l.Admitted(away.Device) { // Its last batches may be stored after the revocation.
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		_ = l.queue(ctx, wire.Batch{Live: &[]string{}}, 0) // It fails only as the hub stops.
+	}
 }
 
 // sendReceipts looks every second, and writes if there is news or a heartbeat is due.

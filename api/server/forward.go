@@ -90,7 +90,10 @@ func (r *run) destinationOf(c *fiber.Ctx, op *ops.Spec) (to *destination, err er
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	defer cancel()
-	to = new(destination)
+	find := r.Hub.Machine
+	if to = new(destination); name == "" || name != c.Query(ops.MachineParam) { // It is no word of the caller's.
+		find = r.Hub.MachineByID
+	}
 	switch subjectOf(op) {
 	case aRequest:
 		if name == "" {
@@ -109,7 +112,7 @@ func (r *run) destinationOf(c *fiber.Ctx, op *ops.Spec) (to *destination, err er
 	if name == "" {
 		return nil, err
 	}
-	if to.machine, err = r.Hub.Machine(name); err != nil || to.machine.Local {
+	if to.machine, err = find(name); err != nil || to.machine.Local {
 		return nil, err
 	}
 	if to.session != nil && to.session.Origin.Machine != to.machine.ID {

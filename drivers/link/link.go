@@ -87,6 +87,8 @@ func (d Dialer) Dial(ctx context.Context, hub deck.NewRelay) (io.ReadWriteCloser
 		return nil, err
 	case json.NewDecoder(response.Body).Decode(&refusal) != nil || refusal.Code == "":
 		return nil, fmt.Errorf("the hub's address answers %s", response.Status)
+	case refusal.Code == deck.Unauthorized:
+		return nil, deck.Errorf(deck.Unauthorized, "the hub refuses the token, which is unknown there or revoked; `deckctl token create NAME --scope relay` on the hub makes one")
 	case refusal.Code == deck.NotFound:
 		return nil, deck.Errorf(deck.Forbidden, "no hub is at that URL; give it without a path, or update its deckd")
 	}
