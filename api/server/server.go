@@ -206,11 +206,22 @@ func (s *Server) newRun(closing <-chan struct{}) *run {
 	r.app.Server().HeaderReceived = bodyLimit
 	r.app.Use(recover.New(recover.Config{EnableStackTrace: true, StackTraceHandler: func(_ *fiber.Ctx, cause any) {
 		s.Log.Error("a handler panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
-	}}), r.guardBrowser)
+	}}), r.letGo, r.guardBrowser)
 	r.route()
 	r.app.Get("/*", r.page)
 	r.app.Handler() // Builds the routing tree.
 	return r
+}
+
+// letGo closes a connection whose call has outlasted this run, which would otherwise go on serving it beside the next.
+func (r *run) letGo(c *fiber.Ctx) error {
+	err := c.Next()
+	select {
+	case <-r.closing:
+		c.Context().SetConnectionClose()
+	default:
+	}
+	return err
 }
 
 func bodyLimit(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
