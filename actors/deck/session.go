@@ -157,6 +157,8 @@ type SessionDetail struct {
 
 	SharedFiles []SharedFile `json:"shared_files,omitempty" doc:"Its collisions, the latest first; at most 32."`
 	Edits       []Edit       `json:"-"`
+	// Began is the folder in which it was first seen. Cwd and the seat's follow the agent.
+	Began string `json:"-"`
 	// Failure is why a turn last failed.
 	Failure string `json:"-"`
 

@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -48,7 +47,7 @@ func resolve(path string) string {
 
 // Shares goes by the folder in which a session began.
 func (t Terms) Shares(session *deck.SessionDetail) bool {
-	return t.SharesFolder(cmp.Or(session.Seat.Dir, session.Cwd))
+	return t.SharesFolder(session.Began)
 }
 
 // Scope is the lesser of a caller's and what the hub is allowed.

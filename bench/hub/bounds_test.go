@@ -3,6 +3,7 @@ package hub_test
 import (
 	"encoding/json"
 	"net/http"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/ops"
 	"deckd/bench/lab"
+	"deckd/bench/payload"
 )
 
 func TestAWorkerCannotTakeAnothersNameForItsID(t *testing.T) {
@@ -61,5 +63,25 @@ func TestAWorkerWithTooManySessionsLeavesNoneOnTheBoard(t *testing.T) {
 	<-worker.ended
 	if left := lab.Call(hub, ops.ListSessions, ops.SessionFilter{}); len(left) != 0 {
 		t.Errorf("%d sessions are left", len(left))
+	}
+}
+
+func TestASessionIsSharedByWhereItBegan(t *testing.T) {
+	t.Parallel()
+	hub, worker := lab.New(t), lab.New(t)
+	private := filepath.Join(worker.Dir, "private")
+	worker.Write(filepath.Join(private, "notes"), "")
+	worker.Deckd()
+	worker.Join(hub, "rack", deck.RelayTerms{URL: hub.Deckd().URL, Projects: []string{worker.Work}})
+	hidden, shared := payload.NewSession(private, worker.ClaudeDir), payload.NewSession(worker.Work, worker.ClaudeDir)
+	for range 2 {
+		worker.Hook(hidden.Prompt("the merger"))
+		worker.Hook(shared.Prompt("work"))
+		hidden.Cwd, shared.Cwd = shared.Cwd, hidden.Cwd
+	}
+	worker.AwaitEvents(shared.ID, deck.KindPrompt, 2)
+	worker.AwaitRelay()
+	if listed := lab.Call(hub, ops.ListSessions, ops.SessionFilter{All: true}); len(listed) != 1 || listed[0].ID != shared.ID || listed[0].State == deck.Ended {
+		t.Errorf("the hub lists %+v", listed)
 	}
 }

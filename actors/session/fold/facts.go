@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"cmp"
 	"time"
 
 	"deckd/actors/deck"
@@ -17,6 +18,7 @@ func (s *step) facts() Effect {
 
 // learn takes in the event's facts and seat, and leaves on the event only what was news.
 func (s *step) learn() {
+	defer s.noteMove(s.began())
 	e := &s.event
 	// A late hook, or one from a subagent with its own folder and model, only fills blanks.
 	fillOnly := e.Subagent != nil || e.Source.Direct() && e.At.Before(s.Clocks.Hook)
@@ -85,4 +87,13 @@ func merge[T comparable](told, known *T, fillOnly bool) {
 		return
 	}
 	*known = *told
+}
+
+// began is the first folder that the session was seen in.
+func (s *State) began() string { return cmp.Or(s.FirstDir, s.Seat.Dir, s.Facts.Cwd) }
+
+func (s *State) noteMove(from string) {
+	if from != s.began() {
+		s.FirstDir = from
+	}
 }

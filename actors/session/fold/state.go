@@ -28,6 +28,7 @@ type State struct {
 	Facts       deck.Facts     `json:"facts,omitzero"`
 	Seat        deck.Seat      `json:"seat,omitzero"`
 	Folder      string         `json:"folder,omitempty"`    // the name of the first cwd
+	FirstDir    string         `json:"first_dir,omitempty"` // set once it has left that
 	Name        string         `json:"name,omitempty"`      // given in deckd; it outranks the agent's titles
 	Forgotten   bool           `json:"forgotten,omitempty"` // it has ended, and is in no list
 	Pin         int            `json:"pin,omitempty"`

@@ -91,7 +91,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 	return deck.SessionDetail{
 		Session: view, Reply: facts.Reply, PID: s.Seat.PID, Transcript: s.Seat.Transcript, AgentVersion: facts.Version,
 		Keyboard: s.Offers.Terminal, Linked: s.Offers.Link, OnScreen: s.Dialog.OnScreen, Edits: s.Edits, Failure: s.Failure,
-		Pane: s.Seat.Pane, Seat: s.Seat, AgentCostUSD: facts.AgentCost.USD(), OpenRequests: open, Messages: messages, Evidence: append([]deck.Evidence{}, s.Evidence...),
+		Pane: s.Seat.Pane, Seat: s.Seat, Began: s.began(), AgentCostUSD: facts.AgentCost.USD(), OpenRequests: open, Messages: messages, Evidence: append([]deck.Evidence{}, s.Evidence...),
 	}
 }
 
