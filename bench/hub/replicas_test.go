@@ -108,8 +108,12 @@ func wantNoLateCall(first, second *lab.Lab, leader *lab.Daemon) {
 	first.Eventually(func() error {
 		return lab.Unless(strings.Contains(first.Read(fmt.Sprintf("/proc/%d/stat", leader.PID)), ") T "), "the leader still runs")
 	})
-	second.WantRefused("look whether it was done", "token", "create", "late", "--scope", "view")
-	second.WantRefused("nothing was done", "ls")
+	// Not through deckctl, which may lose patience first.
+	_, unanswered := lab.Try(second, ops.CreateToken, ops.NewToken{Name: "late", Scope: deck.ScopeView})
+	_, unsent := lab.Try(second, ops.ListSessions, ops.SessionFilter{})
+	if deck.CodeOf(unanswered) != deck.Unavailable || !strings.Contains(fmt.Sprint(unsent), "nothing was done") {
+		first.T.Errorf("a command got %v, and then a list %v", unanswered, unsent)
+	}
 	leader.Signal(syscall.SIGCONT)
 	lab.Await(second, "the worker", ops.ListMachines, ops.None{}, func(m []deck.Machine) bool { return len(m) == 2 && m[1].Reachable })
 	if devices := second.Deckctl("devices"); strings.Contains(devices, "late") || !strings.Contains(devices, "rack") {

@@ -95,6 +95,9 @@ test("a dangerous request needs a second, different key", async ({ page, signIn,
   await expect(button(page, "Cancel")).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(button(page, "Allow anyway")).toHaveCount(0);
+  // The card has shrunk, and shows that it takes no press only once the browser has measured it.
+  await page.evaluate(() => new Promise((measured) => new ResizeObserver(() => measured()).observe(document.body)));
+  await armed(page);
   await button(page, "Allow").dblclick();
   expect(await answers()).toEqual([]);
   await expect(button(page, "Allow anyway")).toBeEnabled();
