@@ -32,7 +32,9 @@ const (
 func deliver(socket string, hook deck.Hook) (reply []byte, acknowledged bool) {
 	var heldUntil, lostAt time.Time
 	for {
-		reply, err := post(socket, hook, func(until time.Time) { heldUntil, lostAt, acknowledged = until, time.Time{}, true })
+		// A deckd that is starting takes a connection that was given up for an agent that no longer waits.
+		deadline := time.Now().Add(max(patience(hook), time.Until(heldUntil)))
+		reply, err := post(socket, hook, deadline, func(until time.Time) { heldUntil, lostAt, acknowledged = until, time.Time{}, true })
 		// deckd can die after it has shown a request, but before it has said that it holds it.
 		if heldUntil.IsZero() && errors.Is(err, io.EOF) && bytes.Contains(hook.Payload, []byte(`"PermissionRequest"`)) {
 			heldUntil = time.Now().Add(presumedHold)
@@ -59,8 +61,7 @@ func patience(hook deck.Hook) time.Duration {
 }
 
 // post speaks just enough HTTP for deckd's own replies; net/http would add half again to the hook's time.
-func post(socket string, hook deck.Hook, held func(until time.Time)) ([]byte, error) {
-	deadline := time.Now().Add(patience(hook))
+func post(socket string, hook deck.Hook, deadline time.Time, held func(until time.Time)) ([]byte, error) {
 	conn, err := (&net.Dialer{Deadline: deadline}).Dial("unix", socket)
 	if err != nil {
 		return nil, err

@@ -46,7 +46,7 @@ func run(args []string, stdin io.Reader, stdout io.Writer) {
 	}
 	hook.Payload = payload
 	if hook.StatusLine { // The next one replaces it, so it is neither spooled nor sent again.
-		_, _ = post(home.Socket(), hook, func(time.Time) {})
+		_, _ = post(home.Socket(), hook, time.Now().Add(ackTimeout), func(time.Time) {})
 		return
 	}
 	// An agent started from inside Claude Code inherits these, and they do not describe it.

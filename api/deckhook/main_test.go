@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/drivers/spool"
@@ -36,6 +37,7 @@ func TestAPanicExitsZeroInSilence(t *testing.T) {
 func TestOnlyAWholeDecisionIsPrintedAndOnlyAnUnacknowledgedPayloadIsSpooled(t *testing.T) {
 	const held = "HTTP/1.1 102 Processing\r\n" + deck.HoldMillisHeader + ": 60000\r\n\r\n"
 	const decided = "HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\n{\"a\":1}"
+	const late = "after the hook's usual patience: "
 	for name, c := range map[string]struct {
 		replies []string // one for each connection
 		printed string
@@ -50,6 +52,7 @@ func TestOnlyAWholeDecisionIsPrintedAndOnlyAnUnacknowledgedPayloadIsSpooled(t *t
 		"not HTTP":                {[]string{"\x00\x01\n\n"}, "", true},
 		"a crash before the hold": {[]string{"", held + decided}, `{"a":1}`, false},
 		"held over a crash":       {[]string{held, "", held + decided}, `{"a":1}`, false},
+		"held over a slow start":  {[]string{held, late + held + decided}, `{"a":1}`, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			state, err := os.MkdirTemp("", "hook")
@@ -70,8 +73,12 @@ func TestOnlyAWholeDecisionIsPrintedAndOnlyAnUnacknowledgedPayloadIsSpooled(t *t
 					defer mu.Unlock()
 					ids[r.Header.Get(deck.EventIDHeader)] = true
 					conn, _, _ := w.(http.Hijacker).Hijack()
-					_, _ = conn.Write([]byte(c.replies[0]))
-					c.replies = c.replies[1:]
+					reply, waits := strings.CutPrefix(c.replies[0], late)
+					if waits {
+						time.Sleep(ackTimeout + reconnectEvery)
+					}
+					_, _ = conn.Write([]byte(reply))
+					c.replies = append(c.replies[1:], "HTTP/1.1 409 Conflict\r\nContent-Length: 0\r\n\r\n")
 					conn.Close()
 				}))
 			}()
