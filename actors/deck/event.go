@@ -55,6 +55,9 @@ func (Kind) Values() []Kind {
 	}
 }
 
+// PermissionPrompt is the text of a waiting status whose dialog asks whether a call may run.
+const PermissionPrompt = "permission prompt"
+
 // Source is the route by which deckd learned a fact.
 type Source string
 

@@ -86,7 +86,7 @@ func (s *step) toolStart() Effect {
 		return Ignored
 	}
 	if s.thread() {
-		s.Calls = bounded(s.Calls, maxCalls, Call{*call, s.subagentID()})
+		s.Calls = bounded(s.Calls, maxCalls, Call{Call: *call, Subagent: s.subagentID()})
 	}
 	if s.event.Subagent == nil {
 		s.dropGuessedDialog()
@@ -108,10 +108,25 @@ func (s *step) toolRun() Effect {
 	if s.event.Call == nil {
 		return Ignored
 	}
-	if s.passed(true); len(s.requests) == 0 {
+	s.passed(true)
+	i := s.callIndex(s.event.Call.ID)
+	if i < 0 && len(s.requests) == 0 {
 		return Ignored
 	}
+	if i >= 0 {
+		s.Calls[i].Passed = true
+		s.dropMootPrompt()
+	}
 	return Noted
+}
+
+// dropMootPrompt ends a permission prompt that no call is left to wait on. When a hook's allow comes
+// ahead of its dialog, Claude Code's status says that it waits for as long as the call runs.
+func (s *step) dropMootPrompt() {
+	allPassed := len(s.Calls) > 0 && !slices.ContainsFunc(s.Calls, func(c Call) bool { return !c.Passed })
+	if s.Dialog.What == deck.PermissionPrompt && allPassed && !s.asks() {
+		s.Dialog = Dialog{}
+	}
 }
 
 func (s *step) toolEnd() Effect {

@@ -229,6 +229,25 @@ func TestHowRequestsEnd(t *testing.T) {
 	}
 }
 
+func TestAPermissionPromptIsMootOnceEveryCallRuns(t *testing.T) {
+	running := transcript(ev{Kind: deck.KindToolRun, Call: &deck.Call{ID: "a"}})
+	asking, network := status(deck.Waiting), status(deck.Waiting)
+	asking.Text, network.Text = deck.PermissionPrompt, "sandbox request"
+	for name, c := range map[string]struct {
+		then []ev
+		want deck.State
+	}{
+		"the status comes late":     {[]ev{running, asking}, deck.Working},
+		"the transcript comes late": {[]ev{asking, running}, deck.Working},
+		"another call waits":        {[]ev{tool("b"), running, asking}, deck.Waiting},
+		"the running call asks":     {[]ev{running, network}, deck.Waiting},
+	} {
+		if state, states, _, _ := play(append([]ev{prompt, tool("a"), ask("a"), answer("a", deck.Allow)}, c.then...)...); state.Shown() != c.want {
+			t.Errorf("%s: got %v, want %s last", name, states, c.want)
+		}
+	}
+}
+
 func TestAFactSeenByTwoRoutesIsLoggedOnce(t *testing.T) {
 	for name, events := range map[string][]ev{
 		"hook first":       {prompt, stamped(10, transcript(prompt)), tool("a"), transcript(tool("a")), interrupt, transcript(interrupt)},

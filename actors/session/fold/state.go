@@ -149,6 +149,7 @@ func (s *State) Stops(subagent *deck.Subagent) bool {
 type Call struct {
 	deck.Call
 	Subagent string `json:"subagent,omitempty"`
+	Passed   bool   `json:"passed,omitempty"` // it is past its permission check
 }
 
 // Pending is a request that is open, or whose answer the agent has yet to confirm.

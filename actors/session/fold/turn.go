@@ -252,6 +252,7 @@ func (s *step) compact() Effect {
 func (s *step) openDialog(what string, reported bool) {
 	if !s.event.At.Before(s.Clocks.NoDialog) && (reported || !s.Dialog.Reported) {
 		s.Dialog = Dialog{What: cmp.Or(deck.Line(what, deck.SummaryLimit), "dialog"), At: s.event.At, Reported: reported, OnScreen: s.event.Source == deck.FromTerminal}
+		s.dropMootPrompt()
 	}
 }
 

@@ -234,7 +234,7 @@ var subagentKinds = []deck.Kind{deck.KindToolStart, deck.KindToolEnd, deck.KindR
 var endReasons = map[string]string{"clear": deck.Cleared, "prompt_input_exit": "exited", "other": "exited"}
 
 var notifications = map[string]deck.Event{
-	"permission_prompt":  {Kind: deck.KindStatus, Status: deck.Waiting, Text: "permission prompt"},
+	"permission_prompt":  {Kind: deck.KindStatus, Status: deck.Waiting, Text: deck.PermissionPrompt},
 	"elicitation_dialog": {Kind: deck.KindStatus, Status: deck.Waiting, Text: "input needed"},
 	"idle_prompt":        {Kind: deck.KindStatus, Status: deck.Idle},
 }

@@ -186,7 +186,7 @@ func (w *statusWatch) look(pid int) []deck.Report {
 	}
 	// A state that is younger than the delay may yet pass.
 	settle := statusSettle
-	if file.WaitingFor == "permission prompt" {
+	if file.WaitingFor == deck.PermissionPrompt {
 		settle = w.Lead(settle)
 	}
 	if age := time.Since(time.UnixMilli(file.StatusAt)); age >= 0 && age < settle-statusSettle/2 {
