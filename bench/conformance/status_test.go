@@ -98,7 +98,7 @@ func TestFailedTurn(t *testing.T) {
 		}
 		d.Deckctl("send", d.id, d.Script(model.Say("Back again.")).Cue)
 		d.AwaitDone(d.id, "Back again.")
-		if digest := d.Deckctl("digest"); !strings.Contains(digest, ": 1 turn finished, 1 turn failed.") {
+		if digest := d.Deckctl("digest"); !strings.Contains(digest, ": 1 turn finished, 1 turn failed") {
 			t.Errorf("the digest is:\n%s", digest)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"deckd/actors/deck"
 	"deckd/api/ops"
@@ -86,6 +87,12 @@ func TestEpisodesOfRealAgentsAreTheSameFromHistory(t *testing.T) {
 
 			console.Enter(c.clear)
 			l.Eventually(func() error {
+				if console.Shows("is disabled while a task is in progress") { // Codex's screen can lag behind its server.
+					time.Sleep(time.Second)
+					if console.Shows("You are welcome.") {
+						console.Enter(c.clear)
+					}
+				}
 				return lab.Unless(!console.Shows("You are welcome."), "the old session stays on the screen")
 			})
 			console.Prompt(model.Say("Afresh."))
