@@ -35,6 +35,8 @@ const (
 	Patience = 15 * time.Second
 	// MaxLine bounds a message. A worker cuts its batches well below it.
 	MaxLine = 32 << 20
+	// maxObjects bounds the objects in one, since each {} can take a kilobyte once it is decoded.
+	maxObjects = 200_000
 )
 
 // The headers of a call from a hub.
@@ -174,7 +176,25 @@ func (f *Feed) Read(message any) (int, error) {
 			if stream, ok := f.conn.(*yamux.Stream); ok && len(line) > f.reader.Size() {
 				stream.Shrink() // Or each link would keep a buffer of its largest batch.
 			}
+			if len(line) > 2*maxObjects && countObjects(line) > maxObjects {
+				return 0, fmt.Errorf("a message has over %d objects", maxObjects)
+			}
 			return len(line), cmp.Or(err, json.Unmarshal(line, message))
 		}
 	}
+}
+
+func countObjects(line []byte) (objects int) {
+	inString := false
+	for i := 0; i < len(line); i++ {
+		switch {
+		case line[i] == '"':
+			inString = !inString
+		case line[i] == '\\':
+			i++
+		case line[i] == '{' && !inString:
+			objects++
+		}
+	}
+	return objects
 }
