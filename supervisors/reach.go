@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"deckd/actors/deck"
+	"deckd/actors/grant"
 	"deckd/actors/reach"
 	"deckd/config"
 	"deckd/drivers/authority"
@@ -25,7 +26,7 @@ import (
 
 func (d *daemon) wireReach(ctx context.Context) {
 	settings, gate := d.settings.TLS, d.api.Gate
-	d.api.Ports = tlsport.New()
+	d.api.Ports, d.api.Grants = tlsport.New(), grant.New(d.store)
 	options := reach.Options{
 		Store: exposure.File(d.settings.Paths.Exposure()), Network: lan.Network{}, Tailnet: tailscale.CLI{},
 		Authority: authority.In(d.settings.Paths.TLS()), Ports: d.api.Ports, Announce: mdns.Announce,

@@ -21,8 +21,8 @@ const (
 // So the code leads to no secret, and a reply that is lost loses nothing.
 type applicant struct {
 	deck.Applicant
-	source, tokenHash string
-	over              chan struct{}
+	tokenHash string
+	over      chan struct{}
 }
 
 type applicants struct {
@@ -49,13 +49,27 @@ func (as *applicants) find(match func(*applicant) bool) *applicant {
 }
 
 func (as *applicants) showing(typed string) (*applicant, error) {
-	// The alphabet has no 0, 1 or 8, so they can only be misread letters.
-	code := strings.ToUpper(bareCode(typed))
-	code = strings.NewReplacer("0", "O", "1", "I", "8", "B").Replace(code)
-	if a := as.find(func(a *applicant) bool { return a.Code[:4]+a.Code[5:] == code }); a != nil {
+	code := ReadCode(typed)
+	if a := as.find(func(a *applicant) bool { return a.Code == code }); a != nil {
 		return a, nil
 	}
 	return nil, deck.Errorf(deck.NotFound, "no browser shows that code; it has eight letters and digits, and lasts ten minutes")
+}
+
+// NewCode makes a code for a browser to show.
+func NewCode() string {
+	text := rand.Text()
+	return text[:4] + "-" + text[4:8]
+}
+
+// ReadCode returns the code of NewCode that a person meant, or nothing.
+func ReadCode(typed string) string {
+	// The alphabet has no 0, 1 or 8, so they can only be misread letters.
+	code := strings.NewReplacer("0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(bareCode(typed)))
+	if len(code) != 8 {
+		return ""
+	}
+	return code[:4] + "-" + code[4:]
 }
 
 // bareCode drops what people put between a code's groups.
@@ -63,16 +77,11 @@ func bareCode(typed string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(deck.Clip(typed, deck.NameLimit), "-", " ")), "")
 }
 
-// makeRoom drops the oldest of the source with the most, so that a flood pushes out only its own.
 func (as *applicants) makeRoom() {
 	if len(as.waiting) < maxApplicants {
 		return
 	}
-	counts := map[string]int{}
-	for _, a := range as.waiting {
-		counts[a.source]++
-	}
-	oldest := slices.MaxFunc(as.waiting, func(a, b *applicant) int { return counts[a.source] - counts[b.source] })
+	oldest := FirstToGo(as.waiting, func(a *applicant) Stranger { return Stranger{Address: a.Address} })
 	as.drop(func(a *applicant) bool { return a == oldest })
 }
 
@@ -89,11 +98,10 @@ func (g *Gate) Apply(who Stranger, token string) deck.Application {
 		return deck.Application{Admission: deck.Admission{Admitted: true}, Token: token}
 	}
 	token = newToken()
-	a := &applicant{source: who.source(), tokenHash: hash(token), over: make(chan struct{})}
+	a := &applicant{tokenHash: hash(token), over: make(chan struct{})}
 	a.Name, a.Address, a.ExpiresAt = plainName(who.Name), who.Address, now().Add(applicantLife)
 	for a.Code == "" || g.applicants.find(func(other *applicant) bool { return other.Code == a.Code }) != nil {
-		text := rand.Text()
-		a.Code = text[:4] + "-" + text[4:8]
+		a.Code = NewCode()
 	}
 	g.applicants.makeRoom()
 	g.applicants.waiting = append(g.applicants.waiting, a)

@@ -2,6 +2,7 @@ package access
 
 import (
 	"net/netip"
+	"slices"
 
 	"deckd/actors/deck"
 )
@@ -18,6 +19,17 @@ func (s Stranger) source() string {
 		return netip.PrefixFrom(address, 64).Masked().String()
 	}
 	return s.Address
+}
+
+// FirstToGo picks the oldest of the source with the most in a queue, so that a flood pushes out only its own.
+func FirstToGo[T any](oldestFirst []T, whose func(T) Stranger) T {
+	sources, counts := make([]string, len(oldestFirst)), map[string]int{}
+	for i, each := range oldestFirst {
+		sources[i] = whose(each).source()
+		counts[sources[i]]++
+	}
+	most := slices.MaxFunc(sources, func(a, b string) int { return counts[a] - counts[b] })
+	return oldestFirst[slices.Index(sources, most)]
 }
 
 func (s Stranger) browser(scope deck.Scope) deck.Device {

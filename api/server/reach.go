@@ -58,7 +58,7 @@ func (r *run) networkServer(strangerBytes int) *fasthttp.Server {
 		NoDefaultServerHeader: true, NoDefaultDate: true, DisablePreParseMultipartForm: true,
 		MaxRequestBodySize: maxBodyBytes, ReadBufferSize: maxHeaderBytes, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
 		HeaderReceived: func(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
-			if r.Gate.Knows(ops.Bearer(string(header.Peek(fiber.HeaderAuthorization)))) {
+			if r.Gate.Knows(ops.Bearer(string(header.Peek(fiber.HeaderAuthorization)))) || r.fromAssistant(header) {
 				return bodyLimit(header)
 			}
 			return fasthttp.RequestConfig{MaxRequestBodySize: strangerBytes}

@@ -46,6 +46,7 @@ func (r *run) route() {
 	r.routeJudges()
 	r.routeScorecard()
 	r.routeReference()
+	r.routeGrants()
 }
 
 // read adds an operation that takes nothing and cannot fail.

@@ -29,6 +29,7 @@ import (
 	"deckd/actors/dispatch"
 	"deckd/actors/episode"
 	"deckd/actors/files"
+	"deckd/actors/grant"
 	"deckd/actors/hub"
 	"deckd/actors/ingest"
 	"deckd/actors/journal"
@@ -116,6 +117,7 @@ type Server struct {
 	Limits    *limits.Limits
 	Hooks     *ingest.Hooks
 	Gate      *access.Gate
+	Grants    *grant.Grants
 	Journal   *journal.Journal
 	AuditLog  AuditLog
 	Simulator Simulator

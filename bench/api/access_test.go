@@ -113,6 +113,9 @@ var allowed = map[string]string{
 	"openPairing": admin, "watchPairing": admin, "closePairing": admin, "getPassword": admin, "setPassword": admin, "removePassword": admin,
 	"addRule": admin, "removeRule": admin,
 	"expose": admin, "createPanel": admin,
+	"getAssistantEndpoint": admin, "setAssistantEndpoint": admin, "getGrantRequest": admin, "approveGrant": admin, "denyGrant": admin,
+	"listGrants": admin, "getGrant": admin, "revokeGrant": admin, "shareBriefing": admin, "readGrantNote": admin, "removeGrantNote": admin,
+	"getAvatar": admin, "setAvatar": admin, "resetAvatar": admin,
 	"setQuietHours": admin, "listChannels": admin, "addChannel": admin, "removeChannel": admin, "testChannel": admin, "muteDevice": admin,
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"deckd/actors/access"
 	"deckd/actors/deck"
+	"deckd/actors/grant"
 )
 
 // CopySQLite writes a database as it is at one moment to a new file. The writer goes on meanwhile.
@@ -65,6 +66,8 @@ type Legacy struct {
 	epoch    int64
 	devices  map[string]deck.Device
 	password access.Password
+	grants   []grant.Record
+	grantsOn bool
 }
 
 // Legacy reads what must outlive a restore.
@@ -74,6 +77,12 @@ func (s *Store) Legacy(ctx context.Context) (Legacy, error) {
 	if legacy.devices, err = s.Devices(ctx); err == nil {
 		legacy.password, err = s.Password(ctx)
 	}
+	if err == nil {
+		legacy.grants, err = s.Grants(ctx)
+	}
+	if err == nil {
+		legacy.grantsOn, err = s.GrantsOn(ctx)
+	}
 	return legacy, err
 }
 
@@ -82,13 +91,17 @@ func (s *Store) Legacy(ctx context.Context) (Legacy, error) {
 func (s *Store) BeginEpoch(ctx context.Context, replaced Legacy) error {
 	now := time.Now()
 	s.epoch, s.restoredAt = max(s.epoch+1, replaced.epoch+1, now.Unix()), now.UnixMilli()
-	writes := []write{{query: `UPDATE local_machine SET epoch = ?, restored_at = ?`, args: []any{s.epoch, s.restoredAt}}}
+	writes := []write{{query: `UPDATE local_machine SET epoch = ?, restored_at = ?`, args: []any{s.epoch, s.restoredAt}}, switchGrants(false)}
 	if replaced.machine == s.machine {
 		kept, err := s.accessAsBefore(ctx, replaced)
 		if err != nil {
 			return err
 		}
-		writes = append(writes, kept...)
+		grants, err := s.grantsAsBefore(ctx, replaced)
+		if err != nil {
+			return err
+		}
+		writes = append(append(writes, kept...), grants...)
 	}
 	return s.commit(ctx, writes)
 }

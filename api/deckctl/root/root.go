@@ -20,6 +20,7 @@ import (
 	"deckd/api/deckctl/digest"
 	"deckd/api/deckctl/doctor"
 	"deckd/api/deckctl/eval"
+	"deckd/api/deckctl/grants"
 	"deckd/api/deckctl/history"
 	"deckd/api/deckctl/machines"
 	"deckd/api/deckctl/mcp"
@@ -121,7 +122,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
 	group("Machines", machines.New, machines.NewRelay)
 	group("Cost, results and history", usage.New, eval.New, prices.NewLimits, prices.New, history.New, history.NewRead, carry.NewExport, carry.NewImport, budget.New)
-	group("Access", reach.New, access.NewPair, access.NewDevices, access.NewToken, access.NewPassword, access.NewAudit)
+	group("Access", reach.New, access.NewPair, access.NewDevices, access.NewToken, access.NewPassword, grants.New, access.NewAudit)
 	group("Setup and upkeep", setup.New, daemon.New, doctor.New, daemon.NewTree, upkeep.NewBackup, upkeep.NewPrune, upkeep.NewMigrate, setup.NewUninstall, daemon.NewVersion)
 	addBuiltins(root, "Setup and upkeep")
 	return root

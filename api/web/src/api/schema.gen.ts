@@ -170,6 +170,35 @@ export interface Application {
   password: boolean;
 }
 
+export interface AssistantEndpoint {
+  on: boolean;
+  /** What an assistant is given to connect to. */
+  url: string;
+  /** Only this machine can reach that URL. */
+  local: boolean;
+}
+
+export interface AssistantGrant {
+  id: string;
+  /** What it calls itself, which proves nothing. */
+  name: string;
+  state: GrantState;
+  /** The host that gets the access, from its redirect URI. */
+  site: string;
+  /** That of the browser that showed the code. */
+  address: string;
+  created_at: string;
+  approved_by?: string;
+  /** Changes with its picture; absent without one. */
+  avatar?: string;
+  briefings: GrantNote[];
+  replies: GrantNote[];
+}
+
+export interface AssistantSwitch {
+  on: boolean;
+}
+
 export interface AuditEntry {
   id: string;
   at: string;
@@ -192,6 +221,11 @@ export interface Authority {
   fingerprint: string;
   /** The only names and addresses that it can vouch for. */
   covers: string[];
+}
+
+export interface Avatar {
+  /** A data: URL. */
+  url: string;
 }
 
 export interface AwayDigest {
@@ -1210,6 +1244,21 @@ export interface Grant {
   /** What it allows, and for how long. */
   label: string;
 }
+
+export interface GrantNote {
+  /** b or r, and a number that its grant uses once. */
+  id: string;
+  /** A briefing's. */
+  title?: string;
+  /** The one that a reply answers. */
+  briefing?: string;
+  bytes: number;
+  created_at: string;
+  /** Absent in a list. */
+  text?: string;
+}
+
+export type GrantState = "pending" | "approved" | "connected" | "disconnected";
 
 export type Grouping = "day" | "week" | "month" | "project" | "model" | "agent" | "session" | "machine";
 
@@ -3321,6 +3370,34 @@ export interface Operations {
   exportMarkdown: { params: { id: string }; body: undefined; result: Blob };
   /** Bring a session's terminal to the front on its machine, or open one for an agent that deckd started. Where neither can be done, 409 says why. */
   focusSession: { params: { id: string }; body: undefined; result: Focused };
+  /** Say whether outside assistants can connect, and where. */
+  getAssistantEndpoint: { params: None; body: undefined; result: AssistantEndpoint };
+  /** Turn the MCP endpoint for outside assistants on or off. Grants are kept meanwhile. */
+  setAssistantEndpoint: { params: None; body: AssistantSwitch; result: AssistantEndpoint };
+  /** Say which assistant shows a code. */
+  getGrantRequest: { params: { code: string }; body: undefined; result: AssistantGrant };
+  /** Let in the assistant that shows a code. It sees nothing until a briefing is shared with it. */
+  approveGrant: { params: { code: string }; body: undefined; result: AssistantGrant };
+  /** Turn down an assistant that waits. */
+  denyGrant: { params: { code: string }; body: undefined; result: AssistantGrant };
+  /** List the grants of outside assistants, and then those that wait. */
+  listGrants: { params: None; body: undefined; result: AssistantGrant[] };
+  /** Show a grant. */
+  getGrant: { params: { id: string }; body: undefined; result: AssistantGrant };
+  /** End a grant, and delete its briefings, replies and avatar. */
+  revokeGrant: { params: { id: string }; body: undefined; result: AssistantGrant };
+  /** Share the body, UTF-8 text of at most 128 KiB, with one assistant. */
+  shareBriefing: { params: { id: string; title?: string }; body: Blob; result: GrantNote };
+  /** Read a briefing or a reply. */
+  readGrantNote: { params: { id: string; note: string }; body: undefined; result: GrantNote };
+  /** Delete a briefing or a reply. */
+  removeGrantNote: { params: { id: string; note: string }; body: undefined; result: AssistantGrant };
+  /** Fetch a grant's picture. */
+  getAvatar: { params: { id: string }; body: undefined; result: Avatar };
+  /** Make the body, a PNG, JPEG or WebP of at most 512 KiB, a grant's picture. */
+  setAvatar: { params: { id: string }; body: Blob; result: AssistantGrant };
+  /** Take a grant's picture away. */
+  resetAvatar: { params: { id: string }; body: undefined; result: AssistantGrant };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
@@ -3633,6 +3710,20 @@ export const routes = {
   getMedia: { method: "GET", path: "/v1/chats/{id}/media", scope: "view" },
   exportMarkdown: { method: "GET", path: "/v1/chats/{id}/markdown", scope: "view" },
   focusSession: { method: "POST", path: "/v1/sessions/{id}/focus", scope: "answer" },
+  getAssistantEndpoint: { method: "GET", path: "/v1/assistant", scope: "admin" },
+  setAssistantEndpoint: { method: "POST", path: "/v1/assistant", scope: "admin" },
+  getGrantRequest: { method: "GET", path: "/v1/assistant/requests/{code}", scope: "admin" },
+  approveGrant: { method: "POST", path: "/v1/assistant/requests/{code}/approve", scope: "admin" },
+  denyGrant: { method: "POST", path: "/v1/assistant/requests/{code}/deny", scope: "admin" },
+  listGrants: { method: "GET", path: "/v1/grants", scope: "admin" },
+  getGrant: { method: "GET", path: "/v1/grants/{id}", scope: "admin" },
+  revokeGrant: { method: "DELETE", path: "/v1/grants/{id}", scope: "admin" },
+  shareBriefing: { method: "POST", path: "/v1/grants/{id}/notes", scope: "admin" },
+  readGrantNote: { method: "GET", path: "/v1/grants/{id}/notes/{note}", scope: "admin" },
+  removeGrantNote: { method: "DELETE", path: "/v1/grants/{id}/notes/{note}", scope: "admin" },
+  getAvatar: { method: "GET", path: "/v1/grants/{id}/avatar", scope: "admin" },
+  setAvatar: { method: "PUT", path: "/v1/grants/{id}/avatar", scope: "admin" },
+  resetAvatar: { method: "DELETE", path: "/v1/grants/{id}/avatar", scope: "admin" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   listMemories: { method: "GET", path: "/v1/memories", scope: "view" },

@@ -347,3 +347,21 @@ CREATE TABLE relayed_episodes (
 CREATE INDEX relayed_episodes_by_id ON relayed_episodes (id);
 CREATE INDEX relayed_episodes_by_session ON relayed_episodes (session);
 CREATE INDEX relayed_episodes_by_end ON relayed_episodes (ended_at, id);
+
+-- It has a row while the endpoint for outside assistants is on.
+CREATE TABLE grants_on (
+    id INTEGER PRIMARY KEY
+);
+
+CREATE TABLE grants (
+    id   TEXT PRIMARY KEY,
+    data TEXT NOT NULL
+);
+
+-- The texts of a grant's briefings and replies, and its avatar.
+CREATE TABLE grant_contents (
+    grant_id TEXT NOT NULL,
+    name     TEXT NOT NULL,
+    body     BLOB NOT NULL,
+    PRIMARY KEY (grant_id, name)
+);
