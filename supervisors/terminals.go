@@ -23,7 +23,7 @@ func (d *daemon) newTerminals(sessions *session.Sessions) {
 	d.terminals = terminal.New(terminal.Options{
 		Host: own, Records: records.Folder(home.Terminals()),
 		Sessions: sessions, Placements: placements, Past: d.ledger, Problems: d.problems,
-		Launchers: map[string]deck.Launcher{"shell": terminal.Plain{}, "gemini": terminal.Plain{Program: "gemini"}},
+		Launchers: map[string]deck.Launcher{"shell": terminal.Plain{}},
 		Env:       os.Environ(), AutoRestore: d.settings.AutoRestore,
 		Machine: terminal.Machine{
 			LookPath: process.LookPath, Lineage: process.Lineage, Reap: process.Reap,

@@ -25,7 +25,7 @@ var sensitive = []struct {
 	{"changes an agent's settings", regexp.MustCompile(
 		`(^|/)(\.claude/(settings[^/]*\.json$|\.credentials\.json$|hooks/|plugins/)|\.(claude|mcp)\.json$|managed-settings\.json$|` +
 			`\.codex/(config\.toml$|hooks\.json$|auth\.json$|rules/)|opencode\.jsonc?$|(\.|\.config/)opencode/plugins?/|` +
-			`\.(config|local/state|local/share)/deckd(/|$))`)},
+			`\.gemini/((settings|trustedfolders|oauth_creds)\.json$|policies/|extensions/)|\.(config|local/state|local/share)/deckd(/|$))`)},
 }
 
 // sourceFolder is where containers and some systems keep ordinary projects and homes.

@@ -1,5 +1,7 @@
 package deck
 
+import "time"
+
 // ScreenReader knows one agent's terminal interface.
 type ScreenReader interface {
 	// Read says what a screen shows. What it does not recognise, it leaves out.
@@ -31,6 +33,8 @@ type InputBox struct {
 	Inserting bool
 	// Mode is the permission mode, if it shows.
 	Mode string
+	// Guard is how long after a paste Enter would only break the line.
+	Guard time.Duration
 }
 
 // Dialog waits for a person in a terminal.
@@ -41,6 +45,8 @@ type Dialog struct {
 	Selected int
 	// Danger says why to look twice.
 	Danger string
+	// InTurn means that it holds up a running turn, which Esc ends, and that no hook makes a request of it.
+	InTurn bool
 }
 
 // The routes through a session's terminal.

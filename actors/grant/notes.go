@@ -42,10 +42,10 @@ func (r *Record) newNote(prefix string, text []byte) deck.GrantNote {
 
 // Share gives a grant a briefing, which is then its last.
 func (g *Grants) Share(ctx context.Context, ref, title string, text []byte) (deck.AssistantGrant, error) {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	if err := checkText("briefing", text, deck.MaxBriefingBytes); err != nil {
 		return deck.AssistantGrant{}, err
 	}
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	return g.change(ctx, ref, func(r *Record) (Contents, error) {
 		if r.shown().State == deck.GrantDisconnected {
 			return nil, deck.Errorf(deck.Conflict, "%s is disconnected and could not read it; connect the assistant again, and share with its new grant", r.ID)

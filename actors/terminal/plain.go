@@ -7,15 +7,12 @@ import (
 	"deckd/actors/deck"
 )
 
-// Plain launches a program that tells deckd nothing, so its session is idle for as long as it runs.
-type Plain struct {
-	// Program is the user's shell if it is empty.
-	Program string
-}
+// Plain launches the user's shell, which tells deckd nothing, so its session is idle for as long as it runs.
+type Plain struct{}
 
 // Prepare implements deck.Launcher. Arguments are used only once, since nothing is known of what they do.
-func (p Plain) Prepare(_ context.Context, launch deck.Launch) (deck.Launched, error) {
-	command := []string{cmp.Or(p.Program, deck.Getenv(launch.Env, "SHELL"), "/bin/sh")}
+func (Plain) Prepare(_ context.Context, launch deck.Launch) (deck.Launched, error) {
+	command := []string{cmp.Or(deck.Getenv(launch.Env, "SHELL"), "/bin/sh")}
 	if !launch.Again {
 		command = append(command, launch.Args...)
 	}

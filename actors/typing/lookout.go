@@ -198,7 +198,7 @@ func (l *lookout) judge(session deck.SessionDetail, v view) (events []deck.Event
 		events = append(events, deck.Event{Kind: deck.KindResolved, Status: deck.Idle})
 	case v.Dialog == nil && session.OnScreen:
 		events = append(events, deck.Event{Kind: deck.KindResolved})
-	case v.Dialog == nil || session.State == deck.Working:
+	case v.Dialog == nil || session.State == deck.Working && !v.Dialog.InTurn:
 	case !steady:
 		return events, true
 	case len(v.Dialog.Options) > 0 && len(events) == 0:

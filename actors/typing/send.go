@@ -129,6 +129,7 @@ func (k *keyboard) fill(ctx context.Context, text string, prompted <-chan struct
 		}
 		// Twice, since text that repeats itself looks complete before it is.
 		var before string
+		var changed time.Time
 		v, shown := k.await(ctx, echoPatience, func(v view) bool {
 			if closed(prompted) {
 				return true
@@ -140,8 +141,10 @@ func (k *keyboard) fill(ctx context.Context, text string, prompted <-chan struct
 				return false
 			}
 			steady := v.Input.Draft == before
-			before = v.Input.Draft
-			return steady || !last
+			if before = v.Input.Draft; !steady {
+				changed = time.Now()
+			}
+			return steady && time.Since(changed) >= v.Input.Guard || !last
 		})
 		switch looked = time.Now(); {
 		case closed(prompted):

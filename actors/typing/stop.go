@@ -18,7 +18,7 @@ const (
 	clearKey        = deck.Key("C-c")
 )
 
-// Interrupt presses Esc, if the screen shows a running turn.
+// Interrupt presses Esc, if the screen shows a running turn or a dialog that is part of one.
 func (t *Typist) Interrupt(ctx context.Context, session deck.SessionDetail) error {
 	k, err := t.take(ctx, session)
 	if err != nil {
@@ -26,7 +26,18 @@ func (t *Typist) Interrupt(ctx context.Context, session deck.SessionDetail) erro
 	}
 	defer k.release()
 	runs := func(v view) bool { return v.blocked() == "" && v.Input.Running }
-	v, _ := k.await(ctx, turnPatience, func(v view) bool { return runs(v) || v.scrolled || k.rests() })
+	asks := func(v view) bool { return !v.scrolled && v.Dialog != nil && v.Dialog.InTurn }
+	v, _ := k.await(ctx, turnPatience, func(v view) bool { return runs(v) || asks(v) || v.scrolled || k.rests() })
+	if asks(v) {
+		defer t.alert(session.ID)
+		if err := k.press(ctx, deck.Escape); err != nil {
+			return err
+		}
+		// Where the dialog was a subagent's, the turn goes on.
+		if v, _ = k.await(ctx, keyPatience, func(v view) bool { return v.Input != nil && !v.Input.Running }); v.Input != nil && !v.Input.Running {
+			return nil
+		}
+	}
 	if runs(v) && v.Input.Inserting {
 		if err := k.press(ctx, deck.Escape); err != nil {
 			return err

@@ -24,6 +24,7 @@ import "./styles/media.css";
 import "./styles/tasks.css";
 import "./styles/crons.css";
 import "./styles/machines.css";
+import "./styles/grants.css";
 
 import { render } from "preact";
 import { redeemLinks } from "./admit/enter";

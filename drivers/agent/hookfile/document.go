@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -34,7 +35,7 @@ type document struct {
 	newline, indent string
 }
 
-func parse(content []byte) (*document, error) {
+func parse(content []byte, comments bool) (*document, error) {
 	d := &document{newline: "\n", indent: "  "}
 	for _, mark := range []string{utf8Mark, utf16Mark} {
 		if rest, found := bytes.CutPrefix(content, []byte(mark)); found && d.mark == "" {
@@ -53,8 +54,12 @@ func parse(content []byte) (*document, error) {
 	if d.blank() {
 		text = []byte("{}" + d.newline)
 	}
-	// hujson takes comments and trailing commas, and the agents take neither.
-	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); bad {
+	// hujson takes comments and trailing commas, and most agents take neither.
+	strict := text
+	if comments {
+		strict = withoutComments(text)
+	}
+	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(strict, new(json.RawMessage))); bad {
 		return nil, d.explain(syntax)
 	}
 	var err error
@@ -73,6 +78,16 @@ func parse(content []byte) (*document, error) {
 		}
 	}
 	return d, nil
+}
+
+// withoutComments puts blanks in their place, so that offsets hold.
+func withoutComments(text []byte) []byte {
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//[^\n]*|(?s:/\*.*?\*/)`).ReplaceAllFunc(text, func(found []byte) []byte {
+		if found[0] == '"' {
+			return found
+		}
+		return bytes.Repeat([]byte(" "), len(found))
+	})
 }
 
 // blank reports a file with nothing in it, which Claude takes for no settings.

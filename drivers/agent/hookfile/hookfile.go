@@ -1,4 +1,4 @@
-// Package hookfile adds deckd's hooks to Claude Code's settings.json or Codex's hooks.json,
+// Package hookfile adds deckd's hooks to the settings.json of Claude Code or Gemini CLI, or to Codex's hooks.json,
 // and takes them out again, without touching any other byte.
 package hookfile
 
@@ -23,6 +23,8 @@ type File struct {
 	Path  string // absolute
 	Hook  Hook
 	Relay Relay // Claude Code's only
+	// Comments says that the agent reads past comments.
+	Comments bool
 	// Receipts is the file that remembers what an undo cannot tell from the settings alone.
 	Receipts string
 }
@@ -34,7 +36,7 @@ type State struct {
 	// Places has where each event's entry is.
 	Places   map[string]Place
 	Relay    RelayState
-	Disabled bool // Claude Code's disableAllHooks is set
+	Disabled bool // by Claude Code's disableAllHooks or Gemini CLI's hooksConfig
 	Marked   bool // the file starts with a byte order mark
 }
 
@@ -49,6 +51,9 @@ func (f File) Inspect() (State, error) {
 	}
 	state := current.installed(f.Hook)
 	state.Disabled, state.Marked = literal(member(&current.root, "disableAllHooks")).Bool(), current.mark != ""
+	config := member(&current.root, "hooksConfig")
+	state.Disabled = state.Disabled || f.Hook.Name != "" && (literal(member(config, "enabled")).Kind() == 'f' ||
+		slices.ContainsFunc(items(member(config, "disabled")), func(name item) bool { return literal(name.value).String() == f.Hook.Name }))
 	state.Relay = f.Relay.state(literal(current.statusCommand()).String())
 	return state, nil
 }
@@ -114,7 +119,7 @@ func (f File) read() (current onDisk, err error) {
 			return current, err
 		}
 	}
-	if current.document, err = parse(current.content); err != nil {
+	if current.document, err = parse(current.content, f.Comments); err != nil {
 		return current, fmt.Errorf("%s, %w", f.Path, err)
 	}
 	return current, nil

@@ -122,7 +122,9 @@ func prune(container *hujson.Value, drop func(item) bool) (emptied bool) {
 	}
 	after := items(container)
 	if len(after) > 0 {
-		after[0].start.BeforeExtra = firstLead
+		if !bytes.Contains(after[0].start.BeforeExtra, []byte("/")) { // A comment stays with its item.
+			after[0].start.BeforeExtra = firstLead
+		}
 		after[len(after)-1].value.AfterExtra = nil // Else hujson writes a trailing comma.
 	}
 	return len(after) == 0

@@ -5,6 +5,7 @@ import { call } from "../api/client";
 import type { Problem, Status } from "../api/schema.gen";
 import { dropToken, token } from "../api/token";
 import { useQuery } from "../api/useQuery";
+import { Grants } from "../grants/Grants";
 import { MachinesCard } from "../machines/MachinesView";
 import { Reach } from "../reach/Reach";
 import { RulesCard } from "../rules/RulesView";
@@ -71,6 +72,7 @@ export function SystemView() {
         <div class="wide">
           {status && <Problems problems={status.problems} />}
           {may("listDevices") && <Devices version={changes + now.value} onChange={changed} />}
+          {may("listGrants") && <Grants version={changes + now.value} onChange={changed} />}
           {tree && <Tree root={tree} />}
           {may("saveMacro") && <WorkspaceSettings />}
           <Prices />
