@@ -8,6 +8,9 @@ import (
 	"deckd/actors/deck"
 )
 
+// Claude Code draws a new selection a moment before Enter would take it.
+const selectionLag = 300 * time.Millisecond
+
 // request returns a dialog as deckd keeps it.
 func request(dialog *deck.Dialog) *deck.Request {
 	r := &deck.Request{Kind: deck.DialogRequest, Summary: dialog.Title, RequestDetail: deck.RequestDetail{
@@ -92,6 +95,10 @@ func (k *keyboard) choose(ctx context.Context, v view, r *deck.Request, wanted i
 				return "the dialog changed or did not follow the arrow keys, so deckd did not press Enter"
 			}
 		}
+	}
+	sleep(ctx, selectionLag)
+	if v = k.look(ctx); ctx.Err() != nil || v.scrolled || !v.shows(r) || v.Dialog.Selected != wanted {
+		return "the dialog changed, so deckd did not press Enter"
 	}
 	if err := k.press(ctx, deck.Enter); err != nil {
 		return err.Error()

@@ -190,6 +190,19 @@ func TestADialogIsAnsweredOnlyWhileItMatches(t *testing.T) {
 	}
 }
 
+func TestEnterWaitsUntilADrawnSelectionHolds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk()
+		d.dialog = yesOrNo("ls")
+		pressed := map[deck.Key]time.Time{}
+		d.after = func(key string) { pressed[deck.Key(key)] = time.Now() }
+		err := d.Choose(t.Context(), d.session, *request(d.dialog), "No", func() error { return nil })
+		if gap := pressed[deck.Enter].Sub(pressed[deck.Down]); err != nil || gap < 250*time.Millisecond {
+			t.Errorf("Enter came %s after the last arrow: %v", gap, err)
+		}
+	})
+}
+
 func TestEscIsOnlyForARunningTurnAndSparesADraft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDesk()

@@ -61,8 +61,7 @@ func TestASessionThatSkipsPromptsAsksBeforeItTakesAMessage(t *testing.T) {
 	if held := a.AwaitState(a.id, deck.Waiting).Messages[0]; held.Status == deck.MessageDelivered || script.Asked() > 0 {
 		t.Errorf("while the terminal asks, the message is %+v", held)
 	}
-	a.PressUntil("Down", func() bool { return a.Shows("❯ Deliver") })
-	a.PressUntil("Enter", func() bool { return !a.Shows("Deliver this message") })
+	a.Choose("Deliver this message", "❯ Deliver")
 	a.awaitDone("Awake.")
 	a.await("delivered", func(s deck.SessionDetail) bool { return s.Messages[0].Status == deck.MessageDelivered })
 }

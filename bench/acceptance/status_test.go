@@ -52,8 +52,7 @@ func TestATrustDialogShowsAsWaiting(t *testing.T) {
 	lab.Await(d.Lab, "a waiting session that takes no command", ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool {
 		return len(live) == 1 && live[0].State == deck.Waiting && live[0].Cwd == d.Work && len(live[0].Can) == 0
 	})
-	terminal.PressUntil("Down", func() bool { return terminal.Shows("❯ Yes") || terminal.Shows("❯ 2. Yes") })
-	terminal.PressUntil("Enter", func() bool { return !terminal.Shows("rust this folder") })
+	terminal.Choose("rust this folder", "❯ Yes", "❯ 2. Yes")
 	a := d.find(terminal)
 	lab.Await(d.Lab, "the real session alone", ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool {
 		return len(live) == 1 && live[0].ID == a.id && live[0].State == deck.Idle

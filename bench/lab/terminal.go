@@ -98,6 +98,14 @@ func (t *Terminal) PressUntil(key string, done func() bool) {
 	})
 }
 
+// Choose moves down a dialog until it shows one of the selections, and presses Enter until the dialog's text is gone.
+func (t *Terminal) Choose(dialog string, selections ...string) {
+	t.lab.T.Helper()
+	t.PressUntil("Down", func() bool { return slices.ContainsFunc(selections, t.Shows) })
+	time.Sleep(time.Second) // Claude Code draws a selection before Enter would take it, and gives no sign when it would.
+	t.PressUntil("Enter", func() bool { return !t.Shows(dialog) })
+}
+
 // Paste enters text as a terminal does a paste.
 func (t *Terminal) Paste(text string) {
 	buffer := rand.Text()
