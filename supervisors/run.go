@@ -189,6 +189,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	if err := d.wireAlerts(ctx, sessions); err != nil {
 		return err
 	}
+	d.wireDevices(sessions)
 	d.tree.layer("api").add("server", d.caughtUp, d.api.Serve)
 	err = sessions.Restore(ctx)
 	d.chats.Restored(d.board.Sessions())

@@ -67,7 +67,7 @@ type Gate struct {
 	mu       sync.Mutex // covers the rest, and every member
 	byHash   map[string]*member
 	byID     map[string]*member
-	onChange func()
+	onChange []func()
 	onRevoke []func(deck.Device)
 	password Password
 	// passwordEnded closes when the password changes.
@@ -154,14 +154,14 @@ func (g *Gate) change(ctx context.Context, put map[string]deck.Device, remove []
 	for _, id := range remove {
 		g.drop(id)
 	}
-	if g.onChange != nil {
-		g.onChange()
+	for _, tell := range g.onChange {
+		tell()
 	}
 	return nil
 }
 
 // OnChange has tell called after each stored change of the devices. It must not block, and comes before the first.
-func (g *Gate) OnChange(tell func()) { g.onChange = tell }
+func (g *Gate) OnChange(tell func()) { g.onChange = append(g.onChange, tell) }
 
 func (g *Gate) drop(id string) {
 	close(g.byID[id].revoked)
@@ -179,6 +179,6 @@ func (g *Gate) put(tokenHash string, device deck.Device) {
 		m.revoked = make(chan struct{})
 	}
 	delete(g.byHash, m.tokenHash)
-	m.tokenHash, m.Scope, m.Sponsor = tokenHash, device.Scope, device.Sponsor
+	m.tokenHash, m.Scope, m.Sponsor, m.Hardware = tokenHash, device.Scope, device.Sponsor, device.Hardware
 	g.byID[m.ID], g.byHash[tokenHash] = m, m
 }

@@ -62,10 +62,25 @@ const (
 	BrowserDevice DeviceKind = "browser"
 	TokenDevice   DeviceKind = "token"
 	PanelDevice   DeviceKind = "panel" // known by a client certificate
+
+	// deckd drives these.
+	SerialDevice     DeviceKind = "serial"
+	PixooDevice      DeviceKind = "pixoo"
+	TimeboxDevice    DeviceKind = "timebox"
+	IDotMatrixDevice DeviceKind = "idotmatrix"
+	StreamDeckDevice DeviceKind = "streamdeck"
+	UlanziDevice     DeviceKind = "ulanzi"
+	AndroidDevice    DeviceKind = "android"
+	EinkDevice       DeviceKind = "eink"
 )
 
 // Values lists every kind of device.
-func (DeviceKind) Values() []DeviceKind { return []DeviceKind{BrowserDevice, TokenDevice, PanelDevice} }
+func (DeviceKind) Values() []DeviceKind {
+	return []DeviceKind{
+		BrowserDevice, TokenDevice, PanelDevice,
+		SerialDevice, PixooDevice, TimeboxDevice, IDotMatrixDevice, StreamDeckDevice, UlanziDevice, AndroidDevice, EinkDevice,
+	}
+}
 
 // Device is anything that was let in.
 type Device struct {
@@ -79,7 +94,10 @@ type Device struct {
 	Sponsor    string    `json:"sponsor,omitempty" doc:"The id of the device with which this one is revoked and narrowed."`
 	LastSeen   time.Time `json:"last_seen,omitzero"`
 	Address    string    `json:"address,omitempty" doc:"Where it was last seen."`
-	Connected  bool      `json:"connected,omitempty" doc:"It has the stream open."`
+	Connected  bool      `json:"connected,omitempty" doc:"It has the stream open, or its link is up."`
+
+	Hardware *Hardware   `json:"hardware,omitempty" doc:"Of a device that deckd drives, as is link."`
+	Link     *LinkHealth `json:"link,omitempty"`
 }
 
 // DeviceChange is a device that was revoked, rotated or given a scope.

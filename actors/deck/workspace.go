@@ -121,11 +121,12 @@ const (
 	EpisodesTopic Topic = "episodes"
 	CronsTopic    Topic = "crons"
 	MemoryTopic   Topic = "memory"
+	DevicesTopic  Topic = "devices" // those that deckd drives
 )
 
 // Values lists every topic.
 func (Topic) Values() []Topic {
-	return []Topic{TagsTopic, OffersTopic, MacrosTopic, ServersTopic, TasksTopic, EpisodesTopic, CronsTopic, MemoryTopic, MachinesTopic}
+	return []Topic{TagsTopic, OffersTopic, MacrosTopic, ServersTopic, TasksTopic, EpisodesTopic, CronsTopic, MemoryTopic, MachinesTopic, DevicesTopic}
 }
 
 // ChangedMessage names a topic that has changed, and for tags and offers their conversation. A snapshot stands for all topics.

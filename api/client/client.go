@@ -61,7 +61,16 @@ func newClient(base, token string, route func(address string) (network, target s
 		}
 		return conn, nil
 	}
-	return &Client{base: base, token: token, http: &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 16}}}
+	return &Client{base: base, token: token, http: dialling(dial)}
+}
+
+// Over reaches deckd through connections that say by themselves who is calling.
+func Over(dial func(context.Context) (net.Conn, error)) *Client {
+	return &Client{base: "http://deckd", http: dialling(func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx) })}
+}
+
+func dialling(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Client {
+	return &http.Client{Transport: &http.Transport{DialContext: dial, MaxIdleConnsPerHost: 16}}
 }
 
 // Close drops idle connections.

@@ -13,6 +13,8 @@ func (r *run) authorize(c *fiber.Ctx, op *ops.Spec) (grant access.Grant, err err
 	switch conn := connOf(c); {
 	case conn.hub != nil:
 		return r.authorizeHub(c, op, conn.hub)
+	case conn.device != nil:
+		grant, err = *conn.device, conn.device.Err()
 	case conn.follower != nil && conn.follower.Owner:
 		return r.authorizeLocal(conn, op, c.Get(ops.AgentHeader) != "")
 	case conn.unix != nil && op.Agent && op.Roles == nil:

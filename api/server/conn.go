@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"deckd/actors/access"
 	"deckd/actors/relay"
 	"deckd/actors/replica"
 	"deckd/drivers/tlsport"
@@ -22,6 +23,8 @@ type conn struct {
 	unix *net.UnixConn // nil on TCP
 	tls  *tlsport.Conn // nil but on a TLS port
 	hub  *relay.Call   // nil but on a call from this deckd's hub
+	// device is set on a call by a device that deckd drives.
+	device *access.Grant
 	// follower is set on a call that another replica passes on, and passed once that has come.
 	follower *replica.Caller
 	passed   atomic.Bool

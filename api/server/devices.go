@@ -9,7 +9,7 @@ import (
 )
 
 func (r *run) routeDevices() {
-	read(r, ops.ListDevices, r.Gate.Devices)
+	read(r, ops.ListDevices, func() []deck.Device { return r.Devices.List() })
 	handle(r, ops.Me, func(c *call, _ ops.None) (deck.Principal, error) { return c.By, nil })
 	handle(r, ops.SignOut, func(c *call, _ ops.None) (ops.None, error) {
 		if c.By.Device == "" {

@@ -35,7 +35,7 @@ func (r *run) guardBrowser(c *fiber.Ctx) error {
 	if connOf(c).unix != nil {
 		return c.Next()
 	}
-	if connOf(c).hub != nil {
+	if connOf(c).hub != nil || connOf(c).device != nil {
 		c.Locals(callerKey, caller{remote: true})
 		return c.Next()
 	}

@@ -19,6 +19,7 @@ func (r *run) route() {
 	r.routeSessions()
 	r.routeRequests()
 	r.routeDevices()
+	r.routeHardware()
 	r.routeAdmission()
 	r.routeBudgets()
 	r.routeRules()

@@ -25,6 +25,7 @@ import (
 	"deckd/actors/chat"
 	"deckd/actors/cron"
 	"deckd/actors/deck"
+	"deckd/actors/device"
 	"deckd/actors/digest"
 	"deckd/actors/dispatch"
 	"deckd/actors/episode"
@@ -103,6 +104,8 @@ type Server struct {
 	Judges    *judge.Judges // nil unless one is set up
 	Reference *reference.Reference
 	Duties    Duties
+	Devices   *device.Devices
+	Hands     Hands
 
 	Orchestrator *orchestrator.Orchestrator
 	Dispatcher   *dispatch.Dispatcher
@@ -154,6 +157,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	if !s.follows() {
 		s.Sessions.AwaitHooks()
 		lines = append(lines, listenTo(s.Relay.Calls(), func(call relay.Call) *conn { return &conn{Conn: call.Conn, hub: &call} }))
+		lines = append(lines, listenTo(s.Hands, func(call *conn) *conn { return call }))
 	}
 	if s.Mesh != nil {
 		lines = append(lines, listenTo(s.Mesh.Calls(), func(call replica.Call) *conn {

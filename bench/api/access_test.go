@@ -74,6 +74,9 @@ var allowed = map[string]string{
 	"sendChat": act, "sendNow": act, "setChat": act, "forkChat": act, "switchChat": act,
 	"startUpload": act, "sendUpload": act, "mediaTicket": view, "getMedia": read, "exportMarkdown": read,
 
+	"addHardware": admin, "scanHardware": admin, "setHardware": admin, "admitHardware": admin, "testHardware": admin, "releaseHardware": admin,
+	"previewHardware": admin,
+
 	"listCrons": read, "addCron": act, "enableCron": act, "disableCron": act, "runCron": act, "removeCron": act, "setUpDream": act,
 	"listMemories": read, "searchMemories": read, "addMemory": act, "removeMemory": act,
 	"listTasks": read, "getTask": read, "diffTask": read, "getScheduler": read, "listTaskEvents": read, "markTaskSeen": answer,

@@ -1,0 +1,144 @@
+package device
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"deckd/actors/deck"
+)
+
+const (
+	firstPause = 250 * time.Millisecond
+	lastPause  = 15 * time.Second
+	// A link that lasted this long starts again from the first pause.
+	steadyAfter = 10 * time.Second
+	// releasedNote holds the time until which deckd leaves the port alone.
+	releasedNote = "released_until"
+)
+
+type (
+	// review has the actor compare its link with what is stored.
+	review struct{}
+	// hurry ends a pause.
+	hurry struct{}
+	ended struct{ err error }
+)
+
+// unit is one device. It outlives its actor's restarts, and only the actor touches the fields from cancel on.
+type unit struct {
+	*Link
+	port Port
+	pid  *actor.PID
+	life context.Context
+	end  context.CancelFunc
+
+	cancel    context.CancelFunc // nil while no link runs
+	cancelled bool
+	opened    connection
+	began     time.Time
+	pause     time.Duration
+	retryAt   time.Time
+	timer     *time.Timer
+	lastError string
+}
+
+// connection is what a link must be opened again for.
+type connection struct {
+	address string
+	baud    int
+}
+
+// Receive never blocks.
+func (u *unit) Receive(ctx actor.Context) {
+	switch message := ctx.Message().(type) {
+	case ended:
+		u.onEnded(message.err)
+	case hurry:
+		u.pause, u.retryAt = 0, time.Time{}
+	case review, *actor.Started:
+	default:
+		return
+	}
+	u.review(ctx.Self())
+}
+
+func (u *unit) onEnded(err error) {
+	u.cancel()
+	if u.cancel = nil; u.cancelled || u.life.Err() != nil {
+		u.Waiting(nil)
+		return
+	}
+	if time.Since(u.began) >= steadyAfter {
+		u.pause = 0
+	}
+	u.pause = min(max(2*u.pause, firstPause), lastPause)
+	u.retryAt = time.Now().Add(u.pause + rand.N(u.pause/4)) //nolint:gosec // Only spreads the retries.
+	if err.Error() != u.lastError {
+		u.home.Log.Warn("a device's link is down", "device", u.Device().Name, "error", err)
+	}
+	u.lastError = err.Error()
+	u.enter(deck.LinkDown, err, u.retryAt)
+}
+
+func (u *unit) review(self *actor.PID) {
+	device := u.Device()
+	wanted := connection{device.Hardware.Address, device.Hardware.Baud}
+	released, _ := time.Parse(time.RFC3339, device.Hardware.Notes[releasedNote]) // Zero without the note.
+	off := u.home.forbids(device.Kind, wanted.address)
+	if u.timer != nil {
+		u.timer.Stop()
+	}
+	wakeAt := func(at time.Time) {
+		u.timer = time.AfterFunc(time.Until(at), func() { u.home.System.Root.Send(self, review{}) })
+	}
+	switch u.attend(); {
+	case u.life.Err() != nil || device.Kind == "":
+	case u.cancel != nil && (wanted != u.opened || time.Now().Before(released)):
+		u.cancelled = true
+		u.cancel()
+	case u.cancel != nil:
+		u.stir()
+	case off != nil:
+		u.enter(deck.LinkOff, off, time.Time{})
+	case time.Now().Before(released):
+		u.enter(deck.LinkReleased, nil, released)
+		wakeAt(released)
+	case wanted == u.opened && time.Now().Before(u.retryAt):
+		wakeAt(u.retryAt)
+	default:
+		u.connect(self, wanted)
+	}
+}
+
+func (u *unit) connect(self *actor.PID, wanted connection) {
+	ctx, cancel := context.WithCancel(u.life)
+	u.cancel, u.cancelled, u.opened, u.began = cancel, false, wanted, time.Now()
+	if u.Health().State != deck.LinkDown { // A failing link keeps its error until it is up.
+		u.Waiting(nil)
+	}
+	u.home.start(func() {
+		err := cmp.Or(u.serve(ctx), errors.New("the link closed"))
+		if u.life.Err() != nil {
+			u.Waiting(nil)
+			return
+		}
+		u.home.System.Root.Send(self, ended{err})
+	})
+}
+
+func (u *unit) serve(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("its driver panicked: %v", cause)
+			u.home.Log.Error("a device's driver panicked", "device", u.id, "stack", string(debug.Stack()))
+		}
+	}()
+	return u.port.Serve(ctx)
+}

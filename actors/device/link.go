@@ -1,0 +1,216 @@
+package device
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"deckd/actors/access"
+	"deckd/actors/board"
+	"deckd/actors/deck"
+	"deckd/actors/device/scene"
+)
+
+// A hand presses a few times a second. More than that is a fault, and must not fill the audit log.
+const pressesPerSecond, pressBurst = 5, 20
+
+// Link is all that a driver gets of deckd for one device. It is safe for concurrent use.
+type Link struct {
+	id      string
+	home    *Devices
+	changed chan struct{}
+	presses *rate.Limiter
+	watcher *board.Follower
+
+	mu     sync.Mutex
+	health deck.LinkHealth
+	leave  func() // nil unless it is up
+	trial  *trial // nil but during `devices test`
+}
+
+// Device returns the device as it is now. Its scope is view while a board other than the admitted one is on the link.
+func (l *Link) Device() deck.Device {
+	device, known := l.home.Gate.Device(l.id)
+	if !known {
+		return deck.Device{ID: l.id, Scope: deck.ScopeView, Hardware: &deck.Hardware{}}
+	}
+	if device.Hardware.Identity != device.Hardware.Admitted {
+		device.Scope = deck.ScopeView
+	}
+	return device
+}
+
+// Scene returns what to show now.
+func (l *Link) Scene() *scene.Scene {
+	l.mu.Lock()
+	trial := l.trial
+	l.mu.Unlock()
+	if trial != nil {
+		return trial.sample
+	}
+	return l.home.stage.scene()
+}
+
+// Changed signals that Scene or Device may differ. It has one reader, and signals that pile up become one.
+func (l *Link) Changed() <-chan struct{} { return l.changed }
+
+func (l *Link) stir() {
+	select {
+	case l.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Usage reads the plans' limits and today's cost. Nothing signals their change, so a driver asks now and then.
+func (l *Link) Usage(ctx context.Context) (Usage, error) { return l.home.Usage(ctx) }
+
+// Up says that the device has answered. A board calls it at each greeting.
+func (l *Link) Up(ctx context.Context, peer deck.Peer) error {
+	for _, text := range []*string{&peer.Identity, &peer.Model, &peer.Firmware, &peer.Via} {
+		*text = deck.Line(*text, deck.NameLimit)
+	}
+	if l.Device().Hardware.Identity != peer.Identity {
+		if err := l.save(ctx, func(hardware *deck.Hardware) { hardware.Identity = peer.Identity }); err != nil {
+			return err
+		}
+	}
+	l.report(func(health *deck.LinkHealth) { health.Peer = peer })
+	l.enter(deck.LinkUp, nil, time.Time{})
+	return nil
+}
+
+// Waiting says that the device has left, and that Serve goes on waiting for it. why may be nil.
+func (l *Link) Waiting(why error) { l.enter(deck.LinkWaiting, why, time.Time{}) }
+
+func (l *Link) enter(state deck.LinkState, why error, retryAt time.Time) {
+	l.report(func(health *deck.LinkHealth) {
+		switch up := state == deck.LinkUp; {
+		case up && l.leave == nil:
+			l.leave = l.home.Gate.Connect(l.id)
+		case !up && l.leave != nil:
+			l.leave()
+			l.leave = nil
+			health.Drops++
+		}
+		if health.State != state {
+			health.State, health.Since = state, time.Now().UTC()
+		}
+		if health.Error, health.RetryAt = "", retryAt.UTC(); why != nil {
+			health.Error = deck.Line(why.Error(), 2*deck.SummaryLimit)
+		}
+	})
+	l.attend()
+}
+
+// attend counts a device that can answer as a person who is looking.
+func (l *Link) attend() {
+	mayAnswer := l.Device().Scope.Includes(deck.ScopeAnswer)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.watcher.SetWatching(mayAnswer && l.health.State == deck.LinkUp && l.health.Input)
+}
+
+func (l *Link) report(edit func(*deck.LinkHealth)) {
+	l.mu.Lock()
+	before := l.health
+	edit(&l.health)
+	changed := l.health != before
+	l.mu.Unlock()
+	if changed {
+		l.home.news.tell()
+	}
+}
+
+// Health says how the link has fared.
+func (l *Link) Health() deck.LinkHealth {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.health
+}
+
+// Shown says that the device now shows a scene, also if nothing had to be sent for that.
+func (l *Link) Shown(shown *scene.Scene, frames int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if frames > 0 {
+		l.health.Frames, l.health.ShownAt = l.health.Frames+int64(frames), time.Now().UTC()
+	}
+	if l.trial != nil && l.trial.sample == shown {
+		l.trial.show()
+	}
+}
+
+// Discarded counts input that was ignored.
+func (l *Link) Discarded(count int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.health.Discarded += int64(count)
+}
+
+// Say puts a piece of news beside the link's state.
+func (l *Link) Say(note string) {
+	l.report(func(health *deck.LinkHealth) { health.Note = deck.Line(note, 2*deck.SummaryLimit) })
+}
+
+// Remember keeps a note across restarts, or with no value forgets it. Admins can read it, so it is no secret.
+func (l *Link) Remember(ctx context.Context, key, value string) error {
+	if l.Device().Hardware.Notes[key] == value {
+		return nil
+	}
+	return l.save(ctx, func(hardware *deck.Hardware) { note(hardware, key, value) })
+}
+
+func note(hardware *deck.Hardware, key, value string) {
+	notes := map[string]string{}
+	maps.Copy(notes, hardware.Notes)
+	if notes[key] = value; value == "" {
+		delete(notes, key)
+	}
+	hardware.Notes = notes
+}
+
+func (l *Link) save(ctx context.Context, edit func(*deck.Hardware)) error {
+	_, err := l.home.Gate.ChangeHardware(ctx, access.Owner, l.id, func(device *deck.Device) error {
+		edit(device.Hardware)
+		return nil
+	})
+	return err
+}
+
+// Press answers the request that a key was drawn for. Its error is a *deck.Error.
+func (l *Link) Press(ctx context.Context, press scene.Press) error {
+	shown := l.Scene()
+	choice, err := shown.Resolve(press)
+	if err == nil && shown.Sample {
+		l.Say("test: " + choice.Label + " was pressed")
+		return nil
+	}
+	return l.Do(func(hands Hands) error {
+		if err != nil {
+			return err
+		}
+		return hands.Answer(ctx, press.Request, choice.Answer)
+	})
+}
+
+// Do acts in the device's name. Answers go through Press, which knows what a device may approve.
+func (l *Link) Do(act func(Hands) error) error {
+	if !l.presses.Allow() {
+		l.Discarded(1)
+		return deck.Errorf(deck.TooMany, "more than %d presses a second", pressesPerSecond)
+	}
+	grant, err := l.home.Gate.Identify(l.id, l.Health().Via)
+	if device := l.Device(); err == nil && device.Scope == deck.ScopeView {
+		err = deck.Errorf(deck.Forbidden, "%s only views; `deckctl devices admit %s` lets it answer", device.Name, device.ID)
+	}
+	if err == nil {
+		err = act(l.home.Hands(grant))
+	}
+	if err != nil {
+		l.Say("a press was refused: " + err.Error())
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package device
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"deckd/actors/board"
+	"deckd/actors/device/scene"
+)
+
+// stage makes one scene for all devices, and only when one of them asks.
+type stage struct {
+	board *board.Board
+	cost  atomic.Int64 // how long the last scene took
+
+	mu      sync.Mutex
+	current *scene.Scene // nil once the board has changed
+}
+
+func (s *stage) scene() *scene.Scene {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current == nil {
+		began := time.Now()
+		s.current = scene.Of(s.board.Fleet(), s.board.FleetRequests())
+		s.cost.Store(int64(time.Since(began)))
+	}
+	return s.current
+}
+
+// follow calls stir after the board has changed, until ctx ends.
+func (s *stage) follow(ctx context.Context, stir func()) {
+	// A busy board then costs its devices a twentieth of a core at most.
+	const leastRest, mostRest, restPerCost = 2 * time.Millisecond, time.Second, 20
+	follower := s.board.Follow(0)
+	defer follower.Close()
+	for {
+		select {
+		case <-follower.Wake():
+		case <-ctx.Done():
+			return
+		}
+		s.mu.Lock()
+		s.current = nil
+		s.mu.Unlock()
+		stir()
+		select {
+		case <-time.After(min(max(leastRest, restPerCost*time.Duration(s.cost.Load())), mostRest)):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// news tells the stream's clients of changes to the devices, a few times a second however they flap.
+type news struct {
+	send    func()
+	pending atomic.Bool
+}
+
+func (n *news) tell() {
+	if !n.pending.Swap(true) {
+		time.AfterFunc(250*time.Millisecond, func() {
+			n.pending.Store(false)
+			n.send()
+		})
+	}
+}
