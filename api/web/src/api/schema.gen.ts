@@ -24,6 +24,28 @@ export interface AddedChannel {
   secret?: string;
 }
 
+export interface AddedDevice {
+  id: string;
+  name: string;
+  kind: DeviceKind;
+  scope: Scope;
+  created_at: string;
+  /** owner, password, or the name of a device. */
+  admitted_by: string;
+  /** The id of the device with which this one is revoked and narrowed. */
+  sponsor?: string;
+  last_seen?: string;
+  /** Where it was last seen. */
+  address?: string;
+  /** It has the stream open, or its link is up. */
+  connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
+  /** For a kind that fetches by itself. It is shown only this once. */
+  token?: string;
+}
+
 export interface AddedMemory {
   /** A number from 1, as text. */
   id: string;
@@ -699,8 +721,11 @@ export interface Credential {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
   token: string;
 }
 
@@ -845,8 +870,11 @@ export interface Device {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
 }
 
 export interface DeviceAlerts {
@@ -869,15 +897,18 @@ export interface DeviceChange {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
   /** The devices that it had let in, which were revoked or narrowed with it. */
   also?: Device[];
   /** It or one of those had set the password, which was removed or narrowed too. */
   password?: boolean;
 }
 
-export type DeviceKind = "browser" | "token" | "panel";
+export type DeviceKind = "browser" | "token" | "panel" | "serial" | "pixoo" | "timebox" | "idotmatrix" | "streamdeck" | "ulanzi" | "android" | "eink";
 
 export interface DeviceMute {
   muted: boolean;
@@ -1196,6 +1227,14 @@ export interface Focused {
   note?: string;
 }
 
+export interface FoundDevice {
+  kind: DeviceKind;
+  address: string;
+  label?: string;
+  /** The name of the device that has this address. */
+  added?: string;
+}
+
 export interface Gap {
   /** Absent if it holds for all. */
   agent?: string;
@@ -1212,6 +1251,38 @@ export interface Grant {
 }
 
 export type Grouping = "day" | "week" | "month" | "project" | "model" | "agent" | "session" | "machine";
+
+export interface Hardware {
+  /** A port, a host, a Bluetooth address or a serial number, by its kind. */
+  address: string;
+  baud?: number;
+  /** 1 to 100. */
+  brightness?: number;
+  orientation?: Orientation;
+  /** What the board last said it is. */
+  identity?: string;
+  /** The identity that was admitted. Any other board at the address only views. */
+  admitted?: string;
+  /** What its driver remembers. */
+  notes?: Record<string, string>;
+}
+
+export interface HardwareChange {
+  address?: string;
+  baud?: number;
+  /** 1 to 100. */
+  brightness?: number;
+  orientation?: Orientation;
+}
+
+export interface HardwareScan {
+  kind: DeviceKind;
+}
+
+export interface HardwareTerms {
+  /** answer by default. */
+  scope?: Scope;
+}
 
 export interface Hats {
   names: string[];
@@ -1338,6 +1409,32 @@ export interface Limit {
   /** At the current rate; only if that is before the reset. */
   runs_out_at?: string;
 }
+
+export interface LinkHealth {
+  state: LinkState;
+  since: string;
+  identity?: string;
+  model?: string;
+  firmware?: string;
+  /** The port or address that the link runs over. */
+  via?: string;
+  /** It has keys or a knob, so that admitting it lets it answer. */
+  input?: boolean;
+  /** Why it is not up. */
+  error?: string;
+  /** The latest news, such as a refused press or how far an update is. */
+  note?: string;
+  retry_at?: string;
+  /** How often it went down after being up. */
+  drops: number;
+  /** Pictures or updates sent. */
+  frames: number;
+  /** Damaged or surplus input that was ignored. */
+  discarded: number;
+  shown_at?: string;
+}
+
+export type LinkState = "waiting" | "up" | "down" | "released" | "off";
 
 export interface ListedChat {
   id: string;
@@ -1519,6 +1616,17 @@ export interface NewCron {
   disabled?: boolean;
   /** Without blockers or a parent. Its title is the cron's name by default. */
   task: NewTask;
+}
+
+export interface NewHardware {
+  kind: DeviceKind;
+  address?: string;
+  /** By default its kind, with a number if that is taken. */
+  name?: string;
+  baud?: number;
+  /** 1 to 100. */
+  brightness?: number;
+  orientation?: Orientation;
 }
 
 export interface NewLogin {
@@ -1733,6 +1841,8 @@ export interface Orchestrator {
   holding?: string;
 }
 
+export type Orientation = "auto" | "portrait" | "landscape";
+
 export type Outcome = "waiting" | "failed" | "finished" | "working" | "ran";
 
 export type Outlook = "unknown" | "runs_out" | "resets_first" | "full" | "reset";
@@ -1818,8 +1928,11 @@ export interface Panel {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
   url: string;
   /** The panel's, as PEM. */
   certificate: string;
@@ -1852,6 +1965,11 @@ export interface Patch {
 export type PatchType = "snapshot" | "session" | "request" | "request_closed" | "heartbeat" | "alert" | "changed";
 
 export type Period = "day" | "week" | "month" | "total";
+
+export interface PortRelease {
+  /** At most 3600. With 0, deckd takes the port back now. */
+  seconds: number;
+}
 
 export interface Presence {
   /** A person is looking, so requests that block an agent are worth holding. */
@@ -2282,8 +2400,11 @@ export interface Rotation {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
   /** The devices that it had let in, which were revoked or narrowed with it. */
   also?: Device[];
   /** It or one of those had set the password, which was removed or narrowed too. */
@@ -3093,7 +3214,7 @@ export interface ToolCard {
   clipped?: boolean;
 }
 
-export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "episodes" | "crons" | "memory" | "machines";
+export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "episodes" | "crons" | "memory" | "machines" | "devices";
 
 export interface Totals {
   /** Neither read from the cache nor written to it. */
@@ -3321,6 +3442,20 @@ export interface Operations {
   exportMarkdown: { params: { id: string }; body: undefined; result: Blob };
   /** Bring a session's terminal to the front on its machine, or open one for an agent that deckd started. Where neither can be done, 409 says why. */
   focusSession: { params: { id: string }; body: undefined; result: Focused };
+  /** Add a device and keep a link to it. It only views until it is admitted. */
+  addHardware: { params: None; body: NewHardware; result: AddedDevice };
+  /** Look once for devices of a kind, for at most 15 seconds. */
+  scanHardware: { params: None; body: HardwareScan; result: FoundDevice[] };
+  /** Change a device's address, speed, brightness or orientation. */
+  setHardware: { params: { id: string }; body: HardwareChange; result: Device };
+  /** Let the board that is on the link answer requests. */
+  admitHardware: { params: { id: string }; body: HardwareTerms; result: Device };
+  /** Show a sample board on a device for a few seconds; 503 unless that is sent within ten. */
+  testHardware: { params: { id: string }; body: undefined; result: Device };
+  /** Close a device's link for a while, also across restarts, so that a flasher can have its port. */
+  releaseHardware: { params: { id: string }; body: PortRelease; result: Device };
+  /** Download a PNG of what a device shows, or would show if it were connected. */
+  previewHardware: { params: { id: string }; body: undefined; result: Blob };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
@@ -3633,6 +3768,13 @@ export const routes = {
   getMedia: { method: "GET", path: "/v1/chats/{id}/media", scope: "view" },
   exportMarkdown: { method: "GET", path: "/v1/chats/{id}/markdown", scope: "view" },
   focusSession: { method: "POST", path: "/v1/sessions/{id}/focus", scope: "answer" },
+  addHardware: { method: "POST", path: "/v1/hardware", scope: "admin" },
+  scanHardware: { method: "POST", path: "/v1/hardware-scans", scope: "admin" },
+  setHardware: { method: "POST", path: "/v1/hardware/{id}", scope: "admin" },
+  admitHardware: { method: "POST", path: "/v1/hardware/{id}/admit", scope: "admin" },
+  testHardware: { method: "POST", path: "/v1/hardware/{id}/test", scope: "admin" },
+  releaseHardware: { method: "POST", path: "/v1/hardware/{id}/release", scope: "admin" },
+  previewHardware: { method: "GET", path: "/v1/hardware/{id}/preview", scope: "admin" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   listMemories: { method: "GET", path: "/v1/memories", scope: "view" },
