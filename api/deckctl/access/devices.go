@@ -9,6 +9,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/hardware"
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
 )
@@ -23,8 +24,9 @@ func NewDevices(env *cli.Env) *cobra.Command {
 	o := devicesOptions{Env: env}
 	cmd := &cobra.Command{
 		Use:   "devices",
-		Short: "List, admit and revoke browsers, panels and tokens",
+		Short: "List, add, admit and revoke browsers, tokens and desk hardware",
 		Example: `  deckctl devices
+  deckctl devices add serial /dev/ttyACM0 --name knob
   deckctl devices admit K7QM-XD4A
   deckctl devices scope tablet view
   deckctl devices revoke statusbar`,
@@ -52,6 +54,7 @@ func NewDevices(env *cli.Env) *cobra.Command {
 		cli.JSONFlag(each, &o.json)
 	}
 	cmd.AddCommand(newAdmit(env), revoke, scope, newRotate(env))
+	cmd.AddCommand(hardware.Commands(env)...)
 	return cmd
 }
 
@@ -76,25 +79,39 @@ func completeDevice(env *cli.Env) cobra.CompletionFunc {
 
 func (o *devicesOptions) list(ctx context.Context) error {
 	devices, err := cli.Call(ctx, o.Env, ops.ListDevices, ops.None{})
-	if done, err := cli.Listed(o.Env, o.json, devices, err, "No devices. `deckctl web` lets a browser in, `deckctl pair` a phone, and `deckctl token create` a script."); done {
+	if done, err := cli.Listed(o.Env, o.json, devices, err, "No devices. `deckctl web` lets a browser in, `deckctl pair` a phone, `deckctl token create` a script, and `deckctl devices add` desk hardware."); done {
 		return err
 	}
 	rows := make([][]screen.Styled, len(devices))
 	for i, d := range devices {
 		rows[i] = []screen.Styled{
-			{Text: d.Name}, {Text: string(d.Kind)}, {Text: string(d.Scope)}, o.lastSeen(d), {Text: d.Address}, {Text: d.AdmittedBy},
+			{Text: d.Name}, {Text: string(d.Kind)}, {Text: string(d.Scope)}, o.lastSeen(d), {Text: addressOf(d)}, {Text: d.AdmittedBy},
 			screen.Dim.Of(o.Ago(d.CreatedAt)), screen.Dim.Of(d.ID),
 		}
 	}
 	o.Out.Table([]screen.Column{
-		{Header: "NAME", Min: 24}, {Header: "KIND", Drop: 4}, {Header: "SCOPE"}, {Header: "SEEN"}, {Header: "FROM", Drop: 3},
+		{Header: "NAME", Min: 24}, {Header: "KIND"}, {Header: "SCOPE"}, {Header: "SEEN"}, {Header: "FROM", Min: 15, Drop: 3, KeepEnd: true},
 		{Header: "ADMITTED BY", Min: 11}, {Header: "CREATED", Drop: 2}, {Header: "ID", Drop: 1},
 	}, rows)
+	for _, d := range devices {
+		if remark := hardware.Remark(d); remark != "" {
+			o.Out.Printf("%s %s\n", screen.Bold.Of(d.Name+":"), screen.Line(remark))
+		}
+	}
 	return nil
+}
+
+func addressOf(device deck.Device) string {
+	if device.Hardware != nil && device.Hardware.Address != "" {
+		return device.Hardware.Address
+	}
+	return device.Address
 }
 
 func (o *devicesOptions) lastSeen(device deck.Device) screen.Styled {
 	switch {
+	case device.Link != nil:
+		return hardware.Link(device.Link)
 	case device.Connected:
 		return screen.Green.Of("connected")
 	case device.LastSeen.IsZero():

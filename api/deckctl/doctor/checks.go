@@ -38,6 +38,7 @@ func examine(ctx context.Context, env *cli.Env, home *install.Home) []connect.Fi
 	e.ok("deckctl", fmt.Sprintf("deckctl %s on %s/%s", build.Version, runtime.GOOS, runtime.GOARCH))
 	e.daemon(ctx)
 	e.hub(ctx)
+	e.hardware(ctx)
 	e.config()
 	e.stateFolder()
 	e.spool()
