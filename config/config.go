@@ -68,6 +68,8 @@ type Config struct {
 	Projects  Projects
 	Tasks     Tasks
 	Judge     deck.JudgeSettings
+	// WeatherURL serves MET Norway's compact forecast.
+	WeatherURL string
 }
 
 // A setting's variable is its key in capitals, after DECKD_, with underscores for dots.
@@ -90,6 +92,7 @@ func settings() []setting {
 			"auto", "tmux", "iterm2", "terminal.app", "wezterm", "kitty")},
 		{"keep_awake", "false", choose(func(c *Config, value string) { c.KeepAwake = value == "true" }, "true", "false")},
 		{"continue_after_limit", "false", choose(func(c *Config, value string) { c.ContinueAfterLimit = value == "true" }, "true", "false")},
+		{"weather.url", metNorway, setWeatherURL},
 		{"log.level", "info", setLogLevel},
 		{"log.max_mb", "10", setLogSize},
 		{"requests.hold", "12h", func(c *Config, value string) error { return setHold(&c.Hold, value) }},

@@ -30,6 +30,8 @@ type conn struct {
 	passed   atomic.Bool
 	panel    string      // the device that the client's certificate names
 	linger   atomic.Bool // the client may still be sending a body that was refused
+	// tunnelled is set on a call that came by loopback, yet from another device.
+	tunnelled bool
 
 	mu   sync.Mutex
 	cork *bytes.Buffer // holds writes back while it is set

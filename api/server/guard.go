@@ -88,6 +88,8 @@ func (r *run) locate(c *fiber.Ctx) (caller, error) {
 	switch {
 	case !isLocal && !isPublic:
 		return from, deck.Errorf(deck.Forbidden, "the Host header must name localhost, a loopback address or the host of public_url")
+	case conn.tunnelled: // It is neither this machine nor its proxy.
+		from.origin = "http://" + host
 	case public != "" && len(chain) > 0:
 		from.origin = public
 		if client := lastHop(string(chain[len(chain)-1])); client.IsValid() {

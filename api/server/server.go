@@ -26,6 +26,7 @@ import (
 	"deckd/actors/cron"
 	"deckd/actors/deck"
 	"deckd/actors/device"
+	"deckd/actors/device/weather"
 	"deckd/actors/digest"
 	"deckd/actors/dispatch"
 	"deckd/actors/episode"
@@ -106,6 +107,8 @@ type Server struct {
 	Duties    Duties
 	Devices   *device.Devices
 	Hands     Hands
+	Weather   *weather.Weather
+	Tunnels   <-chan net.Conn // from devices on USB
 
 	Orchestrator *orchestrator.Orchestrator
 	Dispatcher   *dispatch.Dispatcher
@@ -165,7 +168,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		}))
 	}
 
-	failed := make(chan error, len(listeners)+len(lines)+1)
+	failed := make(chan error, len(listeners)+len(lines)+2)
 	remote, gathered := r.networkServer(maxBodyBytes), listenTo(s.Ports.Accepted(), func(accepted *tlsport.Conn) *conn {
 		return &conn{Conn: accepted, tls: accepted, panel: panelOf(accepted.ConnectionState())}
 	})
@@ -177,6 +180,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	loopback := r.networkServer(maxStrangerBytes)
 	loopback.Concurrency = maxLoopbackCalls
+	tunnels := listenTo(s.Tunnels, func(accepted net.Conn) *conn { return &conn{Conn: accepted, tunnelled: true} })
+	defer tunnels.Close()
+	go func() { failed <- loopback.Serve(tunnels) }()
 	servers := map[string]*fasthttp.Server{"tcp": loopback, "unix": r.app.Server()}
 	for _, listener := range listeners {
 		defer listener.Close() // Shutdown misses one that has yet to start serving.

@@ -77,6 +77,8 @@ var allowed = map[string]string{
 	"addHardware": admin, "scanHardware": admin, "setHardware": admin, "admitHardware": admin, "testHardware": admin, "releaseHardware": admin,
 	"previewHardware": admin,
 
+	"pullFeed": view, "pullPicture": view, "getWeather": admin, "setWeather": admin, "clearWeather": admin,
+
 	"listCrons": read, "addCron": act, "enableCron": act, "disableCron": act, "runCron": act, "removeCron": act, "setUpDream": act,
 	"listMemories": read, "searchMemories": read, "addMemory": act, "removeMemory": act,
 	"listTasks": read, "getTask": read, "diffTask": read, "getScheduler": read, "listTaskEvents": read, "markTaskSeen": answer,

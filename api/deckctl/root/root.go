@@ -37,6 +37,7 @@ import (
 	"deckd/api/deckctl/top"
 	"deckd/api/deckctl/upkeep"
 	"deckd/api/deckctl/usage"
+	"deckd/api/deckctl/weather"
 	"deckd/api/deckctl/workspace"
 	"deckd/config/build"
 )
@@ -118,7 +119,7 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	group("Chats", chat.New, workspace.NewChats, workspace.NewTag, workspace.NewFolders, workspace.NewProjects, workspace.NewMacro, workspace.NewServer)
 	group("More on sessions", digest.New, alerts.New, sessions.NewWatch, sessions.NewLog, changes.New, sessions.NewQueue, sessions.NewCancel, sessions.NewWait, sessions.NewMode, sessions.NewSeen, sessions.NewRename, sessions.NewRemove, requests.NewRelease, rules.New, daemon.NewSim)
 	group("Terminals", terminals.NewStart, chat.NewAttach, terminals.NewFocus, terminals.NewReopen, terminals.NewPeek, terminals.NewResume, terminals.NewRestore, terminals.NewKill, terminals.NewRun)
-	group("Order and looks", order.NewMove, order.NewPin, order.NewHat)
+	group("Order and looks", order.NewMove, order.NewPin, order.NewHat, weather.New)
 	group("Machines", machines.New, machines.NewRelay)
 	group("Cost, results and history", usage.New, eval.New, prices.NewLimits, prices.New, history.New, history.NewRead, carry.NewExport, carry.NewImport, budget.New)
 	group("Access", reach.New, access.NewPair, access.NewDevices, access.NewToken, access.NewPassword, access.NewAudit)

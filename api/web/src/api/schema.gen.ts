@@ -398,6 +398,22 @@ export interface Cap {
   warn_percent?: number;
 }
 
+export interface Card {
+  session: string;
+  name: string;
+  agent: string;
+  project: string;
+  state: State;
+  /** needs you, error, done, working or idle. */
+  word: string;
+  since?: string;
+  /** The id of its oldest open request. */
+  request?: string;
+  /** The start of what it asks, or why it failed. */
+  text?: string;
+  danger?: boolean;
+}
+
 export interface Casting {
   agent?: string;
   model?: string;
@@ -848,6 +864,8 @@ export interface CronRun {
 
 export type Decision = "allow" | "deny" | "release";
 
+export type Degrees = "C" | "F";
+
 export interface DevServer {
   /** Its folder. Over TCP, one of the folders of chatOptions. */
   project: string;
@@ -1196,6 +1214,55 @@ export interface Faults {
   unreadable: number;
 }
 
+export interface Feed {
+  /** Of the content: all but server_time, utc_offset and next_pull. It is the ETag too. */
+  signature: string;
+  server_time: string;
+  /** Of deckd's time zone, in seconds. */
+  utc_offset: number;
+  /** How many seconds to sleep. */
+  next_pull: number;
+  /** The cards are those of a test. */
+  sample?: boolean;
+  /** Counts sessions, as do working and sessions. */
+  need_you: number;
+  working: number;
+  sessions: number;
+  /** At most 24, the most pressing first. */
+  cards: Card[];
+  today: FeedCost;
+  /** At most 6, the fullest first. */
+  limits: FeedLimit[];
+  weather?: FeedWeather;
+}
+
+export interface FeedCost {
+  /** To the cent; null if nothing with a price was used. */
+  cost_usd: number | null;
+  /** Models without a price were used, and are left out. */
+  partial?: boolean;
+}
+
+export interface FeedLimit {
+  agent: string;
+  pool?: string;
+  window: string;
+  used_percent: number;
+  resets_at?: string;
+}
+
+export interface FeedWeather {
+  place?: string;
+  degrees: Degrees;
+  /** Up to eight, three hours apart. */
+  hours: WeatherHour[];
+  /** Up to seven. */
+  days: WeatherDay[];
+  credit: string;
+  /** Its URL. */
+  licence: string;
+}
+
 export interface FileChange {
   path: string;
   old_path?: string;
@@ -1225,6 +1292,16 @@ export interface Focused {
   opened?: boolean;
   /** What is left to do by hand, such as raising the window. */
   note?: string;
+}
+
+export interface Forecast {
+  /** Up to eight, three hours apart. */
+  hours: WeatherHour[];
+  /** Up to seven. */
+  days: WeatherDay[];
+  credit: string;
+  /** Its URL. */
+  licence: string;
 }
 
 export interface FoundDevice {
@@ -1674,6 +1751,15 @@ export interface NewPassword {
 export interface NewPin {
   /** From -9999 to 9999; lower comes first, and 0 clears the pin. */
   weight: number;
+}
+
+export interface NewPlace {
+  latitude: number | null;
+  longitude: number | null;
+  /** Your email address or website. MET Norway gets it with every request, as its terms ask. */
+  contact: string;
+  name?: string;
+  degrees?: Degrees;
 }
 
 export interface NewPosition {
@@ -3299,6 +3385,51 @@ export type UseKind = "shell" | "edit" | "read" | "fetch" | "mcp";
 
 export type Verdict = "allow" | "deny" | "ask";
 
+export interface Weather {
+  /** Absent until it is set. */
+  place?: WeatherPlace;
+  /** Absent until it is fetched, and once it has gone unconfirmed for a day. */
+  forecast?: Forecast;
+  /** When the service last sent or confirmed it. */
+  checked_at?: string;
+  /** Nothing is fetched before this. */
+  next_at?: string;
+  /** Why the last fetch failed, or why there is none. */
+  error?: string;
+  warning?: string;
+}
+
+export interface WeatherDay {
+  /** YYYY-MM-DD. */
+  date: string;
+  low_celsius: number;
+  high_celsius: number;
+  precipitation_mm: number;
+  /** MET Norway's symbol code, such as partlycloudy_day. */
+  symbol?: string;
+  words?: string;
+}
+
+export interface WeatherHour {
+  at: string;
+  celsius: number;
+  /** MET Norway's symbol code, such as partlycloudy_day. */
+  symbol?: string;
+  words?: string;
+}
+
+export interface WeatherPlace {
+  /** Rounded to two decimals, as is longitude. */
+  latitude: number;
+  longitude: number;
+  /** Your email address or website, which MET Norway's terms ask for in every request. */
+  contact: string;
+  /** What readers call the place. It is not sent. */
+  name?: string;
+  /** For screens; C by default. */
+  degrees?: Degrees;
+}
+
 export interface Operations {
   /** Change a device's scope and close its streams. Those that it let in are narrowed with it. */
   setDeviceScope: { params: { id: string }; body: NewScope; result: DeviceChange };
@@ -3500,6 +3631,16 @@ export interface Operations {
   expose: { params: None; body: Opening; result: Reach };
   /** Admit a device that is known by a client certificate. */
   createPanel: { params: None; body: NewPanel; result: Panel };
+  /** With a reader's token, get its cards; 304 if If-None-Match has their ETag. Deckd-Next-Pull says how many seconds to sleep. */
+  pullFeed: { params: None; body: undefined; result: Feed };
+  /** With a reader's token, get a 1-bit picture of its size, as conditionally. Raw rows are whole bytes, high bit first, and 1 is white. */
+  pullPicture: { params: { format?: string }; body: undefined; result: Blob };
+  /** Show the weather's place and its forecast. */
+  getWeather: { params: { fetch?: boolean }; body: undefined; result: Weather };
+  /** Set the place whose weather readers show. Its coordinates are rounded to two decimals, and nothing is fetched yet. */
+  setWeather: { params: None; body: NewPlace; result: Weather };
+  /** Forget the place, the contact and the forecast. */
+  clearWeather: { params: None; body: undefined; result: Weather };
   /** List the episodes that a reference judge would be sent next. It sends nothing. */
   planReference: { params: { agent?: string; model?: string; effort?: string; category?: Category; local?: Scorer; local_band?: Band; projects?: string; since?: string; until?: string; expect?: string; limit?: number; retry_parked?: boolean }; body: undefined; result: ReferencePlan };
   /** Send one episode of a plan to its reference judge. A caller that leaves ends the call, and nothing is recorded. */
@@ -3797,6 +3938,11 @@ export const routes = {
   getReach: { method: "GET", path: "/v1/reach", scope: "view" },
   expose: { method: "POST", path: "/v1/reach", scope: "admin" },
   createPanel: { method: "POST", path: "/v1/panels", scope: "admin" },
+  pullFeed: { method: "GET", path: "/v1/reader/feed", scope: "view" },
+  pullPicture: { method: "GET", path: "/v1/reader/picture", scope: "view" },
+  getWeather: { method: "GET", path: "/v1/weather", scope: "admin" },
+  setWeather: { method: "POST", path: "/v1/weather", scope: "admin" },
+  clearWeather: { method: "DELETE", path: "/v1/weather", scope: "admin" },
   planReference: { method: "GET", path: "/v1/eval/reference", scope: "admin" },
   askReference: { method: "POST", path: "/v1/episodes/{id}/reference", scope: "admin" },
   getAgreement: { method: "GET", path: "/v1/eval/agreement", scope: "view" },

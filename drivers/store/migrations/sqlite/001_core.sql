@@ -183,6 +183,12 @@ CREATE TABLE orchestrators (
     data    TEXT NOT NULL
 );
 
+-- The place whose weather readers show, and its last forecast.
+CREATE TABLE weather (
+    machine TEXT PRIMARY KEY,
+    data    TEXT NOT NULL
+);
+
 -- The workers that relay to this hub, each with the last of its events that is stored.
 CREATE TABLE machines (
     id        TEXT PRIMARY KEY,
