@@ -31,7 +31,9 @@ func (d *daemon) wireReach(ctx context.Context) {
 		Authority: authority.In(d.settings.Paths.TLS()), Ports: d.api.Ports, Announce: mdns.Announce,
 		Problems: d.problems, Hostname: os.Hostname,
 		HasPanels: func() bool {
-			return slices.ContainsFunc(gate.Devices(), func(device deck.Device) bool { return device.Kind == deck.PanelDevice })
+			return slices.ContainsFunc(gate.Devices(), func(device deck.Device) bool {
+				return device.Kind == deck.PanelDevice || device.Hardware != nil && device.Hardware.Notes[deck.CertificateNote] != ""
+			})
 		},
 		Loopback: d.settings.Loopback, PublicURL: d.settings.PublicURL,
 		Address: settings.Address, Port: settings.Port, PanelPort: settings.PanelPort, Name: settings.Name,

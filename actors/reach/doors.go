@@ -2,7 +2,6 @@ package reach
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -74,9 +73,7 @@ func (r *Reach) openDoor(key doorKey, p plan) (door, error) {
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS13, NextProtos: []string{"http/1.1"}, GetCertificate: r.certificate}
 	if key.kind == forPanels {
-		// Every certificate of the CA has the same name and key, so this one serves for later ones.
-		config.ClientAuth, config.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
-		config.ClientCAs.AddCert(p.ca)
+		config = r.panelConfig(config, p.ca)
 	}
 	address := netip.AddrPortFrom(key.address, r.portOf(key.kind))
 	bound, closePort, err := r.Ports.Open(address, config)

@@ -52,6 +52,8 @@ type Authority interface {
 	Server(host string) (*tls.Certificate, error)
 	// Client returns the PEM of a certificate whose subject has the device's id as its serial number.
 	Client(device deck.Device, publicKey any) ([]byte, error)
+	// Board returns a board's certificate, and in DER one of the CA that is small enough for it.
+	Board(id string, publicKey any) (certificate *x509.Certificate, ca []byte, err error)
 	File() string
 }
 

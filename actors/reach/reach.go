@@ -49,6 +49,7 @@ type Reach struct {
 	now  atomic.Pointer[standing]
 	// addingPanels keeps the panels' port open ahead of the first panel.
 	addingPanels atomic.Int32
+	expected     sync.Map // the addresses of boards that are being adopted
 	// A repair gives way to a person who waits to change the exposure.
 	waiting    atomic.Int32
 	stopRepair atomic.Pointer[context.CancelFunc]

@@ -18,7 +18,8 @@ import (
 // standing is what handshakes and callers read, without waiting for a change to end.
 type standing struct {
 	deck.Reach
-	plan plan
+	plan      plan
+	panelPort uint16
 }
 
 func (r *Reach) publish(p plan, failure error) {
@@ -46,7 +47,7 @@ func (r *Reach) publish(p plan, failure error) {
 	if len(state.URLs) > 0 && p.issuer == fromDeckd {
 		state.CA = r.describe(p.ca, state.URLs[0])
 	}
-	r.now.Store(&standing{state, p})
+	r.now.Store(&standing{state, p, r.openPort(forPanels)})
 	r.report(cmp.Or(failure, p.ownFault))
 }
 

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -145,6 +146,8 @@ type run struct {
 	*Server
 	app     *fiber.App
 	closing <-chan struct{}
+	// adopting has the wifiBoard that waits for a call from each address.
+	adopting sync.Map
 }
 
 // Serve answers on every listener until ctx ends.

@@ -67,6 +67,14 @@ export interface Admission {
   admitted: boolean;
 }
 
+export interface Adoption {
+  /** The board's IP address. */
+  address: string;
+  name?: string;
+  /** How long to wait: 120 by default, 600 at most. */
+  seconds?: number;
+}
+
 export interface AgentHealth {
   agent: string;
   turns: number;
@@ -250,6 +258,33 @@ export interface Block {
 }
 
 export type BlockKind = "user" | "reply" | "thinking" | "tool" | "notice" | "error";
+
+export interface BoardUpdate {
+  id: string;
+  /** What the board will report once it runs the image; at most 23 letters, digits and . _ + - */
+  version: string;
+  /** The kind of board that it was built for; by default the type that the board reports. */
+  board?: string;
+  /** In bytes; at most 8 MiB. */
+  size: number;
+  /** In hex. */
+  sha256: string;
+  state: UpdateState;
+  /** The bytes that deckd has. */
+  received: number;
+  /** How much the board has written. */
+  percent: number;
+  error?: string;
+}
+
+export interface BoardWifi {
+  /** The network's name, at most 32 bytes. */
+  ssid?: string;
+  /** At most 64 bytes; none for an open network. */
+  password?: string;
+  /** Have the board drop its network instead. */
+  forget?: boolean;
+}
 
 export type Boundary = "open" | "idle" | "clear" | "session_end" | "task";
 
@@ -1852,6 +1887,17 @@ export interface NewToken {
   scope: Scope;
 }
 
+export interface NewUpdate {
+  /** What the board will report once it runs the image; at most 23 letters, digits and . _ + - */
+  version: string;
+  /** The kind of board that it was built for; by default the type that the board reports. */
+  board?: string;
+  /** In bytes; at most 8 MiB. */
+  size: number;
+  /** In hex. */
+  sha256: string;
+}
+
 export interface NewUpload {
   /** deckd keeps its last part, with only letters, digits and . - _ in it. */
   name: string;
@@ -3318,6 +3364,8 @@ export interface Totals {
 
 export type TurnEnding = "reply" | "stopped" | "error" | "unfinished";
 
+export type UpdateState = "uploading" | "offered" | "downloading" | "verifying" | "restarting" | "done" | "failed" | "refused" | "rolled_back";
+
 export interface Upload {
   id: string;
   /** Where it lies on deckd's machine once it is whole. */
@@ -3428,6 +3476,15 @@ export interface WeatherPlace {
   name?: string;
   /** For screens; C by default. */
   degrees?: Degrees;
+}
+
+export interface WifiOutcome {
+  /** They went by Improv, and not by Deck Link. */
+  improv: boolean;
+  /** Its address on the network, if it told. */
+  ip?: string;
+  /** It has a certificate, without which it cannot call deckd. */
+  certified: boolean;
 }
 
 export interface Operations {
@@ -3801,6 +3858,18 @@ export interface Operations {
   searchHistory: { params: { q?: string; agent?: string; project?: string; offset?: number; limit?: number }; body: undefined; result: Hit[] };
   /** Read a conversation. */
   readConversation: { params: { id: string; offset?: number; limit?: number }; body: undefined; result: ConversationPage };
+  /** Send a network's name and password down a board's cable, and wait until it has joined. deckd keeps neither. */
+  setBoardWifi: { params: { id: string }; body: BoardWifi; result: WifiOutcome };
+  /** Give a certificate to the one board that calls from an address while this call lasts. It only views until it is admitted. */
+  adoptBoard: { params: None; body: Adoption; result: Device };
+  /** Announce a firmware image for a board on Wi-Fi. For the image that is already under way, it returns how far that is. */
+  startBoardUpdate: { params: { id: string }; body: NewUpdate; result: BoardUpdate };
+  /** Send the next part of the image, at most 512 KiB, as the body. After the last, the board is offered it. */
+  sendBoardUpdate: { params: { id: string; update?: string; offset?: number }; body: Blob; result: BoardUpdate };
+  /** Say how far a board's latest update is. */
+  getBoardUpdate: { params: { id: string }; body: undefined; result: BoardUpdate };
+  /** Drop the image that is on its way to a board. */
+  cancelBoardUpdate: { params: { id: string }; body: undefined; result: BoardUpdate };
   /** List all agents' conversations, live and past, with their tags. */
   listChats: { params: { q?: string; tag?: string; agent?: string; project?: string; per_project?: number; offset?: number; limit?: number; wait?: boolean }; body: undefined; result: ChatList };
   /** Add and remove tags of any conversation: at most 10, of 30 characters each. */
@@ -4023,6 +4092,12 @@ export const routes = {
   index: { method: "GET", path: "/v1/index", scope: "view" },
   searchHistory: { method: "GET", path: "/v1/history", scope: "view" },
   readConversation: { method: "GET", path: "/v1/history/{id}", scope: "view" },
+  setBoardWifi: { method: "POST", path: "/v1/hardware/{id}/wifi", scope: "admin" },
+  adoptBoard: { method: "POST", path: "/v1/board-adoptions", scope: "admin" },
+  startBoardUpdate: { method: "POST", path: "/v1/hardware/{id}/update", scope: "admin" },
+  sendBoardUpdate: { method: "PUT", path: "/v1/hardware/{id}/update", scope: "admin" },
+  getBoardUpdate: { method: "GET", path: "/v1/hardware/{id}/update", scope: "admin" },
+  cancelBoardUpdate: { method: "POST", path: "/v1/hardware/{id}/update/cancel", scope: "admin" },
   listChats: { method: "GET", path: "/v1/chats", scope: "view" },
   tagChat: { method: "POST", path: "/v1/chats/{id}/tags", scope: "act" },
   listProjects: { method: "GET", path: "/v1/projects", scope: "act" },
