@@ -54,7 +54,7 @@ func (s *sheet) boxes(small paint.Font, boxes []box) {
 	count := max(1, area.Dx()/(boxColumns*s.font.Cell().X))
 	width := area.Dx() / count
 	for i, b := range boxes[:min(len(boxes), count)] {
-		cell := image.Rect(0, 0, width-s.gap, 0).Add(area.Min).Add(image.Pt(i*width, s.gap*3/2))
+		cell := image.Rect(0, 0, width-4*s.gap, 0).Add(area.Min).Add(image.Pt(i*width, s.gap*3/2))
 		s.row(cell, small, paint.Black, b.above)
 		s.row(cell.Add(image.Pt(0, small.Cell().Y)), s.font, paint.Black, b.figure)
 		s.row(cell.Add(image.Pt(0, small.Cell().Y+s.font.Cell().Y)), small, paint.Black, b.below)

@@ -18,6 +18,9 @@ import (
 // A screen with this many lines has room for critters and for boxes of weather and usage.
 const roomyLines = 16
 
+// A line this long has room for a time beside a name.
+const timedColumns = 50
+
 // sheet is a picture that fills from the top and from the bottom.
 type sheet struct {
 	paint.Canvas
@@ -71,9 +74,10 @@ func cut(text string, columns int) string {
 
 // row writes one line, with the first of the endings that leaves room for some of the text at its right edge.
 func (s *sheet) row(area image.Rectangle, font paint.Font, colour color.RGBA, text string, endings ...string) {
+	const leastText = 14
 	text, columns := ascii(text), area.Dx()/font.Cell().X
 	for _, ending := range endings {
-		if ending = ascii(ending); len(ending)+1+min(len(text), 14) <= columns {
+		if ending = ascii(ending); len(ending)+1+min(len(text), leastText, columns/3) <= columns {
 			s.Line(image.Pt(area.Max.X-len(ending)*font.Cell().X, area.Min.Y), font, colour, ending)
 			columns -= len(ending) + 1
 			break
@@ -164,10 +168,12 @@ func (s *sheet) card(area image.Rectangle, card deck.Card) {
 		}
 		area.Min.X += 2*line + s.gap
 	}
-	endings := []string{strings.TrimSpace(word + " " + s.clock(card.Since)), word}
-	s.row(area, s.font, paint.Black, card.Name, endings...)
+	if !card.Since.IsZero() && area.Dx()/s.font.Cell().X >= timedColumns {
+		word += ", " + s.clock(card.Since)
+	}
+	s.row(area, s.font, paint.Black, card.Name, word)
 	if card.State == deck.Waiting { // Bold.
-		s.row(area.Add(image.Pt(1, 0)), s.font, paint.Black, card.Name, endings...)
+		s.row(area.Add(image.Pt(1, 0)), s.font, paint.Black, card.Name, word)
 	}
 	if area.Min = area.Min.Add(image.Pt(s.font.Cell().X, line)); area.Dy() >= line {
 		s.row(area, s.font, paint.Black, card.Text)

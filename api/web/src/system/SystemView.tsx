@@ -16,6 +16,7 @@ import { attempt } from "../state/messages";
 import { theme, toggleTheme } from "../state/theme";
 import { formatMoment, plural } from "../text/format";
 import { Exact } from "../text/Text";
+import { WeatherCard } from "../weather/WeatherCard";
 import { RestartButton } from "../workspace/Restart";
 import { WorkspaceSettings } from "../workspace/Settings";
 import { Audit } from "./Audit";
@@ -50,6 +51,7 @@ export function SystemView() {
           <MachinesCard />
           <WaysIn version={changes + now.value} onChange={changed} />
           <Reach version={changes + now.value} onChange={changed} />
+          {may("setWeather") && <WeatherCard />}
           {status && <Daemon status={status} />}
           <Index />
           <section class="card" aria-labelledby="browser-title">
