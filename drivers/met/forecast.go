@@ -17,7 +17,7 @@ const (
 	maxHours, maxDays = 8, 7
 	hoursApart        = 3 * time.Hour
 	// CC BY asks for the source, the licence and a word on changes.
-	credit  = "Weather: MET Norway, CC BY 4.0, summarised"
+	source  = "Weather: MET Norway, CC BY 4.0, summarised"
 	licence = "https://creativecommons.org/licenses/by/4.0/"
 )
 
@@ -49,7 +49,7 @@ func decode(body io.Reader, zone *time.Location) (*deck.Forecast, error) {
 	if err := json.NewDecoder(body).Decode(&document); err != nil {
 		return nil, fmt.Errorf("read the forecast: %w", err)
 	}
-	f := &deck.Forecast{Credit: credit, Licence: licence}
+	f := &deck.Forecast{Credit: source, Licence: licence}
 	var nextHour, rainCounted time.Time
 	for _, s := range document.Properties.Timeseries {
 		data, local := s.Data, s.Time.In(zone)

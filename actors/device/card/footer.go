@@ -19,10 +19,10 @@ type box struct{ above, figure, below string }
 func (s *sheet) footer(c deck.FeedContent) {
 	line, small := s.font.Cell().Y, paint.Plain(max(1, s.font.Scale/2))
 	// On the smallest screens the sessions come first. The weather never goes without its credit.
-	if w := c.Weather; w != nil && (s.roomy || s.free.Dy() >= 6*line) && s.free.Dx() >= len(shortCredit)*small.Cell().X {
+	if w := c.Weather; w != nil && (s.roomy || s.free.Dy() >= 6*line) && s.free.Dx() >= len(shortSource)*small.Cell().X {
 		credit, scale := w.Credit, string(w.Degrees)
 		if len(credit)*small.Cell().X > s.free.Dx() {
-			credit = shortCredit
+			credit = shortSource
 		}
 		s.row(s.bottom(small.Cell().Y), small, paint.Black, "", credit)
 		if s.roomy {
@@ -46,7 +46,7 @@ func (s *sheet) footer(c deck.FeedContent) {
 	}
 }
 
-const shortCredit = "MET Norway CC BY"
+const shortSource = "MET Norway CC BY"
 
 func (s *sheet) boxes(small paint.Font, boxes []box) {
 	area := s.bottom(s.font.Cell().Y + 2*small.Cell().Y + 2*s.gap)

@@ -77,7 +77,7 @@ func (s *sheet) row(area image.Rectangle, font paint.Font, colour color.RGBA, te
 	const leastText = 14
 	text, columns := ascii(text), area.Dx()/font.Cell().X
 	for _, ending := range endings {
-		if ending = ascii(ending); len(ending)+1+min(len(text), leastText, columns/3) <= columns {
+		if ending = ascii(ending); len(ending)+1+min(len(text), leastText) <= columns {
 			s.Line(image.Pt(area.Max.X-len(ending)*font.Cell().X, area.Min.Y), font, colour, ending)
 			columns -= len(ending) + 1
 			break
