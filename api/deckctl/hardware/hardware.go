@@ -23,6 +23,9 @@ func Commands(env *cli.Env) []*cobra.Command {
 		newPreview(env),
 		newSet(env),
 		newRelease(env),
+		newWifi(env),
+		newAdopt(env),
+		newOTA(env),
 	}
 }
 
