@@ -3,6 +3,11 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PROGRAMS := . ./api/deckctl ./api/deckhook
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 GOBUILD := CGO_ENABLED=0 go build -ldflags '-s -w -funcalign=16 -X deckd/config/build.Version=$(VERSION)'
+# The menu bar of macOS takes cgo, and so Xcode's command line tools. Without them all else still builds.
+BUILD_TRAY := $(GOBUILD) -o bin/ ./api/decktray
+ifeq ($(shell go env GOOS),darwin)
+BUILD_TRAY := $(subst CGO_ENABLED=0,CGO_ENABLED=1,$(BUILD_TRAY)) || echo 'decktray was not built: it needs cgo'
+endif
 # SQLite is translated C, which pointer checks only slow down. With -race=false there, other packages get false reports.
 RACEFLAGS := -race -gcflags=all=-dwarf=false '-gcflags=modernc.org/...=-dwarf=false -d=checkptr=0'
 # The linter and the tests compile with the same flags, so whichever runs second finds its packages in the cache.
@@ -16,6 +21,7 @@ WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -p
 
 build: $(WEB_PAGE)
 	$(GOBUILD) -o bin/ $(PROGRAMS)
+	$(BUILD_TRAY)
 
 $(WEB_MODULES): $(WEB)/package-lock.json
 	cd $(WEB) && npm ci --no-audit --no-fund
@@ -26,6 +32,7 @@ $(WEB_PAGE): $(WEB_MODULES) $(WEB_SOURCES)
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install bin/deckd bin/deckctl bin/deckhook '$(DESTDIR)$(PREFIX)/bin'
+	if [ -f bin/decktray ]; then install bin/decktray '$(DESTDIR)$(PREFIX)/bin'; fi
 
 # Declining setup, or having no agent yet, is no reason not to start.
 run: build
@@ -52,7 +59,7 @@ lint: $(WEB_MODULES) cross
 	cd drivers/agent/opencode/plugin && PATH='$(CURDIR)/$(WEB)/node_modules/.bin':$$PATH && tsc && eslint --max-warnings 0 .
 
 cross:
-	CGO_ENABLED=0 go run ./bench/lab/typecheck darwin/arm64,windows/amd64 $(PROGRAMS)
+	CGO_ENABLED=0 go run ./bench/lab/typecheck darwin/arm64,windows/amd64 $(PROGRAMS) ./api/decktray
 
 bench: build
 	bench/lab/install-agents
@@ -66,6 +73,7 @@ dist: $(WEB_PAGE)
 	@set -e; for platform in $(PLATFORMS); do \
 		name=deckd-$(VERSION)-$${platform%/*}-$${platform#*/}; echo dist/$$name.tar.gz; \
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GOBUILD) -o dist/$$name/ $(PROGRAMS); \
+		[ $${platform%/*} = darwin ] || GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GOBUILD) -o dist/$$name/ ./api/decktray; \
 		cp -R README.md docs dist/$$name/; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done
 

@@ -53,6 +53,14 @@ func TestDeckdLinksNothingThatOnlyDeckctlNeeds(t *testing.T) {
 	}
 }
 
+func TestOnlyTheTrayLinksItsLibrary(t *testing.T) {
+	for _, linked := range goList(t, "-deps", ".", "./api/deckctl") {
+		if under(linked, "fyne.io") {
+			t.Errorf("deckd or deckctl links %s, which takes the main thread and on macOS needs cgo", linked)
+		}
+	}
+}
+
 func TestDeckctlLinksNoDaemon(t *testing.T) {
 	for _, linked := range goList(t, "-deps", "./api/deckctl") {
 		for _, banned := range []string{"protoactor", "suture", "gofiber", "fasthttp", "sqlite", "pgx", "goose", "lipgloss"} {

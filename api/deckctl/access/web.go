@@ -3,10 +3,6 @@ package access
 
 import (
 	"context"
-	"os"
-	"os/exec"
-	"runtime"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,7 +11,7 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
-	"deckd/drivers/service/process"
+	"deckd/drivers/browser"
 )
 
 var browserScopes = []deck.Scope{deck.ScopeView, deck.ScopeAnswer, deck.ScopeAct, deck.ScopeAdmin}
@@ -45,8 +41,7 @@ func NewWeb(env *cli.Env) *cobra.Command {
 }
 
 func (o *webOptions) run(ctx context.Context) error {
-	opener := browser()
-	opens := !o.print && !o.json && len(opener) > 0
+	opens := !o.print && !o.json && browser.Present()
 	login, err := cli.Call(ctx, o.Env, ops.CreateLogin, ops.NewLogin{Scope: o.scope, SameUser: opens})
 	if err != nil {
 		return err
@@ -60,27 +55,9 @@ func (o *webOptions) run(ctx context.Context) error {
 	}
 	warnOfShell(o.Env, o.scope)
 	if opens {
-		// It is neither awaited nor given our streams, since a browser may live on in it.
-		command := exec.Command(opener[0], append(opener[1:], login.URL)...)
-		command.SysProcAttr = process.Detached()
-		if err := command.Start(); err != nil {
+		if err := browser.Open(login.URL); err != nil {
 			o.Note("Open the link yourself: %s.", err)
 		}
-	}
-	return nil
-}
-
-// browser returns the command that opens a link, or nothing where there is no desktop.
-func browser() []string {
-	switch chosen := strings.Fields(os.Getenv("BROWSER")); {
-	case len(chosen) > 0:
-		return chosen
-	case runtime.GOOS == "windows":
-		return []string{"rundll32", "url.dll,FileProtocolHandler"}
-	case runtime.GOOS == "darwin" && os.Getenv("SSH_CONNECTION") == "":
-		return []string{"open"}
-	case os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != "":
-		return []string{"xdg-open"}
 	}
 	return nil
 }

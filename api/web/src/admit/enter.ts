@@ -55,6 +55,7 @@ export function redeemLinks() {
     const link = links.find(({ key }) => fragment.has(key));
     if (!link) return;
     history.replaceState(null, "", location.pathname);
+    if (fragment.get("to") === "panel") location.replace("#/panel");
     redeeming.value = true;
     link
       .redeem(fragment.get(link.key) ?? "")
