@@ -20,3 +20,21 @@ func (g *Gate) ChangeHardware(ctx context.Context, by Grant, name string, edit f
 	})
 	return changed.Device, err
 }
+
+// IsAdmitted reports whether the board that last greeted deckd is the one that a driven device's scope was given to.
+func IsAdmitted(device deck.Device) bool {
+	return device.Hardware.Identity == device.Hardware.Admitted && (device.Kind != deck.SerialDevice || device.Hardware.Admitted != "")
+}
+
+// CheckHardwareScope refuses a scope that a driven device cannot have, or would not get.
+func CheckHardwareScope(device deck.Device, scope deck.Scope) error {
+	switch {
+	case scope == deck.ScopeView:
+		return nil
+	case scope != deck.ScopeAnswer && scope != deck.ScopeAct:
+		return deck.Errorf(deck.Invalid, "a device that deckd drives has scope view, answer or act, not %q", deck.Line(string(scope), deck.NameLimit))
+	case !IsAdmitted(device):
+		return deck.Errorf(deck.Conflict, "the board on %s has not been admitted; run `deckctl devices admit %s --scope %s`", device.Name, device.ID, scope)
+	}
+	return nil
+}

@@ -142,6 +142,8 @@ func (g *Gate) SetScope(ctx context.Context, by Grant, name string, scope deck.S
 		err := checkScope(scope)
 		if f.Kind == deck.BrowserDevice {
 			err = checkBrowserScope(scope)
+		} else if f.Hardware != nil {
+			err = CheckHardwareScope(f.Device, scope)
 		}
 		if err != nil {
 			return deck.DeviceChange{}, err

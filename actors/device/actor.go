@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math/rand/v2"
 	"runtime/debug"
 	"time"
@@ -62,6 +63,10 @@ func (u *unit) Receive(ctx actor.Context) {
 		u.onEnded(message.err)
 	case hurry:
 		u.pause, u.retryAt = 0, time.Time{}
+	case *actor.Stopping: // It overtakes an ended that is still in the mailbox.
+		u.stopTimer()
+		u.Waiting(nil)
+		return
 	case review, *actor.Started:
 	default:
 		return
@@ -75,8 +80,11 @@ func (u *unit) onEnded(err error) {
 		u.Waiting(nil)
 		return
 	}
-	if time.Since(u.began) >= steadyAfter {
+	if time.Since(u.began) >= steadyAfter && u.Health().State != deck.LinkDown { // One that is still down has only timed out.
 		u.pause = 0
+	}
+	if health := u.Health(); health.State == deck.LinkUp && time.Since(health.Since) >= steadyAfter {
+		u.lastError = ""
 	}
 	u.pause = min(max(2*u.pause, firstPause), lastPause)
 	u.retryAt = time.Now().Add(u.pause + rand.N(u.pause/4)) //nolint:gosec // Only spreads the retries.
@@ -92,9 +100,7 @@ func (u *unit) review(self *actor.PID) {
 	wanted := connection{device.Hardware.Address, device.Hardware.Baud}
 	released, _ := time.Parse(time.RFC3339, device.Hardware.Notes[releasedNote]) // Zero without the note.
 	off := u.home.forbids(device.Kind, wanted.address)
-	if u.timer != nil {
-		u.timer.Stop()
-	}
+	u.stopTimer()
 	wakeAt := func(at time.Time) {
 		u.timer = time.AfterFunc(time.Until(at), func() { u.home.System.Root.Send(self, review{}) })
 	}
@@ -117,12 +123,19 @@ func (u *unit) review(self *actor.PID) {
 	}
 }
 
+func (u *unit) stopTimer() {
+	if u.timer != nil {
+		u.timer.Stop()
+	}
+}
+
 func (u *unit) connect(self *actor.PID, wanted connection) {
 	ctx, cancel := context.WithCancel(u.life)
-	u.cancel, u.cancelled, u.opened, u.began = cancel, false, wanted, time.Now()
-	if u.Health().State != deck.LinkDown { // A failing link keeps its error until it is up.
+	if wanted != u.opened || u.Health().State != deck.LinkDown { // A failing link keeps its error until it is up.
+		u.pause = 0
 		u.Waiting(nil)
 	}
+	u.cancel, u.cancelled, u.opened, u.began = cancel, false, wanted, time.Now()
 	u.home.start(func() {
 		err := cmp.Or(u.serve(ctx), errors.New("the link closed"))
 		if u.life.Err() != nil {
@@ -133,11 +146,30 @@ func (u *unit) connect(self *actor.PID, wanted connection) {
 	})
 }
 
+// open keeps a driver's panic to its own device.
+func (u *unit) open(driver Driver) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			u.port = broken{u.panicked(cause)}
+		}
+	}()
+	u.port = driver.Open(u.Link)
+}
+
+type broken struct{ err error }
+
+func (b broken) Serve(context.Context) error                  { return b.err }
+func (b broken) Preview(context.Context) (image.Image, error) { return nil, b.err }
+
+func (u *unit) panicked(cause any) error {
+	u.home.Log.Error("a device's driver panicked", "device", u.id, "stack", string(debug.Stack()))
+	return fmt.Errorf("its driver panicked: %v", cause)
+}
+
 func (u *unit) serve(ctx context.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("its driver panicked: %v", cause)
-			u.home.Log.Error("a device's driver panicked", "device", u.id, "stack", string(debug.Stack()))
+			err = u.panicked(cause)
 		}
 	}()
 	return u.port.Serve(ctx)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,6 +39,8 @@ func (d *Devices) check(device *deck.Device) error {
 		return err
 	case len(hardware.Address) > deck.PathLimit:
 		return deck.Errorf(deck.Invalid, "an address has at most %d bytes", deck.PathLimit)
+	case hardware.Baud < 0:
+		return deck.Errorf(deck.Invalid, "baud is a speed such as 115200, not %d", hardware.Baud)
 	case hardware.Brightness < 0 || hardware.Brightness > 100:
 		return deck.Errorf(deck.Invalid, "brightness is 1 to 100, not %d", hardware.Brightness)
 	case hardware.Orientation != "" && !slices.Contains(hardware.Orientation.Values(), hardware.Orientation):
@@ -121,14 +124,11 @@ func (d *Devices) Set(ctx context.Context, by access.Grant, name, address string
 // Admit gives a scope to the board that last greeted deckd on a link.
 func (d *Devices) Admit(ctx context.Context, by access.Grant, name string, scope deck.Scope) (deck.Device, error) {
 	u, err := d.change(ctx, by, name, func(device *deck.Device) error {
-		if device.Scope = cmp.Or(scope, deck.ScopeAnswer); !deck.ScopeAct.Includes(device.Scope) {
-			return deck.Errorf(deck.Invalid, "a device that deckd drives has scope view, answer or act, not %q", deck.Line(string(scope), deck.NameLimit))
-		}
 		if device.Kind == deck.SerialDevice && device.Hardware.Identity == "" {
 			return deck.Errorf(deck.Conflict, "no board has greeted deckd on %s yet; plug it in, and see `deckctl devices`", device.Name)
 		}
-		device.Hardware.Admitted = device.Hardware.Identity
-		return nil
+		device.Scope, device.Hardware.Admitted = cmp.Or(scope, deck.ScopeAnswer), device.Hardware.Identity
+		return access.CheckHardwareScope(*device, device.Scope)
 	})
 	if err != nil {
 		return deck.Device{}, err
@@ -141,9 +141,9 @@ func (d *Devices) Release(ctx context.Context, by access.Grant, name string, sec
 	if seconds < 0 || seconds > int(maxRelease.Seconds()) {
 		return deck.Device{}, deck.Errorf(deck.Invalid, "a port is released for 0 to %.0f seconds", maxRelease.Seconds())
 	}
-	until := ""
+	end, until := time.Now().Add(time.Duration(seconds)*time.Second), ""
 	if seconds > 0 {
-		until = time.Now().Add(time.Duration(seconds) * time.Second).UTC().Format(time.RFC3339Nano)
+		until = end.UTC().Format(time.RFC3339Nano)
 	}
 	u, err := d.change(ctx, by, name, func(device *deck.Device) error {
 		note(device.Hardware, releasedNote, until)
@@ -154,7 +154,9 @@ func (d *Devices) Release(ctx context.Context, by access.Grant, name string, sec
 	}
 	d.System.Root.Send(u.pid, hurry{})
 	for {
-		if device := u.describe(); device.Link.State == deck.LinkOff || (device.Link.State == deck.LinkReleased) == (seconds > 0) {
+		device := u.describe()
+		released := device.Link.State == deck.LinkReleased
+		if device.Link.State == deck.LinkOff || released && device.Link.RetryAt.Equal(end) || !released && seconds == 0 {
 			return device, nil
 		}
 		select {
@@ -177,8 +179,12 @@ func (d *Devices) Test(ctx context.Context, name string) (deck.Device, error) {
 	if err != nil {
 		return deck.Device{}, err
 	}
-	if device := u.Device(); d.forbids(device.Kind, device.Hardware.Address) != nil {
-		return deck.Device{}, d.forbids(device.Kind, device.Hardware.Address)
+	device := u.describe()
+	if err := d.forbids(device.Kind, device.Hardware.Address); err != nil {
+		return deck.Device{}, err
+	}
+	if device.Link.State == deck.LinkReleased {
+		return deck.Device{}, deck.Errorf(deck.Conflict, "the port of %s is released; `deckctl devices release %s --for 0` takes it back", device.Name, device.ID)
 	}
 	shown := make(chan struct{})
 	t := &trial{scene.Sample(), sync.OnceFunc(func() { close(shown) })}
@@ -192,7 +198,7 @@ func (d *Devices) Test(ctx context.Context, name string) (deck.Device, error) {
 	case <-ctx.Done():
 	}
 	u.swapTrial(t, nil)
-	device := u.describe()
+	device = u.describe()
 	return device, deck.Errorf(deck.Unavailable, "%s did not take the test picture: %s", device.Name, cmp.Or(device.Link.Error, "its link is "+string(device.Link.State)))
 }
 
@@ -204,6 +210,33 @@ func (l *Link) swapTrial(old, next *trial) {
 		l.trial = next
 		l.stir()
 	}
+}
+
+// CheckRemote refuses a path that a caller over TCP gives, unless a scan lists it. Else it could have deckd open any file.
+func (d *Devices) CheckRemote(ctx context.Context, kind deck.DeviceKind, address string) error {
+	if address = strings.TrimSpace(address); !isPath(kind, address) {
+		return nil
+	}
+	found, err := d.Scan(ctx, kind)
+	if slices.ContainsFunc(found, func(each deck.FoundDevice) bool { return each.Address == address }) {
+		return nil
+	}
+	if deck.CodeOf(err) == deck.Conflict {
+		return err
+	}
+	return deck.Errorf(deck.Forbidden, "from here a port must be one that the scan lists; on deckd's machine, `deckctl devices add` takes any")
+}
+
+// isPath is true of whatever a driver might open as a file, which for a serial port is all but SCHEME:REST.
+func isPath(kind deck.DeviceKind, address string) bool {
+	scheme, _, cut := strings.Cut(address, ":")
+	switch {
+	case address == "", cut && len(scheme) > 1 && !strings.ContainsAny(scheme, `/\.`):
+		return false
+	case kind == deck.SerialDevice:
+		return true
+	}
+	return strings.ContainsAny(address, `/\`)
 }
 
 // Scan looks once for devices of a kind.

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"golang.org/x/time/rate"
@@ -13,6 +14,9 @@ import (
 	"deckd/actors/board"
 	"deckd/actors/deck"
 )
+
+// closePatience keeps a hung driver from holding up deckd's end.
+const closePatience = 2 * time.Second
 
 // Options wire the devices.
 type Options struct {
@@ -34,10 +38,10 @@ type Devices struct {
 	news   news
 	stale  chan struct{}
 	adding sync.Mutex
-	links  sync.WaitGroup
 
 	mu       sync.Mutex
 	life     context.Context // nil unless Serve runs
+	links    *sync.WaitGroup // of that run
 	units    map[string]*unit
 	unfollow context.CancelFunc // nil while there is no device
 }
@@ -57,8 +61,9 @@ func New(options Options) *Devices {
 
 // Serve keeps the actors until ctx ends, and returns once their links have closed.
 func (d *Devices) Serve(ctx context.Context) error {
+	links := new(sync.WaitGroup)
 	d.mu.Lock()
-	d.life = ctx
+	d.life, d.links = ctx, links
 	d.mu.Unlock()
 	for ctx.Err() == nil {
 		d.reconcile()
@@ -71,7 +76,16 @@ func (d *Devices) Serve(ctx context.Context) error {
 	d.life = nil
 	d.mu.Unlock()
 	d.reconcile()
-	d.links.Wait()
+	closed := make(chan struct{})
+	go func() {
+		links.Wait()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closePatience):
+		d.Log.Warn("left a device's link behind, which did not close")
+	}
 	return nil
 }
 
@@ -108,6 +122,7 @@ func (d *Devices) reconcile() {
 	case len(kept) > 0 && d.unfollow == nil:
 		ctx, cancel := context.WithCancel(d.life)
 		d.unfollow = cancel
+		d.stage.forget()
 		d.links.Go(func() { d.stage.follow(ctx, d.stir) })
 	case len(kept) == 0 && d.unfollow != nil:
 		d.unfollow()
@@ -120,11 +135,12 @@ func (d *Devices) reconcile() {
 
 func (d *Devices) spawn(device deck.Device) *unit {
 	u := &unit{Link: &Link{
-		id: device.ID, home: d, changed: make(chan struct{}, 1), presses: rate.NewLimiter(pressesPerSecond, pressBurst), watcher: d.Board.Watcher(),
-		health: deck.LinkHealth{State: deck.LinkWaiting, Since: device.CreatedAt},
+		id: device.ID, home: d, changed: make(chan struct{}, 1), watcher: d.Board.Watcher(),
+		presses: rate.NewLimiter(pressesPerSecond, pressBurst), saves: rate.NewLimiter(savesPerSecond, saveBurst),
+		health: deck.LinkHealth{State: deck.LinkWaiting, Since: time.Now().UTC()},
 	}}
 	u.life, u.end = context.WithCancel(d.life)
-	u.port = d.Drivers[device.Kind].Open(u.Link)
+	u.open(d.Drivers[device.Kind])
 	u.pid = d.System.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return u }))
 	return u
 }
@@ -171,7 +187,9 @@ func (d *Devices) List() []deck.Device {
 	devices := d.Gate.Devices()
 	for i, device := range devices {
 		if u := d.unit(device.ID); u != nil {
-			devices[i] = u.describe()
+			if described := u.describe(); described.Kind != "" { // Else it has just been revoked.
+				devices[i] = described
+			}
 		}
 	}
 	return devices

@@ -3,7 +3,9 @@ package device
 import (
 	"context"
 	"maps"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -17,13 +19,20 @@ import (
 // A hand presses a few times a second. More than that is a fault, and must not fill the audit log.
 const pressesPerSecond, pressBurst = 5, 20
 
+// A board that keeps changing its story must not keep the store, and so every other device, busy.
+const savesPerSecond, saveBurst = 2, 10
+
+const refusedNote = "a press was refused: "
+
 // Link is all that a driver gets of deckd for one device. It is safe for concurrent use.
 type Link struct {
 	id      string
 	home    *Devices
 	changed chan struct{}
 	presses *rate.Limiter
+	saves   *rate.Limiter
 	watcher *board.Follower
+	greeted atomic.Pointer[string] // the latest identity, which may not be stored yet
 
 	mu     sync.Mutex
 	health deck.LinkHealth
@@ -37,7 +46,7 @@ func (l *Link) Device() deck.Device {
 	if !known {
 		return deck.Device{ID: l.id, Scope: deck.ScopeView, Hardware: &deck.Hardware{}}
 	}
-	if device.Hardware.Identity != device.Hardware.Admitted {
+	if greeted := l.greeted.Load(); !access.IsAdmitted(device) || greeted != nil && *greeted != device.Hardware.Admitted {
 		device.Scope = deck.ScopeView
 	}
 	return device
@@ -45,13 +54,19 @@ func (l *Link) Device() deck.Device {
 
 // Scene returns what to show now.
 func (l *Link) Scene() *scene.Scene {
-	l.mu.Lock()
-	trial := l.trial
-	l.mu.Unlock()
-	if trial != nil {
-		return trial.sample
+	if sample := l.sample(); sample != nil {
+		return sample
 	}
 	return l.home.stage.scene()
+}
+
+func (l *Link) sample() *scene.Scene {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.trial == nil {
+		return nil
+	}
+	return l.trial.sample
 }
 
 // Changed signals that Scene or Device may differ. It has one reader, and signals that pile up become one.
@@ -72,7 +87,7 @@ func (l *Link) Up(ctx context.Context, peer deck.Peer) error {
 	for _, text := range []*string{&peer.Identity, &peer.Model, &peer.Firmware, &peer.Via} {
 		*text = deck.Line(*text, deck.NameLimit)
 	}
-	if l.Device().Hardware.Identity != peer.Identity {
+	if l.greeted.Store(&peer.Identity); l.Device().Hardware.Identity != peer.Identity {
 		if err := l.save(ctx, func(hardware *deck.Hardware) { hardware.Identity = peer.Identity }); err != nil {
 			return err
 		}
@@ -107,10 +122,9 @@ func (l *Link) enter(state deck.LinkState, why error, retryAt time.Time) {
 
 // attend counts a device that can answer as a person who is looking.
 func (l *Link) attend() {
-	mayAnswer := l.Device().Scope.Includes(deck.ScopeAnswer)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.watcher.SetWatching(mayAnswer && l.health.State == deck.LinkUp && l.health.Input)
+	l.watcher.SetWatching(l.health.State == deck.LinkUp && l.health.Input && l.Device().Scope.Includes(deck.ScopeAnswer))
 }
 
 func (l *Link) report(edit func(*deck.LinkHealth)) {
@@ -173,6 +187,9 @@ func note(hardware *deck.Hardware, key, value string) {
 }
 
 func (l *Link) save(ctx context.Context, edit func(*deck.Hardware)) error {
+	if err := l.saves.Wait(ctx); err != nil {
+		return err
+	}
 	_, err := l.home.Gate.ChangeHardware(ctx, access.Owner, l.id, func(device *deck.Device) error {
 		edit(device.Hardware)
 		return nil
@@ -182,13 +199,14 @@ func (l *Link) save(ctx context.Context, edit func(*deck.Hardware)) error {
 
 // Press answers the request that a key was drawn for. Its error is a *deck.Error.
 func (l *Link) Press(ctx context.Context, press scene.Press) error {
-	shown := l.Scene()
-	choice, err := shown.Resolve(press)
-	if err == nil && shown.Sample {
-		l.Say("test: " + choice.Label + " was pressed")
-		return nil
+	if sample := l.sample(); sample != nil {
+		if choice, err := sample.Resolve(press); err == nil {
+			l.Say("test: " + choice.Label + " was pressed")
+			return nil
+		}
 	}
 	return l.Do(func(hands Hands) error {
+		choice, err := l.home.stage.open(press.Request).Resolve(press)
 		if err != nil {
 			return err
 		}
@@ -202,15 +220,21 @@ func (l *Link) Do(act func(Hands) error) error {
 		l.Discarded(1)
 		return deck.Errorf(deck.TooMany, "more than %d presses a second", pressesPerSecond)
 	}
-	grant, err := l.home.Gate.Identify(l.id, l.Health().Via)
-	if device := l.Device(); err == nil && device.Scope == deck.ScopeView {
+	health := l.Health()
+	grant, err := l.home.Gate.Identify(l.id, health.Via)
+	switch device := l.Device(); {
+	case err != nil:
+	case device.Scope == deck.ScopeView:
 		err = deck.Errorf(deck.Forbidden, "%s only views; `deckctl devices admit %s` lets it answer", device.Name, device.ID)
-	}
-	if err == nil {
+	case health.State != deck.LinkUp: // Whatever is on the link now may not be what was admitted.
+		err = deck.Errorf(deck.Forbidden, "%s has not greeted deckd yet", device.Name)
+	default:
 		err = act(l.home.Hands(grant))
 	}
 	if err != nil {
-		l.Say("a press was refused: " + err.Error())
+		l.Say(refusedNote + err.Error())
+	} else if strings.HasPrefix(health.Note, refusedNote) {
+		l.Say("")
 	}
 	return err
 }

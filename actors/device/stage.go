@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"deckd/actors/board"
+	"deckd/actors/deck"
 	"deckd/actors/device/scene"
 )
 
@@ -30,6 +31,24 @@ func (s *stage) scene() *scene.Scene {
 	return s.current
 }
 
+// open makes a scene of one request as it is now, since the shared scene may lag by a rest.
+func (s *stage) open(id string) *scene.Scene {
+	request, open := s.board.Request(id)
+	if !open {
+		request, open = s.board.OpenRelayed(id)
+	}
+	if !open {
+		return &scene.Scene{}
+	}
+	return scene.Of(nil, []deck.Request{request})
+}
+
+func (s *stage) forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.current = nil
+}
+
 // follow calls stir after the board has changed, until ctx ends.
 func (s *stage) follow(ctx context.Context, stir func()) {
 	// A busy board then costs its devices a twentieth of a core at most.
@@ -42,9 +61,7 @@ func (s *stage) follow(ctx context.Context, stir func()) {
 		case <-ctx.Done():
 			return
 		}
-		s.mu.Lock()
-		s.current = nil
-		s.mu.Unlock()
+		s.forget()
 		stir()
 		select {
 		case <-time.After(min(max(leastRest, restPerCost*time.Duration(s.cost.Load())), mostRest)):

@@ -15,9 +15,13 @@ import (
 
 func (r *run) routeHardware() {
 	handle(r, ops.AddHardware, func(c *call, in ops.NewHardware) (deck.AddedDevice, error) {
+		c.target, c.detail = in.Name, string(in.Kind)+" "+in.Address
+		if err := r.checkAddress(c, in.Kind, in.Address); err != nil {
+			return deck.AddedDevice{}, err
+		}
 		hardware := &deck.Hardware{Address: in.Address, HardwareSettings: in.HardwareSettings}
 		added, err := r.Devices.Add(c.ctx, c.grant, deck.Device{Name: in.Name, Kind: in.Kind, Hardware: hardware})
-		c.target, c.detail = cmp.Or(added.Name, in.Name), string(in.Kind)+" "+in.Address
+		c.target = cmp.Or(added.Name, in.Name)
 		return added, err
 	})
 	handle(r, ops.ScanHardware, func(c *call, in ops.HardwareScan) ([]deck.FoundDevice, error) {
@@ -26,7 +30,15 @@ func (r *run) routeHardware() {
 	})
 	handle(r, ops.SetHardware, func(c *call, in ops.HardwareChange) (deck.Device, error) {
 		c.detail = in.Address
-		return r.Devices.Set(c.ctx, c.grant, in.ID, in.Address, in.HardwareSettings)
+		_, link, err := r.Devices.Port(in.ID)
+		if err != nil {
+			return deck.Device{}, err
+		}
+		device := link.Device()
+		if err := r.checkAddress(c, device.Kind, in.Address); err != nil {
+			return deck.Device{}, err
+		}
+		return r.Devices.Set(c.ctx, c.grant, device.ID, in.Address, in.HardwareSettings)
 	})
 	handle(r, ops.AdmitHardware, func(c *call, in ops.HardwareTerms) (deck.Device, error) {
 		device, err := r.Devices.Admit(c.ctx, c.grant, in.ID, in.Scope)
@@ -41,6 +53,14 @@ func (r *run) routeHardware() {
 		return r.Devices.Release(c.ctx, c.grant, in.ID, in.Seconds)
 	})
 	r.register(ops.PreviewHardware.Spec, r.preview)
+}
+
+// checkAddress takes any path from this machine's owner alone.
+func (r *run) checkAddress(c *call, kind deck.DeviceKind, address string) error {
+	if c.conn.unix != nil {
+		return nil
+	}
+	return r.Devices.CheckRemote(c.ctx, kind, address)
 }
 
 func (r *run) preview(c *fiber.Ctx, _ access.Grant) error {

@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"strings"
+	"unicode"
 
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
@@ -30,7 +31,7 @@ func (f Font) Wrap(text string, area image.Point) (lines []string, whole bool) {
 	whole = true
 	var line []rune
 	for _, r := range text + "\n" {
-		if len(lines) == rows {
+		if len(lines) >= rows {
 			return lines, false
 		}
 		if r == '\t' {
@@ -40,7 +41,7 @@ func (f Font) Wrap(text string, area image.Point) (lines []string, whole bool) {
 			lines, line = append(lines, string(line)), nil
 			continue
 		}
-		if _, known := f.Face.GlyphAdvance(r); !known {
+		if _, known := f.Face.GlyphAdvance(r); !known || r == unicode.ReplacementChar {
 			whole = false
 		}
 		if line = append(line, r); len(line) > columns {

@@ -46,9 +46,9 @@ func askOf(r deck.Request) *Ask {
 	switch {
 	case r.Danger:
 		a.Elsewhere = "it is flagged as dangerous"
-	case r.Clipped:
+	case r.Clipped, onlySummed(r):
 		a.Elsewhere = tooLong
-	case strings.ContainsFunc(a.Text, unseen):
+	case hides(a.Text), slices.ContainsFunc(a.choices, func(c Choice) bool { return hides(c.Label) }):
 		a.Elsewhere = "it has characters that a screen hides"
 	case len(r.Questions) > 1 || len(r.Questions) == 1 && (r.Questions[0].Multiple || len(r.Questions[0].Options) == 0):
 		a.Elsewhere = "it takes more than one press"
@@ -56,7 +56,16 @@ func askOf(r deck.Request) *Ask {
 	return a
 }
 
-func unseen(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsPrint(r) }
+func hides(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool {
+		return r != '\n' && r != '\t' && !unicode.IsPrint(r) || r == unicode.ReplacementChar
+	})
+}
+
+// onlySummed is true of a request whose details are missing, as a hub's stored copy is, if its summary cannot stand for them.
+func onlySummed(r deck.Request) bool {
+	return r.Command+r.Plan+r.Path+r.Diff+r.Input == "" && len(r.Questions) == 0 && (r.Kind != deck.PermissionRequest || strings.HasSuffix(r.Summary, "…"))
+}
 
 func textOf(r deck.Request) string {
 	parts := []string{cmp.Or(r.Command, r.Plan, r.Path, r.Summary), r.Diff}
@@ -70,7 +79,7 @@ func textOf(r deck.Request) string {
 	case r.Command == "" && r.Plan == "" && r.Diff == "":
 		parts = append(parts, r.Input)
 	}
-	return strings.TrimSpace(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n"))
+	return strings.Trim(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n"), " \t\n")
 }
 
 // addOptions leaves out those that widen permissions for good, which no key should do.

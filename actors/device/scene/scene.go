@@ -101,7 +101,7 @@ func (s *Scene) Foremost(room int) []*Tile {
 		}
 		return cmp.Compare(b.Mood, a.Mood)
 	})
-	tiles = tiles[:room]
+	tiles = tiles[:max(room, 0)]
 	slices.SortFunc(tiles, func(a, b *Tile) int { return cmp.Compare(a.Slot, b.Slot) })
 	return tiles
 }
