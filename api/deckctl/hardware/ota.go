@@ -103,7 +103,9 @@ func (o *otaOptions) follow(ctx context.Context, ref ops.DeviceRef, update deck.
 		if update.State == deck.UpdateOffered {
 			work = "waiting for the board on Wi-Fi"
 		}
-		o.Err.Progress(work, int64(update.Percent), 100)
+		if o.Err.Terminal() {
+			o.Err.Progress(work, (update.Size*int64(update.Percent)+99)/100, update.Size)
+		}
 		select {
 		case <-time.After(100 * time.Millisecond):
 		case <-ctx.Done():
