@@ -13,6 +13,7 @@ import (
 func (d *daemon) wireDevices(sessions *session.Sessions) {
 	drivers := map[deck.DeviceKind]device.Driver{}
 	d.wireReaders(drivers)
+	wirePanels(drivers)
 	d.api.Hands = make(server.Hands)
 	d.api.Devices = device.New(device.Options{
 		Drivers: drivers, Gate: d.api.Gate, Board: d.board, Hands: d.api.Hands.Of, Usage: d.usageToday, System: sessions.System(), Log: d.log,
