@@ -17,7 +17,7 @@ WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html
 WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*') actors/critter/critters.json
 
-.PHONY: build install run demo test lint cross bench proof dist generate clean
+.PHONY: build install run demo test lint cross bench proof dist plugins generate clean
 
 build: $(WEB_PAGE)
 	$(GOBUILD) -o bin/ $(PROGRAMS)
@@ -47,7 +47,7 @@ demo: build
 # Without the variable, each package of tests would link the programs again.
 # By default the race detector delays every exit by a second. The linter runs go vet.
 test: build
-	go build $(CHECKFLAGS) -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS)
+	go build $(CHECKFLAGS) -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS) ./api/deckkeys
 	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' GORACE=atexit_sleep_ms=0 go test -vet=off $(CHECKFLAGS) $(GOTESTFLAGS) ./...
 	cd $(WEB) && npm test
 
@@ -59,7 +59,7 @@ lint: $(WEB_MODULES) cross
 	cd drivers/agent/opencode/plugin && PATH='$(CURDIR)/$(WEB)/node_modules/.bin':$$PATH && tsc && eslint --max-warnings 0 .
 
 cross:
-	CGO_ENABLED=0 go run ./bench/lab/typecheck darwin/arm64,windows/amd64 $(PROGRAMS) ./api/decktray
+	CGO_ENABLED=0 go run ./bench/lab/typecheck darwin/arm64,windows/amd64 $(PROGRAMS) ./api/deckkeys ./api/decktray
 
 bench: build
 	bench/lab/install-agents
@@ -76,6 +76,13 @@ dist: $(WEB_PAGE)
 		[ $${platform%/*} = darwin ] || GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GOBUILD) -o dist/$$name/ ./api/decktray; \
 		cp -R README.md docs dist/$$name/; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
 	done
+
+# The apps of both vendors run only on macOS and Windows.
+plugins:
+	GOOS=windows GOARCH=amd64 $(GOBUILD) -o .cache/plugins/windows ./api/deckkeys
+	GOOS=darwin GOARCH=amd64 $(GOBUILD) -o .cache/plugins/mac-amd64 ./api/deckkeys
+	GOOS=darwin GOARCH=arm64 $(GOBUILD) -o .cache/plugins/mac-arm64 ./api/deckkeys
+	go run ./api/deckkeys pack dist '$(VERSION)' .cache/plugins/windows .cache/plugins/mac-amd64 .cache/plugins/mac-arm64
 
 generate:
 	go run ./api/schema/gen > $(WEB)/src/api/schema.gen.ts

@@ -8,12 +8,14 @@ import (
 	"deckd/actors/device"
 	"deckd/actors/session"
 	"deckd/api/server"
+	"deckd/drivers/device/keypad"
 )
 
 func (d *daemon) wireDevices(sessions *session.Sessions) {
 	drivers := map[deck.DeviceKind]device.Driver{}
 	d.wireReaders(drivers)
 	wirePanels(drivers)
+	drivers[deck.StreamDeckDevice], drivers[deck.UlanziDevice] = keypad.Driver{Model: "Stream Deck"}, keypad.Driver{Model: "Ulanzi"}
 	d.api.Hands = make(server.Hands)
 	d.api.Devices = device.New(device.Options{
 		Drivers: drivers, Gate: d.api.Gate, Board: d.board, Hands: d.api.Hands.Of, Usage: d.usageToday, System: sessions.System(), Log: d.log,

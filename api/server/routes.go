@@ -20,6 +20,7 @@ func (r *run) route() {
 	r.routeRequests()
 	r.routeDevices()
 	r.routeHardware()
+	r.routeKeys()
 	r.routeWifi()
 	r.routeReaders()
 	r.routeAdmission()

@@ -1488,6 +1488,18 @@ export interface Judgment {
   at: string;
 }
 
+export interface KeyFrame {
+  /** A data URL for each key that changed. No more follow until the plugin says drawn. */
+  pictures?: Record<string, string>;
+  /** A key whose press did nothing. */
+  refused?: string;
+}
+
+export interface KeyPlugin {
+  : DeviceKind;
+  : string;
+}
+
 export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "refused" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "chat" | "send_now" | "seen" | "gap" | "set_aside" | "end";
 
 export type Label = "" | "up" | "down";
@@ -3644,6 +3656,8 @@ export interface Operations {
   releaseHardware: { params: { id: string }; body: PortRelease; result: Device };
   /** Download a PNG of what a device shows, or would show if it were connected. */
   previewHardware: { params: { id: string }; body: undefined; result: Blob };
+  /** For deckd's own plugins, on the Unix socket only: be the link of the added device of a kind. 404 until one is added. */
+  plugKeys: { params: { kind: DeviceKind; version?: string }; body: KeyPlugin; result: KeyFrame };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
@@ -3985,6 +3999,7 @@ export const routes = {
   testHardware: { method: "POST", path: "/v1/hardware/{id}/test", scope: "admin" },
   releaseHardware: { method: "POST", path: "/v1/hardware/{id}/release", scope: "admin" },
   previewHardware: { method: "GET", path: "/v1/hardware/{id}/preview", scope: "admin" },
+  plugKeys: { method: "GET", path: "/v1/key-plugins/{kind}", scope: "admin" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   listMemories: { method: "GET", path: "/v1/memories", scope: "view" },
