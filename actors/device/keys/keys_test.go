@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"flag"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,6 +12,8 @@ import (
 	"deckd/actors/deck"
 	"deckd/actors/device/scene"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // The keys of Suggested.
 const firstSession, secondSession, stop, approve, deny, firstOption = "0", "1", "9", "10", "11", "12"
@@ -46,7 +49,9 @@ func (d *desk) press(key string) Meaning {
 }
 
 func shell(id, command string) deck.Request {
-	return deck.Request{ID: id, Session: "a", Kind: deck.PermissionRequest, Tool: "Bash", Command: command}
+	r := deck.Request{ID: id, Session: "a", Kind: deck.PermissionRequest, Tool: "Bash"}
+	r.Command = command
+	return r
 }
 
 func TestAPressNamesTheRequestOfWhenItWentDown(t *testing.T) {
@@ -105,7 +110,8 @@ func TestPickingASessionShowsItsRequestAndAimsStop(t *testing.T) {
 
 func TestWhatIsNotAllOnShowIsOnlyDenied(t *testing.T) {
 	question := func(labels ...string) deck.Request {
-		r := deck.Request{ID: "r", Session: "a", Kind: deck.QuestionRequest, Questions: []deck.Question{{Text: "Which?"}}}
+		r := deck.Request{ID: "r", Session: "a", Kind: deck.QuestionRequest}
+		r.Questions = []deck.Question{{Text: "Which?"}}
 		for _, label := range labels {
 			r.Questions[0].Options = append(r.Questions[0].Options, deck.Option{Label: label})
 		}
