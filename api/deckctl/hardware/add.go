@@ -27,7 +27,7 @@ func newAdd(env *cli.Env) *cobra.Command {
 KIND is one of ` + cli.Join(kinds(), ", ") + `.`,
 		Example: `  deckctl devices add serial /dev/ttyACM0 --name knob
   deckctl devices add pixoo 192.168.1.40 --brightness 40
-  deckctl devices add eink --name reader`,
+  deckctl devices add eink 800x480 --name reader`,
 		Args:              cobra.MatchAll(cli.Args("KIND", "..."), cobra.MaximumNArgs(2)),
 		ValidArgsFunction: completeKind,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -83,7 +83,7 @@ func next(kind deck.DeviceKind, name string) string {
 	case deck.StreamDeckDevice:
 		return "Next: install deckd's plugin in the Stream Deck app (docs/keys.md); then " + admit + "."
 	case deck.AndroidDevice:
-		return "Next: allow USB debugging on it, open the page in its browser, and let that in with `deckctl devices admit CODE`."
+		return "Next: allow USB debugging on it, run `deckctl pair`, and enter the code in the page that `deckctl devices test " + name + "` opens there."
 	case deck.EinkDevice:
 		return "Next: give the reader that token and deckd's address (docs/eink.md)."
 	}
