@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"slices"
 
 	"deckd/actors/critter"
 	"deckd/actors/deck"
@@ -27,15 +28,15 @@ const (
 // PNG draws the icon. The face and the mark tell the looks apart without colour.
 func (l Look) PNG() []byte {
 	art := *critter.Load()
-	palette, layers := art.Palette, append([]critter.Layer{}, art.Poses["plain"][0]...)
-	face := &layers[len(layers)-1]
+	palette, layers := art.Palette, slices.Clone(art.Poses["plain"][0])
 	coat := map[string]string{"o": palette["U"], "b": palette["c"], "l": palette["w"], "g": palette["u"]}
 	switch l {
 	case Needy:
-		face.Part, coat = "face_calling", map[string]string{"o": palette["T"], "b": palette["a"], "l": palette["y"], "g": palette["a"]}
-		layers = append(layers, art.Poses["waiting"][0][len(art.Poses["waiting"][0])-1])
+		layers = slices.DeleteFunc(slices.Clone(art.Poses["waiting"][0]), func(layer critter.Layer) bool { return layer.Part == "hat" })
+		coat = map[string]string{"o": palette["T"], "b": palette["a"], "l": palette["y"], "g": palette["a"]}
 	case Away:
-		face.Part, coat = "face_asleep", map[string]string{"o": palette["d"], "b": palette["E"], "l": palette["e"], "g": palette["d"]}
+		layers[len(layers)-1].Part = "face_asleep"
+		coat = map[string]string{"o": palette["d"], "b": palette["E"], "l": palette["e"], "g": palette["d"]}
 	case Calm:
 	}
 	art.Coats = []map[string]string{coat}
