@@ -56,6 +56,7 @@ lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 lint: $(WEB_MODULES) cross
 	GOFLAGS="$$(go env GOFLAGS) $(CHECKFLAGS)" golangci-lint run
 	cd $(WEB) && npm run --silent lint
+	cd $(WEB) && npx eslint --max-warnings 0 --stdin --stdin-filename start.js < '$(CURDIR)/drivers/device/ulanzi/start.js'
 	cd drivers/agent/opencode/plugin && PATH='$(CURDIR)/$(WEB)/node_modules/.bin':$$PATH && tsc && eslint --max-warnings 0 .
 
 cross:

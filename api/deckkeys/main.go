@@ -18,7 +18,7 @@ import (
 var errUsage = errors.New(`the app of a Stream Deck or an Ulanzi starts this program; see docs/keys.md
 usage: deckkeys -port N -pluginUUID U -registerEvent E -info JSON
        deckkeys ulanzi HOST PORT
-       deckkeys pack FOLDER VERSION WINDOWS_PROGRAM MAC_PROGRAM...`)
+       deckkeys pack FOLDER VERSION WINDOWS_PROGRAM MAC_PROGRAM [MAC_PROGRAM]`)
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {

@@ -34,7 +34,7 @@ func pack(folder, version, windows string, mac []string) error {
 	}
 	err = archive(filepath.Join(folder, streamdeck.UUID+".streamDeckPlugin"), streamdeck.UUID+".sdPlugin", files, streamdeck.Documents(version))
 	files[ulanzi.StarterName] = ulanzi.Starter
-	return errors.Join(err, archive(filepath.Join(folder, ulanzi.UUID+".ulanziPlugin.zip"), ulanzi.UUID+".ulanziPlugin", files, ulanzi.Documents(version)))
+	return errors.Join(err, archive(filepath.Join(folder, ulanzi.Folder+".zip"), ulanzi.Folder, files, ulanzi.Documents(version)))
 }
 
 // archive is used in place of Elgato's packer, which drops the programs' execute bit.

@@ -67,7 +67,7 @@ func relay(ctx context.Context, kind deck.DeviceKind, address string, d dialect)
 	for {
 		_, message, err := app.Read(ctx)
 		if err != nil {
-			return nil //nolint:nilerr // This is how an app ends its plugins.
+			return nil // This is how an app ends its plugins.
 		}
 		p.fromApp(ctx, message)
 	}

@@ -19,6 +19,8 @@ import (
 	"deckd/bench/lab"
 	"deckd/bench/payload"
 	"deckd/config/need"
+	"deckd/drivers/device/streamdeck"
+	"deckd/drivers/device/ulanzi"
 )
 
 var keysBuild sync.Mutex
@@ -238,7 +240,7 @@ func TestKeysOfAStreamDeck(t *testing.T) {
 func TestKeysOfAnUlanzi(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
-	folder, manifest := keysInstall(l, "com.ulanzi.ulanzistudio.deckd.ulanziPlugin.zip")
+	folder, manifest := keysInstall(l, "com.ulanzi.deckd.ulanziPlugin.zip")
 	for _, action := range manifest.Actions {
 		l.Read(folder + "/" + action.Icon)
 		l.Read(folder + "/" + action.States[0].Image)
@@ -254,7 +256,7 @@ func TestKeysOfAnUlanzi(t *testing.T) {
 
 	session := keysSession(l, "shop")
 	for _, project := range []string{"docs", "billing"} {
-		l.Hook(keysSession(l, project).Event("Notification", nil))
+		keysSession(l, project)
 	}
 	l.Hook(keysSession(l, "search").Stop("done"))
 	hook := keysAsk(l, session.Shell("npm install --save-dev typescript vite && npm run build && npm test -- --coverage"))
@@ -262,7 +264,6 @@ func TestKeysOfAnUlanzi(t *testing.T) {
 	d.await(low[0], "Approve")
 	d.await(top[3], "done")
 	d.shoot("ulanzi", 144)
-	d.shoot("keys", 72)
 
 	for _, key := range text[1:4] {
 		d.Remove(key)
@@ -274,8 +275,6 @@ func TestKeysOfAnUlanzi(t *testing.T) {
 	d.await(low[0], "Approve")
 	keysWant(t, d.answer(low[0], hook), `"allow"`)
 
-	d.Press(top[3])
-	d.Press(top[3])
 	l.Eventually(func() error {
 		d.Press(top[3])
 		return lab.Unless(d.Reads(top[3], "idle"), "the finished session is not marked as seen")
@@ -295,4 +294,52 @@ func TestKeysOfAnUlanzi(t *testing.T) {
 	lab.Await(l, "a waiting link", ops.ListDevices, ops.None{}, func(devices []deck.Device) bool {
 		return devices[0].Link.State == deck.LinkWaiting && devices[0].Link.Drops == 1
 	})
+}
+
+func TestKeysFollowWhatEachAppSays(t *testing.T) {
+	t.Parallel()
+	studio := func(cmd, action, more string) string {
+		return `{"cmd":"` + cmd + `","uuid":"` + ulanzi.UUID + `.` + action + `","key":"1_0","actionid":"` + action + `"` + more + `}`
+	}
+	const appear = `{"event":"willAppear","action":"io.deckd.keys.stop","context":"c","device":"d","payload":`
+	type app interface {
+		Hear([]byte) ([]deck.KeyEvent, any)
+	}
+	for app, steps := range map[app][][2]string{
+		ulanzi.New(): {
+			{studio("add", "stop", ""), "placed stop"},
+			{studio("add", "deny", ""), "placed deny"},
+			{studio("setactive", "deny", `,"active":false`), "placed stop"},
+			{studio("run", "stop", ""), "down up"},
+			{studio("keydown", "stop", ""), "down"},
+			{studio("keyup", "stop", ""), ""},
+			{studio("run", "stop", ""), "down up"},
+			{studio("run", "stop", `,"isInMultiAction":true`), ""},
+			{studio("run", "stop", `,"code":0`), ""},
+			{"null", ""}, {"[", ""},
+		},
+		streamdeck.New("", ""): {
+			{appear + `{"isInMultiAction":true}}`, ""},
+			{appear + `{"coordinates":{"column":1,"row":0}}}`, "placed stop"},
+			{`{"event":"deviceDidDisconnect","device":"d"}`, "placed"},
+			{`{"event":"deviceDidConnect","device":"d"}`, "placed stop"},
+			{`{"event":"touchTap","context":"c"}`, "down up"},
+			{`{"event":"willDisappear","context":"c"}`, "placed"},
+			{"null", ""}, {"[", ""},
+		},
+	} {
+		for _, step := range steps {
+			var got []string
+			events, _ := app.Hear([]byte(step[0]))
+			for _, event := range events {
+				got = append(got, string(event.Change))
+				for _, key := range event.Keys {
+					got = append(got, string(key.Role))
+				}
+			}
+			if strings.Join(got, " ") != step[1] {
+				t.Errorf("%s gives %q, want %q", step[0], got, step[1])
+			}
+		}
+	}
 }

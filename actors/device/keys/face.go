@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"image/png"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"deckd/actors/critter"
@@ -17,8 +18,9 @@ import (
 
 // Sizes in pixels. A key is drawn at twice the smallest real one, so that its letters survive the app's scaling.
 const (
-	Side                    = 144
-	StripWidth, StripHeight = 200, 100
+	Side        = 144
+	StripWidth  = 200
+	StripHeight = 100
 	// Text stays clear of a key's round corners.
 	keyColumns, keyRows     = 9, 5
 	stripColumns, stripRows = 14, 3
@@ -146,7 +148,10 @@ func (f Face) Draw() paint.Canvas {
 			l.text = strings.TrimSpace(l.text)
 			columns = utf8.RuneCountInString(l.text)
 		}
-		l.write(c, image.Pt((size.X-columns*cell.X)/2, top+row*cell.Y))
+		at := image.Pt((size.X-columns*cell.X)/2, top+row*cell.Y)
+		if l.write(c, at); f.fixed && l.ink == paint.White {
+			l.markSpaces(c, at)
+		}
 	}
 	if f.chosen {
 		const width = 6
@@ -176,9 +181,30 @@ func (l line) write(c paint.Canvas, at image.Point) {
 	}
 }
 
+// markSpaces tells a space from the gap between two keys.
+func (l line) markSpaces(c paint.Canvas, at image.Point) {
+	for column, r := range []rune(l.text) {
+		if r == ' ' {
+			c.Fill(image.Rect(4, 12, 8, 16).Add(at).Add(image.Pt(column*font().Cell().X, 0)), blue)
+		}
+	}
+}
+
+// encoders spares each picture a compressor of over a megabyte.
+var encoders encoderPool
+
+type encoderPool struct{ pool sync.Pool }
+
+func (e *encoderPool) Put(buffer *png.EncoderBuffer) { e.pool.Put(buffer) }
+
+func (e *encoderPool) Get() *png.EncoderBuffer {
+	buffer, _ := e.pool.Get().(*png.EncoderBuffer) // The encoder takes nil for none.
+	return buffer
+}
+
 // URL is the picture as both apps take it.
 func (f Face) URL() string {
 	var file bytes.Buffer
-	_ = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, f.Draw().RGBA) // It fails only with its writer.
+	_ = (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: &encoders}).Encode(&file, f.Draw().RGBA) // It fails only with its writer.
 	return "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())
 }

@@ -37,9 +37,9 @@ func viewOf(requests ...deck.Request) View {
 	return View{Scene: scene.Of(sessions, requests), Admitted: true}
 }
 
-func (d *desk) show(requests ...deck.Request) map[string]Face {
-	defer d.Drawn(d.now)
-	return d.Show(viewOf(requests...))
+func (d *desk) show(requests ...deck.Request) {
+	d.Show(viewOf(requests...))
+	d.Drawn(d.now)
 }
 
 func (d *desk) press(key string) Meaning {

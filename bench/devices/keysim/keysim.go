@@ -69,7 +69,7 @@ func (a *App) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer plugin.CloseNow()
+	defer func() { _ = plugin.CloseNow() }()
 	plugin.SetReadLimit(1 << 20)
 	a.locked(func() { a.plugin = plugin })
 	defer a.locked(func() { a.registered = false })

@@ -25,21 +25,21 @@ func spells(picture image.Image, text string) bool {
 	face := basicfont.Face7x13
 	stencil := image.NewAlpha(image.Rect(0, 0, len(text)*face.Advance, face.Height))
 	(&font.Drawer{Dst: stencil, Src: image.Opaque, Face: face, Dot: fixed.P(0, face.Ascent)}).DrawString(text)
-	var inked, clear []image.Point
+	var inked, blank []image.Point
 	for i, alpha := range stencil.Pix {
 		if at := image.Pt(i%stencil.Stride, i/stencil.Stride).Mul(scale); alpha != 0 {
 			inked = append(inked, at)
 		} else {
-			clear = append(clear, at)
+			blank = append(blank, at)
 		}
 	}
 	pixels := picture.(*image.RGBA)
 	matches := func(x, y int) bool {
 		ink := pixels.RGBAAt(x+inked[0].X, y+inked[0].Y)
-		if pixels.RGBAAt(x+clear[0].X, y+clear[0].Y) == ink {
+		if pixels.RGBAAt(x+blank[0].X, y+blank[0].Y) == ink {
 			return false
 		}
-		for i, points := range [][]image.Point{inked, clear} {
+		for i, points := range [][]image.Point{inked, blank} {
 			for _, at := range points {
 				if (pixels.RGBAAt(x+at.X, y+at.Y) == ink) != (i == 0) {
 					return false

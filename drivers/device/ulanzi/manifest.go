@@ -22,7 +22,7 @@ func Documents(version string) map[string]any {
 		actions = append(actions, object{
 			"UUID": UUID + "." + role, "Name": action.Name, "Tooltip": action.Tip, "Icon": "icons/action@2x.png",
 			"States":      []object{{"Name": action.Name, "Image": "icons/" + role + "@2x.png"}},
-			"Controllers": []string{"Keypad"}, "SupportedInMultiActions": false, "DisableAutomaticStates": true,
+			"Controllers": []string{"Keypad"}, "SupportedInMultiActions": false, "SupportedInKeyLogicActions": false, "DisableAutomaticStates": true,
 		})
 	}
 	return map[string]any{

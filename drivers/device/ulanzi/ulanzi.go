@@ -11,8 +11,12 @@ import (
 	"deckd/actors/deck"
 )
 
-// UUID names the plugin, which Studio tells from an action by its four parts.
-const UUID = "com.ulanzi.ulanzistudio.deckd"
+const (
+	// UUID names the plugin, which Studio tells from an action by its four parts.
+	UUID = "com.ulanzi.ulanzistudio.deckd"
+	// Folder is its name among the installed ones.
+	Folder = "com.ulanzi.deckd.ulanziPlugin"
+)
 
 type object = map[string]any
 
@@ -33,12 +37,12 @@ func addressOf(key deck.PlacedKey) object {
 
 // App is one connection to Studio.
 type App struct {
-	placed map[string]deck.PlacedKey // by place, which one action has at a time
+	active []deck.PlacedKey // oldest first; Studio also adds the actions of pages that are not on show
 	down   string
 }
 
 // New starts without keys.
-func New() *App { return &App{placed: map[string]deck.PlacedKey{}} }
+func New() *App { return new(App) }
 
 // Greeting is the first message.
 func (*App) Greeting() any { return object{"code": 0, "cmd": "connected", "uuid": UUID} }
@@ -47,15 +51,18 @@ func (*App) Greeting() any { return object{"code": 0, "cmd": "connected", "uuid"
 func (a *App) Hear(message []byte) (events []deck.KeyEvent, reply any) {
 	var m struct {
 		address
-		Cmd, CmdType  string
-		Code          *int
-		Active, Param json.RawMessage
+		Cmd, CmdType    string
+		Code            *int
+		IsInMultiAction bool
+		Active, Param   json.RawMessage
 	}
 	var receipt object
 	if json.Unmarshal(message, &m) != nil || json.Unmarshal(message, &receipt) != nil || m.Cmd == "" || m.Code != nil && m.CmdType != "REQUEST" {
 		return nil, nil
 	}
-	receipt["code"] = 0
+	if receipt["code"] = 0; m.IsInMultiAction {
+		return nil, receipt
+	}
 	down := deck.KeyEvent{Change: deck.KeyDown, Key: m.id()}
 	switch m.Cmd {
 	case "keydown":
@@ -67,6 +74,9 @@ func (a *App) Hear(message []byte) (events []deck.KeyEvent, reply any) {
 		}
 		a.down = ""
 		return append(events, deck.KeyEvent{Change: deck.KeyUp, Key: m.id()}), receipt
+	case "keyup":
+		a.down = ""
+		return nil, receipt
 	case "add":
 		a.show(m.address)
 	case "setactive":
@@ -84,20 +94,29 @@ func (a *App) Hear(message []byte) (events []deck.KeyEvent, reply any) {
 	default:
 		return nil, receipt
 	}
-	return []deck.KeyEvent{{Change: deck.KeysPlaced, Keys: slices.Collect(maps.Values(a.placed))}}, receipt
+	return []deck.KeyEvent{{Change: deck.KeysPlaced, Keys: a.uppermost()}}, receipt
 }
 
 func (a *App) show(at address) {
+	// An action that is dragged to another key keeps its id.
+	a.active = slices.DeleteFunc(a.active, func(key deck.PlacedKey) bool { return addressOf(key)["actionid"] == at.ActionID })
 	key := deck.PlacedKey{ID: at.id(), Role: deck.KeyRole(strings.TrimPrefix(at.UUID, UUID+"."))}
 	if _, err := fmt.Sscanf(at.Key, "%d_%d", &key.Column, &key.Row); err == nil {
-		a.placed[at.Key] = key
+		a.active = append(a.active, key)
 	}
 }
 
 func (a *App) hide(at address) {
-	if a.placed[at.Key].ID == at.id() {
-		delete(a.placed, at.Key)
+	a.active = slices.DeleteFunc(a.active, func(key deck.PlacedKey) bool { return key.ID == at.id() })
+}
+
+// uppermost picks the newest action of each place.
+func (a *App) uppermost() []deck.PlacedKey {
+	places := map[[2]int]deck.PlacedKey{}
+	for _, key := range a.active {
+		places[[2]int{key.Column, key.Row}] = key
 	}
+	return slices.Collect(maps.Values(places))
 }
 
 // Picture is the message that shows a data URL on a key.
