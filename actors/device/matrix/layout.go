@@ -51,7 +51,7 @@ func Large(s *scene.Scene) paint.Canvas {
 	return c
 }
 
-// Medium draws 32 by 32 pixels: the foremost session with its critter, and how many share its mood.
+// Medium draws 32 by 32 pixels: the foremost session's critter and project, and how many share its mood.
 func Medium(s *scene.Scene) paint.Canvas {
 	const side = 32
 	c, text := paint.New(side, side, paint.Black), letters()
@@ -64,7 +64,7 @@ func Medium(s *scene.Scene) paint.Canvas {
 	portrait(c, image.Pt(0, 0), 1, lead)
 	count := tally(s, lead.Mood)
 	numerals().write(c, image.Pt(21+(11-numerals().width(count))/2, 9), ink(lead.Mood), count)
-	banner(c, 21, 7, lead.Mood, name(lead))
+	banner(c, 21, 7, lead.Mood, project(lead))
 	strip(c, image.Rect(0, 30, side, side), s)
 	return c
 }
@@ -75,11 +75,11 @@ func Small(s *scene.Scene) paint.Canvas {
 	c := paint.New(side, side, paint.Black)
 	switch mood := s.Mood(); {
 	case len(s.Tiles) == 0:
-		letters().centre(c, 3, paint.Of(scene.Resting), "ZZ")
+		asleep := font{"z", []string{"#..#...#..#", ".##.....##.", "...........", "...........", "....###...."}}
+		asleep.centre(c, 3, paint.Of(scene.Resting), "z")
 	case mood == scene.Needy:
-		lead := s.Foremost(1)[0]
 		c.Fill(image.Rect(0, 0, side, 2), paint.Of(mood))
-		letters().centre(c, 3, paint.White, strings.TrimLeft(spell(lead.Project, lead.Name, lead.Agent), " ._-"))
+		letters().centre(c, 3, paint.White, project(s.Foremost(1)[0]))
 	default:
 		numerals().centre(c, 1, ink(mood), tally(s, mood))
 	}
@@ -88,6 +88,11 @@ func Small(s *scene.Scene) paint.Canvas {
 }
 
 func name(tile *scene.Tile) string { return spell(tile.Name, tile.Project, tile.Agent) }
+
+// project tells sessions apart in a few letters, where a title would only say "Fix the".
+func project(tile *scene.Tile) string {
+	return strings.TrimLeft(spell(tile.Project, tile.Name, tile.Agent), " ._-")
+}
 
 func tally(s *scene.Scene, mood scene.Mood) string { return strconv.Itoa(min(s.Count(mood), 99)) }
 

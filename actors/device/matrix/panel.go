@@ -11,7 +11,7 @@ import (
 	"deckd/actors/device/scene"
 )
 
-// blankTime is how long a panel may delay deckd's exit.
+// blankTime is how long a panel may take to go black.
 const blankTime = 3 * time.Second
 
 // Parting is the brightness of the black picture that ends a link. It leaves the panel's as it is.
@@ -40,6 +40,7 @@ type Screen interface {
 type Pace struct {
 	Urgent time.Duration // between any two pictures
 	Calm   time.Duration // before one that does not change who needs you
+	Last   time.Duration // before the black one, for which deckd's exit waits
 	Quiet  time.Duration // before Stale is asked
 }
 
@@ -83,7 +84,7 @@ func (p *Panel) Run(ctx context.Context, screen Screen, peer deck.Peer) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), blankTime)
 	defer cancel()
-	if err := Pause(ctx, time.Until(p.sentAt.Add(p.Pace.Urgent))); err != nil {
+	if err := Pause(ctx, time.Until(p.sentAt.Add(p.Pace.Last))); err != nil {
 		return err
 	}
 	size := p.Draw(&scene.Scene{}).Rect.Size()

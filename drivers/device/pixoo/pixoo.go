@@ -60,7 +60,7 @@ func (d *Driver) Open(link *device.Link) device.Port { return d.Port(link) }
 
 // Port is Open for any link.
 func (d *Driver) Port(link matrix.Link) device.Port {
-	pace := matrix.Pace{Urgent: time.Second, Calm: 2500 * time.Millisecond, Quiet: 10 * time.Second}
+	pace := matrix.Pace{Urgent: time.Second, Calm: 2500 * time.Millisecond, Last: time.Second, Quiet: 10 * time.Second}
 	return &port{matrix.Panel{Link: link, Draw: matrix.Large, Pace: pace}, d}
 }
 
