@@ -22,7 +22,7 @@ var (
 	watchers            sync.Map // of an address to the func() that hears of its loss
 )
 
-// enable waits for the first panel, since macOS aborts a program that lacks the Bluetooth grant.
+// enable is tried until it succeeds, since Bluetooth may be switched on later.
 func enable() error {
 	enabling.Lock()
 	defer enabling.Unlock()
