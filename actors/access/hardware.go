@@ -33,6 +33,8 @@ func CheckHardwareScope(device deck.Device, scope deck.Scope) error {
 		return nil
 	case scope != deck.ScopeAnswer && scope != deck.ScopeAct:
 		return deck.Errorf(deck.Invalid, "a device that deckd drives has scope view, answer or act, not %q", deck.Line(string(scope), deck.NameLimit))
+	case device.Kind == deck.EinkDevice: // Its token would answer anything, by none of a device's rules.
+		return deck.Errorf(deck.Invalid, "a reader only views; `deckctl token create` makes a token that may do more")
 	case !IsAdmitted(device):
 		return deck.Errorf(deck.Conflict, "the board on %s has not been admitted; run `deckctl devices admit %s --scope %s`", device.Name, device.ID, scope)
 	}

@@ -78,10 +78,10 @@ func at(hardware *deck.Hardware) string {
 func next(kind deck.DeviceKind, name string) string {
 	test, admit := "`deckctl devices test "+name+"` shows a sample on it", "`deckctl devices admit "+name+"` lets it answer"
 	switch kind { //nolint:exhaustive // The rest only show.
-	case deck.SerialDevice, deck.UlanziDevice:
+	case deck.SerialDevice:
 		return "Next: " + test + ", and " + admit + "."
-	case deck.StreamDeckDevice:
-		return "Next: install deckd's plugin in the Stream Deck app (docs/keys.md); then " + admit + "."
+	case deck.StreamDeckDevice, deck.UlanziDevice:
+		return "Next: install deckd's plugin in its app (docs/keys.md); then " + admit + "."
 	case deck.AndroidDevice:
 		return "Next: allow USB debugging on it, run `deckctl pair`, and enter the code in the page that `deckctl devices test " + name + "` opens there."
 	case deck.EinkDevice:
