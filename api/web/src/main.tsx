@@ -24,6 +24,8 @@ import "./styles/media.css";
 import "./styles/tasks.css";
 import "./styles/crons.css";
 import "./styles/machines.css";
+import "./styles/devices.css";
+import "./styles/panel.css";
 
 import { render } from "preact";
 import { redeemLinks } from "./admit/enter";

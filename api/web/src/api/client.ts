@@ -81,7 +81,7 @@ async function perform<Op extends Operation>(op: Op, input: Input<Op>): Promise<
     cache: "no-store",
     signal,
   });
-  const isFile = response.ok && (op === "backup" || op === "exportMarkdown");
+  const isFile = response.ok && (op === "backup" || op === "exportMarkdown" || op === "previewHardware");
   const result: unknown = await (isFile ? response.blob() : response.json());
   if (response.ok) return result;
   // A proxy's own error, which has no code, says nothing of what deckd did.

@@ -12,7 +12,7 @@ import { KillDialog, ModeDialog, RemoveDialog, RenameDialog } from "./dialogs";
 
 const dialogs = { Mode: ModeDialog, Rename: RenameDialog, Kill: KillDialog, Remove: RemoveDialog };
 
-async function focus(id: string) {
+export async function focus(id: string) {
   const { note, opened } = await call("focusSession", { params: { id }, key: newKey() });
   say(note ? sentence(note) : opened ? "Opened a terminal for it." : "Its terminal is in front.");
 }

@@ -4,6 +4,8 @@ import { AlertsView } from "../alerts/AlertsView";
 import { token } from "../api/token";
 import { ChangesView } from "../changes/ChangesView";
 import { ChatView } from "../chat/ChatView";
+import { DevicesView } from "../devices/DevicesView";
+import { FollowHardware } from "../devices/hardware";
 import { DigestView, WhileAway } from "../digest/Digest";
 import { Eval } from "../eval/Eval";
 import { HistoryView } from "../history/HistoryView";
@@ -13,12 +15,14 @@ import { Lost } from "../launch/Lost";
 import { FollowMachines } from "../machines/Follow";
 import { MachinesView } from "../machines/MachinesView";
 import { HatDialog } from "../order/hats";
+import { PanelView } from "../panel/PanelView";
 import { PhoneSetup } from "../phone/PhoneSetup";
 import { RequestView } from "../phone/RequestView";
 import { Unreached } from "../phone/Unreached";
 import { RulesView } from "../rules/RulesView";
 import { Sessions } from "../sessions/Sessions";
 import { SessionView } from "../sessions/SessionView";
+import { may } from "../state/access";
 import { loaded } from "../state/board";
 import { link } from "../state/connection";
 import { type Route, route, viewKey } from "../state/route";
@@ -38,7 +42,7 @@ export function App() {
   useViewChange(viewKey.value, main);
   return (
     <>
-      <Header />
+      {shown.view !== "panel" && <Header />}
       <main ref={main} tabIndex={-1} class={link.value === "offline" ? "stale" : ""}>
         <View route={shown} />
       </main>
@@ -46,6 +50,7 @@ export function App() {
       <TaskDialog />
       {loaded.value && <FollowTasks />}
       {loaded.value && <FollowMachines />}
+      {loaded.value && may("listDevices") && !["devices", "panel"].includes(shown.view) && <FollowHardware />}
       <Messages />
     </>
   );
@@ -54,6 +59,7 @@ export function App() {
 function View({ route }: { route: Route }) {
   if (!token.value && !redeeming.value) return <SignedOut />;
   if (!loaded.value) return <Unreached />;
+  if (route.view === "panel") return <PanelView />;
   if (justAdmitted.value) return <PhoneSetup done={() => (justAdmitted.value = false)} />;
   switch (route.view) {
     case "session":
@@ -86,6 +92,8 @@ function View({ route }: { route: Route }) {
       return <SystemView />;
     case "machines":
       return <MachinesView />;
+    case "devices":
+      return <DevicesView />;
     case "board":
       return (
         <>

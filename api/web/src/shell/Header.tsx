@@ -2,9 +2,20 @@ import { call } from "../api/client";
 import { token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { stillUrl } from "../critter/sprites";
+import { hasHardware } from "../devices/hardware";
 import { inboxCount } from "../inbox/notices";
 import { checkLink, lastHeard, link, restarting } from "../state/connection";
-import { boardLink, evalLink, historyLink, newChatLink, route, systemLink, tasksLink, usageLink } from "../state/route";
+import {
+  boardLink,
+  devicesLink,
+  evalLink,
+  historyLink,
+  newChatLink,
+  route,
+  systemLink,
+  tasksLink,
+  usageLink,
+} from "../state/route";
 import { theme, toggleTheme } from "../state/theme";
 import { tasksInUse } from "../tasks/needs";
 import { formatSoon, plural } from "../text/format";
@@ -70,6 +81,11 @@ function Navigation() {
       <a href={historyLink} aria-current={view === "history" && "page"} aria-keyshortcuts="h" data-global>
         History
       </a>
+      {(hasHardware.value || view === "devices") && (
+        <a href={devicesLink} aria-current={view === "devices" && "page"}>
+          Devices
+        </a>
+      )}
       <a href={systemLink} aria-current={view === "system" && "page"}>
         System {problems ? <Count label={plural(problems, "problem")} count={problems} /> : null}
       </a>

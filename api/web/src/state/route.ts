@@ -2,6 +2,7 @@ import { batch, computed, signal } from "@preact/signals";
 
 export type Route =
   | { view: "board" | "alerts" | "rules" | "digest" | "usage" | "history" | "system" | "machines" }
+  | { view: "devices" | "panel" }
   | { view: "session" | "changes"; id: string; first: string }
   | { view: "conversation" | "request"; id: string }
   | { view: "chat"; id?: string }
@@ -24,6 +25,8 @@ export const usageLink = "#/usage";
 export const historyLink = "#/history";
 export const systemLink = "#/system";
 export const machinesLink = "#/machines";
+export const devicesLink = "#/devices";
+export const panelLink = "#/panel";
 export const tasksLink = "#/tasks";
 
 export const taskLink = (id: string) =>
@@ -81,7 +84,7 @@ function parse(): Route {
   if (episode) return { view: "episode", id: episode };
   const id = query().get("id");
   if (id && path() === "#/conversation") return { view: "conversation", id };
-  const views = ["alerts", "rules", "digest", "usage", "history", "system", "machines"] as const;
+  const views = ["alerts", "rules", "digest", "usage", "history", "system", "machines", "devices", "panel"] as const;
   return { view: views.find((view) => path() === `#/${view}`) ?? "board" };
 }
 

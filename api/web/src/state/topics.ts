@@ -12,4 +12,5 @@ export const topics = {
   crons: signal(0),
   memory: signal(0),
   machines: signal(0),
+  devices: signal(0),
 } satisfies Record<Topic, unknown>;

@@ -5,6 +5,7 @@ import { call } from "../api/client";
 import type { Problem, Status } from "../api/schema.gen";
 import { dropToken, token } from "../api/token";
 import { useQuery } from "../api/useQuery";
+import { HardwareCard } from "../devices/DevicesView";
 import { MachinesCard } from "../machines/MachinesView";
 import { Reach } from "../reach/Reach";
 import { RulesCard } from "../rules/RulesView";
@@ -49,6 +50,7 @@ export function SystemView() {
           <AlertsCard />
           <RulesCard />
           <MachinesCard />
+          <HardwareCard />
           <WaysIn version={changes + now.value} onChange={changed} />
           <Reach version={changes + now.value} onChange={changed} />
           {may("setWeather") && <WeatherCard />}

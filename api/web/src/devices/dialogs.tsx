@@ -1,0 +1,83 @@
+import { useState } from "preact/hooks";
+import { call } from "../api/client";
+import type { Scope } from "../api/schema.gen";
+import { useCommand } from "../api/useCommand";
+import { Facts } from "../shell/Facts";
+import { Modal } from "../shell/Modal";
+import { Select } from "../shell/Select";
+import { scopes } from "../system/scopes";
+import { type Driven, kinds } from "./kinds";
+import { AddressField, changesOf, formOf, SettingFields } from "./SettingFields";
+
+export interface Props {
+  device: Driven;
+  onClose: () => void;
+}
+
+const scopeOptions = (["view", "answer", "act"] as const).map((scope) => [scope, scope] as const);
+
+export function AdmitDialog({ device: { id, name, kind, scope: held, hardware, link }, onClose }: Props) {
+  const [scope, setScope] = useState<Scope>(held === "view" ? "answer" : held);
+  const command = useCommand();
+  const onSubmit = () =>
+    command.run((key) => call("admitHardware", { params: { id }, body: { scope }, key }).then(onClose));
+  return (
+    <Modal title={`What ${name} may do`} command={command} submit={{ label: "Admit", onSubmit }} onClose={onClose}>
+      {kind === "serial" && (
+        <>
+          <Facts rows={{ Board: hardware.identity, Model: link.model }} />
+          <p>This holds for this board alone. Any other on its port only views.</p>
+        </>
+      )}
+      <Select label="Scope" value={scope} options={scopeOptions} onChange={setScope} />
+      <p class={scope === "act" ? "caution" : "quiet"} role="status">
+        {scope === "act" ? "act: also send messages, which equals a shell" : `${scope}: ${scopes[scope]}`}.
+      </p>
+    </Modal>
+  );
+}
+
+export function SettingsDialog({ device: { id, name, kind, hardware }, onClose }: Props) {
+  const [before] = useState(formOf(hardware));
+  const [form, setForm] = useState(before);
+  const command = useCommand();
+  const onSubmit = () =>
+    command.run((key) => call("setHardware", { params: { id }, body: changesOf(form, before), key }).then(onClose));
+  const fields = { kind: kinds[kind], form, onChange: setForm };
+  return (
+    <Modal title={`Settings of ${name}`} command={command} submit={{ label: "Save", onSubmit }} onClose={onClose}>
+      <AddressField {...fields} />
+      <SettingFields {...fields} stored={hardware} />
+    </Modal>
+  );
+}
+
+const spans = [
+  ["120", "2 minutes"],
+  ["600", "10 minutes"],
+  ["3600", "An hour"],
+] as const;
+
+export function ReleaseDialog({ device: { id, name }, onClose }: Props) {
+  const [seconds, setSeconds] = useState<string>(spans[0][0]);
+  const command = useCommand();
+  const body = { seconds: Number(seconds) };
+  const onSubmit = () => command.run((key) => call("releaseHardware", { params: { id }, body, key }).then(onClose));
+  return (
+    <Modal title={`Release ${name}?`} command={command} submit={{ label: "Release", onSubmit }} onClose={onClose}>
+      <p>deckd closes its port, so that a flasher can have it, and takes it back by itself.</p>
+      <Select label="For" value={seconds} options={spans} onChange={setSeconds} />
+    </Modal>
+  );
+}
+
+export function RevokeDialog({ device: { id, name }, onClose }: Props) {
+  const command = useCommand();
+  const onSubmit = () => command.run((key) => call("revokeDevice", { params: { id }, key }).then(onClose));
+  const submit = { label: "Revoke for good", destructive: true, onSubmit };
+  return (
+    <Modal title={`Revoke ${name}?`} command={command} submit={submit} onClose={onClose}>
+      <p>deckd closes its link, and forgets it and its settings.</p>
+    </Modal>
+  );
+}
