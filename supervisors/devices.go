@@ -8,6 +8,8 @@ import (
 	"deckd/actors/device"
 	"deckd/actors/session"
 	"deckd/api/server"
+	"deckd/config/build"
+	"deckd/drivers/device/decklink"
 	"deckd/drivers/device/keypad"
 )
 
@@ -15,6 +17,7 @@ func (d *daemon) wireDevices(sessions *session.Sessions) {
 	drivers := map[deck.DeviceKind]device.Driver{}
 	d.wireReaders(drivers)
 	wirePanels(drivers)
+	drivers[deck.SerialDevice] = &decklink.Driver{Name: d.settings.Machine, Version: build.Version}
 	drivers[deck.StreamDeckDevice], drivers[deck.UlanziDevice] = keypad.Driver{Model: "Stream Deck"}, keypad.Driver{Model: "Ulanzi"}
 	d.api.Hands = make(server.Hands)
 	d.api.Devices = device.New(device.Options{
