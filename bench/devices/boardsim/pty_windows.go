@@ -1,0 +1,5 @@
+package boardsim
+
+import "os"
+
+func interruptible(*os.File) error { return nil }
