@@ -17,7 +17,7 @@ func (d *daemon) wireDevices(sessions *session.Sessions) {
 	drivers := map[deck.DeviceKind]device.Driver{}
 	d.wireReaders(drivers)
 	wirePanels(drivers)
-	drivers[deck.SerialDevice] = &decklink.Driver{Name: d.settings.Machine, Version: build.Version}
+	drivers[deck.SerialDevice] = &decklink.Driver{Name: d.settings.Machine, Version: build.Version, Extend: decklink.WithWifi(d.api.Reach.CertifyBoard)}
 	drivers[deck.StreamDeckDevice], drivers[deck.UlanziDevice] = keypad.Driver{Model: "Stream Deck"}, keypad.Driver{Model: "Ulanzi"}
 	d.api.Hands = make(server.Hands)
 	d.api.Devices = device.New(device.Options{

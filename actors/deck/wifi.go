@@ -7,8 +7,8 @@ const (
 	BoardSubject = "deckd board "
 	// WifiAddress stands before the address that a board without a cable was adopted from.
 	WifiAddress = "wifi:"
-	// CertificateNote holds the serial of a board's certificate and, after a space, the board that it is for.
-	CertificateNote = "certificate"
+	// CertificateNote holds the serial of a board's certificate.
+	CertificateNote = "cert_serial"
 )
 
 // WifiSettings are passed on to a board, and kept nowhere else.

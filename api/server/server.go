@@ -146,7 +146,7 @@ type run struct {
 	*Server
 	app     *fiber.App
 	closing <-chan struct{}
-	// adopting has the wifiBoard that waits for a call from each address.
+	// adopting has the board that waits for a call from each address.
 	adopting sync.Map
 }
 

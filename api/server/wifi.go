@@ -4,45 +4,31 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"net/netip"
 	"net/url"
 	"time"
 
 	"deckd/actors/access"
 	"deckd/actors/deck"
-	"deckd/actors/device/firmware"
+	"deckd/actors/device"
 	"deckd/api/ops"
 )
 
 const usualAdoptionSeconds, maxAdoptionSeconds = 120, 600
 
-// wifiBoard is the port of a Deck Link board.
-type wifiBoard interface {
-	SetWifi(ctx context.Context, settings deck.WifiSettings) (deck.WifiOutcome, error)
-	StartUpdate(image deck.Firmware) (deck.BoardUpdate, error)
-	Updater() *firmware.Updater
-	// Holds reports whether the certificate with a serial is the board's current one.
-	Holds(serial string) bool
-	// Answer talks with a board that calls, until either ends it. With no serial, the board is there to be adopted.
-	Answer(line net.Conn, serial string)
-	// Adopt returns once a board that Answer took has its certificate.
-	Adopt(ctx context.Context) error
-}
-
-func (r *run) wifiBoard(name string) (wifiBoard, error) {
+func (r *run) wifiBoard(name string) (device.WifiBoard, error) {
 	port, link, err := r.Devices.Port(name)
 	if err != nil {
 		return nil, err
 	}
-	if board, is := port.(wifiBoard); is {
-		return board, nil
+	if board, is := port.(interface{ Wifi() device.WifiBoard }); is {
+		return board.Wifi(), nil
 	}
 	return nil, deck.Errorf(deck.Invalid, "%s is a %s, and only a serial board can do that", link.Device().Name, link.Device().Kind)
 }
 
 // onBoard adds an operation on the board that its path names.
-func onBoard[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, wifiBoard, In) (Out, error)) {
+func onBoard[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, device.WifiBoard, In) (Out, error)) {
 	handle(r, op, func(c *call, in In) (out Out, err error) {
 		name, _ := url.PathUnescape(c.target) // The input is bound, so this has worked once.
 		board, err := r.wifiBoard(name)
@@ -54,24 +40,24 @@ func onBoard[In, Out any](r *run, op ops.Op[In, Out], serve func(*call, wifiBoar
 }
 
 func (r *run) routeWifi() {
-	onBoard(r, ops.SetBoardWifi, func(c *call, board wifiBoard, in ops.BoardWifi) (deck.WifiOutcome, error) {
+	onBoard(r, ops.SetBoardWifi, func(c *call, board device.WifiBoard, in ops.BoardWifi) (deck.WifiOutcome, error) {
 		if c.detail = "set"; in.Forget {
 			c.detail = "forget"
 		}
 		return board.SetWifi(c.ctx, in.WifiSettings)
 	})
 	handle(r, ops.AdoptBoard, r.adopt)
-	onBoard(r, ops.StartBoardUpdate, func(c *call, board wifiBoard, in ops.NewUpdate) (deck.BoardUpdate, error) {
+	onBoard(r, ops.StartBoardUpdate, func(c *call, board device.WifiBoard, in ops.NewUpdate) (deck.BoardUpdate, error) {
 		c.detail = deck.Line(fmt.Sprintf("%s, %d bytes, SHA-256 %s", in.Version, in.Size, in.SHA256), 2*deck.SummaryLimit)
 		return board.StartUpdate(in.Firmware)
 	})
-	onBoard(r, ops.SendBoardUpdate, func(_ *call, board wifiBoard, in ops.UpdatePart) (deck.BoardUpdate, error) {
+	onBoard(r, ops.SendBoardUpdate, func(_ *call, board device.WifiBoard, in ops.UpdatePart) (deck.BoardUpdate, error) {
 		return board.Updater().Write(in.Update, in.Offset, in.Bytes)
 	})
-	onBoard(r, ops.GetBoardUpdate, func(_ *call, board wifiBoard, _ ops.DeviceRef) (deck.BoardUpdate, error) {
+	onBoard(r, ops.GetBoardUpdate, func(_ *call, board device.WifiBoard, _ ops.DeviceRef) (deck.BoardUpdate, error) {
 		return board.Updater().Latest()
 	})
-	onBoard(r, ops.CancelBoardUpdate, func(_ *call, board wifiBoard, _ ops.DeviceRef) (deck.BoardUpdate, error) {
+	onBoard(r, ops.CancelBoardUpdate, func(_ *call, board device.WifiBoard, _ ops.DeviceRef) (deck.BoardUpdate, error) {
 		return board.Updater().Cancel()
 	})
 	// Deck Link fixes these paths, and only a board's certificate opens them. So they are no operations.

@@ -11,10 +11,11 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"deckd/actors/deck"
+	"deckd/actors/device"
 )
 
 // callingBoard finds the board whose current certificate a call has come with.
-func (r *run) callingBoard(c *fiber.Ctx) (board wifiBoard, id, serial string, err error) {
+func (r *run) callingBoard(c *fiber.Ctx) (board device.WifiBoard, id, serial string, err error) {
 	refusal := deck.Errorf(deck.Unauthorized, "this needs a board's current certificate; admit the board on USB, or adopt it")
 	line := connOf(c).tls
 	if line == nil || r.follows() || c.Method() != fiber.MethodGet || len(line.ConnectionState().VerifiedChains) == 0 {
@@ -44,7 +45,7 @@ func (r *run) boardLink(c *fiber.Ctx) error {
 	line := connOf(c).tls
 	board, _, serial, err := r.callingBoard(c)
 	if expected, is := r.adopting.Load(callerOf(c).address); err != nil && is && line != nil {
-		board, err = expected.(wifiBoard), nil
+		board, err = expected.(device.WifiBoard), nil
 	}
 	switch {
 	case err != nil:
