@@ -53,6 +53,7 @@ var measures = []measure{
 	{"episodes", measureEpisodes},
 	{"scale", measureScale},
 	{"hub", measureHub},
+	{"devices", measureDevices},
 }
 
 func main() {
