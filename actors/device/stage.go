@@ -2,6 +2,7 @@ package device
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,10 +15,11 @@ import (
 // stage makes one scene for all devices, and only when one of them asks.
 type stage struct {
 	board *board.Board
-	cost  atomic.Int64 // how long the last scene took
+	cost  atomic.Int64 // how long a scene takes
 
 	mu      sync.Mutex
 	current *scene.Scene // nil once the board has changed
+	costs   [4]time.Duration
 }
 
 func (s *stage) scene() *scene.Scene {
@@ -26,7 +28,10 @@ func (s *stage) scene() *scene.Scene {
 	if s.current == nil {
 		began := time.Now()
 		s.current = scene.Of(s.board.Fleet(), s.board.FleetRequests())
-		s.cost.Store(int64(time.Since(began)))
+		// The least of the last few, or one that was only kept waiting for a core would delay the next event twentyfold.
+		copy(s.costs[1:], s.costs[:])
+		s.costs[0] = time.Since(began)
+		s.cost.Store(int64(slices.Min(s.costs[:])))
 	}
 	return s.current
 }
