@@ -212,9 +212,10 @@ func (l *Link) swapTrial(old, next *trial) {
 	}
 }
 
-// CheckRemote refuses a path that a caller over TCP gives, unless a scan lists it. Else it could have deckd open any file.
+// CheckRemote refuses a serial port that a caller over TCP gives, unless this machine lists it. Else it could have deckd open
+// any file. No other kind opens its address as a file, and their scans take a network or a radio, so none may run here.
 func (d *Devices) CheckRemote(ctx context.Context, kind deck.DeviceKind, address string) error {
-	if address = strings.TrimSpace(address); !isPath(kind, address) {
+	if address = strings.TrimSpace(address); kind != deck.SerialDevice || !isPath(address) {
 		return nil
 	}
 	found, err := d.Scan(ctx, kind)
@@ -227,16 +228,10 @@ func (d *Devices) CheckRemote(ctx context.Context, kind deck.DeviceKind, address
 	return deck.Errorf(deck.Forbidden, "from here a port must be one that the scan lists; on deckd's machine, `deckctl devices add` takes any")
 }
 
-// isPath is true of whatever a driver might open as a file, which for a serial port is all but SCHEME:REST.
-func isPath(kind deck.DeviceKind, address string) bool {
+// isPath is true of each serial address but SCHEME:REST.
+func isPath(address string) bool {
 	scheme, _, cut := strings.Cut(address, ":")
-	switch {
-	case address == "", cut && len(scheme) > 1 && !strings.ContainsAny(scheme, `/\.`):
-		return false
-	case kind == deck.SerialDevice:
-		return true
-	}
-	return strings.ContainsAny(address, `/\`)
+	return address != "" && (!cut || len(scheme) < 2 || strings.ContainsAny(scheme, `/\.`))
 }
 
 // Scan looks once for devices of a kind.

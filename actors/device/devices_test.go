@@ -217,7 +217,20 @@ func TestAPathFromTCPMustBeOneThatTheScanLists(t *testing.T) {
 		for _, address := range []string{"/tmp/file", " /tmp/file", "file", "../file", "/dev/listed/../x", "/tmp/a:b", "./a:b", `C:\file`, `\\.\COM9`} {
 			r.refused(r.CheckRemote(r.t.Context(), deck.SerialDevice, address), deck.Forbidden, "scan lists")
 		}
-		r.must(r.CheckRemote(r.t.Context(), deck.PixooDevice, "192.0.2.1:80"))
-		r.refused(r.CheckRemote(r.t.Context(), deck.UlanziDevice, "/tmp/file"), deck.Forbidden, "scan lists")
+	})
+}
+
+func TestCheckingAnAddressScansNoNetworkOrRadio(t *testing.T) {
+	inRig(t, func(r *rig) {
+		for kind := range r.Drivers {
+			for _, address := range []string{"http://panel/post", "panel/24", `a\b`} {
+				if kind != deck.SerialDevice {
+					r.must(r.CheckRemote(r.t.Context(), kind, address))
+				}
+			}
+		}
+		if r.scans != 0 || len(r.Drivers) < 2 {
+			r.t.Errorf("%d scans among %d kinds", r.scans, len(r.Drivers))
+		}
 	})
 }

@@ -34,6 +34,7 @@ type rig struct {
 	mu      sync.Mutex
 	stored  map[string]deck.Device
 	writes  int
+	scans   int
 	scripts map[string]func(context.Context, *device.Link) error // by address; others are sound boards
 	opened  map[string][]time.Time
 	held    map[string]bool
@@ -58,7 +59,7 @@ func (r *rig) start(options device.Options) {
 	r.must(err)
 	options.Gate, options.Board, options.Log = gate, board.New(), slog.New(slog.DiscardHandler)
 	options.System = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return options.Log }))
-	options.Drivers = map[deck.DeviceKind]device.Driver{deck.SerialDevice: driver{r}}
+	options.Drivers = map[deck.DeviceKind]device.Driver{deck.SerialDevice: driver{r}, deck.PixooDevice: driver{r}}
 	options.Hands = func(access.Grant) device.Hands { return r }
 	r.Devices = device.New(options)
 	ctx, cancel := context.WithCancel(r.t.Context())
@@ -162,7 +163,8 @@ type driver struct{ *rig }
 func (driver) Check(hardware deck.Hardware) (string, error) { return hardware.Address, nil }
 func (driver) LeavesMachine(address string) bool            { return strings.HasPrefix(address, "wifi:") }
 
-func (driver) Scan(context.Context) ([]deck.FoundDevice, error) {
+func (d driver) Scan(context.Context) ([]deck.FoundDevice, error) {
+	d.locked(func() { d.scans++ })
 	return []deck.FoundDevice{{Address: "/dev/listed"}}, nil
 }
 
