@@ -4,8 +4,8 @@ import "deckd/actors/deck"
 
 // KeyPlugin is what a plugin says of itself.
 type KeyPlugin struct {
-	Kind    deck.DeviceKind `path:"kind"`
-	Version string          `query:"version"`
+	Kind    deck.DeviceKind `json:"-" path:"kind"`
+	Version string          `json:"-" query:"version"`
 }
 
 // PlugKeys is the link of a Stream Deck or an Ulanzi.

@@ -1495,11 +1495,6 @@ export interface KeyFrame {
   refused?: string;
 }
 
-export interface KeyPlugin {
-  : DeviceKind;
-  : string;
-}
-
 export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "refused" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "chat" | "send_now" | "seen" | "gap" | "set_aside" | "end";
 
 export type Label = "" | "up" | "down";
@@ -3657,7 +3652,7 @@ export interface Operations {
   /** Download a PNG of what a device shows, or would show if it were connected. */
   previewHardware: { params: { id: string }; body: undefined; result: Blob };
   /** For deckd's own plugins, on the Unix socket only: be the link of the added device of a kind. 404 until one is added. */
-  plugKeys: { params: { kind: DeviceKind; version?: string }; body: KeyPlugin; result: KeyFrame };
+  plugKeys: { params: { kind: DeviceKind; version?: string }; body: undefined; result: KeyFrame };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
