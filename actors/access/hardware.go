@@ -35,6 +35,10 @@ func CheckHardwareScope(device deck.Device, scope deck.Scope) error {
 		return deck.Errorf(deck.Invalid, "a device that deckd drives has scope view, answer or act, not %q", deck.Line(string(scope), deck.NameLimit))
 	case device.Kind == deck.EinkDevice: // Its token would answer anything, by none of a device's rules.
 		return deck.Errorf(deck.Invalid, "a reader only views; `deckctl token create` makes a token that may do more")
+	case device.Kind == deck.AndroidDevice:
+		return deck.Errorf(deck.Invalid, "the cable grants nothing; `deckctl pair` lets the browser of %s in", device.Name)
+	case device.Kind == deck.PixooDevice || device.Kind == deck.TimeboxDevice || device.Kind == deck.IDotMatrixDevice:
+		return deck.Errorf(deck.Invalid, "a panel has no keys to answer with, and needs no admission")
 	case !IsAdmitted(device):
 		return deck.Errorf(deck.Conflict, "the board on %s has not been admitted; run `deckctl devices admit %s --scope %s`", device.Name, device.ID, scope)
 	}

@@ -119,7 +119,7 @@ func (u *unit) review(self *actor.PID) {
 	case wanted == u.opened && time.Now().Before(u.retryAt):
 		wakeAt(u.retryAt)
 	default:
-		u.connect(self, wanted)
+		u.connect(self, device.Kind, wanted)
 	}
 }
 
@@ -129,7 +129,7 @@ func (u *unit) stopTimer() {
 	}
 }
 
-func (u *unit) connect(self *actor.PID, wanted connection) {
+func (u *unit) connect(self *actor.PID, kind deck.DeviceKind, wanted connection) {
 	ctx, cancel := context.WithCancel(u.life)
 	if wanted != u.opened || u.Health().State != deck.LinkDown { // A failing link keeps its error until it is up.
 		u.pause = 0
@@ -137,7 +137,7 @@ func (u *unit) connect(self *actor.PID, wanted connection) {
 	}
 	u.cancel, u.cancelled, u.opened, u.began = cancel, false, wanted, time.Now()
 	u.home.start(func() {
-		err := cmp.Or(u.serve(ctx), errors.New("the link closed"))
+		err := cmp.Or(u.serve(ctx, place{kind, wanted.address}), errors.New("the link closed"))
 		if u.life.Err() != nil {
 			u.Waiting(nil)
 			return
@@ -166,7 +166,12 @@ func (u *unit) panicked(cause any) error {
 	return fmt.Errorf("its driver panicked: %v", cause)
 }
 
-func (u *unit) serve(ctx context.Context) (err error) {
+func (u *unit) serve(ctx context.Context, at place) (err error) {
+	leave, err := u.home.occupy(ctx, at)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = u.panicked(cause)

@@ -38,6 +38,7 @@ type Devices struct {
 	news   news
 	stale  chan struct{}
 	adding sync.Mutex
+	places sync.Map // of a place to the channel that its link closes on leaving
 
 	mu       sync.Mutex
 	life     context.Context // nil unless Serve runs
@@ -95,6 +96,29 @@ func (d *Devices) start(link func()) {
 	defer d.mu.Unlock()
 	if d.life != nil {
 		d.links.Go(link)
+	}
+}
+
+type place struct {
+	kind    deck.DeviceKind
+	address string
+}
+
+// occupy waits until the link of a revoked or moved device has left a place. A panel's last act is to go black.
+func (d *Devices) occupy(ctx context.Context, at place) (leave func(), err error) {
+	if _, shared := d.Drivers[at.kind].(Fetcher); shared {
+		return func() {}, nil
+	}
+	for left := make(chan struct{}); ; {
+		other, taken := d.places.LoadOrStore(at, left)
+		if !taken {
+			return func() { d.places.Delete(at); close(left) }, nil
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
 }
 

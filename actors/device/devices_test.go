@@ -52,11 +52,11 @@ func TestAPanickingHangingOrFloodingDriverTouchesNoOther(t *testing.T) {
 			return err
 		})
 		presses, sound := r.admitted("presses"), r.admitted("sound")
-		r.ask(deck.Request{ID: "r1", Summary: "ls"})
+		ask := r.ask(deck.Request{ID: "r1", Summary: "ls"})
 		for range 1000 {
-			_ = presses.Press(r.t.Context(), scene.Press{Request: "r1", Key: "2"})
+			_ = presses.Press(r.t.Context(), ask.Press("2", false))
 		}
-		r.must(sound.Press(r.t.Context(), scene.Press{Request: "r1", Key: "1", Whole: true}))
+		r.must(sound.Press(r.t.Context(), ask.Press("1", true)))
 		time.Sleep(10 * time.Second)
 		r.want("unopenable", deck.LinkDown, "panicked: in Open")
 		r.want("panics", deck.LinkDown, "panicked: in Serve")
@@ -79,7 +79,7 @@ func TestAPanickingHangingOrFloodingDriverTouchesNoOther(t *testing.T) {
 func TestRevokingClosesTheLinkAndEndsItsRights(t *testing.T) {
 	inRig(t, func(r *rig) {
 		link := r.admitted("knob")
-		r.ask(deck.Request{ID: "r1", Summary: "ls"})
+		ask := r.ask(deck.Request{ID: "r1", Summary: "ls"})
 		if !r.Board.Watched() {
 			r.t.Error("an admitted knob does not count as somebody looking")
 		}
@@ -87,11 +87,30 @@ func TestRevokingClosesTheLinkAndEndsItsRights(t *testing.T) {
 		if r.holds("knob") || r.Board.Watched() || len(r.Actors()) > 0 {
 			r.t.Error("something is left of it")
 		}
-		r.refused(link.Press(r.t.Context(), scene.Press{Request: "r1", Key: "2"}), deck.Unauthorized, "")
+		r.refused(link.Press(r.t.Context(), ask.Press("2", false)), deck.Unauthorized, "")
 		if r.add("knob", nil).Device().Scope != deck.ScopeView {
 			r.t.Error("added again, it has its old scope")
 		}
 	})
+}
+
+func TestAnAddressIsOpenedAgainOnlyOnceItsLastLinkHasLeft(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.add("panel", func(ctx context.Context, _ *device.Link) error { <-ctx.Done(); time.Sleep(time.Second); return nil })
+		r.must(failure(r.Gate.Revoke(r.t.Context(), access.Owner, "panel", false)))
+		r.add("panel", nil)
+		r.want("panel", deck.LinkWaiting, "")
+		time.Sleep(time.Second)
+		r.want("panel", deck.LinkUp, "")
+	})
+}
+
+func TestWhatCannotAnswerIsNotAdmitted(t *testing.T) {
+	for _, kind := range []deck.DeviceKind{deck.PixooDevice, deck.TimeboxDevice, deck.IDotMatrixDevice, deck.AndroidDevice, deck.EinkDevice} {
+		if err := access.CheckHardwareScope(deck.Device{Kind: kind, Hardware: &deck.Hardware{}}, deck.ScopeAnswer); err == nil {
+			t.Errorf("a %s may answer", kind)
+		}
+	}
 }
 
 func TestAReleaseAndAnAdmissionOutliveARestart(t *testing.T) {
@@ -145,11 +164,10 @@ func TestLocalAndLoopbackKeepLinksOff(t *testing.T) {
 
 func TestOnlyTheAdmittedBoardAnswers(t *testing.T) {
 	inRig(t, func(r *rig) {
-		ctx, deny := r.t.Context(), scene.Press{Request: "r1", Key: "2"}
+		ctx, deny := r.t.Context(), r.ask(deck.Request{ID: "r1", Summary: "ls"}).Press("2", false)
 		setScope := func(name string, scope deck.Scope) error {
 			return failure(r.Gate.SetScope(ctx, access.Owner, name, scope))
 		}
-		r.ask(deck.Request{ID: "r1", Summary: "ls"})
 		r.add("silent", func(ctx context.Context, _ *device.Link) error { <-ctx.Done(); return nil })
 		r.refused(failure(r.Admit(ctx, access.Owner, "silent", "")), deck.Conflict, "no board has greeted")
 		r.refused(setScope("silent", deck.ScopeAnswer), deck.Conflict, "devices admit")
@@ -185,25 +203,28 @@ func TestOnlyTheAdmittedBoardAnswers(t *testing.T) {
 func TestAPressIsJudgedByTheRequestAsItIsNow(t *testing.T) {
 	inRig(t, func(r *rig) {
 		link := r.admitted("knob")
-		press := func(request, key string, whole bool) error {
-			return link.Press(r.t.Context(), scene.Press{Request: request, Key: key, Whole: whole})
+		press := func(ask *scene.Ask, key string, whole bool) error {
+			return link.Press(r.t.Context(), ask.Press(key, whole))
 		}
-		r.ask(deck.Request{ID: "r1", Summary: "ls"})
+		gone, drawn, sample := r.ask(deck.Request{ID: "r0", Summary: "ls"}), r.ask(deck.Request{ID: "r1", Summary: "ls"}), scene.Sample().Asks[0]
 		time.Sleep(time.Second)
-		r.refused(press("r0", "1", true), deck.Conflict, "no longer open")
-		r.refused(press("r1", "1", false), deck.Forbidden, "does not fit")
+		r.refused(press(gone, "1", true), deck.Conflict, "no longer open")
+		r.refused(press(drawn, "1", false), deck.Forbidden, "does not fit")
 		r.Board.Changed(deck.DevicesTopic, "")
 		synctest.Wait() // The shared scene now rests, and misses what follows.
-		r.ask(deck.Request{ID: "r1", Summary: "ls", Danger: true})
-		r.refused(press("r1", "1", true), deck.Forbidden, "dangerous")
-		r.must(press("r1", "2", false))
+		r.ask(deck.Request{ID: "r1", Summary: "ls; make"})
+		r.refused(press(drawn, "1", true), deck.Conflict, "has changed")
+		flagged := r.ask(deck.Request{ID: "r1", Summary: "ls", Danger: true})
+		r.refused(press(drawn, "1", true), deck.Conflict, "has changed")
+		r.refused(press(flagged, "1", true), deck.Forbidden, "dangerous")
+		r.must(press(flagged, "2", false))
 
 		r.must(failure(r.Test(r.t.Context(), "knob")))
-		if r.must(press("sample", "1", true)); !strings.Contains(link.Health().Note, "Allow was pressed") {
+		if r.must(press(sample, "1", true)); !strings.Contains(link.Health().Note, "Allow was pressed") {
 			r.t.Errorf("the note is %q", link.Health().Note)
 		}
 		time.Sleep(7 * time.Second)
-		if r.refused(press("sample", "1", true), deck.Conflict, "no longer open"); link.Scene().Sample || !slices.Equal(r.answers, []string{"r1 deny"}) {
+		if r.refused(press(sample, "1", true), deck.Conflict, "no longer open"); link.Scene().Sample || !slices.Equal(r.answers, []string{"r1 deny"}) {
 			r.t.Errorf("the answers are %v", r.answers)
 		}
 	})

@@ -54,13 +54,14 @@ func (l *Link) Device() deck.Device {
 
 // Scene returns what to show now.
 func (l *Link) Scene() *scene.Scene {
-	if sample := l.sample(); sample != nil {
+	if sample := l.Sample(); sample != nil {
 		return sample
 	}
 	return l.home.stage.scene()
 }
 
-func (l *Link) sample() *scene.Scene {
+// Sample returns the scene of a test, or nil. Unlike Scene it costs nothing on a busy board.
+func (l *Link) Sample() *scene.Scene {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.trial == nil {
@@ -199,7 +200,7 @@ func (l *Link) save(ctx context.Context, edit func(*deck.Hardware)) error {
 
 // Press answers the request that a key was drawn for. Its error is a *deck.Error.
 func (l *Link) Press(ctx context.Context, press scene.Press) error {
-	if sample := l.sample(); sample != nil {
+	if sample := l.Sample(); sample != nil {
 		if choice, err := sample.Resolve(press); err == nil {
 			l.Say("test: " + choice.Label + " was pressed")
 			return nil

@@ -125,9 +125,10 @@ func (r *rig) holds(address string) (held bool) {
 	return held
 }
 
-func (r *rig) ask(request deck.Request) {
-	request.Session, request.Kind, request.Status = "s", deck.PermissionRequest, deck.Open
+func (r *rig) ask(request deck.Request) *scene.Ask {
+	request.Session, request.Kind, request.Status, request.Command = "s", deck.PermissionRequest, deck.Open, request.Summary
 	r.Board.Update(&deck.SessionDetail{Session: deck.Session{ID: "s", State: deck.Waiting}, OpenRequests: []deck.Request{request}}, []deck.Request{request})
+	return scene.Of(nil, []deck.Request{request}).Asks[0]
 }
 
 func (r *rig) Answer(_ context.Context, request string, answer deck.Answer) error {

@@ -14,7 +14,7 @@ import (
 	"deckd/actors/device/scene"
 )
 
-const unseen = "\r\x1b\u202e\u200b\u0085\ufffd"
+const unseen = "\r\x1b\u202e\u200b\u0085\u3164\ufffd"
 
 func text() *rapid.Generator[string] {
 	plain := rapid.RuneFrom([]rune("abc-/  \t\n"))
@@ -57,7 +57,7 @@ func TestAPressApprovesOnlyWhatWasOfferedSafeAndSeen(t *testing.T) {
 			if _, err := shown.Resolve(scene.Press{Request: "older", Key: key, Whole: true}); deck.CodeOf(err) != deck.Conflict {
 				t.Fatalf("a stale press got %v", err)
 			}
-			choice, err := shown.Resolve(scene.Press{Request: "r", Key: key, Whole: whole})
+			choice, err := shown.Resolve(shown.Asks[0].Press(key, whole))
 			if offered := slices.ContainsFunc(shown.Asks[0].Choices(whole), func(c scene.Choice) bool { return c.Key == key }); offered != (err == nil) {
 				t.Fatalf("key %q, offered: %v, got %v", key, offered, err)
 			}
@@ -69,6 +69,53 @@ func TestAPressApprovesOnlyWhatWasOfferedSafeAndSeen(t *testing.T) {
 			if request.Danger || request.Clipped || !whole || lasting || unread || choice.Answer.Scope() != deck.ScopeAnswer {
 				t.Fatalf("key %s approves", key)
 			}
+		}
+	})
+}
+
+func TestAnAskSaysAllThatAnApprovalGrants(t *testing.T) {
+	type detail = deck.RequestDetail
+	for _, c := range []struct {
+		summary string
+		detail  detail
+		want    string
+	}{
+		{"make", detail{Command: "make"}, "make"},
+		{"network access to example.org: make", detail{Command: "make"}, "network access to example.org: make"},
+		{"make", detail{Command: "make", Input: `{"network": true}`}, "make\n" + `{"network": true}`},
+		{"a.go", detail{Path: "/w/a.go", Diff: "+x"}, "/w/a.go\n+x"},
+		{"a.go, b.go", detail{Diff: "+x"}, "a.go, b.go\n+x"},
+		{"Plan one tw…", detail{Plan: "Plan\n\none two"}, "Plan\n\none two"},
+		{"Drop the table?", detail{Questions: []deck.Question{{Text: "confirm", Options: []deck.Option{{Label: "Yes"}}}}}, "Drop the table?\nconfirm"},
+		{"tool", detail{Cwd: "/w"}, "tool"},
+	} {
+		ask := scene.Of(nil, []deck.Request{{Kind: deck.PermissionRequest, Tool: "tool", Summary: c.summary, RequestDetail: c.detail}}).Asks[0]
+		if ask.Text != c.want || ask.Refusal(true) != "" {
+			t.Errorf("%q (%s), want %q", ask.Text, ask.Refusal(true), c.want)
+		}
+	}
+	whole := deck.Request{Kind: deck.PermissionRequest, Summary: "echo\nreboot", RequestDetail: detail{Command: "echo\nreboot", Cwd: "/w"}}
+	disguised := whole
+	disguised.Tool = "read\u202eetirw"
+	for _, ask := range scene.Of(nil, []deck.Request{whole.Brief(), disguised}).Asks {
+		if ask.Refusal(true) == "" {
+			t.Errorf("%q: %q can be approved", ask.Title, ask.Text)
+		}
+	}
+}
+
+func TestANameIsSpeltOrGivesWay(t *testing.T) {
+	for name, want := range map[string]string{
+		"Größe ändern – “café”…": `Grosse andern - "cafe"...`, "🐛 Fix\nłódź?": "Fix lodz?", "修复 login bug": "?? login bug",
+		"Исправить вход v2": "shop", "修复登录": "shop", "": "shop", "a?": "a?",
+	} {
+		if got := paint.Legible(name, "shop"); got != want {
+			t.Errorf("%q is %q, want %q", name, got, want)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		if spelt := paint.Spell(rapid.String().Draw(t, "text")); strings.ContainsFunc(spelt, func(r rune) bool { return r != '\n' && r < ' ' || r > '~' }) {
+			t.Fatalf("the font lacks some of %q", spelt)
 		}
 	})
 }

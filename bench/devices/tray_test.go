@@ -2,6 +2,7 @@ package devices_test
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -188,6 +189,15 @@ func TestTheTrayShowsWhoNeedsYouAndItsMenuActs(t *testing.T) {
 			t.Fatalf("the hook has replied %q", reply)
 		}
 	}
+
+	const tool = "mcp__warehouse_of_the_billing_team__read_drop"
+	hook = l.StartHook(session.Tool(tool+"_table", payload.Fields{"id": 1}).Ask())
+	h.Eventually(func() error {
+		menu := fmt.Sprint(h.entries())
+		return lab.Unless(strings.Contains(menu, " > ["+tool+"_tabl]") && strings.Contains(menu, " > [e]"), "the menu cuts the tool's name: %s", menu)
+	})
+	l.Deckctl("deny", session.ID)
+	l.Wait(hook)
 
 	trayFocus(h)
 	h.clickUntil("Open the panel", func() bool { return l.Exists("link") })

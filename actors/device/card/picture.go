@@ -4,11 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"strings"
 	"time"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"deckd/actors/critter"
 	"deckd/actors/deck"
@@ -52,19 +48,6 @@ func (s *sheet) bottom(height int) image.Rectangle {
 	return image.Rect(s.free.Min.X, s.free.Max.Y, s.free.Max.X, s.free.Max.Y+height)
 }
 
-// ascii spells what it can in the font's letters.
-func ascii(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.Is(unicode.Mn, r):
-			return -1
-		case r < ' ' || r > '~':
-			return '?'
-		}
-		return r
-	}, norm.NFKD.String(text))
-}
-
 func cut(text string, columns int) string {
 	if len(text) <= columns {
 		return text
@@ -75,9 +58,9 @@ func cut(text string, columns int) string {
 // row writes one line, with the first of the endings that leaves room for some of the text at its right edge.
 func (s *sheet) row(area image.Rectangle, font paint.Font, colour color.RGBA, text string, endings ...string) {
 	const leastText = 14
-	text, columns := ascii(text), area.Dx()/font.Cell().X
+	text, columns := paint.Spell(text), area.Dx()/font.Cell().X
 	for _, ending := range endings {
-		if ending = ascii(ending); len(ending)+1+min(len(text), leastText) <= columns {
+		if ending = paint.Spell(ending); len(ending)+1+min(len(text), leastText) <= columns {
 			s.Line(image.Pt(area.Max.X-len(ending)*font.Cell().X, area.Min.Y), font, colour, ending)
 			columns -= len(ending) + 1
 			break
@@ -157,7 +140,7 @@ func (s *sheet) more(count int) {
 }
 
 func (s *sheet) card(area image.Rectangle, card deck.Card) {
-	line, word := s.font.Cell().Y, card.Word
+	line, word, name := s.font.Cell().Y, card.Word, paint.Legible(card.Name, card.Project, card.Agent)
 	if card.Danger {
 		word = "DANGER"
 	}
@@ -171,9 +154,9 @@ func (s *sheet) card(area image.Rectangle, card deck.Card) {
 	if !card.Since.IsZero() && area.Dx()/s.font.Cell().X >= timedColumns {
 		word += ", " + s.clock(card.Since)
 	}
-	s.row(area, s.font, paint.Black, card.Name, word)
+	s.row(area, s.font, paint.Black, name, word)
 	if card.State == deck.Waiting { // Bold.
-		s.row(area.Add(image.Pt(1, 0)), s.font, paint.Black, card.Name, word)
+		s.row(area.Add(image.Pt(1, 0)), s.font, paint.Black, name, word)
 	}
 	if area.Min = area.Min.Add(image.Pt(s.font.Cell().X, line)); area.Dy() >= line {
 		s.row(area, s.font, paint.Black, card.Text)

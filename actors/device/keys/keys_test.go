@@ -85,8 +85,15 @@ func TestAKeyThatHasJustChangedTakesNoPress(t *testing.T) {
 	}
 	d.now = d.now.Add(1)
 	d.show(shell("twin", "ls"), shell("later", "pwd"))
-	if meaning := d.press(approve); meaning.Answer != (scene.Press{Request: "twin", Key: "1", Whole: true}) {
+	if meaning := d.press(approve); meaning.Answer != d.scene.Ask("twin").Press("1", true) {
 		t.Errorf("after the pause, and with another request behind it: %+v", meaning)
+	}
+}
+
+func TestARewordedRequestMustSettleAgain(t *testing.T) {
+	d := newDesk(Suggested(), shell("r", "ls"))
+	if d.show(shell("r", "ls; make")); d.press(approve) != (Meaning{}) {
+		t.Error("it approves what has only just been drawn")
 	}
 }
 

@@ -64,7 +64,7 @@ func (l *layout) lay(keys []deck.PlacedKey, chosen string, turns map[string]int)
 			l.put(key, dimmed("Stop", ""), Meaning{})
 			continue
 		}
-		l.put(key, button(blue, "Stop", cut(l.tile.Name, 0, 2*keyColumns)), Meaning{Stop: l.tile.ID})
+		l.put(key, button(blue, "Stop", cut(nameOf(l.tile), 0, 2*keyColumns)), Meaning{Stop: l.tile.ID})
 	}
 	for i, key := range placed[deck.UsageKey] {
 		if n := len(l.Gauges); n > 0 {
@@ -73,6 +73,8 @@ func (l *layout) lay(keys []deck.PlacedKey, chosen string, turns map[string]int)
 	}
 }
 
+func nameOf(tile *scene.Tile) string { return paint.Legible(tile.Name, tile.Project, tile.Agent) }
+
 func stoppable(tile scene.Tile) bool {
 	return slices.Contains(tile.Can, deck.CanStop) && (tile.State == deck.Working || tile.State == deck.Waiting)
 }
@@ -80,7 +82,7 @@ func stoppable(tile scene.Tile) bool {
 func (l *layout) sessions(keys []deck.PlacedKey, chosen string) {
 	for i, tile := range l.Scene.Foremost(len(keys)) {
 		face := Face{figure: figure{tile.ID, tile.Project, tile.Hat, tile.State, tile.Activity}, chosen: tile == l.tile}
-		face.lines[0], face.lines[1] = line{cut(tile.Name, 0, keyColumns), paint.White}, line{tile.Mood.Word(), paint.Of(tile.Mood)}
+		face.lines[0], face.lines[1] = line{cut(nameOf(tile), 0, keyColumns), paint.White}, line{tile.Mood.Word(), paint.Of(tile.Mood)}
 		if tile.Mood == scene.Needy {
 			face.ground, face.lines[0].ink, face.lines[1].ink = amber(), paint.Black, paint.Black
 		}
@@ -123,7 +125,7 @@ func (l *layout) request(placed map[deck.KeyRole][]deck.PlacedKey) {
 	}
 	free := placed[deck.OptionKey]
 	for i, choice := range l.ask.Choices(whole) {
-		meaning := Meaning{Answer: scene.Press{Request: l.ask.ID, Key: choice.Key, Whole: whole}}
+		meaning := Meaning{Answer: l.ask.Press(choice.Key, whole)}
 		switch {
 		case !choice.Approves():
 			all(deck.DenyKey, button(red, "Deny", ""), meaning)
@@ -142,7 +144,7 @@ func (l *layout) heading() passage {
 		heading.aside = fmt.Sprintf(" %d/%d", slices.Index(asks, l.ask)+1, len(asks))
 	}
 	if tile := l.Scene.Tile(l.ask.Session); tile != nil {
-		heading.aside += " - " + tile.Name
+		heading.aside += " - " + nameOf(tile)
 	}
 	if l.ask.Danger {
 		heading.ink = paint.Of(scene.Failed)

@@ -33,10 +33,10 @@ func (l *layout) flow(keys []deck.PlacedKey, passages ...passage) (whole bool) {
 	const most = 16 << 10 // more than any pad has room for
 	whole = true
 	for i, p := range passages {
-		p.text = strings.ReplaceAll(p.text[:min(len(p.text), most)], "\t", " ")
+		p.text = p.text[:min(len(p.text), most)]
 		_, known := wrap(p.text, most/2, most/2)
 		whole = whole && known && len(p.text) < most
-		passages[i].text = strings.ReplaceAll(p.text, "\n", string(lineBreak)+"\n")
+		passages[i].text = strings.ReplaceAll(paint.Spell(p.text), "\n", string(lineBreak)+"\n")
 	}
 	bands := bandsOf(keys)
 	for b, band := range bands {

@@ -4,9 +4,6 @@ import (
 	"image"
 	"image/color"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"deckd/actors/device/paint"
 )
@@ -99,24 +96,8 @@ func (f font) centre(c paint.Canvas, y int, colour color.RGBA, text string) {
 	f.write(c, image.Pt((c.Rect.Dx()-f.width(text))/2, y), colour, text)
 }
 
-// spell puts the first of some texts that has a Latin letter or a digit into capitals without accents. What has no glyph parts words.
+// spell puts the first legible one of some texts into capitals. What has no glyph parts words.
 func spell(texts ...string) string {
 	known := letters().characters
-	for _, text := range texts {
-		text = strings.Map(func(r rune) rune {
-			switch r = unicode.ToUpper(r); {
-			case strings.ContainsRune(known, r):
-				return r
-			case unicode.Is(unicode.Mn, r):
-				return -1
-			case unicode.IsLetter(r):
-				return '?'
-			}
-			return ' '
-		}, norm.NFKD.String(text))
-		if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-			return strings.Join(strings.Fields(text), " ")
-		}
-	}
-	return "?"
+	return strings.Join(strings.FieldsFunc(strings.ToUpper(paint.Legible(texts...)), func(r rune) bool { return r == ' ' || !strings.ContainsRune(known, r) }), " ")
 }

@@ -46,9 +46,11 @@ func askOf(r deck.Request) *Ask {
 	switch {
 	case r.Danger:
 		a.Elsewhere = "it is flagged as dangerous"
-	case r.Clipped, onlySummed(r):
+	case r.Clipped:
 		a.Elsewhere = tooLong
-	case hides(a.Text), slices.ContainsFunc(a.choices, func(c Choice) bool { return hides(c.Label) }):
+	case onlySummed(r):
+		a.Elsewhere = "deckd has only its summary here"
+	case hides(a.Title), hides(a.Text), slices.ContainsFunc(a.choices, func(c Choice) bool { return hides(c.Label) }):
 		a.Elsewhere = "it has characters that a screen hides"
 	case len(r.Questions) > 1 || len(r.Questions) == 1 && (r.Questions[0].Multiple || len(r.Questions[0].Options) == 0):
 		a.Elsewhere = "it takes more than one press"
@@ -58,28 +60,36 @@ func askOf(r deck.Request) *Ask {
 
 func hides(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool {
-		return r != '\n' && r != '\t' && !unicode.IsPrint(r) || r == unicode.ReplacementChar
+		return r != '\n' && r != '\t' && !unicode.IsPrint(r) || r == unicode.ReplacementChar || unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)
 	})
 }
 
-// onlySummed is true of a request whose details are missing, as a hub's stored copy is, if its summary cannot stand for them.
+// onlySummed is true of a request whose details are missing, as in a hub's stored copy: a summary loses line breaks and arguments.
+// A tool that takes no arguments still has its folder.
 func onlySummed(r deck.Request) bool {
-	return r.Command+r.Plan+r.Path+r.Diff+r.Input == "" && len(r.Questions) == 0 && (r.Kind != deck.PermissionRequest || strings.HasSuffix(r.Summary, "…"))
+	bare := r.Command+r.Plan+r.Path+r.Diff+r.Input == "" && len(r.Questions) == 0
+	return bare && (r.Cwd == "" || r.Kind != deck.PermissionRequest || strings.HasSuffix(r.Summary, "…"))
 }
 
+// textOf leaves out only what it would say twice. A summary may hold what nothing else does, such as the host that a command gets to reach.
 func textOf(r deck.Request) string {
-	parts := []string{cmp.Or(r.Command, r.Plan, r.Path, r.Summary), r.Diff}
-	switch {
-	case r.Kind == deck.QuestionRequest && len(r.Questions) > 0:
-		parts = []string{r.Questions[0].Text}
-	case r.Kind == deck.DialogRequest && len(r.Questions) > 0 && !strings.Contains(r.Questions[0].Text, parts[0]):
+	parts := []string{cmp.Or(r.Command, r.Plan, r.Path), r.Diff, r.Input}
+	if len(r.Questions) > 0 {
 		parts = append(parts, r.Questions[0].Text)
-	case r.Kind == deck.DialogRequest && len(r.Questions) > 0:
-		parts[0] = r.Questions[0].Text
-	case r.Command == "" && r.Plan == "" && r.Diff == "":
-		parts = append(parts, r.Input)
 	}
-	return strings.Trim(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n"), " \t\n")
+	switch text, summary := joined(parts), strings.TrimSuffix(r.Summary, "…"); {
+	case text == "":
+		return joined([]string{r.Summary})
+	case r.Summary == r.Tool, strings.Contains(text, summary), strings.HasPrefix(deck.Line(text, deck.PathLimit), summary):
+		return text
+	case strings.HasSuffix(r.Summary, parts[0]):
+		parts = parts[1:]
+	}
+	return joined(append([]string{r.Summary}, parts...))
+}
+
+func joined(parts []string) string {
+	return strings.Trim(strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), "\n"), " \t\n")
 }
 
 // addOptions leaves out those that widen permissions for good, which no key should do.
@@ -117,18 +127,34 @@ func (a *Ask) Choices(whole bool) []Choice {
 	return slices.DeleteFunc(slices.Clone(a.choices), Choice.Approves)
 }
 
+// Wording changes with anything that a person decides by.
+func (a *Ask) Wording() string {
+	parts := []string{a.ID, a.Title, a.Text, a.Elsewhere}
+	for _, choice := range a.choices {
+		parts = append(parts, choice.Label, string(choice.Answer.Decision))
+	}
+	return deck.Digest(parts...)
+}
+
 // Press is a key that was pressed, with the request that it was drawn for.
 type Press struct {
 	Request, Key string
 	// Whole means that the device showed all of the request.
-	Whole bool
+	Whole   bool
+	wording string
 }
+
+// Press makes the press of a choice's key. It holds only while the request reads as it does now.
+func (a *Ask) Press(key string, whole bool) Press { return Press{a.ID, key, whole, a.Wording()} }
 
 // Resolve turns a press into its answer.
 func (s *Scene) Resolve(press Press) (Choice, error) {
 	ask := s.Ask(press.Request)
 	if ask == nil {
 		return Choice{}, deck.Errorf(deck.Conflict, "that request is no longer open")
+	}
+	if ask.Wording() != press.wording {
+		return Choice{}, deck.Errorf(deck.Conflict, "the request has changed; look at it again")
 	}
 	i := slices.IndexFunc(ask.choices, func(c Choice) bool { return c.Key == press.Key })
 	if i < 0 {

@@ -131,7 +131,7 @@ func Sample() *Scene {
 		{ID: "sample-2", Agent: "codex", Project: "works", Title: "works", State: deck.Working, Activity: deck.Editing},
 		{ID: "sample-3", Agent: "opencode", Project: "done", Title: "done", State: deck.Idle, Activity: deck.Done, Unseen: true},
 		{ID: "sample-4", Agent: "claude", Project: "failed", Title: "failed", State: deck.Errored},
-	}, []deck.Request{{ID: "sample", Session: "sample-1", Kind: deck.PermissionRequest, Tool: "deckd", Summary: "a test"}})
+	}, []deck.Request{{ID: "sample", Session: "sample-1", Kind: deck.PermissionRequest, Tool: "deckd", RequestDetail: deck.RequestDetail{Command: "a test"}}})
 	s.Sample = true
 	return s
 }

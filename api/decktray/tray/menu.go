@@ -15,7 +15,7 @@ import (
 )
 
 // What a menu holds without being cut by a desktop.
-const columns, rows, mostAsks, mostSessions = 50, 12, 10, 20
+const columns, nameColumns, rows, mostAsks, mostSessions = 50, 25, 12, 10, 20
 
 // View is all that the tray shows.
 type View struct {
@@ -64,7 +64,11 @@ func (t *tray) view(shown *scene.Scene, note string) View {
 // worded lays an ask out. whole means that the lines hold all of it, and that each label fits.
 func worded(ask *scene.Ask) (lines []string, whole bool) {
 	font := paint.Plain(1) // Only to count cells: the desktop has its own glyphs.
-	marked := strings.ReplaceAll(screen.Reveal(deck.Clip(ask.Text, 4*columns*(rows+1))), "\n", " ↵\n")
+	text := ask.Text
+	if len(ask.Title) > columns-nameColumns-len(": ") { // The entry above may cut it, and the end of a tool's name says what it does.
+		text = ask.Title + "\n" + text
+	}
+	marked := strings.ReplaceAll(screen.Reveal(deck.Clip(text, 4*columns*(rows+1))), "\n", " ↵\n")
 	lines, _ = font.Wrap(marked, image.Pt(columns*font.Cell().X, (rows+1)*font.Cell().Y))
 	if len(lines) > rows {
 		return append(lines[:rows], "…"), false
@@ -72,13 +76,8 @@ func worded(ask *scene.Ask) (lines []string, whole bool) {
 	return lines, !slices.ContainsFunc(ask.Choices(true), func(c scene.Choice) bool { return utf8.RuneCountInString(c.Label) > columns })
 }
 
-// wording changes with anything that a person decides by.
-func wording(ask *scene.Ask) string {
-	return fmt.Sprint(ask.ID, "\n", ask.Text, ask.Elsewhere, ask.Choices(true))
-}
-
 func (t *tray) askItem(ask *scene.Ask, tile *scene.Tile) Item {
-	item := Item{Key: wording(ask), Label: line(ask.Title)}
+	item := Item{Key: ask.Wording(), Label: line(ask.Title)}
 	lines, whole := worded(ask)
 	if why := ask.Refusal(whole); why != "" {
 		lines = append(lines, "Approve it in the page: "+why)
@@ -87,10 +86,10 @@ func (t *tray) askItem(ask *scene.Ask, tile *scene.Tile) Item {
 		item.Children = append(item.Children, Item{Key: strconv.Itoa(i), Label: text})
 	}
 	for _, choice := range ask.Choices(whole) {
-		item.Children = append(item.Children, Item{Key: "choice " + choice.Key, Label: screen.RevealLine(choice.Label), Click: t.action(t.answer(ask, choice.Key))})
+		item.Children = append(item.Children, Item{Key: "choice " + choice.Key, Label: screen.RevealLine(choice.Label), Click: t.action(t.answer(ask.Press(choice.Key, whole)))})
 	}
 	if tile != nil {
-		item.Label = line(deck.Line(tile.Name, columns/2) + ": " + ask.Title)
+		item.Label = line(deck.Line(tile.Name, nameColumns) + ": " + ask.Title)
 		if focus := t.focus(tile); focus != nil {
 			item.Children = append(item.Children, Item{Key: "focus", Label: "Go to its terminal", Click: focus})
 		}

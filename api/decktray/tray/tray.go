@@ -3,7 +3,6 @@ package tray
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -131,20 +130,15 @@ func (t *tray) action(do func(context.Context) error) func() {
 	}
 }
 
-// answer is bound to the request as the menu worded it.
-func (t *tray) answer(drawn *scene.Ask, key string) func(context.Context) error {
+// answer judges a click by the request as it is now.
+func (t *tray) answer(press scene.Press) func(context.Context) error {
 	return func(ctx context.Context) error {
-		ref := ops.RequestRef{ID: drawn.ID}
+		ref := ops.RequestRef{ID: press.Request}
 		request, err := client.Call(ctx, t.deckd, ops.GetRequest, ref)
 		if err != nil {
 			return err
 		}
-		now := scene.Of(nil, []deck.Request{request})
-		if wording(now.Asks[0]) != wording(drawn) {
-			return errors.New("the request has changed; look at it again")
-		}
-		_, whole := worded(drawn)
-		choice, err := now.Resolve(scene.Press{Request: drawn.ID, Key: key, Whole: whole})
+		choice, err := scene.Of(nil, []deck.Request{request}).Resolve(press)
 		if err == nil {
 			_, err = client.Call(ctx, t.deckd, ops.AnswerRequest, ops.RequestAnswer{RequestRef: ref, Answer: choice.Answer})
 		}

@@ -80,13 +80,7 @@ func agentOf(t *scene.Tile, groups uint32, spot int) *wire.Agent {
 }
 
 // promptID changes with anything that a person reads, so a press holds only for what was drawn.
-func promptID(ask *scene.Ask) string {
-	parts := []string{ask.ID, ask.Title, ask.Text}
-	for _, choice := range ask.Choices(true) {
-		parts = append(parts, choice.Label)
-	}
-	return alias(strings.Join(parts, "\x00"), promptIDSize)
-}
+func promptID(ask *scene.Ask) string { return alias(ask.Wording(), promptIDSize) }
 
 func promptOf(ask *scene.Ask, whole bool) *wire.Prompt {
 	prompt := &wire.Prompt{ID: promptID(ask), Kind: wire.PermissionPrompt, Title: ask.Title, Detail: ask.Text}

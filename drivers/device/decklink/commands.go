@@ -69,7 +69,7 @@ func (t *Talk) pressOf(answer *wire.Answer, entries []*entry) scene.Press {
 			continue
 		}
 		if ask := t.port.Link.Scene().Ask(e.tile.Ask.ID); ask != nil && promptID(ask) == answer.PromptID {
-			return scene.Press{Request: ask.ID, Key: answer.Key, Whole: e.whole}
+			return ask.Press(answer.Key, e.whole)
 		}
 	}
 	return scene.Press{}

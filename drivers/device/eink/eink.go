@@ -68,7 +68,7 @@ func (r *Reader) Serve(ctx context.Context) error {
 			r.link.Waiting(errors.New("it has missed two pulls; its battery or its network may be down"))
 		case <-r.link.Changed():
 			r.mu.Lock()
-			if r.noteTest(r.link.Scene()) {
+			if r.noteTest(r.link.Sample()) {
 				r.link.Waiting(errors.New("it sleeps, and gets the test picture when it next pulls"))
 			}
 			r.mu.Unlock()
@@ -77,7 +77,7 @@ func (r *Reader) Serve(ctx context.Context) error {
 }
 
 func (r *Reader) noteTest(shown *scene.Scene) (isNew bool) {
-	if isNew = shown.Sample && shown != r.test; isNew {
+	if isNew = shown != nil && shown.Sample && shown != r.test; isNew {
 		r.test, r.testEnds = shown, time.Time{}
 	}
 	return isNew
