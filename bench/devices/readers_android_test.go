@@ -13,15 +13,41 @@ import (
 	"deckd/bench/lab"
 )
 
-func TestAndroidTunnelIsKeptAndGainsNothing(t *testing.T) {
-	t.Parallel()
+// androidLab has the stand-in for adb on its PATH. file names what lies beside that.
+func androidLab(t *testing.T) (l *lab.Lab, file func(string) string) {
 	l, dir := lab.New(t), t.TempDir()
-	file := func(name string) string { return filepath.Join(dir, name) }
+	file = func(name string) string { return filepath.Join(dir, name) }
 	l.Must(os.WriteFile(file("script"), []byte(readersim.ADB), 0o600))
 	// A child makes the program, so that no fork of this process holds it open for writing.
 	if copied := l.Run("/bin/sh", "-c", `cd "$0" && cp script adb && chmod +x adb && : > reverse && : > news`, dir); copied.Code != 0 {
 		t.Fatal(copied)
 	}
+	l.Setenv("PATH", dir+":"+l.Getenv("PATH"))
+	return l, file
+}
+
+func TestAndroidOnACableSearchesNoNetworkAndLeavesNoTunnel(t *testing.T) {
+	t.Parallel()
+	l, file := androidLab(t)
+	l.Write(file("devices"), "R5CT20ABC device\n")
+	l.Write(file("browserless"), "")
+	l.Deckd()
+	l.Deckctl("devices", "add", "android", "R5CT20ABC")
+	panelsAwait(l, "android", deck.LinkUp, "")
+	l.Start(l.Command("deckctl", "devices", "test", "android"))
+	l.Eventually(func() error {
+		return lab.Unless(strings.Contains(l.Read(file("calls")), "am start"), "no page was asked for")
+	})
+	l.Deckctl("devices", "revoke", "android")
+	l.Eventually(func() error { return lab.Unless(l.Read(file("reverse")) == "", "the tunnel stands") })
+	if calls := l.Read(file("calls")); strings.Contains(calls, "mdns= ") {
+		t.Errorf("adb's server may search the network:\n%s", calls)
+	}
+}
+
+func TestAndroidTunnelIsKeptAndGainsNothing(t *testing.T) {
+	t.Parallel()
+	l, file := androidLab(t)
 	news := ""
 	plug := func(state string) {
 		l.Must(os.WriteFile(file("next"), []byte("192.0.2.7:5555         device product:p model:Far device:d transport_id:1\n"+state), 0o600))
@@ -35,7 +61,6 @@ func TestAndroidTunnelIsKeptAndGainsNothing(t *testing.T) {
 		readersLink(l, "tablet", string(state)+" "+why, func(h deck.LinkHealth) bool { return h.State == state && strings.Contains(h.Error, why) })
 	}
 	plug("R5CT20ABC              unauthorized usb:1-2 transport_id:2\n")
-	l.Setenv("PATH", dir+":"+l.Getenv("PATH"))
 	daemon := l.Deckd("--loopback")
 	port := daemon.URL[strings.LastIndexByte(daemon.URL, ':')+1:]
 

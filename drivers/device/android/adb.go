@@ -21,7 +21,7 @@ func (d Driver) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "adb", args...)
 	process.Detach(command)
 	command.WaitDelay = time.Second // A server that it starts may keep its pipes.
-	if d.Loopback {
+	if !d.discovers {
 		command.Env = append(os.Environ(), "ADB_MDNS=0") // Or that server would search the network.
 	}
 	return command

@@ -28,6 +28,8 @@ type Driver struct {
 	Port     string  // that of deckd on the device
 	Tunnels  Tunnels // takes what the devices send
 	Loopback bool
+
+	discovers bool // only for a device that was added by the name it announces
 }
 
 // Check implements device.Driver.
@@ -44,8 +46,10 @@ func (Driver) Check(hardware deck.Hardware) (string, error) {
 
 // LeavesMachine is true of HOST:PORT and of the names that wireless debugging announces.
 func (Driver) LeavesMachine(serial string) bool {
-	return strings.Contains(serial, ":") || strings.Contains(serial, "._tcp")
+	return strings.Contains(serial, ":") || announced(serial)
 }
+
+func announced(serial string) bool { return strings.Contains(serial, "._tcp") }
 
 // Scan lists what adb knows.
 func (d Driver) Scan(ctx context.Context) (found []deck.FoundDevice, err error) {
@@ -69,6 +73,7 @@ type port struct {
 	Driver
 	link   *device.Link
 	tested *scene.Scene
+	stands bool // the tunnel, when last seen
 }
 
 // mapping is a tunnel in adb's words.
@@ -84,6 +89,7 @@ func (p *port) Serve(ctx context.Context) error {
 		return err
 	}
 	m := mapping{p.link.Device().Hardware.Address, "tcp:" + p.Port, "tcp:" + local}
+	p.discovers, p.stands = announced(m.serial), false
 	defer p.undo(context.WithoutCancel(ctx), m)
 	if err := p.keep(ctx, m); err != nil { // This starts adb's server, under a deadline.
 		return err
@@ -131,9 +137,11 @@ func (p *port) keep(ctx context.Context, m mapping) error {
 		ours = all[i]
 	}
 	if why := ours.hindrance(); why != nil {
+		p.stands = false
 		p.link.Waiting(why)
 		return nil
 	}
+	p.stands = true // Also if ctx ends a call that has done its work.
 	mapped, err := p.mapped(ctx, m)
 	if err == nil && !mapped {
 		_, err = p.call(ctx, "-s", m.serial, "reverse", m.remote, m.local)
@@ -152,7 +160,7 @@ func (p *port) mapped(ctx context.Context, m mapping) (bool, error) {
 
 // undo leaves a tunnel that is not ours. If it fails, the tunnel leads to a closed port.
 func (p *port) undo(ctx context.Context, m mapping) {
-	if p.link.Health().State != deck.LinkUp {
+	if !p.stands {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, undoTime)
@@ -164,8 +172,8 @@ func (p *port) undo(ctx context.Context, m mapping) {
 
 // test opens the panel view in the device's browser, since deckd draws nothing there itself.
 func (p *port) test(ctx context.Context, m mapping) error {
-	shown := p.link.Scene()
-	if !shown.Sample || shown == p.tested {
+	shown := p.link.Sample()
+	if shown == nil || shown == p.tested {
 		return nil
 	}
 	p.tested = shown
