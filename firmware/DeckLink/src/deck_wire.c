@@ -10,6 +10,11 @@ static const uint8_t magic[MAGIC_SIZE] = {0xDE, 0xC1, 0x01};
 // 64-bit arithmetic is slow on an 8-bit chip, and no field that we read needs it.
 static bool take_varint(deck_bytes *from, uint32_t *number) {
   *number = 0;
+  if (from->size > 0 && *from->at < 0x80) {
+    from->size--;
+    *number = *from->at++;
+    return true;
+  }
   for (uint8_t i = 0; i < 10 && from->size > 0; i++) {
     uint8_t byte = *from->at++, bits = byte & 0x7F;
     from->size--;
@@ -115,14 +120,16 @@ void deck_put_text(deck_writer *to, uint32_t id, const char *text) {
   if (text[0] != '\0') deck_put_bytes(to, id, (const uint8_t *)text, strlen(text));
 }
 
-// A byte at a time with no table: a full frame must be checked before a small receive buffer fills.
+// It needs no table, and works on single bytes since an AVR shifts wider numbers in a loop.
 uint16_t deck_crc(uint16_t crc, const uint8_t *bytes, size_t size) {
-  for (size_t i = 0; i < size; i++) {
-    uint16_t mixed = (uint8_t)(crc >> 8 ^ bytes[i]);
+  uint8_t high = (uint8_t)(crc >> 8), low = (uint8_t)crc;
+  while (size-- > 0) {
+    uint8_t mixed = high ^ *bytes++;
     mixed ^= mixed >> 4;
-    crc = (uint16_t)(crc << 8 ^ mixed << 12 ^ mixed << 5 ^ mixed);
+    high = low ^ (uint8_t)(mixed << 4) ^ (uint8_t)(mixed >> 3);
+    low = mixed ^ (uint8_t)(mixed << 5);
   }
-  return crc;
+  return (uint16_t)((unsigned)high << 8 | low);
 }
 
 // A frame goes out from its three parts, so that it needs no buffer of its own.
@@ -158,7 +165,7 @@ void deck_encode(deck_write *write, const deck_frame *frame) {
 }
 
 static bool unpack(const uint8_t *bytes, size_t size, deck_frame *frame) {
-  if (size < MAGIC_SIZE + CRC_SIZE || memcmp(bytes, magic, MAGIC_SIZE) != 0 || deck_crc(0xFFFF, bytes, size) != 0) return false;
+  if (size < MAGIC_SIZE + CRC_SIZE || memcmp(bytes, magic, MAGIC_SIZE) != 0) return false;
   deck_bytes message = {bytes + MAGIC_SIZE, size - MAGIC_SIZE - CRC_SIZE};
   *frame = (deck_frame){0, 0, {bytes, 0}};
   deck_field field;
@@ -175,6 +182,8 @@ static bool unpack(const uint8_t *bytes, size_t size, deck_frame *frame) {
 
 static void keep(deck_decoder *decoder, uint8_t byte) {
   if (decoder->size < decoder->room) {
+    // Checking a whole frame at its end would leave a small receive buffer unread for too long.
+    decoder->crc = deck_crc(decoder->size > 0 ? decoder->crc : 0xFFFF, &byte, 1);
     decoder->buffer[decoder->size++] = byte;
   } else {
     decoder->overflowed = true;
@@ -184,8 +193,8 @@ static void keep(deck_decoder *decoder, uint8_t byte) {
 deck_decoded deck_decode(deck_decoder *decoder, uint8_t byte, deck_frame *frame) {
   if (byte == 0) {
     size_t size = decoder->size;
-    bool torn = decoder->left > 0 || decoder->overflowed;
-    *decoder = (deck_decoder){decoder->buffer, decoder->room, 0, 0, false, false};
+    bool torn = decoder->left > 0 || decoder->overflowed || decoder->crc != 0;
+    *decoder = (deck_decoder){.buffer = decoder->buffer, .room = decoder->room};
     if (size == 0 && !torn) return DECK_INCOMPLETE;
     return !torn && unpack(decoder->buffer, size, frame) ? DECK_DECODED : DECK_DAMAGED;
   }

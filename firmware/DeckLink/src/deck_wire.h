@@ -59,6 +59,7 @@ void deck_encode(deck_write *write, const deck_frame *frame);
 typedef struct {
   uint8_t *buffer;
   size_t room, size;
+  uint16_t crc;
   uint8_t left;  // of the current COBS block
   bool zero_due; // before the next block
   bool overflowed;
