@@ -41,8 +41,14 @@ void random_wire(void) {
     CHECK(deck_decode(&decoder, 0, &frame) == DECK_DECODED && frame.seq == seq && frame.kind == DECK_CERT_PART);
     CHECK(frame.body.size == body.size && memcmp(frame.body.at, body.at, body.size) == 0);
 
-    out[1 + below(3)] ^= (uint8_t)(1 << below(8));
-    for (size_t j = 0; j < out_size; j++) CHECK(deck_decode(&decoder, out[j], &frame) != DECK_DECODED);
+    size_t at = 1 + below((uint32_t)out_size - 2), code = 0;
+    while (code < at) code += out[code];
+    if (code > at) { // The CRC is sure to catch one wrong byte, unless that is the length of a block.
+      out[at] = (uint8_t)(1 + (out[at] + below(254)) % 255);
+      for (size_t j = 0; j < out_size; j++) CHECK(deck_decode(&decoder, out[j], &frame) == (j + 1 < out_size ? DECK_INCOMPLETE : DECK_DAMAGED));
+    }
+    mutate(out, &out_size);
+    for (size_t j = 0; j < out_size; j++) deck_decode(&decoder, out[j], &frame);
   }
   free(buffer);
 }

@@ -80,8 +80,7 @@ static void test_presses(void) {
   CHECK(press_gives(""));
   pass_time(1);
   change("b", WAITING, "p9", "rm x", "Allow"); // Another agent does not take the screen,
-  change("a", WAITING, "p1", "ls", "Allow");   // and a repeat is no change.
-  pass_time(DECK_SLICES);
+  change("a", WAITING, "p1", "ls", "Allow");   // and a repeat costs no press.
   CHECK(press_gives("a p1 1"));
   pass_time(SETTLED);
   CHECK(press_gives("")); // once only

@@ -28,6 +28,7 @@ static pen clear_rows(deck_screen *screen, uint8_t first, uint8_t count) {
   size_t size = (size_t)count * screen->columns;
   memset(start, ' ', size);
   screen->slices_due = DECK_SLICES;
+  if (first + count > 1) screen->slices_unseen = DECK_SLICES; // A new title changes nothing that a press means.
   return (pen){start, start + size, screen->columns, true};
 }
 
@@ -226,24 +227,23 @@ bool deck_screen_slice(deck_screen *screen, const deck_link *link, uint32_t now,
     screen->standing = DECK_OFFLINE;
     show_notice(screen);
   }
-  if (screen->slices_due == 0) {
-    if (screen->stage == DECK_UNDRAWN) {
-      screen->stage = DECK_DRAWN;
-      screen->drawn_at = now;
-    }
-    return false;
+  if (screen->slices_unseen == 0 && screen->stage == DECK_UNDRAWN) {
+    screen->stage = DECK_DRAWN;
+    screen->drawn_at = now;
   }
+  if (screen->slices_due == 0) return false;
   // The sweep goes on from where it is, so that frequent changes starve no part of the screen.
   *page = screen->next_slice / (DECK_SCREEN_WIDTH / DECK_SLICE);
   *x = screen->next_slice % (DECK_SCREEN_WIDTH / DECK_SLICE) * DECK_SLICE;
   for (uint8_t i = 0; i < DECK_SLICE; i++) pixels[i] = pixels_at(screen, *page, *x + i);
   screen->next_slice = (screen->next_slice + 1) % DECK_SLICES;
   screen->slices_due--;
+  if (screen->slices_unseen > 0) screen->slices_unseen--;
   return true;
 }
 
 void deck_screen_lost(deck_screen *screen) {
-  screen->slices_due = DECK_SLICES;
+  screen->slices_due = screen->slices_unseen = DECK_SLICES;
   if (screen->stage == DECK_DRAWN) screen->stage = DECK_UNDRAWN;
 }
 
@@ -256,7 +256,7 @@ void deck_screen_turn(deck_screen *screen, int8_t steps) {
 }
 
 bool deck_screen_press(deck_screen *screen, deck_link *link, uint32_t now) {
-  if (link->standing != DECK_ANSWERING || screen->choice_count == 0 || screen->stage != DECK_DRAWN || screen->slices_due > 0 ||
+  if (link->standing != DECK_ANSWERING || screen->choice_count == 0 || screen->stage != DECK_DRAWN || screen->slices_unseen > 0 ||
       now - screen->drawn_at < DECK_SETTLE_MS) {
     return false;
   }

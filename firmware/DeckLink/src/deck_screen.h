@@ -21,6 +21,7 @@ typedef struct {
   uint8_t columns, rows;
   bool portrait, urgent;
   uint8_t next_slice, slices_due;
+  uint8_t slices_unseen; // those still due since the prompt or the choice changed
   deck_standing standing;
   deck_foremost foremost;
 
