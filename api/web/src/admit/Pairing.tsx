@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { call, Refusal } from "../api/client";
 import type { Pairing, PairingState, Scope } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
+import { Toggle } from "../shell/Field";
 import { Modal } from "../shell/Modal";
 import { formatTime } from "../text/format";
 import { QrCode } from "./QrCode";
@@ -40,16 +41,18 @@ export function PairDialog({ onClose }: { onClose: () => void }) {
 }
 
 function Invitation({ pairing: { link, url, code, exposed, ca, expires_at, scope } }: { pairing: Pairing }) {
+  const [panel, setPanel] = useState(false);
   return (
     <div class="invitation">
-      <QrCode text={link} />
+      <QrCode text={panel ? `${link}&to=panel` : link} />
       <p>
-        Scan this, or open <code>{url}</code> and type
+        Scan this, or open <code>{panel ? `${url}/#/panel` : url}</code> and type
       </p>
       <p class="shown-code">{code}</p>
       <p class="quiet">
         It admits one device with scope {scope}, until {formatTime(expires_at)}.
       </p>
+      <Toggle label="Open it as a panel" on={panel} onChange={setPanel} />
       {ca && (
         <p class="quiet">
           A new device must first trust deckd’s certificate, from <code>{ca.url}</code>. Its SHA-256 is{" "}

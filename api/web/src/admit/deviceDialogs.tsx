@@ -45,7 +45,7 @@ export function RevokeDialog({ device, devices, onDone, onClose }: Props) {
       submit={{ label: "Revoke for good", destructive: true, onSubmit }}
       onClose={onClose}
     >
-      <p>It is signed out at once.</p>
+      <p>{device.hardware ? "deckd closes its link, and forgets it and its settings." : "It is signed out at once."}</p>
       {choice}
     </Modal>
   );

@@ -20,12 +20,13 @@ interface Props {
   pose: Pose;
   of?: Wearer;
   size?: "small" | "large";
+  still?: boolean;
 }
 
 /** Decorative: the words beside it say the same. */
-export function Critter({ pose, of = mascot, size }: Props) {
+export function Critter({ pose, of = mascot, size, still }: Props) {
   const image = useRef<HTMLImageElement>(null);
-  const moving = moves(pose);
+  const moving = !still && moves(pose);
   useEffect(() => (moving && image.current ? animate(image.current) : undefined), [moving]);
   return <img ref={image} class={`critter ${size ?? ""}`} data-pose={pose} src={spriteUrl(pose, of)} alt="" />;
 }

@@ -3,6 +3,7 @@ import { BrowserRefusal, call } from "../api/client";
 import type { Device, BoardUpdate as Update, UpdateState } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
 import { useQuery } from "../api/useQuery";
+import { Field } from "../shell/Field";
 import { Modal } from "../shell/Modal";
 import { Words } from "../text/Text";
 import { useWhileOpen } from "./BoardWifi";
@@ -69,17 +70,17 @@ export function BoardUpdate({ device, onClose }: { device: Device; onClose: () =
       {!busy && (
         <>
           <label class="field">
-            <span>The app's image, of at most 8 MiB</span>
+            <span>The firmware’s image, of at most 8 MiB</span>
             <input type="file" required onChange={(event) => setFile(event.currentTarget.files?.[0])} />
           </label>
-          <label class="field">
-            <span>The version that the board will report</span>
-            <input required value={version} onInput={(event) => setVersion(event.currentTarget.value)} />
-          </label>
-          <label class="field">
-            <span>The kind of board that it is for, if not the type that this one reports</span>
-            <input value={board} onInput={(event) => setBoard(event.currentTarget.value)} />
-          </label>
+          <Field label="The version that it will report" required code value={version} onChange={setVersion} />
+          <Field
+            label="The kind of board that it is for"
+            placeholder="The kind that this one reports"
+            code
+            value={board}
+            onChange={setBoard}
+          />
         </>
       )}
     </Modal>

@@ -2,6 +2,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { call } from "../api/client";
 import type { Device, WifiSettings } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
+import { Field } from "../shell/Field";
 import { Modal } from "../shell/Modal";
 import { say, warn } from "../state/messages";
 
@@ -25,13 +26,10 @@ export function BoardWifi({ device, onClose }: { device: Device; onClose: () => 
       else warn(`${device.name} has joined ${ssid}, but cannot call deckd until it is admitted and deckd is on the LAN.`);
       onClose();
     });
-  const submit = { label: command.running ? "Joining…" : "Join", onSubmit: () => send({ ssid, password }) };
+  const submit = { label: command.running ? "Waiting for the board…" : "Join", onSubmit: () => send({ ssid, password }) };
   return (
     <Modal title={`Wi-Fi for ${device.name}`} command={command} submit={submit} onClose={onClose}>
-      <label class="field">
-        <span>Network</span>
-        <input required maxLength={32} value={ssid} onInput={(event) => setSsid(event.currentTarget.value)} />
-      </label>
+      <Field label="Network" required code value={ssid} onChange={setSsid} />
       <label class="field">
         <span>Password, if it has one</span>
         <input
@@ -66,19 +64,8 @@ export function AdoptBoard({ onClose }: { onClose: () => void }) {
   return (
     <Modal title="Adopt a board on Wi-Fi" command={command} submit={submit} onClose={onClose}>
       <p class="quiet">For two minutes, the first board to call from this address is let in to view your sessions.</p>
-      <label class="field">
-        <span>The board's IP address</span>
-        <input
-          required
-          placeholder="192.168.1.54"
-          value={address}
-          onInput={(event) => setAddress(event.currentTarget.value)}
-        />
-      </label>
-      <label class="field">
-        <span>Name, if you like</span>
-        <input value={name} onInput={(event) => setName(event.currentTarget.value)} />
-      </label>
+      <Field label="Its IP address" placeholder="192.168.1.54" required code value={address} onChange={setAddress} />
+      <Field label="Name, if you like" value={name} onChange={setName} />
     </Modal>
   );
 }

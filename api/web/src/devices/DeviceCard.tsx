@@ -9,7 +9,7 @@ import { Age } from "../text/Age";
 import { formatSoon, plural, sentence } from "../text/format";
 import { Words } from "../text/Text";
 import { BoardButtons } from "./BoardButtons";
-import { AdmitDialog, ReleaseDialog, RevokeDialog, SettingsDialog } from "./dialogs";
+import { AdmitDialog, ReleaseDialog, Revocation, SettingsDialog } from "./dialogs";
 import { refreshHardware } from "./hardware";
 import { type Driven, kinds } from "./kinds";
 import { Preview } from "./Preview";
@@ -81,10 +81,10 @@ function Health({ device: { kind, scope, hardware, link } }: { device: Driven })
   );
 }
 
-const dialogs = { Admit: AdmitDialog, Settings: SettingsDialog, Release: ReleaseDialog, Revoke: RevokeDialog };
+const dialogs = { Admit: AdmitDialog, Settings: SettingsDialog, Release: ReleaseDialog, Revoke: Revocation };
 
 function Buttons({ device }: { device: Driven }) {
-  const { id, name, kind, scope, link } = device;
+  const { id, name, kind, scope, hardware, link } = device;
   const [open, setOpen] = useState<keyof typeof dialogs>();
   const [testing, retaking] = [useCommand(), useCommand()];
   const Dialog = open && dialogs[open];
@@ -114,7 +114,7 @@ function Buttons({ device }: { device: Driven }) {
             <button type="button" aria-disabled={testing.running} onClick={() => testing.run(test)}>
               {testing.running ? "Testing…" : "Test"}
             </button>
-            {kind === "serial" && opener("Release", "Release for flashing")}
+            {kind === "serial" && !hardware.address.startsWith("wifi:") && opener("Release", "Release for flashing")}
           </>
         )}
         {kinds[kind].address && opener("Settings")}

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { RevokeDialog } from "../admit/deviceDialogs";
 import { call } from "../api/client";
 import type { Scope } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
@@ -18,16 +19,24 @@ const scopeOptions = (["view", "answer", "act"] as const).map((scope) => [scope,
 
 export function AdmitDialog({ device: { id, name, kind, scope: held, hardware, link }, onClose }: Props) {
   const [scope, setScope] = useState<Scope>(held === "view" ? "answer" : held);
+  const [shown] = useState({ Board: hardware.identity, Model: link.model });
+  const replaced = kind === "serial" && hardware.identity !== shown.Board;
   const command = useCommand();
   const onSubmit = () =>
     command.run((key) => call("admitHardware", { params: { id }, body: { scope }, key }).then(onClose));
+  const submit = { label: "Admit", onSubmit, disabled: replaced };
   return (
-    <Modal title={`What ${name} may do`} command={command} submit={{ label: "Admit", onSubmit }} onClose={onClose}>
+    <Modal title={`What ${name} may do`} command={command} submit={submit} onClose={onClose}>
       {kind === "serial" && (
         <>
-          <Facts rows={{ Board: hardware.identity, Model: link.model }} />
+          <Facts rows={shown} />
           <p>This holds for this board alone. Any other on its port only views.</p>
         </>
+      )}
+      {replaced && (
+        <p class="caution" role="alert">
+          Another board has greeted deckd there since you opened this. Cancel, and look at that one first.
+        </p>
       )}
       <Select label="Scope" value={scope} options={scopeOptions} onChange={setScope} />
       <p class={scope === "act" ? "caution" : "quiet"} role="status">
@@ -71,13 +80,6 @@ export function ReleaseDialog({ device: { id, name }, onClose }: Props) {
   );
 }
 
-export function RevokeDialog({ device: { id, name }, onClose }: Props) {
-  const command = useCommand();
-  const onSubmit = () => command.run((key) => call("revokeDevice", { params: { id }, key }).then(onClose));
-  const submit = { label: "Revoke for good", destructive: true, onSubmit };
-  return (
-    <Modal title={`Revoke ${name}?`} command={command} submit={submit} onClose={onClose}>
-      <p>deckd closes its link, and forgets it and its settings.</p>
-    </Modal>
-  );
+export function Revocation({ device, onClose }: Props) {
+  return <RevokeDialog device={device} devices={[]} onDone={onClose} onClose={onClose} />;
 }

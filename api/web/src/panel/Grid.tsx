@@ -70,10 +70,11 @@ function Tile({ live, detailed }: { live: ReadonlySignal<Session>; detailed: boo
     <li>
       <button
         type="button"
-        class={`panel-tile ${toneOf(session)} ${session.unseen ? "unseen" : ""}`}
+        class={`panel-tile ${toneOf(session)} ${session.unseen ? "unseen" : ""} ${detailed ? "detailed" : ""}`}
         onClick={() => choose("session", session.id)}
       >
-        <Critter pose={poseOf(session)} of={session} />
+        {/* Only who needs you moves, so a calm panel draws nothing. */}
+        <Critter pose={poseOf(session)} of={session} still={toneOf(session) !== "waiting"} />
         <strong>
           <Words text={nameOf(session)} />
         </strong>

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { call, newKey } from "../api/client";
 import type { Session } from "../api/schema.gen";
 import { Critter, poseOf } from "../critter/Critter";
@@ -25,13 +25,16 @@ export const closeSession = () => choose("session", "");
 /** One session in place of the grid, which returns when its last request has left or it has ended. */
 export function OpenSession({ id }: { id: string }) {
   const session = sessions.value.get(id)?.value;
-  const asks = entries.value.some(({ brief }) => brief.session === id);
+  const first = entries.value.find(({ brief }) => brief.session === id);
+  const asks = first !== undefined;
   const asked = useRef(false);
   const gone = !session;
   useEffect(() => {
     if (asks) asked.current = true;
     else if (asked.current || gone) closeSession();
   }, [asks, gone]);
+  // The next request must not come up with its beginning scrolled out of sight.
+  useLayoutEffect(() => void scrollTo(0, 0), [first]);
   return (
     <div class="panel-session">
       {session && <Head session={session} />}
@@ -44,14 +47,14 @@ export function OpenSession({ id }: { id: string }) {
 function Head({ session }: { session: Session }) {
   return (
     <div class={`card-head ${toneOf(session)}`}>
-      <Critter pose={poseOf(session)} of={session} size="small" />
+      <Critter pose={poseOf(session)} of={session} size="small" still />
       <div class="identity">
         <h2>
           <Words text={nameOf(session)} />
         </h2>
         <p class="quiet">
           <span class="state">{stateOf(session)}</span> <CardAge at={session.since} /> <MachineTag of={session} />
-          <Words text={["", session.project, session.agent].filter((word, i) => word || i === 0).join(" · ")} />
+          <Words text={` · ${[session.project, session.agent].filter(Boolean).join(" · ")}`} />
         </p>
       </div>
     </div>

@@ -22,7 +22,7 @@ export function PanelView() {
 function Nobody() {
   return (
     <div class="panel-empty quiet">
-      <Critter pose="idle" />
+      <Critter pose="idle" still />
       <p>No agent is running</p>
     </div>
   );

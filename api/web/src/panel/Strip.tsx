@@ -24,7 +24,7 @@ const calmNews = computed(() => {
     const count = tones.filter((each) => each === tone).length;
     return count ? [`${count} ${word}`] : [];
   });
-  return counts.join(" · ") || "Nothing needs you";
+  return counts.join(" · ") || "No session needs you";
 });
 
 /** Says who needs you, above the grid and above an open session. */
@@ -70,7 +70,7 @@ function Lost() {
 function News({ open }: { open: string }) {
   const others = needy.value.filter(({ id }) => id !== open);
   const [first] = others;
-  if (!first) return <p class="news quiet">{needy.value.length > 0 ? "Nobody else needs you" : calmNews}</p>;
+  if (!first) return <p class="news quiet">{needy.value.length > 0 ? "Only this one needs you" : calmNews}</p>;
   const more = others.length < needy.value.length ? " more" : "";
   return (
     <button type="button" class="news needy" onClick={() => choose("session", first.id)}>
