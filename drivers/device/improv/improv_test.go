@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -13,6 +14,8 @@ import (
 	"testing/iotest"
 	"testing/synctest"
 	"time"
+
+	"pgregory.net/rapid"
 )
 
 func TestCommandsMatchTheReferenceVectors(t *testing.T) {
@@ -74,18 +77,31 @@ func TestJoin(t *testing.T) {
 	}
 }
 
-func FuzzAPacketIsFoundAfterAnyNoise(f *testing.F) {
-	for _, noise := range []string{"", "IMPRO", header, header + "\x01\xff", reply(stateType, 2)[:9], strings.Repeat(header, 50)} {
-		f.Add([]byte(noise))
+func checkNoise(t rapid.TB, noise []byte) {
+	// Noise may happen to make a sound packet with the first copy's bytes, but cannot reach the second.
+	sent := reply(stateType, joined)
+	wire := slices.Concat(noise, []byte(sent), make([]byte, 256), []byte(sent))
+	var last packet
+	scan(iotest.HalfReader(bytes.NewReader(wire)), func(p packet) bool { last = p; return true })
+	if last.kind != stateType || !bytes.Equal(last.data, []byte{joined}) {
+		t.Errorf("the last packet is %v", last)
 	}
-	f.Fuzz(func(t *testing.T, noise []byte) {
-		// Noise may happen to make a sound packet with the first copy's bytes, but cannot reach the second.
-		sent := reply(stateType, joined)
-		wire := slices.Concat(noise, []byte(sent), make([]byte, 256), []byte(sent))
-		var last packet
-		scan(iotest.HalfReader(bytes.NewReader(wire)), func(p packet) bool { last = p; return true })
-		if last.kind != stateType || !bytes.Equal(last.data, []byte{joined}) {
-			t.Errorf("the last packet is %v", last)
+}
+
+func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true") }
+
+func TestAPacketIsFoundAfterAnyNoise(t *testing.T) {
+	starts := rapid.SampledFrom([]string{"", "IMPRO", header, header + "\x01\xff", reply(stateType, 2)[:9], reply(errorType, 1)})
+	rapid.Check(t, func(t *rapid.T) {
+		var noise []byte
+		for range rapid.IntRange(0, 40).Draw(t, "pieces") {
+			noise = append(append(noise, starts.Draw(t, "start")...), rapid.SliceOfN(rapid.Byte(), 0, 8).Draw(t, "rest")...)
 		}
+		checkNoise(t, noise)
 	})
+}
+
+func FuzzNoise(f *testing.F) {
+	f.Add([]byte(strings.Repeat(header, 50)))
+	f.Fuzz(func(t *testing.T, noise []byte) { checkNoise(t, noise) })
 }

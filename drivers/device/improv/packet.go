@@ -67,6 +67,9 @@ func split(data []byte, _ bool) (advance int, token []byte, _ error) {
 func scan(line io.Reader, each func(packet) bool) {
 	scanner := bufio.NewScanner(line)
 	scanner.Split(split)
-	for scanner.Scan() && each(packet{scanner.Bytes()[len(header)], bytes.Clone(scanner.Bytes()[dataAt:])}) {
+	for scanner.Scan() {
+		if found := scanner.Bytes(); !each(packet{found[len(header)], bytes.Clone(found[dataAt:])}) {
+			return
+		}
 	}
 }
