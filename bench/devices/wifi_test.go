@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/term"
@@ -48,12 +49,11 @@ func wifiAwait(l *lab.Lab, board *wifisim.Board, what string, condition func(wif
 	l.Eventually(func() error { return lab.Unless(condition(board.Flash()), "the board lacks %s", what) })
 }
 
-func wifiPlug(l *lab.Lab, name string, board *wifisim.Board) (unplug func()) {
+func wifiCable(l *lab.Lab, link string) (cable *os.File, unplug func()) {
 	cable, port, err := pty.Open()
 	l.Must(err)
 	_, err = term.MakeRaw(int(port.Fd()))
 	l.Must(err)
-	link := l.Path(name + ".port") // Another test may get the pty's own name next.
 	l.Must(os.Symlink(port.Name(), link))
 	unplug = func() {
 		_, _ = os.Remove(link), cable.Close()
@@ -61,6 +61,12 @@ func wifiPlug(l *lab.Lab, name string, board *wifisim.Board) (unplug func()) {
 		_ = port.Close()
 	}
 	l.T.Cleanup(unplug)
+	return cable, unplug
+}
+
+func wifiPlug(l *lab.Lab, name string, board *wifisim.Board) (unplug func()) {
+	link := l.Path(name + ".port") // Another test may get the pty's own name next.
+	cable, unplug := wifiCable(l, link)
 	l.Deckctl("devices", "add", "serial", link, "--name", name)
 	go board.Talk(cable)
 	wifiAwaitLink(l, name, "the greeting", func(d deck.Device) bool { return d.Connected })
@@ -154,6 +160,41 @@ func TestABoardMovesFromItsCableToWifiAndIsUpdated(t *testing.T) {
 	}
 }
 
+func TestTheNextBoardOnAPortLeavesTheOneOnWifiAlone(t *testing.T) {
+	l := wifiLab(t)
+	daemon := l.Deckd()
+	l.Deckctl("expose", "lan")
+	first, next := wifisim.New("AA:06"), wifisim.New("AA:07")
+	unplug := wifiPlug(l, "first", first)
+	l.Deckctl("devices", "admit", "first")
+	wifiAwait(l, first, "a certificate", func(f wifisim.Flash) bool { return f.Serial != "" })
+	unplug()
+	l.Must(daemon.Stop()) // The certificate outlasts it, and the next deckd opens the port at once.
+	cable, _ := wifiCable(l, l.Path("first.port"))
+	l.Deckd()
+	onWifi := func(d deck.Device) bool {
+		return d.Connected && d.Link.Identity == "AA:06" && d.Scope == deck.ScopeAnswer
+	}
+	call := func() {
+		address := strings.TrimPrefix(lab.Await(l, "the port for boards", ops.GetReach, ops.None{}, func(r deck.Reach) bool { return r.PanelURL != "" }).PanelURL, "https://")
+		go func() {
+			for t.Context().Err() == nil && first.Call(address) != nil {
+				time.Sleep(20 * time.Millisecond)
+			}
+		}()
+		wifiAwaitLink(l, "first", "Wi-Fi", onWifi)
+	}
+	call()
+	go next.Talk(cable)
+	wifiAwait(l, next, "a refusal", func(f wifisim.Flash) bool { return f.Refusal == http.StatusConflict })
+	device := wifiAwaitLink(l, "first", "to stay on Wi-Fi", onWifi)
+	advice := strings.Fields(strings.Split(device.Link.Note, "`")[1])
+	l.Deckctl(advice[1:]...)
+	l.Deckctl("devices", "add", "serial", l.Path("first.port"), "--name", "next")
+	wifiAwaitLink(l, "first", "a new link", func(d deck.Device) bool { return !d.Connected })
+	call()
+}
+
 func TestABoardGetsItsNetworkByImprov(t *testing.T) {
 	l := wifiLab(t)
 	l.Deckd("--loopback")
@@ -166,6 +207,9 @@ func TestABoardGetsItsNetworkByImprov(t *testing.T) {
 	if result := wifiSet(l, "plug", wifisim.Password); !strings.Contains(result.Stdout, "no certificate") || board.Flash().SSID != wifisim.SSID {
 		t.Error(result)
 	}
+	// The frame that follows an Improv packet is not lost.
+	l.Deckctl("devices", "set", "plug", "--orientation", "portrait")
+	wifiAwait(l, board, "its orientation", func(f wifisim.Flash) bool { return f.Orientation == 1 })
 	l.WantRefused("--loopback", "devices", "adopt", "127.0.0.1")
 }
 

@@ -53,6 +53,9 @@ func newWifi(env *cli.Env) *cobra.Command {
 		default:
 			env.Out.Printf("%s has joined %s, but has no certificate to call deckd with.\n"+
 				"It gets one after `deckctl expose lan` and `deckctl devices admit %s`.\n", ref.ID, settings.SSID, word(ref.ID))
+			if outcome.Improv {
+				env.Out.Printf("If it speaks only Improv on its cable, it gets one by `deckctl devices adopt` with its address.\n")
+			}
 		}
 		return nil
 	})

@@ -16,7 +16,7 @@ func (f fields) encode() (out []byte) {
 		var data []byte
 		switch value := value.(type) {
 		case int:
-			out = protowire.AppendVarint(protowire.AppendTag(out, number, protowire.VarintType), uint64(value)) //nolint:gosec // Never negative.
+			out = protowire.AppendVarint(protowire.AppendTag(out, number, protowire.VarintType), uint64(value))
 			continue
 		case string:
 			data = []byte(value)
@@ -49,7 +49,7 @@ func decode(data []byte) message {
 
 func (m message) number(field protowire.Number) int {
 	value, _ := protowire.ConsumeVarint(m[field])
-	return int(value) //nolint:gosec // Small.
+	return int(value)
 }
 
 func crc(data []byte) uint16 {

@@ -14,7 +14,7 @@ import (
 
 // get sends a request by hand, as a board does. Without a certificate it cannot check deckd.
 func (b *Board) get(flash Flash, path, header string) (*tls.Conn, *http.Response, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS13, InsecureSkipVerify: flash.Cert == nil, RootCAs: x509.NewCertPool()} //nolint:gosec // As above.
+	config := &tls.Config{MinVersion: tls.VersionTLS13, InsecureSkipVerify: flash.Cert == nil, RootCAs: x509.NewCertPool()}
 	if flash.Cert != nil {
 		ca, err := x509.ParseCertificate(flash.CA)
 		if err != nil || len(flash.CA) > 600 || len(flash.Cert) > 800 || len(ca.PermittedDNSDomains) > 0 {

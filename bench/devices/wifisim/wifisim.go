@@ -15,7 +15,10 @@ import (
 )
 
 // The one network that is in range.
-const SSID, Password = "attic", "correct horse battery"
+const (
+	SSID     = "attic"
+	Password = "correct horse battery"
+)
 
 // Flash is what a board has kept and seen.
 type Flash struct {

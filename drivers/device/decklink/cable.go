@@ -32,7 +32,7 @@ func (s *serving) open(ctx context.Context) {
 	ctx, cancel := context.WithTimeoutCause(ctx, openPatience, fmt.Errorf("%s does not open; unplug the board and plug it in again", hardware.Address))
 	s.opened = outcome
 	go func() {
-		l, err := s.plug(context.WithoutCancel(ctx), hardware)
+		l, err := s.plug(ctx, hardware)
 		select {
 		case late <- opening{l, err}:
 		case <-ctx.Done():
@@ -52,6 +52,7 @@ func (s *serving) open(ctx context.Context) {
 	}()
 }
 
+// plug returns a line that outlasts ctx.
 func (p *Port) plug(ctx context.Context, hardware deck.Hardware) (*line, error) {
 	path, err := locate(hardware, usbPorts)
 	if err == nil && runtime.GOOS != "windows" {
@@ -73,14 +74,14 @@ func (p *Port) plug(ctx context.Context, hardware deck.Hardware) (*line, error) 
 		err = p.yield(path)
 	}
 	var conn io.ReadWriteCloser
-	if err == nil {
+	if err = cmp.Or(err, ctx.Err()); err == nil { // Opening a port that was released meanwhile would reset the board under its flasher.
 		conn, err = openSerial(path, cmp.Or(hardware.Baud, defaultBaud))
 	}
 	if err != nil {
 		p.driver.claimed.Delete(path)
 		return nil, err
 	}
-	l := newLine(ctx, Arrival{Conn: claim{conn, func() { p.driver.claimed.Delete(path) }}, Via: path}, true)
+	l := newLine(context.WithoutCancel(ctx), Arrival{Conn: claim{conn, func() { p.driver.claimed.Delete(path) }}, Via: path}, true)
 	onOpen(l.life, path, func() {
 		if err := p.yield(path); err != nil {
 			l.end(err)

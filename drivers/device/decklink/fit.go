@@ -24,6 +24,13 @@ func (r room) encode(frame *wire.Frame) []byte {
 	return nil
 }
 
+// shows reports whether the screen has room for a prompt and each of its options in turn. A board that names no screen is trusted.
+func (r room) shows(prompt *wire.Prompt) bool {
+	return r.screen == image.Point{} || !slices.ContainsFunc(prompt.Options, func(option wire.Option) bool {
+		return !tile.Holds(r.screen, prompt.Title+": "+prompt.Detail+"\n"+option.Label)
+	})
+}
+
 // fit settles what an entry sends, and returns its frame. All else gives way before a prompt that could be approved is cut.
 func (r room) fit(e *entry, withPrompt bool) []byte {
 	ask := e.tile.Ask
@@ -31,7 +38,7 @@ func (r room) fit(e *entry, withPrompt bool) []byte {
 		return r.shrink(e, nil, true)
 	}
 	prompt := promptOf(ask, true)
-	if ask.Elsewhere == "" && wire.Clip(prompt) && (r.screen == image.Point{} || tile.Holds(r.screen, ask.Text)) {
+	if ask.Elsewhere == "" && wire.Clip(prompt) && r.shows(prompt) {
 		if data := r.shrink(e, prompt, false); data != nil {
 			e.whole = true
 			return data

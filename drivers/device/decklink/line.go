@@ -19,6 +19,8 @@ const (
 	// More bytes than these wait in the port, and more frames are dropped.
 	bytesPerSecond, framesPerSecond = 128 << 10, 100
 	mostReplies                     = 2 * framesPerSecond
+	// A flood ends once there is room for this many, or a Hello could get through and its Subscribe be dropped.
+	calmFrames = 20
 )
 
 var errDeaf = errors.New("the board has stopped reading")
@@ -62,8 +64,10 @@ func newLine(ctx context.Context, arrival Arrival, isCable bool) *line {
 
 func (l *line) read(frames chan<- received, discarded func(int)) {
 	byteRate, frameRate := rate.NewLimiter(bytesPerSecond, bytesPerSecond), rate.NewLimiter(framesPerSecond, framesPerSecond)
+	flooded := false
 	decoder := wire.Decoder{Damaged: func() { discarded(1) }, Found: func(frame *wire.Frame, format wire.Format) {
-		if l.heard.Store(new(time.Now())); !frameRate.Allow() {
+		l.heard.Store(new(time.Now()))
+		if flooded = flooded && frameRate.Tokens() < calmFrames || !frameRate.Allow(); flooded {
 			discarded(1)
 			return
 		}

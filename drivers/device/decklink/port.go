@@ -66,10 +66,23 @@ func (p *Port) Borrow(use func(io.ReadWriter) error) error {
 	defer l.tap.Store(nil)
 	defer heard.Close()
 	defer context.AfterFunc(l.life, func() { tap.Close() })()
-	return use(struct {
-		io.Reader
-		io.Writer
-	}{heard, l})
+	return use(loan{heard, l, p})
+}
+
+type loan struct {
+	io.Reader
+	line *line
+	port *Port
+}
+
+// Write ends the bytes as a frame ends, or a board would take them for the start of the next and drop that.
+func (l loan) Write(data []byte) (int, error) {
+	size := len(data)
+	if t := l.port.Talk(); t != nil && t.format == wire.Binary {
+		data = append(data[:size:size], 0)
+	}
+	_, err := l.line.Write(data)
+	return size, err
 }
 
 // Preview draws what the board was sent, or else what one that subscribes to tiles and prompts would get.

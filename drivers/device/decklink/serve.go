@@ -155,6 +155,7 @@ func (s *serving) tick(ctx context.Context) {
 			patience = quietNetwork
 		case talks && t.pongs:
 			patience = quietCable
+		case t == nil && time.Since(*l.heard.Load()) < pingEvery: // A greeting that was refused keeps its reason.
 		case t == nil:
 			s.Link.Waiting(fmt.Errorf("no board has greeted on %s; check its firmware and --baud", l.Via))
 		case !talks:
@@ -204,6 +205,13 @@ func (s *serving) greet(ctx context.Context, r received) error {
 		l.part(r.result(http.StatusForbidden, why), errors.New(why))
 		return nil
 	}
+	if t := s.Talk(); t != nil && l.isCable && !t.line.isCable && t.Hello.BoardID != hello.BoardID {
+		// The next board tends to get the port that this one was set up on, and the two would push each other off in turn.
+		id := s.Link.Device().ID
+		s.Link.Say(fmt.Sprintf("another board is on its port; `deckctl devices set %s --address %s%s` frees the port", id, deck.WifiAddress, id))
+		_, _ = l.Write(r.result(http.StatusConflict, "this port belongs to a board that is on Wi-Fi"))
+		return nil
+	}
 	var fault error
 	switch {
 	case hello.Protocol > protocol:
@@ -230,7 +238,7 @@ func (s *serving) greet(ctx context.Context, r received) error {
 	if t.review(); s.Extension != nil {
 		s.Extension.Greeted(t)
 	}
-	if l.isCable {
+	if admitted := s.Link.Device().Hardware.Admitted; l.isCable && (admitted == "" || admitted == hello.BoardID) {
 		s.rememberUSB(ctx, l.Via)
 	}
 	return nil
