@@ -47,7 +47,7 @@ demo: build
 # Without the variable, each package of tests would link the programs again.
 # By default the race detector delays every exit by a second. The linter runs go vet.
 test: build
-	go build $(CHECKFLAGS) -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS) ./api/deckkeys
+	go build $(CHECKFLAGS) -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS) ./api/deckkeys ./api/decktray
 	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' GORACE=atexit_sleep_ms=0 go test -vet=off $(CHECKFLAGS) $(GOTESTFLAGS) ./...
 	cd $(WEB) && npm test
 

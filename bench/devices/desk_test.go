@@ -59,7 +59,8 @@ func TestDeckctlLooksAfterHardware(t *testing.T) {
 	admin := client.Remote(deckd.URL, lab.Call(l, ops.CreateToken, ops.NewToken{Name: "page", Scope: deck.ScopeAdmin}).Token)
 	l.Write("notes", "mine")
 	_, added := client.Call(t.Context(), admin, ops.AddHardware, ops.NewHardware{Kind: deck.SerialDevice, Address: l.Path("notes")})
-	_, moved := client.Call(t.Context(), admin, ops.SetHardware, ops.HardwareChange{DeviceRef: ops.DeviceRef{ID: "my keys"}, Address: l.Path("notes")})
+	l.Deckctl("devices", "add", "serial", deck.WifiAddress+"knob")
+	_, moved := client.Call(t.Context(), admin, ops.SetHardware, ops.HardwareChange{DeviceRef: ops.DeviceRef{ID: "serial"}, Address: l.Path("notes")})
 	if deck.CodeOf(added) != deck.Forbidden || deck.CodeOf(moved) != deck.Forbidden {
 		t.Errorf("a path over TCP got %v and %v", added, moved)
 	}

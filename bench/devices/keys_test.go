@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"deckd/actors/deck"
@@ -23,22 +22,6 @@ import (
 	"deckd/drivers/device/ulanzi"
 )
 
-var keysBuild sync.Mutex
-
-// keysProgram returns the plugin, which `make test` has built already.
-func keysProgram(l *lab.Lab) string {
-	keysBuild.Lock()
-	defer keysBuild.Unlock()
-	program := filepath.Join(l.Bin, "deckkeys")
-	if !l.Exists(program) {
-		build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program, "./api/deckkeys")
-		build.Dir = lab.Root()
-		output, err := build.CombinedOutput()
-		l.Must(lab.Unless(err == nil, "build the plugin: %v\n%s", err, output))
-	}
-	return program
-}
-
 type keysManifest struct {
 	UUID, CodePath, CodePathMac, Icon string
 	Actions                           []struct {
@@ -50,7 +33,7 @@ type keysManifest struct {
 
 // keysInstall packs and unpacks a plugin. Its program is a script that runs the real one, which would be slow to compress.
 func keysInstall(l *lab.Lab, archive string) (folder string, manifest keysManifest) {
-	l.Write("program", "#!/bin/sh\nexec '"+keysProgram(l)+"' \"$@\"\n")
+	l.Write("program", "#!/bin/sh\nexec '"+filepath.Join(l.Bin, "deckkeys")+"' \"$@\"\n")
 	result := l.Run("deckkeys", "pack", "dist", "v1.2.3-4-gabc", "program", "program")
 	l.Must(lab.Unless(result.Code == 0, "pack: %s", result))
 	packed, err := zip.OpenReader(l.Path("dist/" + archive))
@@ -255,13 +238,14 @@ func TestKeysOfAnUlanzi(t *testing.T) {
 	low := d.row(2, false, "Approve", "Deny", "Option")
 
 	session := keysSession(l, "shop")
-	for _, project := range []string{"docs", "billing"} {
+	for _, project := range []string{"docs", "Größe"} {
 		keysSession(l, project)
 	}
 	l.Hook(keysSession(l, "search").Stop("done"))
 	hook := keysAsk(l, session.Shell("npm install --save-dev typescript vite && npm run build && npm test -- --coverage"))
 	d.await(text[0], "npm insta")
 	d.await(low[0], "Approve")
+	d.await(top[2], "Grosse")
 	d.await(top[3], "done")
 	d.shoot("ulanzi", 144)
 

@@ -7,4 +7,4 @@ import (
 	"deckd/bench/lab"
 )
 
-func TestMain(m *testing.M) { lab.Main(m) }
+func TestMain(m *testing.M) { lab.Main(m, "./api/deckkeys", "./api/decktray") }

@@ -7,7 +7,6 @@ import (
 	"image/color"
 	"image/png"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -143,12 +142,7 @@ func TestTheTrayShowsWhoNeedsYouAndItsMenuActs(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
 	l.NeedOwnNetwork() // And so Linux.
-	program := l.Dir + "/decktray"
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, "./api/decktray")
-	build.Dir, build.Env = lab.Root(), append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	const program = "decktray"
 	l.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+l.Dir+"/absent")
 	if result := l.Run(program); result.Code != 1 || !strings.Contains(result.Stderr, "no desktop session") {
 		t.Errorf("without a bus: %s", result)
@@ -194,7 +188,7 @@ func TestTheTrayShowsWhoNeedsYouAndItsMenuActs(t *testing.T) {
 	hook = l.StartHook(session.Tool(tool+"_table", payload.Fields{"id": 1}).Ask())
 	h.Eventually(func() error {
 		menu := fmt.Sprint(h.entries())
-		return lab.Unless(strings.Contains(menu, " > ["+tool+"_tabl]") && strings.Contains(menu, " > [e]"), "the menu cuts the tool's name: %s", menu)
+		return lab.Unless(strings.Contains(menu, " > ["+tool+"_tabl]") && strings.Contains(menu, " > [e ↵]"), "the menu cuts the tool's name: %s", menu)
 	})
 	l.Deckctl("deny", session.ID)
 	l.Wait(hook)

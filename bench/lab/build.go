@@ -17,15 +17,15 @@ import (
 const binVariable = "DECKD_TEST_BIN"
 
 // Main is the body of a TestMain. It builds the programs once, then runs the tests in a
-// loopback-only network where the system offers one.
-func Main(m *testing.M) { os.Exit(run(m)) }
+// loopback-only network where the system offers one. more are further programs, which `make test` must build too.
+func Main(m *testing.M, more ...string) { os.Exit(run(m, more)) }
 
-func run(m *testing.M) int {
+func run(m *testing.M, more []string) int {
 	if os.Getenv(binVariable) == "" {
 		bin, err := os.MkdirTemp("", "deckd-bin")
 		if err == nil {
 			defer os.RemoveAll(bin)
-			err = build(bin)
+			err = build(bin, more)
 		}
 		if err != nil {
 			fmt.Fprintln(os.Stderr, err)
@@ -38,12 +38,12 @@ func run(m *testing.M) int {
 	return m.Run()
 }
 
-func build(bin string) error {
+func build(bin string, more []string) error {
 	args := []string{"build", "-buildvcs=false", "-ldflags=-w", "-o", bin + "/"}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	command := exec.Command("go", append(args, ".", "./api/deckctl", "./api/deckhook")...)
+	command := exec.Command("go", slices.Concat(args, []string{".", "./api/deckctl", "./api/deckhook"}, more)...)
 	command.Dir = Root()
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("build the programs: %w\n%s", err, output)
