@@ -11,9 +11,22 @@ import (
 
 // The fields of a frame.
 const (
-	Hello, Welcome, Ping, Pong, Subscribe           = 10, 11, 12, 13, 14
-	Begin, Changed, Removed, End, Limits            = 20, 21, 22, 23, 25
-	Answer, Focus, Interrupt, GetState, Send, Reply = 30, 31, 32, 42, 48, 50
+	Hello     = 10
+	Welcome   = 11
+	Ping      = 12
+	Pong      = 13
+	Subscribe = 14
+	Begin     = 20
+	Changed   = 21
+	Removed   = 22
+	End       = 23
+	Limits    = 25
+	Answer    = 30
+	Focus     = 31
+	Interrupt = 32
+	GetState  = 42
+	Send      = 48
+	Reply     = 50
 )
 
 // schema has each message's fields as NUMBER:NAME:BUFFER. A buffer holds a text with its NUL, or a list's items.

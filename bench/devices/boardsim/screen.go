@@ -11,7 +11,11 @@ import (
 )
 
 // The statuses that a test looks for.
-const Running, Waiting, Idle = 2, 3, 4
+const (
+	Running = 2
+	Waiting = 3
+	Idle    = 4
+)
 
 // Screen is what a board holds.
 type Screen struct {

@@ -82,19 +82,22 @@ func (t *talk) send(f fields) { _, _ = t.line.Write(frame(f)) } // The reader no
 func (b *Board) Talk(line io.ReadWriter) {
 	t := &talk{Board: b, line: line}
 	t.send(fields{10: fields{1: 1, 2: b.ID, 3: "tile", 4: b.Flash().Firmware, 6: 1, 7: b.MaxFrame}})
-	var pending []byte
+	var pending, stuffed []byte // Improv and Deck Link each see every byte, as on a real board.
 	for reader := bufio.NewReader(line); ; {
 		next, err := reader.ReadByte()
 		if err != nil {
 			return
 		}
-		if pending = append(pending, next); t.improv(pending) {
+		if pending = append(pending, next); t.improv(pending) || next == 0 && !improvUnderWay(pending) {
 			pending = nil
-		} else if next == 0 && !improvUnderWay(pending) {
-			if !t.handle(unframe(pending[:len(pending)-1], b.MaxFrame)) {
-				return
-			}
-			pending = nil
+		}
+		switch {
+		case next != 0:
+			stuffed = append(stuffed, next)
+		case t.handle(unframe(stuffed, b.MaxFrame)):
+			stuffed = nil
+		default:
+			return
 		}
 	}
 }

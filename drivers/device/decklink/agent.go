@@ -27,7 +27,7 @@ func agentID(id string) string {
 	return id
 }
 
-func count(n int) uint32 { return uint32(min(max(n, 0), math.MaxInt32)) }
+func count(n int) uint32 { return uint32(min(max(n, 0), math.MaxInt32)) } //nolint:gosec // Bounded here.
 
 func millis(at time.Time) int64 { return max(at.UnixMilli(), 0) }
 

@@ -77,7 +77,7 @@ func (l *line) read(frames chan<- received, discarded func(int)) {
 		}
 	}}
 	buffer := make([]byte, wire.MaxFrame)
-	for l.life.Err() == nil {
+	for !l.isOver() {
 		n, err := l.Conn.Read(buffer)
 		if tap := l.tap.Load(); tap != nil {
 			_, _ = tap.Write(buffer[:n]) // It fails once the loan is over.
@@ -151,6 +151,8 @@ func (l *line) part(word []byte, why error) {
 	}
 	l.end(why)
 }
+
+func (l *line) isOver() bool { return l.life.Err() != nil }
 
 // ended is nil for no line, so that a select waits on it for ever.
 func (l *line) ended() <-chan struct{} {

@@ -45,7 +45,7 @@ func onOpen(ctx context.Context, path string, opened func()) {
 		return
 	}
 	_, _ = unix.InotifyAddWatch(fd, path, unix.IN_OPEN)
-	events := os.NewFile(uintptr(fd), "inotify") //nolint:gosec // A descriptor.
+	events := os.NewFile(uintptr(fd), "inotify")
 	context.AfterFunc(ctx, func() { events.Close() })
 	go func() {
 		for buffer := make([]byte, 1024); ; opened() {

@@ -57,7 +57,7 @@ func configure(path string, baud int) error {
 // control does nothing once the file is closed.
 func (t terminal) control(use func(fd int)) {
 	if raw, err := t.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { use(int(fd)) }) //nolint:gosec // A descriptor.
+		_ = raw.Control(func(fd uintptr) { use(int(fd)) })
 	}
 }
 

@@ -55,7 +55,7 @@ func (s *serving) run(ctx context.Context) error {
 				s.Port.cable.Store(s.cable)
 			}
 		case l := <-s.arrivals:
-			s.drop(&s.network, errors.New("the board has connected again"))
+			_ = s.drop(&s.network, errors.New("the board has connected again"))
 			s.network = s.start(l)
 		case <-s.cable.ended():
 			lost = s.drop(&s.cable, nil)
@@ -133,8 +133,8 @@ func (s *serving) leave() {
 	if s.opened != nil {
 		s.cable = (<-s.opened).line
 	}
-	s.drop(&s.cable, why)
-	s.drop(&s.network, why)
+	_ = s.drop(&s.cable, why)
+	_ = s.drop(&s.network, why)
 	if s.busy != nil {
 		<-s.busy
 	}
@@ -173,7 +173,7 @@ func (s *serving) tick(ctx context.Context) {
 func (s *serving) receive(ctx context.Context, r received) error {
 	t := s.Talk()
 	switch {
-	case r.from.life.Err() != nil:
+	case r.from.isOver():
 	case r.Hello != nil:
 		return s.greet(ctx, r)
 	case t == nil || t.line != r.from:
@@ -227,7 +227,7 @@ func (s *serving) greet(ctx context.Context, r received) error {
 		return fault
 	}
 	if l.isCable {
-		s.drop(&s.network, errors.New("the board has moved to its cable"))
+		_ = s.drop(&s.network, errors.New("the board has moved to its cable"))
 	}
 	peer := deck.Peer{Identity: hello.BoardID, Model: hello.Type, Firmware: hello.Firmware, Via: l.Via, Input: len(hello.Inputs) > 0}
 	if err := s.Link.Up(ctx, peer); err != nil {

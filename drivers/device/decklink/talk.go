@@ -114,7 +114,7 @@ func (t *Talk) Reply(seq, code uint32, why string) {
 }
 
 func (t *Talk) ping() {
-	_ = t.Send(&wire.Frame{Seq: t.seq.Add(1), Ping: &wire.Clock{TimeMs: uint64(time.Now().UnixMilli())}}) //nolint:gosec // It is after 1970.
+	_ = t.Send(&wire.Frame{Seq: t.seq.Add(1), Ping: &wire.Clock{TimeMs: uint64(time.Now().UnixMilli())}})
 }
 
 // handle takes the frames that need no waiting.

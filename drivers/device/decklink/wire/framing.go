@@ -7,7 +7,10 @@ import (
 )
 
 // A board may ask for frames between these sizes, before stuffing.
-const MinFrame, MaxFrame = 512, 4096
+const (
+	MinFrame = 512
+	MaxFrame = 4096
+)
 
 const (
 	magic = "\xde\xc1\x01" // with the version

@@ -117,11 +117,11 @@ func stable(t rapid.TB, frame Frame) {
 
 func checkStream(t rapid.TB, noise []byte, repeats uint8) {
 	frames, _ := decode(noise)
-	for _, frame := range frames {
-		stable(t, frame)
-	}
 	if bytewise, _ := decode(slices.Collect(slices.Chunk(noise, 1))...); !reflect.DeepEqual(bytewise, frames) {
 		t.Fatalf("in one piece it gave %+v, and byte by byte %+v", frames, bytewise)
+	}
+	for _, frame := range frames {
+		stable(t, frame)
 	}
 	for format, gap := range map[Format]string{Binary: "", JSONLines: "\n"} {
 		var last *Frame
