@@ -79,6 +79,8 @@ test("an admin pairs a phone by its QR code, then narrows and revokes it", async
   await look(page, "pairing");
   const link = await scan(page);
   expect(link).toBe(`${daemon.url}/#pair=${code}`);
+  await dialog.getByLabel("Open it as a panel").check();
+  expect(await scan(page)).toBe(`${link}&to=panel`);
   await newcomer.goto(link);
   await button(newcomer, "Go to the board").click();
   expect(newcomer.url()).not.toContain("pair");

@@ -48,10 +48,12 @@ test("a panel shows all of a long command before its Allow, and the next from it
 }) => {
   const script = (name) => Array.from({ length: 40 }, (_, line) => `echo ${name} ${line}`).join("\n");
   const agent = await startAgent("Long scripts");
+  await (await startAgent("Another job")).run("make");
   const first = await agent.run(script("first"));
   await agent.run(script("second"));
   await page.goto(`${await daemon.loginLink("answer")}&to=panel`);
-  await tiles(page).tap();
+  await tiles(page).first().tap();
+  await expect(page.getByRole("button", { name: "1 more needs you" })).not.toContainText("Another job");
   const request = page.getByRole("article").first();
   await armed(request);
   const [command, allow] = [await request.locator("pre").boundingBox(), await button(request, "Allow").boundingBox()];

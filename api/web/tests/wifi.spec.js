@@ -65,4 +65,9 @@ test("an admin adopts a board and updates it", async ({ page, daemon, signIn }) 
   await expect(dialog.getByRole("progressbar")).toHaveAttribute("value", "0.4");
   await greet(port, "2.0", credential);
   await expect(dialog).toContainText("Version 2.0 runs on the board.");
+  await button(dialog, "Close").click();
+
+  await page.getByRole("link", { name: "System" }).click();
+  const listed = page.getByRole("region", { name: "Devices" }).getByRole("listitem").filter({ hasText: "shelf" });
+  await expect(listed).toContainText(/Connected( from 127\.0\.0\.1)? · added by/);
 });

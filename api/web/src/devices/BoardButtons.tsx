@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Device } from "../api/schema.gen";
 import { BoardUpdate } from "./BoardUpdate";
 import { AdoptBoard, BoardWifi } from "./BoardWifi";
+import { isCableless } from "./kinds";
 
 /** What only a Deck Link board can do. */
 export function BoardButtons({ device }: { device: Device }) {
@@ -10,7 +11,7 @@ export function BoardButtons({ device }: { device: Device }) {
   if (device.kind !== "serial") return null;
   return (
     <>
-      {!device.hardware?.address.startsWith("wifi:") && (
+      {!isCableless(device) && (
         <button type="button" onClick={() => setOpen("wifi")}>
           Wi-Fi
         </button>

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { call } from "../api/client";
-import type { Device, WifiSettings } from "../api/schema.gen";
+import type { Device, BoardWifi as Network } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
 import { Field } from "../shell/Field";
 import { Modal } from "../shell/Modal";
@@ -18,7 +18,7 @@ export function BoardWifi({ device, onClose }: { device: Device; onClose: () => 
   const [password, setPassword] = useState("");
   const command = useCommand();
   const signal = useWhileOpen();
-  const send = (body: WifiSettings) =>
+  const send = (body: Network) =>
     command.run(async () => {
       const { certified } = await call("setBoardWifi", { params: { id: device.id }, body, signal });
       if (body.forget) say(`${device.name} has dropped its network.`);

@@ -11,7 +11,7 @@ import { Words } from "../text/Text";
 import { BoardButtons } from "./BoardButtons";
 import { AdmitDialog, ReleaseDialog, Revocation, SettingsDialog } from "./dialogs";
 import { refreshHardware } from "./hardware";
-import { type Driven, kinds } from "./kinds";
+import { type Driven, isCableless, kinds } from "./kinds";
 import { Preview } from "./Preview";
 
 const testPatience = 15_000;
@@ -84,7 +84,7 @@ function Health({ device: { kind, scope, hardware, link } }: { device: Driven })
 const dialogs = { Admit: AdmitDialog, Settings: SettingsDialog, Release: ReleaseDialog, Revoke: Revocation };
 
 function Buttons({ device }: { device: Driven }) {
-  const { id, name, kind, scope, hardware, link } = device;
+  const { id, name, kind, scope, link } = device;
   const [open, setOpen] = useState<keyof typeof dialogs>();
   const [testing, retaking] = [useCommand(), useCommand()];
   const Dialog = open && dialogs[open];
@@ -114,7 +114,7 @@ function Buttons({ device }: { device: Driven }) {
             <button type="button" aria-disabled={testing.running} onClick={() => testing.run(test)}>
               {testing.running ? "Testing…" : "Test"}
             </button>
-            {kind === "serial" && !hardware.address.startsWith("wifi:") && opener("Release", "Release for flashing")}
+            {kind === "serial" && !isCableless(device) && opener("Release", "Release for flashing")}
           </>
         )}
         {kinds[kind].address && opener("Settings")}

@@ -17,7 +17,9 @@ import type { Driven } from "./kinds";
 import { usePulse } from "./usePulse";
 
 function tally(devices: Driven[]): string {
-  return `${plural(devices.length, "device")}, ${devices.filter(({ connected }) => connected).length} connected`;
+  const up = devices.filter(({ connected }) => connected).length;
+  const down = devices.filter(({ link }) => link.state === "down").length;
+  return `${plural(devices.length, "device")}, ${up} connected${down ? `, ${down} down` : ""}`;
 }
 
 export function HardwareCard() {

@@ -7,7 +7,7 @@ import { Facts } from "../shell/Facts";
 import { Modal } from "../shell/Modal";
 import { Select } from "../shell/Select";
 import { scopes } from "../system/scopes";
-import { type Driven, kinds } from "./kinds";
+import { type Driven, isCableless, type Kind, kinds } from "./kinds";
 import { AddressField, changesOf, formOf, SettingFields } from "./SettingFields";
 
 export interface Props {
@@ -35,7 +35,7 @@ export function AdmitDialog({ device: { id, name, kind, scope: held, hardware, l
       )}
       {replaced && (
         <p class="caution" role="alert">
-          Another board has greeted deckd there since you opened this. Cancel, and look at that one first.
+          A new board has greeted deckd there since you opened this. Cancel, and check that it is yours.
         </p>
       )}
       <Select label="Scope" value={scope} options={scopeOptions} onChange={setScope} />
@@ -46,13 +46,16 @@ export function AdmitDialog({ device: { id, name, kind, scope: held, hardware, l
   );
 }
 
-export function SettingsDialog({ device: { id, name, kind, hardware }, onClose }: Props) {
+const cableless: Kind = { name: kinds.serial.name, settings: ["orientation"] };
+
+export function SettingsDialog({ device, onClose }: Props) {
+  const { id, name, kind, hardware } = device;
   const [before] = useState(formOf(hardware));
   const [form, setForm] = useState(before);
   const command = useCommand();
   const onSubmit = () =>
     command.run((key) => call("setHardware", { params: { id }, body: changesOf(form, before), key }).then(onClose));
-  const fields = { kind: kinds[kind], form, onChange: setForm };
+  const fields = { kind: isCableless(device) ? cableless : kinds[kind], form, onChange: setForm };
   return (
     <Modal title={`Settings of ${name}`} command={command} submit={{ label: "Save", onSubmit }} onClose={onClose}>
       <AddressField {...fields} />

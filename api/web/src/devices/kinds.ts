@@ -67,3 +67,6 @@ export const kinds: Record<HardwareKind, Kind> = {
 export type Driven = Device & Required<Pick<Device, "hardware" | "link">> & { kind: HardwareKind };
 
 export const isDriven = (device: Device): device is Driven => Boolean(device.hardware && device.link);
+
+/** An adopted board has no port. */
+export const isCableless = ({ hardware }: Device) => Boolean(hardware?.address.startsWith("wifi:"));

@@ -12,6 +12,8 @@ import { gap, layOut } from "./layout";
 
 /** From this size of a critter, its tile has room to say what the session does. */
 const roomy = 100;
+/** With this many ems below its critter, a name may take two lines. */
+const tall = 5;
 
 /** The ids as one text, so that a patch which changes nobody's place redraws only its own tile. */
 function idsOf(room: number): string {
@@ -37,16 +39,20 @@ export function Grid() {
   const places = columns * rows * (1 + extraPages);
   const room = count > places ? places - 1 : count;
   const ids = useMemo(() => computed(() => idsOf(room)), [room]).value.split(" ");
+  const rowHeight = Math.floor((height + gap) / rows) - gap;
+  const fontSize = Math.max(12, critter / 12 + 6);
   const style = {
     gap,
+    fontSize,
     gridTemplateColumns: `repeat(${columns}, 1fr)`,
-    gridAutoRows: `${Math.floor((height + gap) / rows) - gap}px`,
+    gridAutoRows: `${rowHeight}px`,
     "--critter": `${critter}px`,
   };
   return (
     <div ref={box} class="panel-grid">
       {width > 0 && (
-        <ul aria-label="Live sessions" style={style}>
+        // eslint-disable-next-line no-restricted-syntax -- Preact sets an object through the CSSOM, which the policy allows.
+        <ul aria-label="Live sessions" class={rowHeight - critter >= tall * fontSize ? "tall" : ""} style={style}>
           {ids.map((id) => {
             const live = sessions.value.get(id);
             return live && <Tile key={id} live={live} detailed={critter >= roomy} />;

@@ -34,7 +34,9 @@ export function OpenSession({ id }: { id: string }) {
     else if (asked.current || gone) closeSession();
   }, [asks, gone]);
   // The next request must not come up with its beginning scrolled out of sight.
-  useLayoutEffect(() => void scrollTo(0, 0), [first]);
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+  }, [first]);
   return (
     <div class="panel-session">
       {session && <Head session={session} />}

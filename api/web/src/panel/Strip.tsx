@@ -72,9 +72,11 @@ function News({ open }: { open: string }) {
   const [first] = others;
   if (!first) return <p class="news quiet">{needy.value.length > 0 ? "Only this one needs you" : calmNews}</p>;
   const more = others.length < needy.value.length ? " more" : "";
+  const count = `${others.length}${more} ${others.length > 1 ? "need" : "needs"} you`;
+  // Above an open request, another session's name would read as its heading.
   return (
-    <button type="button" class="news needy" onClick={() => choose("session", first.id)}>
-      <Words text={`${others.length}${more} ${others.length > 1 ? "need" : "needs"} you: ${nameOf(first)}`} />
+    <button type="button" class={`news ${open ? "next" : "needy"}`} onClick={() => choose("session", first.id)}>
+      <Words text={open ? `${count} ›` : `${count}: ${nameOf(first)}`} />
     </button>
   );
 }

@@ -6,6 +6,7 @@ import type { Credential, Device, Scope } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { me } from "../state/access";
 import { attempt } from "../state/messages";
+import { devicesLink } from "../state/route";
 import { formatDay, formatMoment } from "../text/format";
 import { scopes } from "./scopes";
 
@@ -38,18 +39,18 @@ export function Devices({ version, onChange }: { version: unknown; onChange: () 
 
 function whereabouts({ connected, last_seen, address }: Device): string {
   if (!last_seen) return "Never seen";
-  return `${connected ? "Connected" : `Last seen ${formatMoment(last_seen)}`} from ${address}`;
+  return `${connected ? "Connected" : `Last seen ${formatMoment(last_seen)}`}${address ? ` from ${address}` : ""}`;
 }
 
 function DeviceRow({ device, ask }: { device: Device; ask: (dialog: typeof RevokeDialog) => void }) {
-  const { id, name, kind, scope, created_at, admitted_by } = device;
+  const { id, name, kind, scope, created_at, admitted_by, hardware } = device;
   return (
     <li>
       <span class="grow">
         {name} {id === me.value?.device && <span class="tag">this browser</span>}{" "}
         <span class="quiet">{[kind, scope].join(" · ")}</span>
         <span class="quiet device-facts">
-          {whereabouts(device)} · admitted by {admitted_by} on {formatDay(created_at)}
+          {whereabouts(device)} · {hardware ? "added" : "admitted"} by {admitted_by} on {formatDay(created_at)}
         </span>
       </span>
       <span class="actions">
@@ -58,9 +59,15 @@ function DeviceRow({ device, ask }: { device: Device; ask: (dialog: typeof Revok
             Rotate
           </button>
         )}
-        <button type="button" aria-label={`Scope of ${name}`} onClick={() => ask(ScopeDialog)}>
-          Scope
-        </button>
+        {hardware ? (
+          <a class="button" href={devicesLink} aria-label={`Manage ${name}`}>
+            Manage
+          </a>
+        ) : (
+          <button type="button" aria-label={`Scope of ${name}`} onClick={() => ask(ScopeDialog)}>
+            Scope
+          </button>
+        )}
         <button type="button" aria-label={`Revoke ${name}`} onClick={() => ask(RevokeDialog)}>
           Revoke
         </button>

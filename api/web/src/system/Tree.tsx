@@ -16,8 +16,11 @@ export function Tree({ root }: { root: Node }) {
   );
 }
 
+/** A device's link has states of its own. Any that is not listed is a failure. */
+const tones: Partial<Record<string, string>> = { running: "done", up: "done", waiting: "idle", released: "idle", off: "idle" };
+
 const troubled = (node: Node): boolean =>
-  node.state !== "running" || node.restarts > 0 || Boolean(node.children?.some(troubled));
+  !tones[node.state] || node.restarts > 0 || Boolean(node.children?.some(troubled));
 
 const manyChildren = 12;
 
@@ -29,13 +32,13 @@ function Branch({ node }: { node: Node }) {
   const shown = all || children.length <= manyChildren ? children : children.filter(troubled);
   return (
     <li>
-      <span class={state === "running" ? "done" : "error"}>
+      <span class={tones[state] ?? "error"}>
         <Words text={session ? nameOf(session) : name} /> <span class="quiet">{kind}</span>{" "}
         <span class="state">{state}</span>
       </span>
       {restarts > 0 && ` · ${plural(restarts, "restart")}`}
       {last_error && (
-        <p class="failure">
+        <p class={state === "waiting" ? "quiet" : "failure"}>
           <Words text={last_error} />
         </p>
       )}
