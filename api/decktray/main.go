@@ -42,13 +42,20 @@ func run() error {
 	ctx, quit := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer quit()
 	var shown desktop
+	follow := func() { tray.Run(ctx, client.Local(home.Socket()), shown.show) }
 	if onBus {
 		systray.SetTitle("deckd") // There it names the item, and must come first. A menu bar would show it.
+		// Run would call back before the item is on the bus, and lose an icon that is set meanwhile.
+		start, end := systray.RunWithExternalLoop(nil, nil)
+		start()
+		defer end()
+		follow()
+		return nil
 	}
 	systray.Run(func() {
 		go func() {
 			defer systray.Quit()
-			tray.Run(ctx, client.Local(home.Socket()), shown.show)
+			follow()
 		}()
 	}, nil)
 	return nil

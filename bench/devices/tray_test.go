@@ -150,7 +150,10 @@ func TestTheTrayShowsWhoNeedsYouAndItsMenuActs(t *testing.T) {
 	l.Write("browser", `printf %s "$1" > link.new && mv link.new link`)
 	l.Setenv("BROWSER", "sh "+l.Path("browser"))
 	h := trayDesktop(l)
-	tray := l.Start(l.Command(program))
+	// systray 1.12.2 races with itself on the menu's revision number, so only a race through our code fails the test.
+	command := l.Command(program)
+	command.Env = append(command.Env, "GORACE=exitcode=0 atexit_sleep_ms=0 log_path="+l.Path("races"))
+	tray := l.Start(command)
 	h.awaitItem()
 	h.await("[deckd is not running]", "Quit")
 	h.wantIcon("away", false)
@@ -203,6 +206,9 @@ func TestTheTrayShowsWhoNeedsYouAndItsMenuActs(t *testing.T) {
 	h.menu.Go("com.canonical.dbusmenu.Event", dbus.FlagNoReplyExpected, nil, id, "clicked", dbus.MakeVariant(""), uint32(0))
 	if result := l.Wait(tray); result.Code != 0 {
 		t.Errorf("it ended with %s", result)
+	}
+	if races := fmt.Sprint("races.", command.Process.Pid); l.Exists(races) && strings.Contains(l.Read(races), "api/decktray/") {
+		t.Error(l.Read(races))
 	}
 }
 
