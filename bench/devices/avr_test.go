@@ -2,10 +2,13 @@ package devices_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"deckd/actors/deck"
@@ -14,6 +17,7 @@ import (
 	"deckd/bench/model"
 	"deckd/bench/payload"
 	"deckd/config/need"
+	"deckd/drivers/device/decklink/wire"
 )
 
 func TestFirmwareCoreUnderSanitizers(t *testing.T) {
@@ -39,6 +43,7 @@ func TestFirmwareOnASimulatedUno(t *testing.T) {
 	}
 	avrMake(l, out, "uno-sim", "StatusLed.elf", "OledTile.elf", "Knob.elf")
 	t.Run("the LED and the tile follow a fleet", func(t *testing.T) { avrFollowFleet(lab.New(t), out) })
+	t.Run("the knob keeps up with a full line", func(t *testing.T) { avrKeepUp(lab.New(t), out) })
 	t.Run("the knob answers Claude Code", func(t *testing.T) { avrAnswerClaude(lab.New(t), out) })
 }
 
@@ -81,6 +86,28 @@ func avrFollowFleet(l *lab.Lab, out string) {
 	tile.await("tile-portrait", "Bash: echo 1", "[cut off]")
 	led.wantSound()
 	tile.wantSound()
+}
+
+// avrKeepUp plays deckd, to send the frames that are slowest to handle with no pause between them.
+func avrKeepUp(l *lab.Lab, out string) {
+	knob := avrStart(l, out, "Knob")
+	port, err := os.OpenFile(knob.port, os.O_RDWR|syscall.O_NOCTTY, 0)
+	l.Must(err)
+	defer port.Close()
+	send := func(frame wire.Frame) {
+		data, _ := wire.Binary.Encode(&frame)
+		_, err := port.Write(data)
+		l.Must(err)
+	}
+	knob.await("knob-offline", "offline")
+	send(wire.Frame{Welcome: &wire.Welcome{Approved: true, Scope: wire.ScopeAct}})
+	for i := range 40 {
+		prompt := &wire.Prompt{ID: fmt.Sprint(i), Title: fmt.Sprint("Tool ", i), Detail: strings.Repeat("x", 260+i)}
+		prompt.Options = slices.Repeat([]wire.Option{{Key: "1", Label: strings.Repeat("y", 18)}}, 6)
+		send(wire.Frame{AgentChanged: &wire.AgentChanged{Agent: &wire.Agent{ID: "a", Title: "Flood", Status: wire.Waiting, Waiting: prompt}}})
+	}
+	knob.await("knob-flooded", "Tool 39")
+	knob.wantSound()
 }
 
 func avrAnswerClaude(l *lab.Lab, out string) {

@@ -24,11 +24,15 @@ class DeckSerial : public deck_link {
   // Call it until it returns false, at least every 5 ms: an Uno's receive buffer is full after 64 bytes.
   bool receive(deck_frame &frame) {
     for (int byte; (byte = Serial.read()) >= 0;) {
-      if (deck_link_feed(this, byte, millis(), &frame)) return true;
+      byteAt = millis();
+      if (deck_link_feed(this, byte, byteAt, &frame)) return true;
     }
     deck_link_tick(this, millis());
     return false;
   }
+
+  // Put slow work off while this is true: together with a long frame's handling, it would overflow the receive buffer.
+  bool busy() const { return decoder.size > 16 && millis() - byteAt < 5; }
 
   // Waits for a byte, a pin's interrupt or the next millisecond.
   void rest() {
@@ -39,6 +43,7 @@ class DeckSerial : public deck_link {
 
  private:
   uint8_t buffer[DECK_SMALLEST_FRAME];
+  uint32_t byteAt;
 };
 
 #endif

@@ -23,7 +23,7 @@ class DeckOled : public deck_screen {
   void update(DeckSerial &link) {
     for (deck_frame frame; link.receive(frame);) take(link, frame);
     uint8_t page, x, slice[1 + DECK_SLICE] = {DECK_SSD1306_DATA};
-    if (!deck_screen_slice(this, &link, millis(), &page, &x, slice + 1)) return;
+    if (link.busy() || !deck_screen_slice(this, &link, millis(), &page, &x, slice + 1)) return;
     const uint8_t start[] = DECK_SSD1306_START, move[] = DECK_SSD1306_MOVE(page, x);
     started = (started || send(start, sizeof start)) && send(move, sizeof move) && send(slice, sizeof slice);
     if (!started) deck_screen_lost(this);
