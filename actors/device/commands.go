@@ -122,8 +122,11 @@ func (d *Devices) Set(ctx context.Context, by access.Grant, name, address string
 }
 
 // Admit gives a scope to the board that last greeted deckd on a link.
-func (d *Devices) Admit(ctx context.Context, by access.Grant, name string, scope deck.Scope) (deck.Device, error) {
+func (d *Devices) Admit(ctx context.Context, by access.Grant, name, seen string, scope deck.Scope) (deck.Device, error) {
 	u, err := d.change(ctx, by, name, func(device *deck.Device) error {
+		if seen != "" && seen != device.Hardware.Identity {
+			return deck.Errorf(deck.Conflict, "another board is on %s now; see `deckctl devices`", device.Name)
+		}
 		if device.Kind == deck.SerialDevice && device.Hardware.Identity == "" {
 			return deck.Errorf(deck.Conflict, "no board has greeted deckd on %s yet; plug it in, and see `deckctl devices`", device.Name)
 		}

@@ -169,14 +169,15 @@ func TestOnlyTheAdmittedBoardAnswers(t *testing.T) {
 			return failure(r.Gate.SetScope(ctx, access.Owner, name, scope))
 		}
 		r.add("silent", func(ctx context.Context, _ *device.Link) error { <-ctx.Done(); return nil })
-		r.refused(failure(r.Admit(ctx, access.Owner, "silent", "")), deck.Conflict, "no board has greeted")
+		r.refused(failure(r.Admit(ctx, access.Owner, "silent", "", "")), deck.Conflict, "no board has greeted")
 		r.refused(setScope("silent", deck.ScopeAnswer), deck.Conflict, "devices admit")
 		r.refused(r.add("new", nil).Press(ctx, deny), deck.Forbidden, "only views")
 
 		link := r.admitted("knob")
 		for _, scope := range []deck.Scope{deck.ScopeAdmin, deck.ScopeIngest, deck.ScopeRelay, "root"} {
 			r.refused(setScope("knob", scope), deck.Invalid, "view, answer or act")
-			r.refused(failure(r.Admit(ctx, access.Owner, "knob", scope)), deck.Invalid, "view, answer or act")
+			r.refused(failure(r.Admit(ctx, access.Owner, "knob", "", scope)), deck.Invalid, "view, answer or act")
+			r.refused(failure(r.Admit(ctx, access.Owner, "knob", "its predecessor", "")), deck.Conflict, "another board")
 		}
 		link.Waiting(nil)
 		r.refused(link.Press(ctx, deny), deck.Forbidden, "not greeted")

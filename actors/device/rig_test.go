@@ -98,7 +98,7 @@ func (r *rig) add(address string, script func(context.Context, *device.Link) err
 
 func (r *rig) admitted(address string) *device.Link {
 	link := r.add(address, nil)
-	r.must(failure(r.Admit(r.t.Context(), access.Owner, address, "")))
+	r.must(failure(r.Admit(r.t.Context(), access.Owner, address, "", "")))
 	synctest.Wait()
 	return link
 }

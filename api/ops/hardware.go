@@ -20,7 +20,8 @@ type HardwareChange struct {
 // HardwareTerms admit the board that is on a link.
 type HardwareTerms struct {
 	DeviceRef
-	Scope deck.Scope `json:"scope,omitempty" doc:"answer by default."`
+	Scope    deck.Scope `json:"scope,omitempty" doc:"answer by default."`
+	Identity string     `json:"identity,omitempty" doc:"The board that you saw there; 409 if another has greeted deckd since."`
 }
 
 // PortRelease frees a device's port.

@@ -41,7 +41,7 @@ func (r *run) routeHardware() {
 		return r.Devices.Set(c.ctx, c.grant, device.ID, in.Address, in.HardwareSettings)
 	})
 	handle(r, ops.AdmitHardware, func(c *call, in ops.HardwareTerms) (deck.Device, error) {
-		device, err := r.Devices.Admit(c.ctx, c.grant, in.ID, in.Scope)
+		device, err := r.Devices.Admit(c.ctx, c.grant, in.ID, in.Identity, in.Scope)
 		if err == nil {
 			c.target, c.detail = device.Name, "scope "+string(device.Scope)+" "+device.Hardware.Identity
 		}

@@ -84,7 +84,7 @@ func (o *admitOptions) admitHardware(ctx context.Context, device deck.Device) er
 	if o.terms.Name != "" {
 		return cli.Usagef("--name is for a browser; hardware is named when it is added")
 	}
-	device, err := cli.Call(ctx, o.Env, ops.AdmitHardware, ops.HardwareTerms{DeviceRef: ops.DeviceRef{ID: device.ID}, Scope: o.terms.Scope})
+	device, err := cli.Call(ctx, o.Env, ops.AdmitHardware, ops.HardwareTerms{DeviceRef: ops.DeviceRef{ID: device.ID}, Scope: o.terms.Scope, Identity: device.Hardware.Identity})
 	if err != nil {
 		return err
 	}

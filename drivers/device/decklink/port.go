@@ -102,7 +102,9 @@ func (p *Port) Preview(context.Context) (image.Image, error) {
 		if prompt := e.sent.Waiting; prompt != nil && view.Prompt == nil {
 			view.Prompt = &tile.Prompt{Of: e.tile.Name, Title: prompt.Title, Detail: prompt.Detail, Note: prompt.Context}
 			for _, option := range prompt.Options {
-				view.Prompt.Options = append(view.Prompt.Options, option.Label)
+				if !view.OnlyViews {
+					view.Prompt.Options = append(view.Prompt.Options, option.Label)
+				}
 			}
 		}
 	}

@@ -1394,6 +1394,8 @@ export interface HardwareScan {
 export interface HardwareTerms {
   /** answer by default. */
   scope?: Scope;
+  /** The board that you saw there; 409 if another has greeted deckd since. */
+  identity?: string;
 }
 
 export interface Hats {

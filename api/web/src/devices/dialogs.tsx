@@ -22,8 +22,8 @@ export function AdmitDialog({ device: { id, name, kind, scope: held, hardware, l
   const [shown] = useState({ Board: hardware.identity, Model: link.model });
   const replaced = kind === "serial" && hardware.identity !== shown.Board;
   const command = useCommand();
-  const onSubmit = () =>
-    command.run((key) => call("admitHardware", { params: { id }, body: { scope }, key }).then(onClose));
+  const body = { scope, identity: shown.Board ?? "" };
+  const onSubmit = () => command.run((key) => call("admitHardware", { params: { id }, body, key }).then(onClose));
   const submit = { label: "Admit", onSubmit, disabled: replaced };
   return (
     <Modal title={`What ${name} may do`} command={command} submit={submit} onClose={onClose}>
