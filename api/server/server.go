@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -25,6 +26,8 @@ import (
 	"deckd/actors/chat"
 	"deckd/actors/cron"
 	"deckd/actors/deck"
+	"deckd/actors/device"
+	"deckd/actors/device/weather"
 	"deckd/actors/digest"
 	"deckd/actors/dispatch"
 	"deckd/actors/episode"
@@ -103,6 +106,10 @@ type Server struct {
 	Judges    *judge.Judges // nil unless one is set up
 	Reference *reference.Reference
 	Duties    Duties
+	Devices   *device.Devices
+	Hands     Hands
+	Weather   *weather.Weather
+	Tunnels   <-chan net.Conn // from devices on USB
 
 	Orchestrator *orchestrator.Orchestrator
 	Dispatcher   *dispatch.Dispatcher
@@ -139,6 +146,8 @@ type run struct {
 	*Server
 	app     *fiber.App
 	closing <-chan struct{}
+	// adopting has the board that waits for a call from each address.
+	adopting sync.Map
 }
 
 // Serve answers on every listener until ctx ends.
@@ -154,6 +163,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	if !s.follows() {
 		s.Sessions.AwaitHooks()
 		lines = append(lines, listenTo(s.Relay.Calls(), func(call relay.Call) *conn { return &conn{Conn: call.Conn, hub: &call} }))
+		lines = append(lines, listenTo(s.Hands, func(call *conn) *conn { return call }))
 	}
 	if s.Mesh != nil {
 		lines = append(lines, listenTo(s.Mesh.Calls(), func(call replica.Call) *conn {
@@ -161,7 +171,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		}))
 	}
 
-	failed := make(chan error, len(listeners)+len(lines)+1)
+	failed := make(chan error, len(listeners)+len(lines)+2)
 	remote, gathered := r.networkServer(maxBodyBytes), listenTo(s.Ports.Accepted(), func(accepted *tlsport.Conn) *conn {
 		return &conn{Conn: accepted, tls: accepted, panel: panelOf(accepted.ConnectionState())}
 	})
@@ -173,6 +183,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	loopback := r.networkServer(maxStrangerBytes)
 	loopback.Concurrency = maxLoopbackCalls
+	tunnels := listenTo(s.Tunnels, func(accepted net.Conn) *conn { return &conn{Conn: accepted, tunnelled: true} })
+	defer tunnels.Close()
+	go func() { failed <- loopback.Serve(tunnels) }()
 	servers := map[string]*fasthttp.Server{"tcp": loopback, "unix": r.app.Server()}
 	for _, listener := range listeners {
 		defer listener.Close() // Shutdown misses one that has yet to start serving.
