@@ -1,6 +1,7 @@
 PREFIX ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PROGRAMS := . ./api/deckctl ./api/deckhook
+DESK_PROGRAMS := ./api/deckkeys ./api/decktray
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 GOBUILD := CGO_ENABLED=0 go build -ldflags '-s -w -funcalign=16 -X deckd/config/build.Version=$(VERSION)'
 # The menu bar of macOS takes cgo, and so Xcode's command line tools. Without them all else still builds.
@@ -10,14 +11,13 @@ BUILD_TRAY := $(subst CGO_ENABLED=0,CGO_ENABLED=1,$(BUILD_TRAY)) || echo 'decktr
 endif
 # SQLite is translated C, which pointer checks only slow down. With -race=false there, other packages get false reports.
 RACEFLAGS := -race -gcflags=all=-dwarf=false '-gcflags=modernc.org/...=-dwarf=false -d=checkptr=0'
-# The linter and the tests compile with the same flags, so whichever runs second finds its packages in the cache.
-CHECKFLAGS := $(if $(filter -race,$(GOTESTFLAGS)),$(RACEFLAGS))
+RACE_PACKAGES ?= ./...
 WEB := api/web
 WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html
 WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*') actors/critter/critters.json
 
-.PHONY: build install run demo test lint cross bench proof dist plugins generate clean
+.PHONY: build install run demo test race lint cross bench proof dist plugins generate clean
 
 build: $(WEB_PAGE)
 	$(GOBUILD) -o bin/ $(PROGRAMS)
@@ -44,23 +44,31 @@ demo: build
 	DECKD_HOME="$$home" CLAUDE_CONFIG_DIR="$$home/claude" CODEX_HOME="$$home/codex" XDG_DATA_HOME="$$home/data" OPENCODE_DB= \
 	DECKD_DATABASE_URL= bin/deckd --listen 127.0.0.1:0 --login --sim
 
-# Without the variable, each package of tests would link the programs again.
-# By default the race detector delays every exit by a second. The linter runs go vet.
+# Like the build, so that all share their compiled packages.
+test lint cross: export CGO_ENABLED := 0
+
+# Without the variable, each package of tests would link the programs again. The linter runs go vet.
 test: build
-	go build $(CHECKFLAGS) -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS) ./api/deckkeys ./api/decktray
-	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' GORACE=atexit_sleep_ms=0 go test -vet=off $(CHECKFLAGS) $(GOTESTFLAGS) ./...
+	go build -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS) $(DESK_PROGRAMS)
+	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' go test -vet=off $(GOTESTFLAGS) ./...
 	cd $(WEB) && npm test
+
+# By default the race detector delays every exit by a second.
+race: $(WEB_PAGE)
+	go build $(RACEFLAGS) -buildvcs=false -ldflags=-s -o .cache/race-bin/ .
+	CGO_ENABLED=0 go build -buildvcs=false -ldflags=-s -o .cache/race-bin/ $(filter-out .,$(PROGRAMS)) $(DESK_PROGRAMS)
+	DECKD_TEST_BIN='$(CURDIR)/.cache/race-bin' GORACE=atexit_sleep_ms=0 go test -vet=off $(RACEFLAGS) $(GOTESTFLAGS) $(RACE_PACKAGES)
 
 # golangci-lint caches findings with their paths, so another checkout's cache would point at its files.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 lint: $(WEB_MODULES) cross
-	GOFLAGS="$$(go env GOFLAGS) $(CHECKFLAGS)" golangci-lint run
+	golangci-lint run
 	cd $(WEB) && npm run --silent lint
 	cd $(WEB) && npx eslint --max-warnings 0 --stdin --stdin-filename start.js < '$(CURDIR)/drivers/device/ulanzi/start.js'
 	cd drivers/agent/opencode/plugin && PATH='$(CURDIR)/$(WEB)/node_modules/.bin':$$PATH && tsc && eslint --max-warnings 0 .
 
 cross:
-	CGO_ENABLED=0 go run ./bench/lab/typecheck darwin/arm64,windows/amd64 $(PROGRAMS) ./api/deckkeys ./api/decktray
+	go run ./bench/lab/typecheck darwin/arm64,windows/amd64 $(PROGRAMS) $(DESK_PROGRAMS)
 
 bench: build
 	bench/lab/install-agents

@@ -25,3 +25,11 @@ func Missing(t testing.TB, what string) {
 	}
 	t.Skipf("missing: %s", what)
 }
+
+// All skips a slow case that repeats another with a different agent or setting, unless DECKD_TEST_ALL is set.
+func All(t testing.TB) {
+	t.Helper()
+	if os.Getenv("DECKD_TEST_ALL") == "" {
+		t.Skip("runs with DECKD_TEST_ALL=1")
+	}
+}
