@@ -25,6 +25,8 @@ import "./styles/tasks.css";
 import "./styles/crons.css";
 import "./styles/machines.css";
 import "./styles/grants.css";
+import "./styles/devices.css";
+import "./styles/panel.css";
 
 import { render } from "preact";
 import { redeemLinks } from "./admit/enter";

@@ -24,6 +24,28 @@ export interface AddedChannel {
   secret?: string;
 }
 
+export interface AddedDevice {
+  id: string;
+  name: string;
+  kind: DeviceKind;
+  scope: Scope;
+  created_at: string;
+  /** owner, password, or the name of a device. */
+  admitted_by: string;
+  /** The id of the device with which this one is revoked and narrowed. */
+  sponsor?: string;
+  last_seen?: string;
+  /** Where it was last seen. */
+  address?: string;
+  /** It has the stream open, or its link is up. */
+  connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
+  /** For a kind that fetches by itself. It is shown only this once. */
+  token?: string;
+}
+
 export interface AddedMemory {
   /** A number from 1, as text. */
   id: string;
@@ -43,6 +65,14 @@ export interface AddedMemory {
 
 export interface Admission {
   admitted: boolean;
+}
+
+export interface Adoption {
+  /** The board's IP address. */
+  address: string;
+  name?: string;
+  /** How long to wait: 120 by default, 600 at most. */
+  seconds?: number;
 }
 
 export interface AgentHealth {
@@ -263,6 +293,33 @@ export interface Block {
 
 export type BlockKind = "user" | "reply" | "thinking" | "tool" | "notice" | "error";
 
+export interface BoardUpdate {
+  id: string;
+  /** What the board will report once it runs the image; at most 23 letters, digits and . _ + - */
+  version: string;
+  /** The kind of board that it was built for; by default the type that the board reports. */
+  board?: string;
+  /** In bytes; at most 8 MiB. */
+  size: number;
+  /** In hex. */
+  sha256: string;
+  state: UpdateState;
+  /** The bytes that deckd has. */
+  received: number;
+  /** How much the board has written. */
+  percent: number;
+  error?: string;
+}
+
+export interface BoardWifi {
+  /** The network's name, at most 32 bytes. */
+  ssid?: string;
+  /** At most 64 bytes; none for an open network. */
+  password?: string;
+  /** Have the board drop its network instead. */
+  forget?: boolean;
+}
+
 export type Boundary = "open" | "idle" | "clear" | "session_end" | "task";
 
 export interface Budget {
@@ -408,6 +465,22 @@ export interface Cap {
   cap_usd: number;
   /** 1 to 100; 80 by default. 100 gives no warning. */
   warn_percent?: number;
+}
+
+export interface Card {
+  session: string;
+  name: string;
+  agent: string;
+  project: string;
+  state: State;
+  /** needs you, error, done, working or idle. */
+  word: string;
+  since?: string;
+  /** The id of its oldest open request. */
+  request?: string;
+  /** The start of what it asks, or why it failed. */
+  text?: string;
+  danger?: boolean;
 }
 
 export interface Casting {
@@ -733,8 +806,11 @@ export interface Credential {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
   token: string;
 }
 
@@ -857,6 +933,8 @@ export interface CronRun {
 
 export type Decision = "allow" | "deny" | "release";
 
+export type Degrees = "C" | "F";
+
 export interface DevServer {
   /** Its folder. Over TCP, one of the folders of chatOptions. */
   project: string;
@@ -879,8 +957,11 @@ export interface Device {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
 }
 
 export interface DeviceAlerts {
@@ -903,15 +984,18 @@ export interface DeviceChange {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
   /** The devices that it had let in, which were revoked or narrowed with it. */
   also?: Device[];
   /** It or one of those had set the password, which was removed or narrowed too. */
   password?: boolean;
 }
 
-export type DeviceKind = "browser" | "token" | "panel";
+export type DeviceKind = "browser" | "token" | "panel" | "serial" | "pixoo" | "timebox" | "idotmatrix" | "streamdeck" | "ulanzi" | "android" | "eink";
 
 export interface DeviceMute {
   muted: boolean;
@@ -1199,6 +1283,55 @@ export interface Faults {
   unreadable: number;
 }
 
+export interface Feed {
+  /** Of the content: all but server_time, utc_offset and next_pull. It is the ETag too. */
+  signature: string;
+  server_time: string;
+  /** Of deckd's time zone, in seconds. */
+  utc_offset: number;
+  /** How many seconds to sleep. */
+  next_pull: number;
+  /** The cards are those of a test. */
+  sample?: boolean;
+  /** Counts sessions, as do working and sessions. */
+  need_you: number;
+  working: number;
+  sessions: number;
+  /** At most 24, the most pressing first. */
+  cards: Card[];
+  today: FeedCost;
+  /** At most 6, the fullest first. */
+  limits: FeedLimit[];
+  weather?: FeedWeather;
+}
+
+export interface FeedCost {
+  /** To the cent; null if nothing with a price was used. */
+  cost_usd: number | null;
+  /** Models without a price were used, and are left out. */
+  partial?: boolean;
+}
+
+export interface FeedLimit {
+  agent: string;
+  pool?: string;
+  window: string;
+  used_percent: number;
+  resets_at?: string;
+}
+
+export interface FeedWeather {
+  place?: string;
+  degrees: Degrees;
+  /** Up to eight, three hours apart. */
+  hours: WeatherHour[];
+  /** Up to seven. */
+  days: WeatherDay[];
+  credit: string;
+  /** Its URL. */
+  licence: string;
+}
+
 export interface FileChange {
   path: string;
   old_path?: string;
@@ -1228,6 +1361,24 @@ export interface Focused {
   opened?: boolean;
   /** What is left to do by hand, such as raising the window. */
   note?: string;
+}
+
+export interface Forecast {
+  /** Up to eight, three hours apart. */
+  hours: WeatherHour[];
+  /** Up to seven. */
+  days: WeatherDay[];
+  credit: string;
+  /** Its URL. */
+  licence: string;
+}
+
+export interface FoundDevice {
+  kind: DeviceKind;
+  address: string;
+  label?: string;
+  /** The name of the device that has this address. */
+  added?: string;
 }
 
 export interface Gap {
@@ -1261,6 +1412,40 @@ export interface GrantNote {
 export type GrantState = "pending" | "approved" | "connected" | "disconnected";
 
 export type Grouping = "day" | "week" | "month" | "project" | "model" | "agent" | "session" | "machine";
+
+export interface Hardware {
+  /** A port, a host, a Bluetooth address or a serial number, by its kind. */
+  address: string;
+  baud?: number;
+  /** 1 to 100. */
+  brightness?: number;
+  orientation?: Orientation;
+  /** What the board last said it is. */
+  identity?: string;
+  /** The identity that was admitted. Any other board at the address only views. */
+  admitted?: string;
+  /** What its driver remembers. */
+  notes?: Record<string, string>;
+}
+
+export interface HardwareChange {
+  address?: string;
+  baud?: number;
+  /** 1 to 100. */
+  brightness?: number;
+  orientation?: Orientation;
+}
+
+export interface HardwareScan {
+  kind: DeviceKind;
+}
+
+export interface HardwareTerms {
+  /** answer by default. */
+  scope?: Scope;
+  /** The board that you saw there; 409 if another has greeted deckd since. */
+  identity?: string;
+}
 
 export interface Hats {
   names: string[];
@@ -1354,6 +1539,13 @@ export interface Judgment {
   at: string;
 }
 
+export interface KeyFrame {
+  /** A data URL for each key that changed. No more follow until the plugin says drawn. */
+  pictures?: Record<string, string>;
+  /** A key whose press did nothing. */
+  refused?: string;
+}
+
 export type Kind = "start" | "prompt" | "wake" | "tool_start" | "tool_run" | "tool_end" | "refused" | "request" | "answer" | "withdrawn" | "expired" | "released" | "resolved" | "message" | "reply" | "error" | "interrupt" | "subagent_start" | "subagent_end" | "compact_start" | "compact_end" | "status" | "facts" | "stop" | "budget" | "watchdog" | "rename" | "forget" | "pin" | "succeeded" | "chat" | "send_now" | "seen" | "gap" | "set_aside" | "end";
 
 export type Label = "" | "up" | "down";
@@ -1387,6 +1579,32 @@ export interface Limit {
   /** At the current rate; only if that is before the reset. */
   runs_out_at?: string;
 }
+
+export interface LinkHealth {
+  state: LinkState;
+  since: string;
+  identity?: string;
+  model?: string;
+  firmware?: string;
+  /** The port or address that the link runs over. */
+  via?: string;
+  /** It has keys or a knob, so that admitting it lets it answer. */
+  input?: boolean;
+  /** Why it is not up. */
+  error?: string;
+  /** The latest news, such as a refused press or how far an update is. */
+  note?: string;
+  retry_at?: string;
+  /** How often it went down after being up. */
+  drops: number;
+  /** Pictures or updates sent. */
+  frames: number;
+  /** Damaged or surplus input that was ignored. */
+  discarded: number;
+  shown_at?: string;
+}
+
+export type LinkState = "waiting" | "up" | "down" | "released" | "off";
 
 export interface ListedChat {
   id: string;
@@ -1570,6 +1788,17 @@ export interface NewCron {
   task: NewTask;
 }
 
+export interface NewHardware {
+  kind: DeviceKind;
+  address?: string;
+  /** By default its kind, with a number if that is taken. */
+  name?: string;
+  baud?: number;
+  /** 1 to 100. */
+  brightness?: number;
+  orientation?: Orientation;
+}
+
 export interface NewLogin {
   /** act by default. */
   scope?: Scope;
@@ -1615,6 +1844,15 @@ export interface NewPassword {
 export interface NewPin {
   /** From -9999 to 9999; lower comes first, and 0 clears the pin. */
   weight: number;
+}
+
+export interface NewPlace {
+  latitude: number | null;
+  longitude: number | null;
+  /** Your email address or website. MET Norway gets it with every request, as its terms ask. */
+  contact: string;
+  name?: string;
+  degrees?: Degrees;
 }
 
 export interface NewPosition {
@@ -1707,6 +1945,17 @@ export interface NewToken {
   scope: Scope;
 }
 
+export interface NewUpdate {
+  /** What the board will report once it runs the image; at most 23 letters, digits and . _ + - */
+  version: string;
+  /** The kind of board that it was built for; by default the type that the board reports. */
+  board?: string;
+  /** In bytes; at most 8 MiB. */
+  size: number;
+  /** In hex. */
+  sha256: string;
+}
+
 export interface NewUpload {
   /** deckd keeps its last part, with only letters, digits and . - _ in it. */
   name: string;
@@ -1781,6 +2030,8 @@ export interface Orchestrator {
   /** Why it is told of nothing at present. Matters then go straight to the inbox. */
   holding?: string;
 }
+
+export type Orientation = "auto" | "portrait" | "landscape";
 
 export type Outcome = "waiting" | "failed" | "finished" | "working" | "ran";
 
@@ -1867,8 +2118,11 @@ export interface Panel {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
   url: string;
   /** The panel's, as PEM. */
   certificate: string;
@@ -1901,6 +2155,11 @@ export interface Patch {
 export type PatchType = "snapshot" | "session" | "request" | "request_closed" | "heartbeat" | "alert" | "changed";
 
 export type Period = "day" | "week" | "month" | "total";
+
+export interface PortRelease {
+  /** At most 3600. With 0, deckd takes the port back now. */
+  seconds: number;
+}
 
 export interface Presence {
   /** A person is looking, so requests that block an agent are worth holding. */
@@ -2331,8 +2590,11 @@ export interface Rotation {
   last_seen?: string;
   /** Where it was last seen. */
   address?: string;
-  /** It has the stream open. */
+  /** It has the stream open, or its link is up. */
   connected?: boolean;
+  /** Of a device that deckd drives, as is link. */
+  hardware?: Hardware;
+  link?: LinkHealth;
   /** The devices that it had let in, which were revoked or narrowed with it. */
   also?: Device[];
   /** It or one of those had set the password, which was removed or narrowed too. */
@@ -3142,7 +3404,7 @@ export interface ToolCard {
   clipped?: boolean;
 }
 
-export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "episodes" | "crons" | "memory" | "machines";
+export type Topic = "tags" | "offers" | "macros" | "servers" | "tasks" | "episodes" | "crons" | "memory" | "machines" | "devices";
 
 export interface Totals {
   /** Neither read from the cache nor written to it. */
@@ -3159,6 +3421,8 @@ export interface Totals {
 }
 
 export type TurnEnding = "reply" | "stopped" | "error" | "unfinished";
+
+export type UpdateState = "uploading" | "offered" | "downloading" | "verifying" | "restarting" | "done" | "failed" | "refused" | "rolled_back";
 
 export interface Upload {
   id: string;
@@ -3226,6 +3490,60 @@ export interface Use {
 export type UseKind = "shell" | "edit" | "read" | "fetch" | "mcp";
 
 export type Verdict = "allow" | "deny" | "ask";
+
+export interface Weather {
+  /** Absent until it is set. */
+  place?: WeatherPlace;
+  /** Absent until it is fetched, and once it has gone unconfirmed for a day. */
+  forecast?: Forecast;
+  /** When the service last sent or confirmed it. */
+  checked_at?: string;
+  /** Nothing is fetched before this. */
+  next_at?: string;
+  /** Why the last fetch failed, or why there is none. */
+  error?: string;
+  warning?: string;
+}
+
+export interface WeatherDay {
+  /** YYYY-MM-DD. */
+  date: string;
+  low_celsius: number;
+  high_celsius: number;
+  precipitation_mm: number;
+  /** MET Norway's symbol code, such as partlycloudy_day. */
+  symbol?: string;
+  words?: string;
+}
+
+export interface WeatherHour {
+  at: string;
+  celsius: number;
+  /** MET Norway's symbol code, such as partlycloudy_day. */
+  symbol?: string;
+  words?: string;
+}
+
+export interface WeatherPlace {
+  /** Rounded to two decimals, as is longitude. */
+  latitude: number;
+  longitude: number;
+  /** Your email address or website, which MET Norway's terms ask for in every request. */
+  contact: string;
+  /** What readers call the place. It is not sent. */
+  name?: string;
+  /** For screens; C by default. */
+  degrees?: Degrees;
+}
+
+export interface WifiOutcome {
+  /** They went by Improv, and not by Deck Link. */
+  improv: boolean;
+  /** Its address on the network, if it told. */
+  ip?: string;
+  /** It has a certificate, without which it cannot call deckd. */
+  certified: boolean;
+}
 
 export interface Operations {
   /** Change a device's scope and close its streams. Those that it let in are narrowed with it. */
@@ -3398,6 +3716,22 @@ export interface Operations {
   setAvatar: { params: { id: string }; body: Blob; result: AssistantGrant };
   /** Take a grant's picture away. */
   resetAvatar: { params: { id: string }; body: undefined; result: AssistantGrant };
+  /** Add a device and keep a link to it. It only views until it is admitted. */
+  addHardware: { params: None; body: NewHardware; result: AddedDevice };
+  /** Look once for devices of a kind, for at most 15 seconds. */
+  scanHardware: { params: None; body: HardwareScan; result: FoundDevice[] };
+  /** Change a device's address, speed, brightness or orientation. */
+  setHardware: { params: { id: string }; body: HardwareChange; result: Device };
+  /** Let the board that is on the link answer requests. */
+  admitHardware: { params: { id: string }; body: HardwareTerms; result: Device };
+  /** Show a sample board on a device for a few seconds; 503 unless that is sent within ten. */
+  testHardware: { params: { id: string }; body: undefined; result: Device };
+  /** Close a device's link for a while, also across restarts, so that a flasher can have its port. */
+  releaseHardware: { params: { id: string }; body: PortRelease; result: Device };
+  /** Download a PNG of what a device shows, or would show if it were connected. */
+  previewHardware: { params: { id: string }; body: undefined; result: Blob };
+  /** For deckd's own plugins, on the Unix socket only: be the link of the added device of a kind. 404 until one is added. */
+  plugKeys: { params: { kind: DeviceKind; version?: string }; body: undefined; result: KeyFrame };
   /** List the prices in force and those that they replaced, by model, tier, day and prompt size. */
   listPrices: { params: { model?: string }; body: undefined; result: Price[] };
   /** List the windows of the agents' plans, by agent and length. It is empty until an agent reports one. */
@@ -3442,6 +3776,16 @@ export interface Operations {
   expose: { params: None; body: Opening; result: Reach };
   /** Admit a device that is known by a client certificate. */
   createPanel: { params: None; body: NewPanel; result: Panel };
+  /** With a reader's token, get its cards; 304 if If-None-Match has their ETag. Deckd-Next-Pull says how many seconds to sleep. */
+  pullFeed: { params: None; body: undefined; result: Feed };
+  /** With a reader's token, get a 1-bit picture of its size, as conditionally. Raw rows are whole bytes, high bit first, and 1 is white. */
+  pullPicture: { params: { format?: string }; body: undefined; result: Blob };
+  /** Show the weather's place and its forecast. */
+  getWeather: { params: { fetch?: boolean }; body: undefined; result: Weather };
+  /** Set the place whose weather readers show. Its coordinates are rounded to two decimals, and nothing is fetched yet. */
+  setWeather: { params: None; body: NewPlace; result: Weather };
+  /** Forget the place, the contact and the forecast. */
+  clearWeather: { params: None; body: undefined; result: Weather };
   /** List the episodes that a reference judge would be sent next. It sends nothing. */
   planReference: { params: { agent?: string; model?: string; effort?: string; category?: Category; local?: Scorer; local_band?: Band; projects?: string; since?: string; until?: string; expect?: string; limit?: number; retry_parked?: boolean }; body: undefined; result: ReferencePlan };
   /** Send one episode of a plan to its reference judge. A caller that leaves ends the call, and nothing is recorded. */
@@ -3602,6 +3946,18 @@ export interface Operations {
   searchHistory: { params: { q?: string; agent?: string; project?: string; offset?: number; limit?: number }; body: undefined; result: Hit[] };
   /** Read a conversation. */
   readConversation: { params: { id: string; offset?: number; limit?: number }; body: undefined; result: ConversationPage };
+  /** Send a network's name and password down a board's cable, and wait until it has joined. deckd keeps neither. */
+  setBoardWifi: { params: { id: string }; body: BoardWifi; result: WifiOutcome };
+  /** Give a certificate to the one board that calls from an address while this call lasts. It only views until it is admitted. */
+  adoptBoard: { params: None; body: Adoption; result: Device };
+  /** Announce a firmware image for a board on Wi-Fi. For the image that is already under way, it returns how far that is. */
+  startBoardUpdate: { params: { id: string }; body: NewUpdate; result: BoardUpdate };
+  /** Send the next part of the image, at most 512 KiB, as the body. After the last, the board is offered it. */
+  sendBoardUpdate: { params: { id: string; update?: string; offset?: number }; body: Blob; result: BoardUpdate };
+  /** Say how far a board's latest update is. */
+  getBoardUpdate: { params: { id: string }; body: undefined; result: BoardUpdate };
+  /** Drop the image that is on its way to a board. */
+  cancelBoardUpdate: { params: { id: string }; body: undefined; result: BoardUpdate };
   /** List all agents' conversations, live and past, with their tags. */
   listChats: { params: { q?: string; tag?: string; agent?: string; project?: string; per_project?: number; offset?: number; limit?: number; wait?: boolean }; body: undefined; result: ChatList };
   /** Add and remove tags of any conversation: at most 10, of 30 characters each. */
@@ -3724,6 +4080,14 @@ export const routes = {
   getAvatar: { method: "GET", path: "/v1/grants/{id}/avatar", scope: "admin" },
   setAvatar: { method: "PUT", path: "/v1/grants/{id}/avatar", scope: "admin" },
   resetAvatar: { method: "DELETE", path: "/v1/grants/{id}/avatar", scope: "admin" },
+  addHardware: { method: "POST", path: "/v1/hardware", scope: "admin" },
+  scanHardware: { method: "POST", path: "/v1/hardware-scans", scope: "admin" },
+  setHardware: { method: "POST", path: "/v1/hardware/{id}", scope: "admin" },
+  admitHardware: { method: "POST", path: "/v1/hardware/{id}/admit", scope: "admin" },
+  testHardware: { method: "POST", path: "/v1/hardware/{id}/test", scope: "admin" },
+  releaseHardware: { method: "POST", path: "/v1/hardware/{id}/release", scope: "admin" },
+  previewHardware: { method: "GET", path: "/v1/hardware/{id}/preview", scope: "admin" },
+  plugKeys: { method: "GET", path: "/v1/key-plugins/{kind}", scope: "admin" },
   listPrices: { method: "GET", path: "/v1/prices", scope: "view" },
   listLimits: { method: "GET", path: "/v1/limits", scope: "view" },
   listMemories: { method: "GET", path: "/v1/memories", scope: "view" },
@@ -3746,6 +4110,11 @@ export const routes = {
   getReach: { method: "GET", path: "/v1/reach", scope: "view" },
   expose: { method: "POST", path: "/v1/reach", scope: "admin" },
   createPanel: { method: "POST", path: "/v1/panels", scope: "admin" },
+  pullFeed: { method: "GET", path: "/v1/reader/feed", scope: "view" },
+  pullPicture: { method: "GET", path: "/v1/reader/picture", scope: "view" },
+  getWeather: { method: "GET", path: "/v1/weather", scope: "admin" },
+  setWeather: { method: "POST", path: "/v1/weather", scope: "admin" },
+  clearWeather: { method: "DELETE", path: "/v1/weather", scope: "admin" },
   planReference: { method: "GET", path: "/v1/eval/reference", scope: "admin" },
   askReference: { method: "POST", path: "/v1/episodes/{id}/reference", scope: "admin" },
   getAgreement: { method: "GET", path: "/v1/eval/agreement", scope: "view" },
@@ -3826,6 +4195,12 @@ export const routes = {
   index: { method: "GET", path: "/v1/index", scope: "view" },
   searchHistory: { method: "GET", path: "/v1/history", scope: "view" },
   readConversation: { method: "GET", path: "/v1/history/{id}", scope: "view" },
+  setBoardWifi: { method: "POST", path: "/v1/hardware/{id}/wifi", scope: "admin" },
+  adoptBoard: { method: "POST", path: "/v1/board-adoptions", scope: "admin" },
+  startBoardUpdate: { method: "POST", path: "/v1/hardware/{id}/update", scope: "admin" },
+  sendBoardUpdate: { method: "PUT", path: "/v1/hardware/{id}/update", scope: "admin" },
+  getBoardUpdate: { method: "GET", path: "/v1/hardware/{id}/update", scope: "admin" },
+  cancelBoardUpdate: { method: "POST", path: "/v1/hardware/{id}/update/cancel", scope: "admin" },
   listChats: { method: "GET", path: "/v1/chats", scope: "view" },
   tagChat: { method: "POST", path: "/v1/chats/{id}/tags", scope: "act" },
   listProjects: { method: "GET", path: "/v1/projects", scope: "act" },

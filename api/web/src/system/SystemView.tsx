@@ -6,6 +6,7 @@ import type { Problem, Status } from "../api/schema.gen";
 import { dropToken, token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { Grants } from "../grants/Grants";
+import { HardwareCard } from "../devices/DevicesView";
 import { MachinesCard } from "../machines/MachinesView";
 import { Reach } from "../reach/Reach";
 import { RulesCard } from "../rules/RulesView";
@@ -17,6 +18,7 @@ import { attempt } from "../state/messages";
 import { theme, toggleTheme } from "../state/theme";
 import { formatMoment, plural } from "../text/format";
 import { Exact } from "../text/Text";
+import { WeatherCard } from "../weather/WeatherCard";
 import { RestartButton } from "../workspace/Restart";
 import { WorkspaceSettings } from "../workspace/Settings";
 import { Audit } from "./Audit";
@@ -49,8 +51,10 @@ export function SystemView() {
           <AlertsCard />
           <RulesCard />
           <MachinesCard />
+          <HardwareCard />
           <WaysIn version={changes + now.value} onChange={changed} />
           <Reach version={changes + now.value} onChange={changed} />
+          {may("setWeather") && <WeatherCard />}
           {status && <Daemon status={status} />}
           <Index />
           <section class="card" aria-labelledby="browser-title">
