@@ -65,6 +65,7 @@ require (
 )
 
 require (
+	github.com/coder/acp-go-sdk v0.20.0 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/saltosystems/winrt-go v0.0.0-20260317170058-9c2fec580d96 // indirect
 	github.com/segmentio/asm v1.2.1 // indirect
