@@ -14,9 +14,8 @@ const AssistantPath = "/mcp"
 
 // AssistantEndpoint says whether outside assistants can connect, and where.
 type AssistantEndpoint struct {
-	On    bool   `json:"on"`
-	URL   string `json:"url" doc:"What an assistant is given to connect to."`
-	Local bool   `json:"local" doc:"Only this machine can reach that URL."`
+	On  bool   `json:"on"`
+	URL string `json:"url,omitempty" doc:"What an assistant is given to connect to. Absent while deckd has no HTTPS address."`
 }
 
 // GrantState is how far an assistant's connection has come.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -18,6 +19,7 @@ import (
 const (
 	maxClientID   = 2 << 10
 	maxClientName = 48
+	maxSite       = 253 + len(":65535")
 	publicClient  = "none"
 )
 
@@ -121,11 +123,27 @@ func (c client) check() error {
 	return nil
 }
 
+// redirectFor returns where a request that names a redirect URI, or none, is answered.
+func (c client) redirectFor(named string) (string, bool) {
+	if named == "" && len(c.Redirects) == 1 {
+		return c.Redirects[0], true
+	}
+	return named, siteOf(named) != "" && slices.ContainsFunc(c.Redirects, func(own string) bool { return anyPort(own) == anyPort(named) })
+}
+
+// anyPort drops the port of a safe URI on loopback, where a program listens wherever it finds room (RFC 8252, 7.3).
+func anyPort(redirect string) string {
+	if parsed, err := url.Parse(redirect); err == nil && parsed.Scheme == "http" && parsed.Port() != "" {
+		return strings.Replace(redirect, parsed.Host, strings.TrimSuffix(parsed.Host, ":"+parsed.Port()), 1)
+	}
+	return redirect
+}
+
 // siteOf returns the host of a redirect URI, or nothing for one that is unsafe or that a browser might read otherwise.
 func siteOf(redirect string) string {
 	odd := func(r rune) bool { return r <= ' ' || r > '~' || r == '#' || r == '\\' }
 	parsed, err := url.Parse(redirect)
-	if err != nil || parsed.User != nil || parsed.Hostname() == "" || strings.ContainsFunc(redirect+parsed.Host, odd) {
+	if err != nil || len(parsed.Host) > maxSite || parsed.User != nil || parsed.Hostname() == "" || strings.ContainsFunc(redirect+parsed.Host, odd) {
 		return ""
 	}
 	address, _ := netip.ParseAddr(parsed.Hostname())

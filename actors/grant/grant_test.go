@@ -137,7 +137,7 @@ func TestUnsafeRedirectsAndRequestsAreRefused(t *testing.T) {
 	with(t, func(f *fixture) {
 		for _, redirect := range []string{
 			"", "http://assistant.test/", "javascript:alert(1)", "https://a.test/#x", "https://claude.ai@a.test/", `https://a.test\.b.test/`,
-			"https://\u0430.test/", "https://%D0%B0.test/", "https:///x", "http://localhost.a.test/",
+			"https://\u0430.test/", "https://%D0%B0.test/", "https:///x", "http://localhost.a.test/", "https://" + strings.Repeat("a", maxSite+1),
 		} {
 			_, err := Register(fmt.Appendf(nil, `{"redirect_uris":[%q]}`, redirect))
 			f.want("invalid_redirect_uri", err)
@@ -154,6 +154,22 @@ func TestUnsafeRedirectsAndRequestsAreRefused(t *testing.T) {
 			f.want(code, err)
 		}
 	})
+}
+
+func TestOnlyALoopbackRedirectMayChangeItsPort(t *testing.T) {
+	desktop := client{Redirects: []string{"http://127.0.0.1:4000/back", "http://[::1]/back", "https://a.test/back"}}
+	for named, want := range map[string]bool{
+		"http://127.0.0.1:5111/back": true, "http://127.0.0.1/back": true, "http://[::1]:1/back": true, "https://a.test/back": true,
+		"http://127.0.0.1:5111/other": false, "http://127.0.0.2:4000/back": false, "http://127.0.0.1:1@a.test/back": false,
+		"https://a.test:444/back": false, "": false,
+	} {
+		if _, got := desktop.redirectFor(named); got != want {
+			t.Errorf("%q: got %v", named, got)
+		}
+	}
+	if got, ok := (client{Redirects: []string{callback}}).redirectFor(""); !ok || got != callback {
+		t.Errorf("the only redirect URI is not the default: %q", got)
+	}
 }
 
 func TestACodeWorksOnceAndOnlyForItsClient(t *testing.T) {
@@ -180,6 +196,10 @@ func TestACodeWorksOnceAndOnlyForItsClient(t *testing.T) {
 		f.want("unauthorized", err)
 		f.token("invalid_grant", redeem)
 		f.use("unauthorized", tokens.Access)
+
+		revoked := f.approved()
+		clear(f.records)
+		f.token("invalid_grant", revoked)
 
 		late := f.approved()
 		time.Sleep(requestLife)
@@ -240,7 +260,8 @@ func TestBriefingsAndRepliesAreBounded(t *testing.T) {
 		}
 		f.want("too_large", share(strings.Repeat("a", deck.MaxBriefingBytes+1)))
 		f.want("too_large", reply(strings.Repeat("a", deck.MaxReplyBytes+1)))
-		f.want("invalid", share("\xff\xfea\x00"))
+		f.want("invalid", share("a\x00b\x00"))
+		f.want("invalid", share("caf\xe9"))
 		f.want("invalid", share("\ufeff\r\n"))
 		for range maxReplies {
 			f.want("", reply("a"))

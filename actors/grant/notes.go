@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"deckd/actors/deck"
 )
 
@@ -42,7 +45,10 @@ func (r *Record) newNote(prefix string, text []byte) deck.GrantNote {
 
 // Share gives a grant a briefing, which is then its last.
 func (g *Grants) Share(ctx context.Context, ref, title string, text []byte) (deck.AssistantGrant, error) {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return deck.AssistantGrant{}, err
+	}
 	if err := checkText("briefing", text, deck.MaxBriefingBytes); err != nil {
 		return deck.AssistantGrant{}, err
 	}

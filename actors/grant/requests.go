@@ -90,15 +90,16 @@ func checkRepeats(params url.Values) error {
 func (g *Grants) Ask(issuer, address string, params url.Values) (ticket string, err error) {
 	// A value would keep all of the query in memory.
 	get := func(name string) string { return strings.Clone(params.Get(name)) }
+	asker, err := clientOf(params.Get("client_id"))
+	redirect, registered := asker.redirectFor(get("redirect_uri"))
 	r := &request{
-		issuer: issuer, redirect: get("redirect_uri"), state: get("state"), challenge: get("code_challenge"),
+		issuer: issuer, redirect: redirect, state: get("state"), challenge: get("code_challenge"),
 		expires: now().Add(requestLife), settled: make(chan struct{}),
 	}
-	asker, err := clientOf(params.Get("client_id"))
 	switch {
 	case err != nil:
-	case !slices.Contains(asker.Redirects, r.redirect):
-		err = refuse("invalid_request", "the redirect_uri is not exactly one that the client registered")
+	case !registered:
+		err = refuse("invalid_request", "the redirect_uri is not one that the client registered")
 	case params.Get("response_type") != "code":
 		err = refuse("unsupported_response_type", "the response_type must be code")
 	case params.Get("code_challenge_method") != "S256" || len(r.challenge) != len(hash("")):

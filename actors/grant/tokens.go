@@ -90,6 +90,9 @@ func (g *Grants) redeem(ctx context.Context, owns func(Record) bool, params url.
 	if err != nil {
 		return Tokens{}, err
 	}
+	if record.ID == "" { // Another replica led meanwhile, and revoked it.
+		return Tokens{}, invalid
+	}
 	if r.spent {
 		return Tokens{}, g.disconnect(ctx, record, invalid)
 	}

@@ -70,16 +70,12 @@ func (r *run) receive(c *fiber.Ctx, method string, serve func(visit) error) erro
 		return err
 	case !on:
 		return fiber.ErrNotFound
-	case !encrypted && (from.remote || !from.address.IsLoopback()):
-		return deck.Errorf(deck.Forbidden, "an assistant on another machine must use HTTPS; behind a reverse proxy, set public_url to its https address")
+	case !encrypted:
+		return deck.Errorf(deck.Forbidden, "an assistant must use HTTPS; `deckctl grants` gives the URL")
 	case method != "" && c.Method() != method:
 		return onlyMethod(c, method)
 	}
-	issuer := strings.ToLower(from.origin)
-	if encrypted {
-		issuer = strings.TrimSuffix(issuer, ":443")
-	}
-	err := serve(visit{c, ctx, issuer})
+	err := serve(visit{c, ctx, strings.TrimSuffix(strings.ToLower(from.origin), ":443")})
 	refusal, refused := errors.AsType[*grant.Refusal](err)
 	switch {
 	case !refused:

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"deckd/actors/deck"
 	"deckd/api/ops"
@@ -67,6 +68,10 @@ func (r *run) routeGrants() {
 func (r *run) assistantEndpoint(c *call) (deck.AssistantEndpoint, error) {
 	on, err := r.Grants.On(c.ctx)
 	state := r.Reach.State()
-	outside := cmp.Or(state.PublicURL, state.URL)
-	return deck.AssistantEndpoint{On: on, URL: cmp.Or(outside, r.loopbackURL(c)) + deck.AssistantPath, Local: outside == ""}, err
+	for _, origin := range []string{state.PublicURL, state.URL} {
+		if strings.HasPrefix(origin, "https://") {
+			return deck.AssistantEndpoint{On: on, URL: origin + deck.AssistantPath}, err
+		}
+	}
+	return deck.AssistantEndpoint{On: on}, err
 }

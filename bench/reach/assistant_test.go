@@ -2,26 +2,31 @@ package reach
 
 import (
 	"context"
+	"database/sql"
 	"encoding/pem"
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	_ "github.com/jackc/pgx/v5/stdlib"
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
+	_ "modernc.org/sqlite"
 
 	"deckd/actors/deck"
 	"deckd/api/ops"
 	"deckd/bench/lab"
+	"deckd/config/need"
 	"deckd/drivers/store/storetest"
 )
 
@@ -101,15 +106,69 @@ func (a *assistant) ping(status int, endpoint string, headers ...string) {
 
 func TestAnAssistantSeesOnlyWhatIsSharedWithIt(t *testing.T) {
 	t.Parallel()
-	l := newLab(t)
+	t.Run("sqlite", func(t *testing.T) {
+		t.Parallel()
+		l := newLab(t)
+		seesOnlyWhatIsShared(t, l, "sqlite", l.Paths.Database())
+	})
+	t.Run("postgres", func(t *testing.T) {
+		t.Parallel()
+		database, l := storetest.Postgres(t), newLab(t)
+		l.Setenv("DECKD_DATABASE_URL", database)
+		bin := l.Run(need.Program(t, "pg_config"), "--bindir").Stdout
+		l.Setenv("PATH", strings.TrimSpace(bin)+":"+l.Getenv("PATH")) // For the backup.
+		seesOnlyWhatIsShared(t, l, "pgx", database)
+	})
+}
+
+// wantContents counts the briefings, replies and avatars in a store.
+func wantContents(l *lab.Lab, driver, source string, want int) {
+	l.T.Helper()
+	db, err := sql.Open(driver, source)
+	l.Must(err)
+	defer db.Close()
+	var got int
+	l.Eventually(func() error { return db.QueryRow(`SELECT COUNT(*) FROM grant_contents`).Scan(&got) }) // deckd may be writing.
+	if got != want {
+		l.T.Errorf("%d contents are stored, want %d", got, want)
+	}
+}
+
+// wantNoOperation tries the assistant's token on every operation that needs a credential.
+func (a *assistant) wantNoOperation(origin string) {
+	client, parameter := a.client(), regexp.MustCompile(`\{.*?}`)
+	client.Transport.(*http.Transport).DisableKeepAlives = false
+	defer client.CloseIdleConnections()
+	for _, op := range ops.All() {
+		if op.Scope == "" {
+			continue
+		}
+		request, err := http.NewRequest(op.Method, origin+parameter.ReplaceAllString(op.Path, "x"), nil)
+		a.Must(err)
+		request.Header.Set("Authorization", "Bearer "+a.token.Load().AccessToken)
+		response, err := client.Do(request)
+		a.Must(err)
+		body, _ := io.ReadAll(response.Body)
+		if a.Must(response.Body.Close()); response.StatusCode != http.StatusUnauthorized {
+			a.T.Errorf("%s: %d %s", op.Route, response.StatusCode, body)
+		}
+	}
+}
+
+func seesOnlyWhatIsShared(t *testing.T, l *lab.Lab, driver, source string) {
 	deckd := l.Deckd()
 	state := expose(l, "lan")
 	outside := newDevice(l, l.Read(state.CA.File), "")
-	for _, path := range []string{"/mcp", "/.well-known/oauth-protected-resource/mcp", "/.well-known/oauth-authorization-server", "/oauth/authorize", "/oauth/token"} {
+	paths := []string{
+		"/mcp", "/.well-known/oauth-protected-resource/mcp", "/.well-known/oauth-authorization-server", "/oauth/register", "/oauth/authorize", "/oauth/wait", "/oauth/token",
+	}
+	for _, path := range paths {
 		outside.want(http.StatusNotFound, state.URL+path, nil)
 	}
 	endpoint := lab.JSON[deck.AssistantEndpoint](l, "grants", "on", "--json").URL
-	outside.want(http.StatusForbidden, deckd.URL+"/mcp", nil, "X-Forwarded-For", "198.51.100.7")
+	for _, path := range paths {
+		outside.want(http.StatusForbidden, deckd.URL+path, nil)
+	}
 	outside.want(http.StatusUnauthorized, endpoint, nil, "Authorization", "Bearer "+newToken(l, deck.ScopeAdmin))
 	outside.want(http.StatusBadRequest, state.URL+"/oauth/authorize?redirect_uri=https://assistant.test/", nil)
 	if _, err := connect(outside, endpoint, "Pest", "none", "deny"); err == nil || !strings.Contains(err.Error(), "error=access_denied") {
@@ -140,21 +199,26 @@ func TestAnAssistantSeesOnlyWhatIsSharedWithIt(t *testing.T) {
 	if shown := l.Deckctl("grants", "show", "dot"); !strings.Contains(shown, "for Monday") || strings.Contains(shown, "\x1b") {
 		t.Errorf("got %q", shown)
 	}
-	for _, path := range []string{"/v1/sessions", "/v1/grants", "/v1/me"} {
-		outside.want(http.StatusUnauthorized, state.URL+path, nil, "Authorization", "Bearer "+dot.token.Load().AccessToken)
-	}
-	dot.ping(http.StatusUnauthorized, deckd.URL+"/mcp") // Another resource.
+	dot.wantNoOperation(state.URL)
+	dot.ping(http.StatusForbidden, deckd.URL+"/mcp")
+	dot.want(http.StatusRequestEntityTooLarge, endpoint, strings.Repeat("a", deck.MaxPartBytes), "Authorization", "Bearer "+dot.token.Load().AccessToken)
 	dot.ping(http.StatusForbidden, endpoint, "Origin", "https://other.test")
 	l.Deckctl("grants", "off")
 	dot.ping(http.StatusNotFound, endpoint)
 	l.Deckctl("grants", "on")
 
-	l.Deckctl("grants", "share", "other", "-f", "plan.md")
+	l.Write("notepad.txt", "\xff\xfeH\x00\xe9\x00")
+	l.Write("face.png", "\x89PNG\r\n\x1a\n\x00")
+	l.Deckctl("grants", "share", "other", "-f", "notepad.txt")
+	contains(t, other.use("read_briefing", "id", "b1"), "Hé")
+	l.Deckctl("grants", "avatar", "other", "-f", "face.png")
+	wantContents(l, driver, source, 4)
 	l.Deckctl("backup", "saved.tar.gz")
 	l.Deckctl("grants", "rm", "dot", "b1")
 	contains(t, dot.use("read_briefing", "id", "b1"), "refused: no briefing")
 	contains(t, l.Deckctl("grants", "revoke", "other"), "briefings (1)")
 	other.ping(http.StatusUnauthorized, endpoint)
+	wantContents(l, driver, source, 1)
 	dot.refresh()
 
 	// A restore brings back neither what was revoked nor what was withdrawn, and keeps the newest tokens.
@@ -166,6 +230,10 @@ func TestAnAssistantSeesOnlyWhatIsSharedWithIt(t *testing.T) {
 	other.ping(http.StatusUnauthorized, endpoint)
 	contains(t, dot.use("list_briefings"), `"briefings":[]`)
 	contains(t, l.Deckctl("grants", "read", "dot", "r2"), "for Monday")
+	wantContents(l, driver, source, 1)
+
+	expose(l, "off")
+	contains(t, l.Deckctl("grants", "on"), "until deckd has an HTTPS address")
 }
 
 func TestAnAssistantFollowsAMigrationAndReachesTheLeaderThroughAnyReplica(t *testing.T) {
@@ -211,11 +279,5 @@ func TestAnAssistantFollowsAMigrationAndReachesTheLeaderThroughAnyReplica(t *tes
 
 	lab.Call(second, ops.RevokeGrant, ref)
 	dot.ping(http.StatusUnauthorized, endpoint)
-	conn, err := pgx.Connect(t.Context(), database)
-	l.Must(err)
-	defer conn.Close(t.Context())
-	var left int
-	if err := conn.QueryRow(t.Context(), `SELECT COUNT(*) FROM grant_contents`).Scan(&left); err != nil || left != 0 {
-		t.Errorf("%d contents are left: %v", left, err)
-	}
+	wantContents(l, "pgx", database, 0)
 }

@@ -82,8 +82,8 @@ func describe(endpoint deck.AssistantEndpoint) string {
 	switch {
 	case !endpoint.On:
 		return "The endpoint is off; `deckctl grants on` serves it."
-	case endpoint.Local:
-		return "Assistants connect to " + endpoint.URL + ", from this machine only; `deckctl expose` or public_url opens it to others."
+	case endpoint.URL == "":
+		return "The endpoint is on, but no assistant can connect until deckd has an HTTPS address; run `deckctl expose lan`, or set public_url."
 	}
 	return "Assistants connect to " + endpoint.URL
 }

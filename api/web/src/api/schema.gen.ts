@@ -202,10 +202,8 @@ export interface Application {
 
 export interface AssistantEndpoint {
   on: boolean;
-  /** What an assistant is given to connect to. */
-  url: string;
-  /** Only this machine can reach that URL. */
-  local: boolean;
+  /** What an assistant is given to connect to. Absent while deckd has no HTTPS address. */
+  url?: string;
 }
 
 export interface AssistantGrant {

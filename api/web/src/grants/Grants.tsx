@@ -28,7 +28,7 @@ export function Grants({ version, onChange }: { version: number; onChange: () =>
     <Panel title="Outside assistants">
       <Failure text={failure} />
       {endpoint && <Endpoint endpoint={endpoint} onChange={onChange} />}
-      {endpoint?.on && (
+      {endpoint?.on && endpoint.url && (
         <OneField
           label="Code that the assistant's page shows"
           submit="Review"
@@ -48,23 +48,22 @@ export function Grants({ version, onChange }: { version: number; onChange: () =>
   );
 }
 
-function Endpoint({ endpoint: { on, url, local }, onChange }: { endpoint: AssistantEndpoint; onChange: () => void }) {
+function Endpoint({ endpoint: { on, url }, onChange }: { endpoint: AssistantEndpoint; onChange: () => void }) {
   return (
-    <>
-      <div class="actions">
-        {on ? (
-          <p class="grow">
-            Assistants connect to <code class="secret">{url}</code>
-          </p>
-        ) : (
-          <p class="grow quiet">Off. An assistant that you approve can read the briefings you share, over MCP.</p>
-        )}
-        <button type="button" onClick={() => attempt(call("setAssistantEndpoint", { body: { on: !on } }).then(onChange))}>
-          Turn {on ? "off" : "on"}
-        </button>
-      </div>
-      {on && local && <p class="caution">Only this machine can reach that. Expose deckd, or set public_url.</p>}
-    </>
+    <div class="actions">
+      {!on ? (
+        <p class="grow quiet">Off. An assistant that you approve can read the briefings you share, over MCP.</p>
+      ) : url ? (
+        <p class="grow">
+          Assistants connect to <code class="secret">{url}</code>
+        </p>
+      ) : (
+        <p class="grow caution">No assistant can connect until deckd has an HTTPS address. Expose it under Network, or set public_url.</p>
+      )}
+      <button type="button" onClick={() => attempt(call("setAssistantEndpoint", { body: { on: !on } }).then(onChange))}>
+        Turn {on ? "off" : "on"}
+      </button>
+    </div>
   );
 }
 
