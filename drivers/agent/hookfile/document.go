@@ -72,7 +72,8 @@ func parse(content []byte, comments bool) (*document, error) {
 	}
 	if len(object.Members) > 0 {
 		if lead := string(object.Members[0].Name.BeforeExtra); strings.Contains(lead, "\n") {
-			d.indent = lead[strings.LastIndex(lead, "\n")+1:]
+			line := lead[strings.LastIndex(lead, "\n")+1:]
+			d.indent = strings.TrimSuffix(line, strings.TrimLeft(line, blanks))
 		} else {
 			d.newline = ""
 		}

@@ -110,7 +110,9 @@ func (d *document) open(parent *hujson.Value, depth int, key, place string, fres
 		return nil, d.errorAt(container.StartOffset, fmt.Sprintf("%q must be %s", key, want))
 	case len(items(container)) == 0:
 		empty[place] = hujson.Value{Value: container.Value}.String()
-		container.Value = blank
+		if container.Value.Kind() == 'n' {
+			container.Value = blank
+		}
 	}
 	return container, nil
 }

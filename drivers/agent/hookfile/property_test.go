@@ -18,10 +18,12 @@ func init() {
 	_ = flag.Set("rapid.nofailfile", "true")
 }
 
-// drawSettings writes valid settings with any white space between any two tokens.
-func drawSettings(t *rapid.T) string {
+// drawSettings writes valid settings with any white space, or one of the comments, between any two tokens.
+func drawSettings(t *rapid.T, comments ...string) string {
 	pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "") }
-	space := func() string { return pick("", "", " ", "\n", "\n  ", "\r\n\t", "\n\n    ", " \t") }
+	space := func() string {
+		return pick(append([]string{"", "", " ", "\n", "\n  ", "\r\n\t", "\n\n    ", " \t"}, comments...)...)
+	}
 	container := func(brackets string, item func() string) string {
 		var parts []string
 		for range rapid.IntRange(0, 3).Draw(t, "") {
@@ -46,7 +48,7 @@ func drawSettings(t *rapid.T) string {
 
 // decode reads settings as Claude does, and splits off the events that run our hook.
 func decode(t *rapid.T, text string) (users map[string]any, ours []string) {
-	must(t, json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &users))
+	must(t, json.Unmarshal(withoutComments([]byte(strings.TrimPrefix(text, "\ufeff"))), &users))
 	hooks, _ := users["hooks"].(map[string]any)
 	delete(users, "hooks")
 	for event, groups := range hooks {
@@ -67,14 +69,19 @@ func decode(t *rapid.T, text string) (users map[string]any, ours []string) {
 func TestAnyInstallsKeepTheUsersSettingsAndUndoToTheByte(t *testing.T) {
 	f := fileIn(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
-		before := drawSettings(t)
+		var comments []string
+		if f.Comments = rapid.Bool().Draw(t, "comments"); f.Comments {
+			comments = []string{" // note \"\n", "\r\n  // note\r\n  ", "/* note */", "\n  /* note,\n // } */ ", " /* note */\n"}
+		}
+		before := drawSettings(t, comments...)
 		write(t, f.Path, before)
 		want, _ := decode(t, before)
 		sets := [][]string{newest, oldest, {"Interrupt"}, {"Stop", "SessionEnd"}}
 		for _, events := range rapid.SliceOfN(rapid.SampledFrom(sets), 1, 3).Draw(t, "installs") {
 			must(t, f.Set(events))
 			users, ours := decode(t, read(t, f.Path))
-			if !reflect.DeepEqual(users, want) || !slices.Equal(ours, slices.Sorted(slices.Values(events))) {
+			if !reflect.DeepEqual(users, want) || strings.Count(read(t, f.Path), "note") != strings.Count(before, "note") ||
+				!slices.Equal(ours, slices.Sorted(slices.Values(events))) {
 				t.Fatalf("from %q came %q", before, read(t, f.Path))
 			}
 			if changes, err := f.Check(events); changes || err != nil {

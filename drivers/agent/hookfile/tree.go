@@ -62,27 +62,52 @@ func (d *document) add(container *hujson.Value, depth int, key string, value any
 		} else if at >= 0 {
 			lead = lead[at:]
 		}
+		lead = lead[:len(lead)-len(strings.TrimLeft(lead, blanks))] // Without a comment.
 	} else if d.newline != "" {
 		closing = d.newline + strings.Repeat(d.indent, depth)
 		lead = closing + d.indent
 	}
 	added := d.render(value, lead)
+	end := closer(container)
+	switch notes := comments(*end); {
+	case len(siblings) == 0:
+		lead, *end = followed(*end, lead), hujson.Extra(closing)
+	case strings.Contains(lead, "\n") && bytes.Contains((*end)[len(notes):], []byte("\n")): // A closing comment stays behind its item.
+		lead, *end = notes+lead, (*end)[len(notes):]
+	}
 	switch c := container.Value.(type) {
 	case *hujson.Object:
 		if lead != "" {
 			added.BeforeExtra = hujson.Extra(" ")
 		}
 		name := hujson.Value{BeforeExtra: hujson.Extra(lead), Value: hujson.String(key)}
-		if c.Members = append(c.Members, hujson.ObjectMember{Name: name, Value: added}); len(siblings) == 0 {
-			c.AfterExtra = hujson.Extra(closing)
-		}
+		c.Members = append(c.Members, hujson.ObjectMember{Name: name, Value: added})
 	case *hujson.Array:
 		added.BeforeExtra = hujson.Extra(lead)
-		if c.Elements = append(c.Elements, added); len(siblings) == 0 {
-			c.AfterExtra = hujson.Extra(closing)
-		}
+		c.Elements = append(c.Elements, added)
 	}
 	return items(container)[len(siblings)].value
+}
+
+// closer is what stands before a container's closing bracket.
+func closer(container *hujson.Value) *hujson.Extra {
+	if object, ok := container.Value.(*hujson.Object); ok {
+		return &object.AfterExtra
+	}
+	return &container.Value.(*hujson.Array).AfterExtra
+}
+
+const blanks = " \t\r\n"
+
+// comments is the space between two tokens, up to the end of its last comment.
+func comments(space hujson.Extra) string { return strings.TrimRight(string(space), blanks) }
+
+// followed puts the comments of one space ahead of another, and keeps the line break that ends one.
+func followed(space hujson.Extra, next string) string {
+	if strings.Contains(string(space), "//") && !strings.HasPrefix(strings.TrimLeft(next, " \t\r"), "\n") {
+		return string(space) + next
+	}
+	return comments(space) + next
 }
 
 // render lays a value out over several lines if lead starts a new one.
@@ -99,7 +124,7 @@ func (d *document) render(value any, lead string) hujson.Value {
 }
 
 // prune removes the items for which drop is true, and reports whether that emptied the container.
-// It undoes add to the byte.
+// It undoes add to the byte, and keeps the comments around them.
 func prune(container *hujson.Value, drop func(item) bool) (emptied bool) {
 	before := items(container)
 	var doomed []int
@@ -113,6 +138,11 @@ func prune(container *hujson.Value, drop func(item) bool) (emptied bool) {
 	}
 	firstLead := before[0].start.BeforeExtra
 	for _, i := range slices.Backward(doomed) {
+		heir := closer(container)
+		if left := items(container); i+1 < len(left) {
+			heir = &left[i+1].start.BeforeExtra
+		}
+		*heir = hujson.Extra(followed(before[i].start.BeforeExtra, string(*heir)))
 		switch c := container.Value.(type) {
 		case *hujson.Object:
 			c.Members = slices.Delete(c.Members, i, i+1)
@@ -122,10 +152,11 @@ func prune(container *hujson.Value, drop func(item) bool) (emptied bool) {
 	}
 	after := items(container)
 	if len(after) > 0 {
-		if !bytes.Contains(after[0].start.BeforeExtra, []byte("/")) { // A comment stays with its item.
+		if comments(after[0].start.BeforeExtra) == "" {
 			after[0].start.BeforeExtra = firstLead
 		}
-		after[len(after)-1].value.AfterExtra = nil // Else hujson writes a trailing comma.
+		last, end := after[len(after)-1].value, closer(container)
+		*end, last.AfterExtra = hujson.Extra(followed(last.AfterExtra, string(*end))), nil // Else hujson writes a trailing comma.
 	}
 	return len(after) == 0
 }
