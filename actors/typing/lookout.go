@@ -128,6 +128,7 @@ type lookout struct {
 	last    *deck.Request // the dialog of the last look
 	since   time.Time     // when that first showed
 	unknown int           // looks in a row at which nothing could be read
+	inTurn  bool          // the last screen that it knew had a dialog that held up the turn
 }
 
 // round looks once, and says whether and when to look again.
@@ -178,8 +179,9 @@ func (l *lookout) judge(session deck.SessionDetail, v view) (events []deck.Event
 	if l.last, l.unknown = nil, l.unknown+1; v.Dialog != nil {
 		l.last = request(v.Dialog)
 	}
+	released := l.inTurn && v.Input != nil && v.Input.Running
 	if v.Input != nil || v.Dialog != nil {
-		l.unknown = 0
+		l.unknown, l.inTurn = 0, v.Dialog != nil && v.Dialog.InTurn
 	}
 	if l.unknown == 1 && (session.Requests > 0 || session.OnScreen) {
 		return nil, true // It may be redrawing.
@@ -198,6 +200,8 @@ func (l *lookout) judge(session deck.SessionDetail, v view) (events []deck.Event
 		events = append(events, deck.Event{Kind: deck.KindResolved, Status: deck.Idle})
 	case v.Dialog == nil && session.OnScreen:
 		events = append(events, deck.Event{Kind: deck.KindResolved})
+	case released && session.State == deck.Waiting: // It never became a request, and no hook tells of its answer.
+		events = append(events, deck.Event{Kind: deck.KindStatus, Status: deck.Working})
 	case v.Dialog == nil || session.State == deck.Working && !v.Dialog.InTurn:
 	case !steady:
 		return events, true

@@ -10,6 +10,7 @@ import (
 	"deckd/api/ops"
 	"deckd/bench/lab"
 	"deckd/bench/model"
+	"deckd/config/need"
 )
 
 // desk is one agent in a terminal, which setup has connected to a running deckd.
@@ -25,9 +26,23 @@ type desk struct {
 
 // eachAgent runs a test with each agent, on a desk of its own.
 func eachAgent(t *testing.T, test func(*testing.T, *desk)) {
+	eachAgentThat(t, func(adapter) bool { return true }, test)
+}
+
+func answersItself(a adapter) bool { return !a.byKeyboard }
+func takesKeys(a adapter) bool     { return a.byKeyboard }
+
+func eachAgentThat(t *testing.T, fits func(adapter) bool, test func(*testing.T, *desk)) {
 	t.Parallel()
+	name := t.Name()
 	for _, agent := range slices.Sorted(maps.Keys(adapters)) {
+		if !fits(adapters[agent]) {
+			continue
+		}
 		t.Run(agent, func(t *testing.T) {
+			if everyday := adapters[agent].everyday; everyday != nil && !slices.Contains(everyday, name) {
+				need.All(t)
+			}
 			t.Parallel()
 			d := &desk{Lab: lab.New(t), adapter: adapters[agent], agent: agent}
 			d.Git("init", "-b", "trunk")

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAllowThenAlwaysThenDeny(t *testing.T) {
-	eachAgent(t, func(t *testing.T, d *desk) {
+	eachAgentThat(t, answersItself, func(t *testing.T, d *desk) {
 		const (
 			appends = model.Shell("echo x >> tally")
 			removes = model.Shell("ls && rm -r keep")
@@ -55,7 +55,7 @@ func TestAllowThenAlwaysThenDeny(t *testing.T) {
 }
 
 func TestQuestion(t *testing.T) {
-	eachAgent(t, func(t *testing.T, d *desk) {
+	eachAgentThat(t, answersItself, func(t *testing.T, d *desk) {
 		const freeText = "Neither, call it 甲虫"
 		// Some agents ask without waiting, so the turn is kept from ending.
 		answered := make(model.Gate)
@@ -81,6 +81,43 @@ func TestQuestion(t *testing.T) {
 	})
 }
 
+func TestDialogsAreAnsweredByKeys(t *testing.T) {
+	eachAgentThat(t, takesKeys, func(t *testing.T, d *desk) {
+		const (
+			appends = model.Shell("echo x >> tally")
+			removes = model.Shell("ls && rm -r keep")
+		)
+		d.Write("keep/file", "")
+		script := d.prompt(model.Ask{{Text: "Which colour?", Options: []string{"Crimson", "Indigo"}}}, appends, appends, removes)
+		d.Deckctl("answer", d.AwaitRequest().ID, "Indigo")
+		if told := d.AwaitResults(script, 1)[0]; !strings.Contains(told.Text, "Indigo") {
+			t.Errorf("the model was told %+v", told)
+		}
+
+		// The second dialog looks just like the first, and needs an answer of its own.
+		for _, tally := range []string{"", "x\n"} {
+			once := d.awaitCommand(appends)
+			if once.Kind != deck.DialogRequest || once.Danger || d.Exists("tally") && d.Read("tally") != tally {
+				t.Errorf("the request is %+v, or its command has run", once)
+			}
+			d.Deckctl("approve", once.ID)
+			d.AwaitStatus(once.ID, deck.Delivered)
+			d.WantRefused("first", "deny", once.ID)
+		}
+
+		denied := d.awaitCommand(removes)
+		if tally := d.Read("tally"); tally != "x\nx\n" || !slices.Contains(denied.Dangers, "recursive delete") {
+			t.Errorf("the tally is %q and the request is %+v", tally, denied)
+		}
+		d.Deckctl("deny", denied.ID)
+		d.AwaitStatus(denied.ID, deck.Delivered)
+		d.awaitCutShort("a denial")
+		if !d.Exists("keep/file") {
+			t.Error("the denied command ran")
+		}
+	})
+}
+
 func TestAnswerAtTheTerminal(t *testing.T) {
 	eachAgent(t, func(t *testing.T, d *desk) {
 		watcher := d.Watch(ops.StreamOptions{})
@@ -97,7 +134,9 @@ func TestAnswerAtTheTerminal(t *testing.T) {
 		if open := lab.JSON[[]deck.Request](d.Lab, "inbox", "--json"); len(open) > 0 {
 			t.Errorf("the inbox holds %+v", open)
 		}
-		d.await("running", func(s deck.SessionDetail) bool { return s.Activity == deck.Running && s.Tool == request.Tool })
+		d.await("running", func(s deck.SessionDetail) bool {
+			return s.Activity == deck.Running && (s.Tool == request.Tool || request.Kind == deck.DialogRequest)
+		})
 		d.WantRefused("at the terminal", "deny", request.ID)
 		d.Write("long.release", "")
 		if told := d.AwaitResults(script, 1)[0]; told.Failed {

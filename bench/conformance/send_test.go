@@ -48,7 +48,14 @@ func wantOnceInOrder(t *testing.T, script *model.Script, texts ...string) {
 func TestSend(t *testing.T) {
 	eachAgent(t, func(t *testing.T, d *desk) {
 		d.finishTurn("Ready.")
-		d.Type("half a sentence")
+		const draft = "half a sentence"
+		d.Type(draft)
+		if d.byKeyboard { // A message waits for as long as the draft is there.
+			held := d.wantQueued("Not over a draft.")
+			d.await("held by the draft", func(s deck.SessionDetail) bool { return strings.Contains(s.Messages[0].Reason, "draft") })
+			d.Deckctl("cancel", d.id, held.ID)
+			d.PressUntil("C-u", func() bool { return !strings.Contains(d.Draft(), draft) })
+		}
 		thinking := make(model.Gate)
 		whenIdle := d.Script(model.Together{thinking, model.Shell("touch made.txt")})
 		if said := d.Deckctl("send", d.id, "--wait", whenIdle.Cue); !strings.HasPrefix(said, "delivered") {
@@ -73,7 +80,7 @@ func TestSend(t *testing.T) {
 		d.AwaitDone(d.id, "Third.")
 		d.awaitDelivered(3)
 		wantOnceInOrder(t, last, whenIdle.Cue, whileWorking, whileWaiting)
-		if strings.Contains(last.Heard(), "Never mind") || !strings.Contains(d.Draft(), "half a sentence") {
+		if strings.Contains(last.Heard(), "Never mind") || !d.byKeyboard && !strings.Contains(d.Draft(), draft) {
 			t.Errorf("the cancelled message arrived, or the draft is lost: %q", d.Draft())
 		}
 		var replies []string

@@ -27,7 +27,7 @@ func TestLifecycle(t *testing.T) {
 			return s.Agent == d.agent && s.Origin == deck.Observed && s.AgentVersion == d.version && s.Model != "" && s.Title != "" &&
 				s.Cwd == d.Work && s.Project == "app" && s.Branch == "trunk" && s.Reply == reply && s.Activity == deck.Done &&
 				s.ContextUsed >= 42_000 && s.ContextUsed < 43_000 && s.ContextWindow > s.ContextUsed &&
-				len(s.Can) >= 4 && slices.Equal(s.Can[:4], []deck.Ability{deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer})
+				slices.Equal(s.Can[:min(len(s.Can), len(d.declares()))], d.declares())
 		})
 		if notices := lab.Call(d.Lab, ops.Inbox, ops.None{}).Notices; len(notices) != 1 || notices[0].Summary != reply {
 			t.Errorf("the inbox holds %+v", notices)
@@ -145,7 +145,7 @@ func TestSubagent(t *testing.T) {
 		close(thinking)
 		request := d.awaitCommand(command)
 		d.AwaitState(d.id, deck.Waiting)
-		if request.Session != d.id || request.Subagent == "" {
+		if request.Session != d.id || request.Subagent == "" && !d.byKeyboard {
 			t.Errorf("the request is %+v", request)
 		}
 		d.wantOneRow()

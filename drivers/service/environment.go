@@ -31,7 +31,7 @@ func Environment() (env []Variable) {
 			env = append(env, Variable{Name: name, Value: dir})
 		}
 	}
-	for _, name := range []string{"DECKD_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"} {
+	for _, name := range []string{"DECKD_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "KIRO_HOME", "HERMES_HOME"} {
 		if dir, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
 			env = append(env, Variable{Name: name, Value: dir})
 		}

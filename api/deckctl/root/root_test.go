@@ -22,7 +22,7 @@ func emptyHome(t *testing.T) paths.Paths {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "PATH"} {
+	for _, variable := range []string{"HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PATH"} {
 		t.Setenv(variable, dir)
 	}
 	return paths.In(dir)

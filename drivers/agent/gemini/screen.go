@@ -108,6 +108,8 @@ func unbox(rows []screen.Row) (inside []screen.Row, whole bool) {
 	return inside, top >= 0 && edge(rows[top], "╭")
 }
 
+const questionTitle = "Answer Questions"
+
 func readDialog(rows []screen.Row) *deck.Dialog {
 	rows, whole := unbox(rows)
 	heading := slices.IndexFunc(rows, func(r screen.Row) bool { return r.Text != "" })
@@ -115,13 +117,13 @@ func readDialog(rows []screen.Row) *deck.Dialog {
 		return nil
 	}
 	title := strings.TrimSpace(rows[heading].Text)
-	menu, chooses := screen.FindMenu(rows, "●", title == "Answer Questions")
+	menu, chooses := screen.FindMenu(rows, "●", title == questionTitle)
 	var known *deck.Dialog
 	switch {
 	case !chooses || !whole:
 	case strings.HasPrefix(title, "? "):
 		known = readPermission(rows[heading:menu.Top], menu)
-	case title == "Answer Questions":
+	case title == questionTitle:
 		known = readQuestion(rows[heading+1:menu.Top], menu)
 	case strings.HasPrefix(title, "Do you trust the files in this folder?"):
 		known = screen.Form{Title: "Trust this folder?", Yes: "Trust folder", No: "Don't trust", Lasting: true}.Match(rows[:menu.Top], menu)
@@ -134,7 +136,7 @@ func readDialog(rows []screen.Row) *deck.Dialog {
 	case !whole:
 		return &deck.Dialog{}
 	}
-	return &deck.Dialog{Title: title}
+	return &deck.Dialog{Title: title, InTurn: strings.HasPrefix(title, "? ") || title == questionTitle}
 }
 
 const unchecked = "read from the screen, so it may be cut and was not checked"

@@ -5,6 +5,9 @@ import (
 	"deckd/drivers/agent"
 	"deckd/drivers/agent/claude"
 	"deckd/drivers/agent/codex"
+	"deckd/drivers/agent/gemini"
+	"deckd/drivers/agent/hermes"
+	"deckd/drivers/agent/kiro"
 	"deckd/drivers/agent/opencode"
 )
 
@@ -13,4 +16,7 @@ var All = []agent.Kind{
 	claude.Kind,
 	codex.Kind,
 	opencode.Kind,
+	gemini.Kind,
+	kiro.Kind,
+	hermes.Kind,
 }

@@ -1,0 +1,26 @@
+package conformance
+
+import (
+	"net/http"
+
+	"deckd/bench/lab"
+)
+
+func init() {
+	adapters["gemini"] = adapter{
+		dialog: "Allow once", allowKey: "Enter", fatal: http.StatusBadRequest,
+		byKeyboard: true, everyday: []string{"TestLifecycle", "TestDialogsAreAnsweredByKeys"},
+		install: func(l *lab.Lab) func() cli {
+			gemini := l.Gemini()
+			return func() cli {
+				console := gemini.Open()
+				return cli{
+					Console:   console,
+					interrupt: func() { console.Press("Escape") },
+					exit:      func() { console.Type("/quit"); console.PressUntil("Enter", console.Exited) },
+					crash:     console.Kill,
+				}
+			}
+		},
+	}
+}
