@@ -273,3 +273,15 @@ func TestBriefingsAndRepliesAreBounded(t *testing.T) {
 		f.want("conflict", share("a"))
 	})
 }
+
+func TestGrantsAreBounded(t *testing.T) {
+	with(t, func(f *fixture) {
+		for range maxGrants {
+			f.approved()
+		}
+		ticket, _ := f.ask("192.0.2.1", "")
+		standing, _, _ := f.Standing(ticket)
+		_, err := f.Approve(f.Context(), deck.Principal{}, standing.Code)
+		f.want("conflict", err)
+	})
+}
