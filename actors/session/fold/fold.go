@@ -189,6 +189,8 @@ func (s *step) transcriptAdds() bool {
 	case e.Kind == deck.KindPrompt:
 		s.Hooked = e.Key == s.PromptKey || e.At.Before(s.Clocks.Hook.Add(hookLag))
 		return !s.Hooked
+	case e.Kind == deck.KindStatus:
+		return !e.At.Before(s.Clocks.Rest) // No hook of Kiro's tells of a dialog.
 	case e.Kind == deck.KindToolRun, e.Kind == deck.KindToolEnd:
 		return e.Call != nil && s.callIndex(e.Call.ID) >= 0
 	case e.Kind == deck.KindReply, e.Kind == deck.KindError, e.Kind == deck.KindInterrupt:
