@@ -14,6 +14,7 @@ require (
 	github.com/charmbracelet/x/ansi v0.12.0
 	github.com/chromedp/cdproto v0.162.7
 	github.com/chromedp/chromedp v0.25.0
+	github.com/coder/acp-go-sdk v0.20.0
 	github.com/coder/websocket v1.8.15
 	github.com/creack/pty v1.1.24
 	github.com/djherbis/times v1.6.0
@@ -65,7 +66,6 @@ require (
 )
 
 require (
-	github.com/coder/acp-go-sdk v0.20.0 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/saltosystems/winrt-go v0.0.0-20260317170058-9c2fec580d96 // indirect
 	github.com/segmentio/asm v1.2.1 // indirect

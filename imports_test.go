@@ -63,7 +63,7 @@ func TestOnlyTheTrayLinksItsLibrary(t *testing.T) {
 
 func TestDeckctlLinksNoDaemon(t *testing.T) {
 	for _, linked := range goList(t, "-deps", "./api/deckctl") {
-		for _, banned := range []string{"protoactor", "suture", "gofiber", "fasthttp", "sqlite", "pgx", "goose", "lipgloss"} {
+		for _, banned := range []string{"protoactor", "suture", "gofiber", "fasthttp", "sqlite", "pgx", "goose", "lipgloss", "acp-go-sdk"} {
 			if strings.Contains(linked, banned) {
 				t.Errorf("deckctl links %s, which slows every command's start", linked)
 			}

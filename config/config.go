@@ -58,6 +58,8 @@ type Config struct {
 	ChatIdle time.Duration
 	// DefaultArgs go before those that a person gives an agent through deckctl.
 	DefaultArgs map[string][]string
+	// ACP has the command of each Agent Client Protocol agent, by name.
+	ACP map[string][]string
 	// Prices override or add to the listed ones.
 	Prices []deck.Price
 	// Loopback means that nothing may be sent onto any network, and Local that no device driver runs.
@@ -154,6 +156,9 @@ func readFile(path string, known []setting, config *Config) (map[string]any, err
 	}
 	delete(values, pricesKey)
 	if err := takeRepos(values, config); err != nil {
+		return nil, err
+	}
+	if err := takeACP(values, config); err != nil {
 		return nil, err
 	}
 	file := koanf.New(".")

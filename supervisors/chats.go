@@ -12,7 +12,7 @@ import (
 // newChats knows no agent; each one's driver adds its own chatter.
 func (d *daemon) newChats(sessions *session.Sessions) {
 	d.chats = chat.New(chat.Options{
-		Chatters: map[string]deck.Chatter{}, Sessions: sessions, Store: d.store, Problems: d.problems, Log: d.log,
+		Chatters: map[string]deck.Chatter{}, Guests: map[string]chat.Guest{}, Sessions: sessions, Store: d.store, Problems: d.problems, Log: d.log,
 		FindPast: d.terminals.FindPast, Env: os.Environ(), IdleAfter: d.settings.ChatIdle,
 		Choices: func(ctx context.Context) (deck.ChatOptions, error) {
 			options, err := d.terminals.LaunchOptions(ctx)

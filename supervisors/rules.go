@@ -2,7 +2,9 @@ package supervisors
 
 import (
 	"context"
+	"maps"
 	"os"
+	"slices"
 
 	"deckd/actors/deck"
 	"deckd/actors/rules"
@@ -41,6 +43,9 @@ func (d *daemon) gaps() (gaps []deck.Gap) {
 			gap.Agent = kind.Name
 			gaps = append(gaps, gap)
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.settings.ACP)) {
+		gaps = append(gaps, deck.Gap{Agent: name, Why: "a deny reaches only the calls that it asks about", Fix: "set the agent to ask before each command and edit"})
 	}
 	return gaps
 }

@@ -48,6 +48,7 @@ type Store interface {
 // Options wire chats to the rest of deckd.
 type Options struct {
 	Chatters map[string]deck.Chatter
+	Guests   map[string]Guest
 	Sessions Sessions
 	Store    Store
 	Problems *health.Problems
@@ -215,7 +216,7 @@ func (c *Chats) Get(ctx context.Context, name string) (deck.Chat, error) {
 		}}
 	}
 	session.Reply = "" // The thread has it.
-	return deck.Chat{SessionDetail: session, Settings: record.Settings}, err
+	return deck.Chat{SessionDetail: session, Settings: record.Settings, NoFork: c.Guests[record.Agent] != nil}, err
 }
 
 // Stir takes the news that a session may have changed. It never blocks.

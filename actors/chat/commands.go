@@ -30,9 +30,11 @@ type Change struct {
 	Yolo                *bool
 }
 
-func (c *Chats) agents() string { return strings.Join(slices.Sorted(maps.Keys(c.Chatters)), ", ") }
+func (c *Chats) agents() string {
+	return strings.Join(append(slices.Sorted(maps.Keys(c.Chatters)), slices.Sorted(maps.Keys(c.Guests))...), ", ")
+}
 
-// Offer lists what a new chat can be.
+// Offer lists what a chat with a duty can be.
 func (c *Chats) Offer(ctx context.Context) (deck.ChatOptions, error) {
 	options, err := c.Choices(ctx)
 	options.Agents = slices.DeleteFunc(options.Agents, func(agent string) bool { return c.Chatters[agent] == nil })

@@ -26,7 +26,7 @@ func (c *Chats) dress(record Record, block *deck.Block) {
 }
 
 func (c *Chats) read(ctx context.Context, record Record, before string, limit int) (page deck.Thread, err error) {
-	if chatter := c.Chatters[record.Agent]; chatter != nil && !deck.IsStartup(record.Session) {
+	if chatter, _ := c.chatter(record.Agent); chatter != nil && !deck.IsStartup(record.Session) {
 		live, _ := c.Sessions.Live(record.Session)
 		page, err = chatter.Read(ctx, deck.Past{Session: record.Session, Dir: record.Dir, Transcript: live.Seat.Transcript}, before, limit)
 		for i := range page.Blocks {

@@ -67,6 +67,9 @@ func (c *Chats) chatter(agent string) (deck.Chatter, error) {
 	if chatter := c.Chatters[agent]; chatter != nil {
 		return chatter, nil
 	}
+	if guest := c.Guests[agent]; guest != nil {
+		return guest, nil
+	}
 	return nil, deck.Errorf(deck.Invalid, "deckd cannot chat with %q; use %s", deck.Line(agent, deck.NameLimit), c.agents())
 }
 

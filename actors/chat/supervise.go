@@ -129,7 +129,7 @@ func (s *sink) rest() (left time.Duration, resting bool) {
 	case p.restingSince.IsZero():
 		p.restingSince = time.Now()
 	}
-	if left = time.Until(p.restingSince.Add(s.IdleAfter)); left <= 0 {
+	if left = time.Until(p.restingSince.Add(s.restLimit(p))); left <= 0 {
 		p.end("it was idle")
 	}
 	return left, true

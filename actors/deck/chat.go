@@ -100,6 +100,7 @@ type ChatSettings struct {
 type Chat struct {
 	SessionDetail
 	Settings ChatSettings `json:"settings"`
+	NoFork   bool         `json:"no_fork,omitempty" doc:"Its agent cannot fork a conversation."`
 }
 
 // ChatMenu is what an agent offers in a folder.

@@ -10,7 +10,7 @@ import (
 
 func (r *run) routeChats() {
 	r.register(ops.FollowChat.Spec, r.followChat())
-	handle(r, ops.ChatOptions, func(c *call, _ ops.None) (deck.ChatOptions, error) { return r.Chats.Offer(c.ctx) })
+	handle(r, ops.ChatOptions, func(c *call, _ ops.None) (deck.ChatOptions, error) { return r.Chats.OfferToPeople(c.ctx) })
 	handle(r, ops.GetChat, func(c *call, in ops.SessionRef) (deck.Chat, error) { return r.Chats.Get(c.ctx, in.ID) })
 	handle(r, ops.ChatMenu, func(c *call, in ops.SessionRef) (deck.ChatMenu, error) { return r.Chats.MenuOf(c.ctx, in.ID) })
 	handle(r, ops.ReadThread, func(c *call, in ops.ThreadPage) (deck.Thread, error) {

@@ -92,6 +92,9 @@ func (p Paths) Orchestrator() string { return filepath.Join(p.Data, "orchestrato
 // Uploads holds a folder for each conversation, with what people gave it and the media that its agent returned.
 func (p Paths) Uploads() string { return filepath.Join(p.Data, "chat-uploads") }
 
+// Threads holds the conversations of agents whose own store deckd cannot read.
+func (p Paths) Threads() string { return filepath.Join(p.Data, "chat-threads") }
+
 // Log is the current log file; rotated ones lie beside it.
 func (p Paths) Log() string { return filepath.Join(p.State, "logs", "deckd.log") }
 

@@ -11,6 +11,8 @@ type Chat struct {
 	deck.Driving
 	// At is when a process last began or ended.
 	At time.Time `json:"at,omitzero"`
+	// Offer is set where the agent can do less than most.
+	Offer deck.Offer `json:"offer,omitempty"`
 }
 
 var chatOffer = deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanSteer, deck.CanMode, deck.CanKill)
@@ -25,17 +27,20 @@ func (s *step) drives() bool {
 	return s.event.Kind == deck.KindChat && s.event.Driving != nil && s.event.Driving.Running
 }
 
-// drive takes the start or end of a chat's process, or a change of yolo.
+// drive takes the start or end of a chat's process, a change of yolo, or what its agent can do.
 func (s *step) drive() Effect {
 	e := &s.event
 	switch {
+	case e.Driving == nil && e.Offer != "" && s.InChat():
+		s.Chat.Offer = e.Offer
+		return Noted
 	case e.Driving == nil || *e.Driving == s.Chat.Driving:
 		return Ignored
 	case e.Driving.Running == s.Chat.Running:
 		s.Chat.Driving = *e.Driving
 		return Noted
 	}
-	s.Chat, s.Seat.PID, s.Offers, s.Busy = Chat{*e.Driving, e.At}, 0, Offers{}, false
+	s.Chat, s.Seat.PID, s.Offers, s.Busy = Chat{*e.Driving, e.At, s.Chat.Offer}, 0, Offers{}, false
 	shown, stopped := s.Shown(), s.Stop.Main
 	advance(&s.Clocks.Began, e.At)
 	s.rest(nil, deck.Withdrawn)

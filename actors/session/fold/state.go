@@ -2,6 +2,7 @@
 package fold
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -108,7 +109,7 @@ func (s *State) Can(ability deck.Ability) bool {
 	case !s.Live():
 		return false
 	case s.InChat():
-		return chatOffer.Has(ability)
+		return cmp.Or(s.Chat.Offer, chatOffer).Has(ability)
 	case ability == deck.CanFocus:
 		return pane.Host != ""
 	case ability == deck.CanPeek:

@@ -169,6 +169,8 @@ func ownFiles(home *install.Home) []string {
 		files = append(files, path)
 		return err
 	})
+	files = append(files, home.Threads())
+	matching(home.Threads(), "*.jsonl", "*.jsonl.id")
 	slices.Reverse(files[first:]) // Each folder after its files.
 	return slices.DeleteFunc(files, func(file string) bool { return !safefile.Exists(file) })
 }
