@@ -49,7 +49,7 @@ func hash(secret string) string {
 type client struct {
 	Name      string   `json:"n"`
 	Redirects []string `json:"r"`
-	Secret    string   `json:"s,omitempty"` // hashed
+	Digest    string   `json:"s,omitempty"` // of its secret
 }
 
 // Metadata is what deckd reads of a registration (RFC 7591).
@@ -70,8 +70,8 @@ type Registration struct {
 	ResponseTypes []string `json:"response_types"`
 }
 
-// GrantTypes lists the ways to a token.
-func GrantTypes() []string { return []string{"authorization_code", "refresh_token"} }
+// Flows lists the ways to a token.
+func Flows() []string { return []string{"authorization_code", "refresh_token"} }
 
 // AuthMethods lists the ways in which a client can name itself.
 func AuthMethods() []string {
@@ -80,7 +80,7 @@ func AuthMethods() []string {
 
 // Register answers a client's metadata, given as JSON.
 func Register(document []byte) (Registration, error) {
-	made := Registration{IssuedAt: now().Unix(), GrantTypes: GrantTypes(), ResponseTypes: []string{"code"}}
+	made := Registration{IssuedAt: now().Unix(), GrantTypes: Flows(), ResponseTypes: []string{"code"}}
 	if json.Unmarshal(document, &made.Metadata) != nil {
 		return made, refuse("invalid_client_metadata", "the body must be a JSON object with a list of redirect_uris")
 	}
@@ -91,7 +91,7 @@ func Register(document []byte) (Registration, error) {
 	}
 	if made.AuthMethod == "client_secret_post" || made.AuthMethod == "client_secret_basic" {
 		made.Secret, made.SecretExpires = rand.Text(), new(0)
-		registered.Secret = hash(made.Secret)
+		registered.Digest = hash(made.Secret)
 	} else {
 		made.AuthMethod = publicClient
 	}

@@ -48,7 +48,7 @@ type Tokens struct {
 // Token answers the parameters of the token endpoint.
 func (g *Grants) Token(ctx context.Context, issuer string, params url.Values) (Tokens, error) {
 	asker, err := clientOf(params.Get("client_id"))
-	if err == nil && asker.Secret != "" && asker.Secret != hash(params.Get("client_secret")) {
+	if err == nil && asker.Digest != "" && asker.Digest != hash(params.Get("client_secret")) {
 		err = refuse(InvalidClient, "the client_secret is wrong")
 	}
 	if err == nil {

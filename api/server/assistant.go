@@ -118,7 +118,7 @@ func serverMetadata(v visit) error {
 	return v.JSON(fiber.Map{
 		"issuer": v.issuer, "authorization_endpoint": v.issuer + authorizePath, "token_endpoint": v.issuer + tokenPath,
 		"registration_endpoint": v.issuer + registerPath, "scopes_supported": []string{grant.Scope},
-		"response_types_supported": []string{"code"}, "response_modes_supported": []string{"query"}, "grant_types_supported": grant.GrantTypes(),
+		"response_types_supported": []string{"code"}, "response_modes_supported": []string{"query"}, "grant_types_supported": grant.Flows(),
 		"token_endpoint_auth_methods_supported": grant.AuthMethods(), "code_challenge_methods_supported": []string{"S256"},
 		"authorization_response_iss_parameter_supported": true,
 	})
