@@ -129,7 +129,7 @@ func (db database) read(ctx context.Context, scan *deck.Scan, session string) er
 	}
 	if scan.Faults, scan.Created = (deck.Faults{}), time.UnixMilli(created); jsonl.Decode(value, &stored) != nil {
 		scan.Faults.Malformed++
-		return nil //nolint:nilerr // A bad record is a fault, and no error.
+		return nil
 	}
 	at := scan.Created
 	// Compaction drops exchanges, so an entry is known by its time and its place within its own.
