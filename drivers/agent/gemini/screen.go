@@ -59,7 +59,7 @@ func readInput(s deck.Screen, rows []screen.Row) *deck.InputBox {
 	for end < len(rows) && (rows[end].Text == "" || rows[end].Indent() >= draftColumn) {
 		end++
 	}
-	if rule < 0 || first-rule > statusRows+1 || s.CursorY >= 0 && (s.CursorY < first || s.CursorY >= end) {
+	if rule < 0 || first-rule > statusRows+1 || !listens(s, rows, first, end) {
 		return nil
 	}
 	status, footer := screen.Join(rows[rule+1:first]), screen.Join(rows[end:])
@@ -78,6 +78,18 @@ func readInput(s deck.Screen, rows []screen.Row) *deck.InputBox {
 	box.Folded = strings.HasPrefix(draft, "[Pasted Text: ") && strings.Index(draft, "]") == len(draft)-1
 	box.Running = strings.HasPrefix(s.Title, "✦") || strings.HasPrefix(s.Title, "⏲") || strings.Contains(screen.Join(rows[max(0, rule-2):rule]), "(esc to cancel")
 	return box
+}
+
+// listens reports whether keys would reach the input box in those rows. In a window without focus, as when nobody is attached,
+// the cursor rests below the footer. It may also lie there under a shell's lines, which unlike the footer's are not indented.
+func listens(s deck.Screen, rows []screen.Row, first, end int) bool {
+	if slices.ContainsFunc(rows, func(r screen.Row) bool {
+		return strings.HasPrefix(r.Text[r.Indent():], "│") && (strings.Contains(r.Text, ") (Focused)") || strings.Contains(r.Text, " to unfocus)"))
+	}) {
+		return false // A command that it runs has the keyboard.
+	}
+	foreign := func(r screen.Row) bool { return r.Text != "" && r.Indent() == 0 && !r.IsRule() }
+	return s.CursorY < 0 || first <= s.CursorY && s.CursorY < end || s.CursorY >= len(rows) && !slices.ContainsFunc(rows[end:], foreign)
 }
 
 func readMode(status string) string {
