@@ -217,7 +217,7 @@ func (d *daemon) wireSources(sessions *session.Sessions, hooks *ingest.Hooks) {
 
 	host := agent.Host{Sessions: sessions, Problems: d.problems, Log: d.log, Paths: d.settings.Paths, Placements: placements, Panes: d.panes, Limits: d.limits, Yield: d.chats.Yield}
 	host.Allowing = func() bool { return d.api.Rules.Has(deck.RuleAllows) }
-	guests := d.wireACP(host)
+	guests := d.wireACP(host, sessions)
 	host.Sessions = guests.Sessions(sessions)
 	for _, kind := range registry.All {
 		driver := kind.Open(host)

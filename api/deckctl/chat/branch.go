@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -39,16 +38,23 @@ func (m *model) chooseSession(words string) error {
 
 func (m *model) chooseAgent(rest string) error {
 	agent, text, _ := strings.Cut(rest, " ")
-	switch {
-	case agent == "":
-		m.pick("Switch to", labels(cli.ChatAgents(), func(agent string) string {
-			return agent + map[bool]string{false: " (not on your PATH)"}[m.chat.Relayed || installed(agent)]
-		}), slices.Index(cli.ChatAgents(), m.chat.Agent), func(i int) { m.switchTo(cli.ChatAgents()[i], "") })
-	case !slices.Contains(cli.ChatAgents(), agent):
-		return fmt.Errorf("use one of %s", strings.Join(cli.ChatAgents(), ", "))
-	default:
+	if slices.Contains(knownAgents(), agent) {
 		m.switchTo(agent, text)
+		return nil
 	}
+	tui.DoOn(&m.Base, cli.WorkerOf(m.chat.Session), ops.ChatOptions, ops.None{}, func(offer deck.ChatOptions) {
+		agents := append(cli.ChatAgents(), slices.DeleteFunc(slices.Clone(offer.Agents), func(name string) bool { return slices.Contains(cli.ChatAgents(), name) })...)
+		switch {
+		case agent == "":
+			m.pick("Switch to", labels(agents, func(name string) string {
+				return name + map[bool]string{false: " (not on your PATH)"}[slices.Contains(offer.Agents, name) || !m.chat.Relayed && installed(name)]
+			}), max(slices.Index(agents, m.chat.Agent), 0), func(i int) { m.switchTo(agents[i], "") })
+		case slices.Contains(agents, agent):
+			m.switchTo(agent, text)
+		default:
+			m.Warn("Use one of " + strings.Join(agents, ", ") + ".")
+		}
+	})
 	return nil
 }
 

@@ -37,8 +37,9 @@ func New(env *cli.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "chat [TEXT...]",
 		Short: "Chat with an agent, or run one turn for a script",
-		Long: `Chat with Claude Code, Codex or opencode. deckd drives the agent, so the conversation is also
-in the page, and goes on when you leave. Type /help there for the commands and keys.
+		Long: `Chat with claude, codex, opencode, gemini, or an agent that config.toml names as [acp.NAME].
+deckd drives the agent, so the conversation is also in the page, and goes on when you leave.
+Type /help there for the commands and keys.
 
 With -p it runs one turn and prints the reply. A - among the words, or no words at all, stands for
 standard input. Its requests wait in the inbox.`,
@@ -54,7 +55,8 @@ standard input. Its requests wait in the inbox.`,
 		},
 	}
 	flags := cmd.Flags()
-	cli.ChoiceFlag(cmd, &o.agent, "agent", cli.ChatAgents(), "the agent, by default the last one")
+	cli.TextFlag(cmd, &o.agent, "agent", "chat with `AGENT`, by default the last one")
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(knownAgents(), cobra.ShellCompDirectiveNoFileComp))
 	cli.TextFlag(cmd, &o.dir, "cwd", "work in the folder `DIR`")
 	cli.WorkerFlag(cmd, env, &o.machine)
 	cli.TextFlag(cmd, &o.settings.Model, "model", "use this `MODEL`")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 
 	"deckd/actors/deck"
@@ -67,8 +66,8 @@ func (o *options) whereabouts(ctx context.Context) (s deck.Session, err error) {
 		if info, err := os.Stat(s.Cwd); err != nil || !info.IsDir() {
 			return s, cli.Usagef("there is no folder %q", s.Cwd)
 		}
-		s.Agent = cmp.Or(o.agent, o.usualAgent(installed))
-		return s, nil
+		s.Agent, err = o.localAgent(ctx, s)
+		return s, err
 	}
 	offer, err := cli.Call(client.OnMachine(ctx, machine.Name), o.Env, ops.ChatOptions, ops.None{})
 	if err != nil {
@@ -94,16 +93,6 @@ func (o *options) latestIn(ctx context.Context, chat deck.Chat) (string, error) 
 			return "", cmp.Or(err, fmt.Errorf("there is no conversation in %s yet; leave -c out to start one", dir))
 		}
 	}
-}
-
-func (o *options) usualAgent(present func(agent string) bool) string {
-	candidates := append([]string{o.memory.Agent}, cli.ChatAgents()...)
-	return cmp.Or(candidates[max(slices.IndexFunc(candidates, present), 0)], cli.ChatAgents()[0])
-}
-
-func installed(agent string) bool {
-	_, err := exec.LookPath(agent)
-	return err == nil
 }
 
 // inTerminal reports whether the conversation runs where deckd does not drive it.

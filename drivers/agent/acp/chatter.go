@@ -46,7 +46,7 @@ func (c *Chatter) start(ctx context.Context, order deck.ChatLaunch, sink deck.Ch
 	if err != nil {
 		return nil, err
 	}
-	running := newChat(c, order.Dir, sink, started)
+	running := newChat(c, order.Launch, sink, started)
 	if err := running.greet(ctx); err != nil {
 		running.Close()
 		return nil, err

@@ -31,22 +31,37 @@ func (c *chat) request(ctx context.Context, method string, params json.RawMessag
 	return object{"outcome": object{"outcome": "cancelled"}}, nil
 }
 
-// ask puts a request into the inbox, and returns the option that its answer means.
-func (c *chat) ask(ctx context.Context, asked *sdk.RequestPermissionRequest) *sdk.PermissionOption {
+// pending is a request in the inbox.
+type pending struct {
+	deck.Asked
+	turn *turn
+	call *toolCall
+}
+
+// file opens a request, which its turn then waits for. It returns nil where there is no turn to ask in.
+func (c *chat) file(asked *sdk.RequestPermissionRequest) *pending {
 	c.mu.Lock()
-	running := c.turn
-	if running == nil || running.open.Err() != nil {
-		c.mu.Unlock()
+	defer c.mu.Unlock()
+	if c.turn == nil || c.turn.open.Err() != nil {
 		return nil
 	}
-	running.asking.Add(1)
-	defer running.asking.Done()
 	call, event := c.describe(asked)
 	request, err := c.chatter.Sessions.Ask(c.life, watch.Report(c.chatter.Name, c.session, c.stamp(event)...))
-	c.mu.Unlock()
 	if err != nil {
 		return nil
 	}
+	c.turn.asking.Add(1)
+	return &pending{request, c.turn, call}
+}
+
+// ask returns the option that a request's answer means.
+func (c *chat) ask(ctx context.Context, asked *sdk.RequestPermissionRequest) *sdk.PermissionOption {
+	request := c.file(asked)
+	if request == nil {
+		return nil
+	}
+	running, call := request.turn, request.call
+	defer running.asking.Done()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(running.open, cancel)()
@@ -110,6 +125,9 @@ func (c *chat) describe(asked *sdk.RequestPermissionRequest) (*toolCall, deck.Ev
 		RequestDetail: deck.RequestDetail{
 			Cwd: cmp.Or(wanted.fields.Workdir, c.dir), Command: wanted.command(), Diff: wanted.diff, Input: wanted.indented(), Description: wanted.text(),
 		},
+	}
+	if wanted.mayRunElsewhere() {
+		request.Cwd = ""
 	}
 	if wanted.kind == sdk.ToolKindExecute || call.kind == sdk.ToolKindExecute {
 		request.Dangers = danger.Shell(cmp.Or(wanted.command(), call.command(), wanted.title))

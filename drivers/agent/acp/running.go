@@ -21,8 +21,10 @@ type Running struct {
 	Yield func(session string)
 
 	mu       sync.Mutex
-	children map[*child.Child]string // with the agent's id for the conversation
+	children map[*child.Child]conversation
 }
+
+type conversation struct{ native, family string }
 
 // start holds the lock, so that no hook of the process finds it unknown.
 func (r *Running) start(run func() (*child.Child, error)) (*child.Child, error) {
@@ -33,9 +35,9 @@ func (r *Running) start(run func() (*child.Child, error)) (*child.Child, error) 
 		return nil, err
 	}
 	if r.children == nil {
-		r.children = map[*child.Child]string{}
+		r.children = map[*child.Child]conversation{}
 	}
-	r.children[started] = ""
+	r.children[started] = conversation{}
 	go func() {
 		<-started.Exited()
 		time.AfterFunc(echoLife, func() {
@@ -47,10 +49,22 @@ func (r *Running) start(run func() (*child.Child, error)) (*child.Child, error) 
 	return started, nil
 }
 
-func (r *Running) name(started *child.Child, native string) {
+func (r *Running) name(started *child.Child, held conversation) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.children[started] = native
+	r.children[started] = held
+}
+
+// Family names the agent in whose archive a chat's usage lies, if deckd reads that.
+func (r *Running) Family(session string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, held := range r.children {
+		if held.native == session {
+			return held.family
+		}
+	}
+	return ""
 }
 
 // echoes reports whether a report only repeats what a chat's process says itself. Another process that takes up the conversation ends the chat's.
@@ -58,8 +72,8 @@ func (r *Running) echoes(report deck.Report, pid int) bool {
 	var pids []int
 	var known, runs bool
 	r.mu.Lock()
-	for started, native := range r.children {
-		if pids = append(pids, started.Seat.PID); native == report.Session {
+	for started, held := range r.children {
+		if pids = append(pids, started.Seat.PID); held.native == report.Session {
 			select {
 			case <-started.Exited():
 			default:

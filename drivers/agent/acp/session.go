@@ -32,20 +32,22 @@ type chat struct {
 	*wire
 	chatter   *Chatter
 	dir       string
+	env       []string
 	greeting  sdk.InitializeResponse
 	announced chan struct{} // the agent has listed its commands
 
-	mu      sync.Mutex
-	native  sdk.SessionId
-	session string // deckd's id; it is empty until the chat has begun
-	thread  thread
-	offer   offer
-	facts   deck.Facts // as last reported
-	turn    *turn      // nil between turns
+	mu         sync.Mutex
+	native     sdk.SessionId
+	session    string // deckd's id; it is empty until the chat has begun
+	transcript string
+	thread     thread
+	offer      offer
+	facts      deck.Facts // as last reported
+	turn       *turn      // nil between turns
 }
 
-func newChat(chatter *Chatter, dir string, sink deck.ChatSink, started *child.Child) *chat {
-	c := &chat{wire: newWire(started), chatter: chatter, dir: dir, announced: make(chan struct{}, 1)}
+func newChat(chatter *Chatter, order deck.Launch, sink deck.ChatSink, started *child.Child) *chat {
+	c := &chat{wire: newWire(started), chatter: chatter, dir: order.Dir, env: order.Env, announced: make(chan struct{}, 1)}
 	c.thread = thread{sink: sink, calls: map[sdk.ToolCallId]*toolCall{}}
 	c.serve(c.update, c.request)
 	return c
@@ -101,7 +103,7 @@ func (c *chat) enter(ctx context.Context, method string, native sdk.SessionId, f
 	} else if native == "" {
 		return errors.New("it gave the conversation no id")
 	}
-	c.chatter.Running.name(c.child, string(native))
+	c.chatter.Running.name(c.child, conversation{string(native), c.family()})
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.native = native
@@ -191,7 +193,7 @@ func (c *chat) checkFolders(folders []string) error {
 func (c *chat) stamp(events ...deck.Event) []deck.Event {
 	events = slices.Clone(events)
 	for i := range events {
-		events[i].Source, events[i].Seat, events[i].At = deck.FromLink, c.child.Seat, time.Now()
+		events[i].Source, events[i].Seat, events[i].At = deck.FromLink, c.seat(), time.Now()
 	}
 	return events
 }
@@ -224,9 +226,4 @@ func (c *chat) tell(news deck.Facts) {
 		c.facts = news
 		c.report(deck.Event{Kind: deck.KindFacts, Facts: news})
 	}
-}
-
-// isGemini is for what Gemini CLI says outside the protocol's fields.
-func (c *chat) isGemini() bool {
-	return c.greeting.AgentInfo != nil && c.greeting.AgentInfo.Name == "gemini-cli"
 }

@@ -77,9 +77,11 @@ func (t *thread) show(block deck.Block) {
 		t.shown = map[string]bool{}
 	}
 	first := !t.shown[block.ID]
+	if first {
+		t.count++
+	}
 	if first || !block.Open {
 		t.shown[block.ID] = true
-		t.count++
 		if err := t.kept.add(block, first); err != nil {
 			t.failure = fmt.Errorf("deckd could not store the conversation: %w", err)
 		}

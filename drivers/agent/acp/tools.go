@@ -14,9 +14,6 @@ import (
 	"deckd/actors/deck"
 )
 
-// maxDiffInput bounds the time that a diff takes.
-const maxDiffInput = 1 << 20
-
 // toolCall is a call as its updates have left it.
 type toolCall struct {
 	block       deck.Block
@@ -48,7 +45,7 @@ func asPatch(c *sdk.SessionUpdateToolCall) sdk.ToolCallUpdate {
 func (c *chat) called(patch sdk.ToolCallUpdate) *toolCall {
 	call := c.thread.calls[patch.ToolCallId]
 	if status, _ := patch.Status.Value(); call == nil || call.ended && (status == sdk.ToolCallStatusPending || status == sdk.ToolCallStatusInProgress) {
-		call = &toolCall{block: newBlock(deck.ToolBlock, ""), dir: c.dir, gemini: c.isGemini()}
+		call = &toolCall{block: newBlock(deck.ToolBlock, ""), dir: c.dir, gemini: c.family() == gemini}
 		c.thread.calls[patch.ToolCallId] = call
 	}
 	call.apply(patch)
@@ -81,10 +78,7 @@ func (t *toolCall) unified() (diff string) {
 	for _, part := range t.content {
 		if d := part.Diff; d != nil && len(diff) <= deck.DetailLimit {
 			before, label := *cmp.Or(d.OldText, new("")), deck.Within(t.dir, d.Path)
-			if len(before)+len(d.NewText) > maxDiffInput {
-				before = "" // It shows as written whole, and as clipped.
-			}
-			diff += udiff.Unified(label, label, before, deck.Clip(d.NewText, maxDiffInput))
+			diff += udiff.Unified(label, label, before, d.NewText)
 		}
 	}
 	return diff
@@ -99,6 +93,11 @@ func (t *toolCall) command() string {
 		return cmp.Or(t.fields.Command, t.title)
 	}
 	return t.fields.Command
+}
+
+// mayRunElsewhere is for Gemini CLI, which names a command's folder only in words.
+func (t *toolCall) mayRunElsewhere() bool {
+	return t.gemini && t.kind == sdk.ToolKindExecute && !strings.HasPrefix(t.text(), "[current working directory ")
 }
 
 func (t *toolCall) paths() (paths []string) {
@@ -197,7 +196,7 @@ func (t *toolCall) use() *deck.Use {
 	switch t.kind {
 	case sdk.ToolKindExecute:
 		use.Kind, use.Targets, use.Workdir = deck.UseShell, []string{t.command()}, cmp.Or(t.fields.Workdir, t.fields.Cwd)
-		if t.gemini && !strings.HasPrefix(t.text(), "[current working directory ") {
+		if t.mayRunElsewhere() {
 			use.Beyond = "it may run in another folder"
 		}
 	case sdk.ToolKindEdit, sdk.ToolKindDelete, sdk.ToolKindMove:

@@ -142,6 +142,7 @@ func (c *chat) Wait() error {
 
 // update takes a notification. One that cannot be read may be of a later version, and is skipped.
 func (c *chat) update(params json.RawMessage) error {
+	defer c.chatter.Problems.Contain("an update of " + c.chatter.Name)
 	var n sdk.SessionNotification
 	readable := json.Unmarshal(params, &n) == nil
 	c.mu.Lock()
@@ -161,7 +162,7 @@ func (c *chat) take(u *sdk.SessionUpdate) {
 	case u.UserMessageChunk != nil && c.session == "": // Later ones only echo deckd's own.
 		c.thread.stream(deck.UserBlock, u.UserMessageChunk.MessageId, u.UserMessageChunk.Content)
 	case u.AgentMessageChunk != nil:
-		if mode, changed := strings.CutPrefix(textOf(u.AgentMessageChunk.Content), "[MODE_UPDATE] "); changed && c.isGemini() {
+		if mode, changed := strings.CutPrefix(textOf(u.AgentMessageChunk.Content), "[MODE_UPDATE] "); changed && c.family() == gemini {
 			c.offer.mode.current = mode
 		} else {
 			c.thread.stream(deck.ReplyBlock, u.AgentMessageChunk.MessageId, u.AgentMessageChunk.Content)

@@ -625,6 +625,8 @@ export interface Chat {
   /** Its collisions, the latest first; at most 32. */
   shared_files?: SharedFile[];
   settings: ChatSettings;
+  /** Its agent cannot fork a conversation. */
+  no_fork?: boolean;
 }
 
 export interface ChatChange {
@@ -2101,7 +2103,7 @@ export interface Pane {
   pid?: number;
 }
 
-export type PaneHost = "deckd" | "tmux" | "iterm2" | "terminal.app" | "wezterm" | "kitty" | "none";
+export type PaneHost = "deckd" | "tmux" | "iterm2" | "terminal.app" | "wezterm" | "kitty" | "orca" | "none";
 
 export interface Panel {
   id: string;

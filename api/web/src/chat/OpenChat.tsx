@@ -51,7 +51,11 @@ function Shown({ conversation, chat }: { conversation: Conversation; chat: Chat 
   useMovesCards(dock);
   useSeen(chat, !lost.value && scroller?.atEnd.value === true);
   return (
-    <div class={`chat-open ${inTurn(chat) ? "in-turn" : ""} ${lost.value ? "stale" : ""}`} data-chat={chat.id}>
+    <div
+      class={`chat-open ${inTurn(chat) ? "in-turn" : ""} ${lost.value ? "stale" : ""}`}
+      data-chat={chat.id}
+      data-no-fork={chat.no_fork}
+    >
       <ChatHead chat={chat} />
       <ThreadView id={chat.id} thread={thread} scroller={scroller} onScroller={setScroller}>
         <ThreadEnd chat={chat} thread={thread} lost={lost.value} />

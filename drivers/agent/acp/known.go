@@ -1,0 +1,35 @@
+package acp
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"deckd/actors/deck"
+)
+
+// The agents whose own files deckd reads, under whatever name they are configured.
+const gemini, opencode = "gemini", "opencode"
+
+// family names the agent as its own driver does, if there is one.
+func (c *chat) family() string {
+	if c.greeting.AgentInfo == nil {
+		return ""
+	}
+	return map[string]string{"gemini-cli": gemini, "OpenCode": opencode}[c.greeting.AgentInfo.Name]
+}
+
+// seat has Gemini CLI's transcript once that exists, since its usage is counted from there.
+func (c *chat) seat() deck.Seat {
+	const named = 8 // characters of the id
+	if c.transcript == "" && c.family() == gemini && len(c.native) >= named {
+		projects := filepath.Join(cmp.Or(deck.Getenv(c.env, "GEMINI_CLI_HOME"), deck.Getenv(c.env, "HOME")), ".gemini", "tmp")
+		if found, _ := fs.Glob(os.DirFS(projects), "*/chats/session-*-"+string(c.native[:named])+".jsonl"); len(found) > 0 {
+			c.transcript = filepath.Join(projects, found[0])
+		}
+	}
+	seat := c.child.Seat
+	seat.Transcript = c.transcript
+	return seat
+}
