@@ -18,7 +18,7 @@ func Getenv(env []string, name string) string {
 // ofOuterTerminal are the starts of the variables that describe where a caller sits, and would mislead an agent that sits elsewhere.
 var ofOuterTerminal = []string{
 	"TERM=", "TERM_PROGRAM", "TERM_SESSION_ID=", "TERMCAP=", "TMUX=", "TMUX_PANE=", "STY=", "ZELLIJ", "ITERM_", "LC_TERMINAL", "KITTY_", "WEZTERM_",
-	"WINDOWID=", "COLUMNS=", "LINES=", "PWD=", "OLDPWD=", "SHLVL=", "_=", "GPG_TTY=", "SSH_TTY=", TerminalVariable + "=",
+	"ORCA_PANE_KEY=", "WINDOWID=", "COLUMNS=", "LINES=", "PWD=", "OLDPWD=", "SHLVL=", "_=", "GPG_TTY=", "SSH_TTY=", TerminalVariable + "=",
 	// Those of a service manager, and deckd's own secrets.
 	"INVOCATION_ID=", "JOURNAL_STREAM=", "NOTIFY_SOCKET=", "DECKD_DATABASE_URL=", "DECKD_JUDGE_KEY=",
 }

@@ -30,12 +30,13 @@ const (
 	TerminalApp PaneHost = "terminal.app"
 	WezTerm     PaneHost = "wezterm"
 	Kitty       PaneHost = "kitty"
+	Orca        PaneHost = "orca"
 	NoPane      PaneHost = "none"
 )
 
 // Values lists every host.
 func (PaneHost) Values() []PaneHost {
-	return []PaneHost{OwnTmux, UserTmux, ITerm2, TerminalApp, WezTerm, Kitty, NoPane}
+	return []PaneHost{OwnTmux, UserTmux, ITerm2, TerminalApp, WezTerm, Kitty, Orca, NoPane}
 }
 
 // Readable reports whether the host shows deckd a screen and takes its keys.
@@ -52,6 +53,9 @@ type Pane struct {
 	Terminal string `json:"terminal,omitempty" doc:"The id of deckd's terminal."`
 	PID      int    `json:"pid,omitempty" doc:"The process that deckd started there."`
 }
+
+// Listed reports whether the pane is known from Orca's list of agents, and not from a process in it.
+func (p Pane) Listed() bool { return p.Host == Orca && p.Reader == 0 }
 
 // Screen is what a pane shows.
 type Screen struct {

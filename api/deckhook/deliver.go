@@ -36,7 +36,7 @@ func deliver(socket string, hook deck.Hook) (reply []byte, acknowledged bool) {
 		deadline := time.Now().Add(max(patience(hook), time.Until(heldUntil)))
 		reply, err := post(socket, hook, deadline, func(until time.Time) { heldUntil, lostAt, acknowledged = until, time.Time{}, true })
 		// deckd can die after it has shown a request, but before it has said that it holds it.
-		if heldUntil.IsZero() && errors.Is(err, io.EOF) && bytes.Contains(hook.Payload, []byte(`"PermissionRequest"`)) {
+		if heldUntil.IsZero() && errors.Is(err, io.EOF) && mayAsk(hook) {
 			heldUntil = time.Now().Add(presumedHold)
 		}
 		if err == nil || heldUntil.IsZero() {
@@ -51,6 +51,11 @@ func deliver(socket string, hook deck.Hook) (reply []byte, acknowledged bool) {
 		}
 		time.Sleep(reconnectEvery)
 	}
+}
+
+func mayAsk(hook deck.Hook) bool {
+	has := func(word string) bool { return bytes.Contains(hook.Payload, []byte(word)) }
+	return has(`"PermissionRequest"`) || hook.Agent == "generic" && (has(`"permission"`) || has(`"question"`))
 }
 
 func patience(hook deck.Hook) time.Duration {

@@ -48,7 +48,7 @@ func TestMain(m *testing.M) { lab.Main(m) }
 
 func TestEveryAgentHasAnAdapter(t *testing.T) {
 	for _, kind := range registry.All {
-		if _, ok := adapters[kind.Name]; !ok && observers[kind.Name] == nil {
+		if _, ok := adapters[kind.Name]; !ok && observers[kind.Name] == nil && reporters[kind.Name] == nil {
 			t.Errorf("%s is registered, but has no adapter", kind.Name)
 		}
 	}

@@ -22,7 +22,7 @@ type Kind struct {
 	Open func(Host) Driver
 	// Syntax describes its arguments.
 	Syntax launch.Syntax
-	// Setup makes deckctl's side.
+	// Setup makes deckctl's side, if there is anything to set up.
 	Setup func(connect.Home) connect.Agent
 	// Gaps says where the agent, as it is set up now, escapes a deny. It runs no program.
 	Gaps func(connect.Home) []deck.Gap

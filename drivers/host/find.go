@@ -47,6 +47,9 @@ func Find(ctx context.Context, pid int) (deck.Pane, error) {
 			}
 		}
 	}
+	if pane, found := orcaPane(pid, tty); found {
+		hosts = append(hosts, pane)
+	}
 	var failure error
 	for _, pane := range hosts {
 		var err error

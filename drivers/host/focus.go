@@ -34,7 +34,7 @@ func (f *Focuser) Focus(ctx context.Context, session deck.SessionDetail, caller 
 		return deck.Focused{}, deck.Errorf(deck.Conflict, "session %s has ended; go on with `deckctl resume %[1]s`", session.ID)
 	case session.Pane.Host == "":
 		return deck.Focused{}, deck.Errorf(deck.Conflict,
-			"session %s is in no terminal that deckd knows; it finds those in tmux, iTerm2, Terminal.app, WezTerm, and kitty with remote control on a socket", session.ID)
+			"session %s is in no terminal that deckd knows; it finds those in tmux, iTerm2, Terminal.app, WezTerm, Orca, and kitty with remote control on a socket", session.ID)
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -140,7 +140,7 @@ func (f *Focuser) places(ctx context.Context, caller int) []deck.Pane {
 		key := [2]string{string(p.Host), p.Socket}
 		repeat := tried[key]
 		tried[key] = true
-		return repeat || programOf(p) == nil || f.Method != "" && p.Host != f.Method ||
+		return repeat || programOf(p) == nil || p.Host == deck.Orca || f.Method != "" && p.Host != f.Method ||
 			p.Host == deck.UserTmux && p.ID == "" || p.Host == deck.Kitty && p.Socket == ""
 	})
 }

@@ -33,6 +33,8 @@ func programOf(pane deck.Pane) program {
 		return wezTerm{}
 	case deck.Kitty:
 		return kitty{}
+	case deck.Orca:
+		return orcaApp{}
 	case deck.ITerm2, deck.TerminalApp:
 		return macApp{}
 	default:
@@ -51,6 +53,8 @@ func Name(host deck.PaneHost) string {
 		return "Terminal.app"
 	case deck.WezTerm:
 		return "WezTerm"
+	case deck.Orca:
+		return "Orca"
 	default:
 		return string(host)
 	}
@@ -79,7 +83,7 @@ func (p Panes) reach(pane deck.Pane) (deck.Panes, error) {
 	switch {
 	case !pane.Host.Readable():
 		return nil, deck.Errorf(deck.Conflict, "the session is in no terminal that deckd can read")
-	case pane.Terminal == "" && !process.Reads(pane.Reader, pane.TTY):
+	case pane.Terminal == "" && !pane.Listed() && !process.Reads(pane.Reader, pane.TTY):
 		return nil, errAway
 	case pane.Host == deck.OwnTmux:
 		return p.Own, nil

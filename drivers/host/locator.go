@@ -86,7 +86,7 @@ func (s *search) isOver(seat deck.Seat) bool {
 }
 
 func (l *Locator) locate(ctx context.Context, seat deck.Seat, s *search) (pane deck.Pane, early bool) {
-	if seat.Pane.Terminal != "" || seat.Pane.Reader == seat.PID && !seat.Respawns {
+	if seat.Pane.Terminal != "" || seat.Pane.Listed() || seat.Pane.Reader == seat.PID && !seat.Respawns {
 		return seat.Pane, false
 	}
 	tty := process.Controlling(seat.PID).TTY

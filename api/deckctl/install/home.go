@@ -63,7 +63,9 @@ func (h *Home) ErrorFile() string { return filepath.Join(h.State, "deckd.err") }
 // Agents lists the setup of each coding agent that deckd knows.
 func (h *Home) Agents() (agents []connect.Agent) {
 	for _, kind := range registry.All {
-		agents = append(agents, kind.Setup(connect.Home{Paths: h.Paths, Hook: h.Hook.Copy}))
+		if kind.Setup != nil {
+			agents = append(agents, kind.Setup(connect.Home{Paths: h.Paths, Hook: h.Hook.Copy}))
+		}
 	}
 	return agents
 }

@@ -6,9 +6,11 @@ import (
 	"deckd/drivers/agent/claude"
 	"deckd/drivers/agent/codex"
 	"deckd/drivers/agent/gemini"
+	"deckd/drivers/agent/generic"
 	"deckd/drivers/agent/hermes"
 	"deckd/drivers/agent/kiro"
 	"deckd/drivers/agent/opencode"
+	"deckd/drivers/agent/orca"
 )
 
 // All lists the agents.
@@ -19,4 +21,6 @@ var All = []agent.Kind{
 	gemini.Kind,
 	kiro.Kind,
 	hermes.Kind,
+	orca.Kind,
+	generic.Kind,
 }
