@@ -44,7 +44,7 @@ func readACP(name string, fields map[string]any) (command []string, _ error) {
 	if name == "" || len(name) > maxACPName || name[0] < 'a' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
 		return nil, fmt.Errorf("a name is up to %d small letters, digits and hyphens, and starts with a letter", maxACPName)
 	}
-	if slices.Contains([]string{"claude", "codex", "opencode", "shell", "sim", "generic", deck.AutoAgent, deck.OtherAgent}, name) {
+	if slices.Contains([]string{"claude", "codex", "opencode", "shell", "sim", "generic", "kiro", "hermes", "orca", deck.AutoAgent, deck.OtherAgent}, name) {
 		return nil, fmt.Errorf("deckd uses that name itself; choose another, such as %s-acp", name)
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
