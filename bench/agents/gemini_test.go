@@ -124,6 +124,41 @@ func TestGeminiThatBeginsNoConversationLeavesNoSession(t *testing.T) {
 	}
 }
 
+func TestGeminiOutOfSightStopsAtItsNextTool(t *testing.T) {
+	need.All(t)
+	l, gemini := connectedGemini(t)
+	thinking := make(model.Gate)
+	script := gemini.Script(model.Together{thinking, model.Shell("touch unwanted")})
+	run := gemini.Headless(script, "--yolo")
+	l.AwaitAsked(script, 1)
+	id := lab.Await(l, "a turn", ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool { return len(live) == 1 && live[0].State == deck.Working })[0].ID
+	l.WantRefused("", "send", id, "Hello")
+	l.Deckctl("stop", id)
+	close(thinking)
+	l.Wait(run)
+	l.WantNoFile("unwanted")
+	l.AwaitState(id, deck.Ended)
+}
+
+func TestGeminiAsksForTheCallsOfOneResponseInTurn(t *testing.T) {
+	need.All(t)
+	l, gemini := connectedGemini(t)
+	gemini.Begin()
+	id := onlyGemini(l, "")
+	long := model.Shell(strings.Repeat("echo a line that takes room\n", 80) + "touch tall")
+	l.Deckctl("send", id, gemini.Script(model.Together{model.Shell("touch one"), model.Shell("touch two")}, long, model.Say("All made.")).Cue)
+	for _, command := range []string{"touch one", "touch two", "hidden"} {
+		request := l.AwaitRequest()
+		if !strings.Contains(request.Questions[0].Text, command) || request.Danger != (command == "hidden") {
+			t.Errorf("the request for %q is %+v", command, request)
+		}
+		l.Deckctl("approve", request.ID)
+	}
+	l.AwaitDone(id, "All made.")
+	l.AwaitFile("two")
+	l.AwaitFile("tall")
+}
+
 func TestGeminiInDeckdsTerminal(t *testing.T) {
 	need.All(t)
 	l, gemini := connectedGemini(t)
@@ -133,10 +168,13 @@ func TestGeminiInDeckdsTerminal(t *testing.T) {
 	first := gemini.Script(model.Write{Path: l.Path("notes.txt"), Text: "one\n"}, model.Say("Written."))
 	l.Deckctl("send", id, "--wait", first.Cue)
 	request := l.AwaitRequest()
-	t.Log(l.Deckctl("inbox"), l.Deckctl("ls"))
 	l.Deckctl("approve", request.ID)
 	if session := l.AwaitDone(id, "Written."); session.Origin != deck.InTerminal || l.Read("notes.txt") != "one\n" {
 		t.Errorf("the session is %+v", session)
+	}
+	for _, path := range []string{"./notes.txt", l.Path("notes.txt")} { // As one paste, it would gain an @.
+		l.Deckctl("send", id, "--wait", path)
+		l.AwaitState(id, deck.Idle)
 	}
 	for _, mode := range []string{"auto_edit", "default"} {
 		l.Deckctl("mode", id, mode)

@@ -52,6 +52,8 @@ func TestNewAndResumeTakeTheSameDefaults(t *testing.T) {
 	l := newLab(t)
 	standIn(l, "read wait")
 	l.Deckd()
+	l.WantRefused("deckctl setup", "new", "--agent", "gemini")
+	l.Deckctl("setup", "--yes", "--no-service")
 	id := lab.JSON[deck.SessionDetail](l, "new", "--agent", "gemini", "--json", "--", "typed").ID
 	wantArgs(l, "--from|the file|"+l.Dir+"/x|typed|")
 	l.Deckctl("kill", id)

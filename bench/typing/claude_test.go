@@ -202,9 +202,12 @@ func TestAProgramThatDeckdCannotReadIsNotTypedInto(t *testing.T) {
 	l.Must(os.Symlink("/bin/cat", filepath.Join(l.Dir, "gemini")))
 	l.Setenv("PATH", l.Dir+":"+l.Getenv("PATH"))
 	l.Deckd()
+	l.Deckctl("setup", "--yes", "--no-service")
 	plain := lab.JSON[deck.SessionDetail](l, "new", "--agent", "gemini", "--json")
-	l.WantRefused("deckctl attach", "send", plain.ID, "touch made")
-	l.WantRefused("no terminal whose mode", "mode", plain.ID, "plan")
+	if message := lab.JSON[deck.Message](l, "send", plain.ID, "--json", "touch made"); message.Status != deck.MessageQueued {
+		t.Errorf("the message is %+v", message)
+	}
+	l.WantRefused("no input box that deckd knows", "mode", plain.ID, "plan")
 }
 
 func TestStartUpDialogsFollowOneAnother(t *testing.T) {

@@ -20,8 +20,11 @@ import (
 
 var (
 	grammar = launch.Syntax{
-		Flags:    []string{"-d", "--debug", "-s", "--sandbox", "--skip-trust", "-y", "--yolo", "--screen-reader", "--raw-output", "--accept-raw-output-risk"},
-		Values:   []string{"-m", "--model", "-p", "--prompt", "-i", "--prompt-interactive", "--approval-mode", "--session-id", "--session-file"},
+		Flags: []string{"-d", "--debug", "-s", "--sandbox", "--skip-trust", "-y", "--yolo", "--screen-reader", "--raw-output", "--accept-raw-output-risk"},
+		Values: []string{
+			"-m", "--model", "-p", "--prompt", "-i", "--prompt-interactive", "--approval-mode", "--session-id", "--session-file",
+			"-e", "--extensions", "-o", "--output-format", "--include-directories", "--policy", "--admin-policy", "--allowed-tools", "--allowed-mcp-server-names",
+		},
 		Optional: []string{"-r", "--resume", "-w", "--worktree"},
 		Single:   [][]string{{"-m", "--model"}, {"--approval-mode", "-y", "--yolo"}},
 	}
@@ -47,12 +50,13 @@ func (l launcher) Prepare(ctx context.Context, order deck.Launch) (deck.Launched
 	if why := settingsFile(own).Skips("SessionStart", own.Hook); why != "" {
 		return deck.Launched{}, deck.Errorf(deck.Conflict, "deckd could not follow Gemini CLI, since %s; run `deckctl setup`", why)
 	}
-	line := grammar.Parse(order.Args)
+	line, words := grammar.Parse(order.Args), order.Args
 	if order.Again {
 		line = line.Without(choosers...).Without(actOnce...)
+		words = line.Words()
 	}
 	// A new conversation gets no id of deckd's: Gemini CLI restarts with the same arguments once a folder is trusted, and refuses an id in use.
-	session, words := line.Value("-r", "--resume"), line.Words()
+	session := line.Value("-r", "--resume")
 	if past := launch.Conversation(order); past != "" {
 		if session, words = "", line.Without(choosers...).Words(); resumable(ctx, past) {
 			session, words = past, append(words, "--resume", past)

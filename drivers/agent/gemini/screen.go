@@ -28,7 +28,17 @@ func (Screen) Modes() []deck.Mode {
 }
 
 // Pastes implements deck.ScreenReader. A long paste is folded on the screen, but reaches the model as it was.
-func (Screen) Pastes(prompt string) []string { return []string{screen.Finish(prompt)} }
+// A short one that only names files would gain an @, so what makes it start like a path goes ahead, a character at a time.
+func (Screen) Pastes(prompt string) []string {
+	const foldedChars, foldedLines = 500, 5
+	prompt = screen.Finish(prompt)
+	rest := strings.TrimLeft(prompt, `/~.\"'`)
+	word, _, _ := strings.Cut(prompt, " ")
+	if command := strings.LastIndex(word, "/") == 0; command || rest == "" || len(prompt) > foldedChars || strings.Count(prompt, "\n") >= foldedLines {
+		return []string{prompt}
+	}
+	return append(strings.Split(strings.TrimSuffix(prompt, rest), ""), rest)
+}
 
 // Read implements deck.ScreenReader.
 func (Screen) Read(s deck.Screen) deck.Sight {
@@ -50,7 +60,9 @@ const (
 
 // readInput finds the lowest row with a prompt's mark. Earlier prompts have one too, but no rule and mode above them.
 func readInput(s deck.Screen, rows []screen.Row) *deck.InputBox {
-	first := screen.Last(rows, func(r screen.Row) bool { return strings.HasPrefix(r.Text+" ", " > ") || strings.HasPrefix(r.Text+" ", " * ") })
+	first := screen.Last(rows, func(r screen.Row) bool {
+		return strings.HasPrefix(r.Text+" ", " > ") || strings.HasPrefix(r.Text+" ", " * ")
+	})
 	if first < 0 || slices.ContainsFunc(rows[first:], func(r screen.Row) bool { return edge(r, "╰") || strings.HasPrefix(r.Text, " ! ") }) {
 		return nil
 	}
