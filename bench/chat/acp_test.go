@@ -72,7 +72,6 @@ func TestAGeminiChatStartsInThePageAndGoesToATerminalAndBack(t *testing.T) {
 	p.allow(d.AwaitRequest())
 	p.await(".request", "touch made.txt")
 	request := d.AwaitRequest()
-	//SHOT
 	p.allow(request)
 	p.await(".thread", "Made.")
 	p.until(`!document.querySelector(".in-turn") && getComputedStyle(document.querySelector(".fork")).display === "none"`)

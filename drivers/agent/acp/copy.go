@@ -97,14 +97,15 @@ func (t threadCopy) page(ctx context.Context, before string, limit int) (page de
 	return page, err
 }
 
-func (t threadCopy) lastPrompt(ctx context.Context) (prompt string, found bool) {
+func (t threadCopy) prompts(ctx context.Context) (count int, last string) {
 	_ = jsonl.Backward(ctx, t.path, 0, func(text []byte, _ int64) error { // A copy that is missing has none.
 		var line copyLine
-		if found = json.Unmarshal(text, &line) == nil && line.Kind == deck.UserBlock; found {
-			prompt = line.Text
-			return jsonl.ErrEnough
+		if json.Unmarshal(text, &line) == nil && line.Kind == deck.UserBlock {
+			if count++; count == 1 {
+				last = line.Text
+			}
 		}
 		return nil
 	})
-	return prompt, found
+	return count, last
 }

@@ -5,6 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
 
 	"deckd/actors/deck"
 )
@@ -32,4 +36,17 @@ func (c *chat) seat() deck.Seat {
 	seat := c.child.Seat
 	seat.Transcript = c.transcript
 	return seat
+}
+
+// geminiAsides is what Gemini CLI replays as a message's text, though nobody said it.
+var geminiAsides = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^<session_context>.*?</session_context>|\[Function (Call|Response): [^\]]*\]`)
+})
+
+// spoken returns a piece of a message without its asides.
+func (c *chat) spoken(content sdk.ContentBlock) sdk.ContentBlock {
+	if c.session == "" && c.family() == gemini && content.Text != nil {
+		return sdk.TextBlock(geminiAsides().ReplaceAllString(content.Text.Text, ""))
+	}
+	return content
 }

@@ -163,7 +163,7 @@ func (c *chat) open(ctx context.Context, order deck.ChatLaunch) (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.session = session
-	c.thread.begin(ctx, kept)
+	c.thread.begin(ctx, kept, c.family() != "")
 	can := deck.Offering(deck.CanAnswer, deck.CanStop, deck.CanSend, deck.CanKill)
 	if len(c.offer.mode.options) > 0 {
 		can += deck.Offering(deck.CanMode)

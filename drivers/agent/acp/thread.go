@@ -40,19 +40,14 @@ func newBlock(kind deck.BlockKind, text string) deck.Block {
 	return deck.Block{ID: deck.NewID(now), Kind: kind, At: now, Text: text}
 }
 
-// begin adds the exchanges that the copy lacks, as when the conversation ran in a terminal.
-func (t *thread) begin(ctx context.Context, kept threadCopy) {
+// begin adds the exchanges that the copy lacks, as when the conversation ran in a terminal. Unless
+// the replay is known to be faithful, it only fills an empty copy.
+func (t *thread) begin(ctx context.Context, kept threadCopy, faithful bool) {
 	t.settle()
 	missed := t.replayed
-	if last, prompted := kept.lastPrompt(ctx); prompted {
-		missed = nil
-		for i, next := len(t.replayed)-1, len(t.replayed); i >= 0; i-- {
-			if block := t.replayed[i]; block.Kind == deck.UserBlock && strings.Contains(block.Text, strings.TrimSpace(last)) {
-				missed = t.replayed[next:]
-				break
-			} else if block.Kind == deck.UserBlock {
-				next = i
-			}
+	if count, last := kept.prompts(ctx); count > 0 {
+		if missed = after(t.replayed, count, last); !faithful {
+			missed = nil
 		}
 	}
 	t.kept, t.replayed = &kept, nil
@@ -60,6 +55,24 @@ func (t *thread) begin(ctx context.Context, kept threadCopy) {
 		t.show(block)
 	}
 	t.count = 0
+}
+
+// after returns the exchanges that follow the last of so many prompts. An agent may have dropped some, such as commands, so its text finds it.
+func after(replayed []deck.Block, count int, last string) []deck.Block {
+	var prompts []int
+	for i, block := range replayed {
+		if block.Kind == deck.UserBlock {
+			prompts = append(prompts, i)
+		}
+	}
+	for n := min(count, len(prompts)); n > 0; n-- {
+		if matches := strings.HasPrefix(replayed[prompts[n-1]].Text, strings.TrimSpace(last)); matches && n < len(prompts) && len(prompts) > count {
+			return replayed[prompts[n]:]
+		} else if matches {
+			break
+		}
+	}
+	return nil
 }
 
 // show stores a block when it appears, which fixes its place, and when it is whole.

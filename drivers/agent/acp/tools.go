@@ -18,7 +18,7 @@ import (
 type toolCall struct {
 	block       deck.Block
 	dir         string
-	gemini      bool
+	gemini      bool // and live, since its replay has other titles
 	name, title string
 	kind        sdk.ToolKind
 	status      sdk.ToolCallStatus
@@ -45,7 +45,7 @@ func asPatch(c *sdk.SessionUpdateToolCall) sdk.ToolCallUpdate {
 func (c *chat) called(patch sdk.ToolCallUpdate) *toolCall {
 	call := c.thread.calls[patch.ToolCallId]
 	if status, _ := patch.Status.Value(); call == nil || call.ended && (status == sdk.ToolCallStatusPending || status == sdk.ToolCallStatusInProgress) {
-		call = &toolCall{block: newBlock(deck.ToolBlock, ""), dir: c.dir, gemini: c.family() == gemini}
+		call = &toolCall{block: newBlock(deck.ToolBlock, ""), dir: c.dir, gemini: c.family() == gemini && c.session != ""}
 		c.thread.calls[patch.ToolCallId] = call
 	}
 	call.apply(patch)

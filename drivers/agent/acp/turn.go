@@ -160,12 +160,12 @@ func (c *chat) take(u *sdk.SessionUpdate) {
 	var news deck.Facts
 	switch {
 	case u.UserMessageChunk != nil && c.session == "": // Later ones only echo deckd's own.
-		c.thread.stream(deck.UserBlock, u.UserMessageChunk.MessageId, u.UserMessageChunk.Content)
+		c.thread.stream(deck.UserBlock, u.UserMessageChunk.MessageId, c.spoken(u.UserMessageChunk.Content))
 	case u.AgentMessageChunk != nil:
 		if mode, changed := strings.CutPrefix(textOf(u.AgentMessageChunk.Content), "[MODE_UPDATE] "); changed && c.family() == gemini {
 			c.offer.mode.current = mode
 		} else {
-			c.thread.stream(deck.ReplyBlock, u.AgentMessageChunk.MessageId, u.AgentMessageChunk.Content)
+			c.thread.stream(deck.ReplyBlock, u.AgentMessageChunk.MessageId, c.spoken(u.AgentMessageChunk.Content))
 		}
 	case u.AgentThoughtChunk != nil:
 		c.thread.stream(deck.ThinkingBlock, u.AgentThoughtChunk.MessageId, u.AgentThoughtChunk.Content)
