@@ -80,7 +80,9 @@ func TestAGeminiChatStartsInThePageAndGoesToATerminalAndBack(t *testing.T) {
 	running, _ := chat.AwaitReply("Made.")
 	d.Work = running.Cwd
 	console := d.resume(chat.ID)
-	typed := console.Prompt(model.Say("In a terminal."))
+	typed := d.agent.Script(model.Say("In a terminal."))
+	console.Type(typed.Cue)
+	console.PressUntil("Enter", func() bool { return typed.Asked() > 0 })
 	if taken := d.AwaitDone(chat.ID, "In a terminal."); taken.Origin != deck.Observed || process.Exists(running.PID) {
 		t.Errorf("it is %+v", taken)
 	}

@@ -131,7 +131,7 @@ func (c *chat) choose(ctx context.Context, s *setting, what, chosen string) erro
 	before := *s
 	c.mu.Unlock()
 	value := cmp.Or(chosen, before.usual)
-	if chosen == before.chosen && chosen == "" || value == "" || len(before.options) == 0 && chosen == "" {
+	if chosen == "" && (before.chosen == "" || value == "" || len(before.options) == 0) {
 		return nil
 	}
 	if len(before.options) == 0 {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -18,6 +19,8 @@ import (
 const (
 	maxImageBytes = 20 << 20
 	maxTurnBlocks = 10_000
+	// An agent has stopPatience to end its turn. Whoever stops it waits only for stopWait, or deckctl would take deckd for frozen.
+	stopPatience, stopWait = 5 * time.Second, time.Second
 )
 
 type turn struct {
@@ -128,7 +131,19 @@ func (c *chat) Stop(ctx context.Context) error {
 		_ = c.conn.SendNotification(c.life, sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: c.native})
 		running.giveUp()
 	}()
-	return c.await(ctx, running.done)
+	time.AfterFunc(stopPatience, func() {
+		select {
+		case <-running.done:
+		default:
+			c.Close()
+		}
+	})
+	select {
+	case <-running.done:
+	case <-ctx.Done():
+	case <-time.After(stopWait):
+	}
+	return nil
 }
 
 // Wait implements deck.ChatProcess.
