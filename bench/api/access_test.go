@@ -76,7 +76,7 @@ var allowed = map[string]string{
 
 	"addHardware": admin, "scanHardware": admin, "setHardware": admin, "admitHardware": admin, "testHardware": admin, "releaseHardware": admin,
 	"previewHardware": admin, "plugKeys": admin,
-	"setBoardWifi":    admin, "adoptBoard": admin, "startBoardUpdate": admin, "sendBoardUpdate": admin, "getBoardUpdate": admin, "cancelBoardUpdate": admin,
+	"setBoardWifi": admin, "adoptBoard": admin, "startBoardUpdate": admin, "sendBoardUpdate": admin, "getBoardUpdate": admin, "cancelBoardUpdate": admin,
 
 	"pullFeed": view, "pullPicture": view, "getWeather": admin, "setWeather": admin, "clearWeather": admin,
 

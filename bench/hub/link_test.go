@@ -122,7 +122,7 @@ func TestAHubWithOddWorkers(t *testing.T) {
 		"event": wire.Batch{Events: []wire.Event{{ID: "e", Session: "s", Data: []byte(`"text"`)}}},
 	} {
 		worker := handMadeWorker(hub, url, name, 0, nil)
-		hub.Must(worker.feed.Write(batch))
+		_ = worker.feed.Write(batch) // The hub may hang up before this returns.
 		<-worker.ended
 	}
 	awaitListed(hub, 2)

@@ -66,7 +66,7 @@ func Draw(view View) image.Image {
 		c.Fill(box, panel)
 		c.Fill(image.Rect(at.X, at.Y, box.Max.X, at.Y+3), paint.Of(t.Mood))
 		c.Critter(at.Add(image.Pt((box.Dx()-48/size*size)/2, 4)), 48/size, &t.Session, 0)
-		c.Line(at.Add(image.Pt(6, 54)), font, paint.White, plain(deck.Line(paint.Legible(t.Name, t.Session.Project), 14)))
+		c.Line(at.Add(image.Pt(6, 54)), font, paint.White, plain(deck.Line(paint.Legible(t.Name, t.Project), 14)))
 		c.Line(at.Add(image.Pt(6, 68)), font, paint.Of(t.Mood), t.Mood.Word())
 	}
 	if len(lines) > 0 {

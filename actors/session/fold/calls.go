@@ -54,6 +54,10 @@ func (s *step) subagentStart() Effect {
 		s.addSubagent(*e.Subagent)
 		return Noted // The subagent and the call that launched it both announce it.
 	}
+	if e.Source == deck.FromHook && e.At.Before(s.Clocks.Spared) && s.Clocks.Spared.Equal(s.Clocks.Rest) {
+		s.addSubagent(*e.Subagent) // Its parent's reply has overtaken it.
+		return Logged
+	}
 	// A subagent that is continued starts again under its old id.
 	s.Finished = slices.DeleteFunc(slices.Clone(s.Finished), func(id string) bool { return id == e.Subagent.ID })
 	s.thread()

@@ -175,6 +175,10 @@ func TestStates(t *testing.T) {
 			[]ev{prompt, inSubagent(tool("s")), {Kind: deck.KindReply, Status: deck.Working}, inSubagent(ev{Kind: deck.KindSubagentEnd, Status: deck.Idle})},
 			"working:thinking working:thinking working:delegating idle:done",
 		},
+		"a subagent's start that its parent's reply overtakes": {
+			[]ev{prompt, {Kind: deck.KindReply, Status: deck.Working, At: at(15)}, stamped(14, inSubagent(ev{Kind: deck.KindSubagentStart})), inSubagent(ev{Kind: deck.KindSubagentEnd, Status: deck.Idle})},
+			"working:thinking idle:done working:delegating idle:done",
+		},
 		"a manual compaction ends idle": {
 			[]ev{start, {Kind: deck.KindCompactStart, Status: deck.Idle}, {Kind: deck.KindCompactEnd}}, "idle working:compacting idle",
 		},

@@ -87,6 +87,7 @@ type Clocks struct {
 	Work     time.Time `json:"work,omitzero"`
 	Rest     time.Time `json:"rest,omitzero"`
 	Ending   time.Time `json:"ending,omitzero"` // of a turn
+	Spared   time.Time `json:"spared,omitzero"` // a reply said nothing of subagents
 	NoDialog time.Time `json:"no_dialog,omitzero"`
 	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
 	Hook     time.Time `json:"hook,omitzero"`

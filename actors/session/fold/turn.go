@@ -134,6 +134,9 @@ func (s *step) conclude() Effect {
 		return Noted
 	}
 	s.Clocks.Ending = e.At
+	if e.Kind == deck.KindReply && e.Status == deck.Working {
+		s.Clocks.Spared = e.At
+	}
 	repeat := s.ConcludedBy != "" && s.says(e)
 	closed := deck.Withdrawn
 	if e.Kind == deck.KindInterrupt && e.Source != deck.FromDeckd {
