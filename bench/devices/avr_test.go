@@ -101,12 +101,16 @@ func avrKeepUp(l *lab.Lab, out string) {
 	}
 	knob.await("knob-offline", "offline")
 	send(wire.Frame{Welcome: &wire.Welcome{Approved: true, Scope: wire.ScopeAct}})
-	for i := range 40 {
-		prompt := &wire.Prompt{ID: fmt.Sprint(i), Title: fmt.Sprint("Tool ", i), Detail: strings.Repeat("x", 260+i)}
+	for i := range 100 {
+		prompt := &wire.Prompt{ID: fmt.Sprintf("%015d", i), Title: fmt.Sprint("Tool ", i), Detail: strings.Repeat("x", 90+i*7%31)}
 		prompt.Options = slices.Repeat([]wire.Option{{Key: "1", Label: strings.Repeat("y", 18)}}, 6)
-		send(wire.Frame{AgentChanged: &wire.AgentChanged{Agent: &wire.Agent{ID: "a", Title: "Flood", Status: wire.Waiting, Waiting: prompt}}})
+		agent := &wire.Agent{
+			ID: "eleven-long", Slot: 1, Title: strings.Repeat("t", 30), Tool: 1, Status: wire.Waiting, StatusSinceMs: 1 << 41, Folder: "app",
+			Waiting: prompt, AttentionSlot: 1,
+		}
+		send(wire.Frame{AgentChanged: &wire.AgentChanged{Agent: agent}})
 	}
-	knob.await("knob-flooded", "Tool 39")
+	knob.await("knob-flooded", "Tool 99")
 	knob.wantSound()
 }
 
