@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useRef } from "preact/hooks";
+import { useCallback, useLayoutEffect, useRef } from "preact/hooks";
 import type { Hit } from "../api/schema.gen";
 import { useQuery } from "../api/useQuery";
 import { Select } from "../shell/Select";
@@ -79,7 +79,7 @@ function SearchField() {
   const field = useRef<HTMLInputElement>(null);
   const timer = useRef<number>();
   const visit = route.value;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const input = field.current;
     if (!input) return;
     const later = (event: Event) => {
