@@ -63,9 +63,10 @@ func parse(content []byte, comments bool) (*document, error) {
 		return nil, d.explain(syntax)
 	}
 	var err error
-	if d.root, err = hujson.Parse(text); err != nil {
+	if d.root, err = hujson.Parse(append(text, '\n')); err != nil { // It refuses a comment that the file's end closes.
 		return nil, err
 	}
+	d.root.AfterExtra = d.root.AfterExtra[:len(d.root.AfterExtra)-1]
 	object, ok := d.root.Value.(*hujson.Object)
 	if !ok {
 		return nil, d.errorAt(d.root.StartOffset, "the settings must be a JSON object")

@@ -74,6 +74,9 @@ func TestAnyInstallsKeepTheUsersSettingsAndUndoToTheByte(t *testing.T) {
 			comments = []string{" // note \"\n", "\r\n  // note\r\n  ", "/* note */", "\n  /* note,\n // } */ ", " /* note */\n"}
 		}
 		before := drawSettings(t, comments...)
+		if f.Comments && rapid.Bool().Draw(t, "ends in a comment") {
+			before += "// note"
+		}
 		write(t, f.Path, before)
 		want, _ := decode(t, before)
 		sets := [][]string{newest, oldest, {"Interrupt"}, {"Stop", "SessionEnd"}}
