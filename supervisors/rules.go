@@ -45,7 +45,8 @@ func (d *daemon) gaps() (gaps []deck.Gap) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.settings.ACP)) {
-		gaps = append(gaps, deck.Gap{Agent: name, Why: "a deny reaches only the calls that it asks about", Fix: "set the agent to ask before each command and edit"})
+		gaps = append(gaps, deck.Gap{Agent: name, Why: "a deny reaches only the calls that it asks about", Fix: "set the agent to ask before each command and edit"},
+			deck.Gap{Agent: name, Kind: deck.UseMCP, Why: "the protocol does not say which server's tool a call is"})
 	}
 	return gaps
 }

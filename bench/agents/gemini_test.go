@@ -34,7 +34,8 @@ func TestWithoutGeminiNothingSpeaksOfIt(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
 	l.Deckd()
-	said := l.Run("deckctl", "setup", "--yes", "--no-service").String() + l.Run("deckctl", "doctor").String() + l.Deckctl("usage") + l.Read(l.Paths.Log())
+	said := l.Run("deckctl", "setup", "--yes", "--no-service").String() + l.Run("deckctl", "doctor").String() + l.Deckctl("usage") +
+		l.Deckctl("rules", "test", "ls") + l.Read(l.Paths.Log())
 	if strings.Contains(strings.ToLower(said), "gemini") || l.Exists(filepath.Join(l.Dir, ".gemini")) {
 		t.Errorf("deckd made Gemini CLI's folder, or said:\n%s", said)
 	}
@@ -75,6 +76,9 @@ func TestGeminiSettingsKeepTheirComments(t *testing.T) {
 func TestGeminiUsageIsExactAndADenyHolds(t *testing.T) {
 	l, gemini := connectedGemini(t)
 	l.Deckctl("rules", "add", "deny", "touch unwanted", "--everywhere")
+	if said := l.Deckctl("rules", "test", "read:.env"); !strings.Contains(said, "gemini: in a chat, a deny reaches only") {
+		t.Errorf("rules do not own up to its chats:\n%s", said)
+	}
 	part := gemini.Script(model.Say("The quokka is counted."))
 	script := gemini.Script(model.Shell("touch unwanted"), model.Delegate{Name: "Count", Script: part}, model.Together{model.Context(250_000), model.Say("A wombat too.")})
 	if result := l.Wait(gemini.Headless(script, "--yolo")); result.Code != 0 {
@@ -176,6 +180,9 @@ func TestGeminiInDeckdsTerminal(t *testing.T) {
 		l.Deckctl("send", id, "--wait", path)
 		l.AwaitState(id, deck.Idle)
 	}
+	l.Deckctl("send", id, "--wait", "!touch unwanted")
+	l.AwaitState(id, deck.Idle)
+	l.WantNoFile("unwanted")
 	for _, mode := range []string{"auto_edit", "default"} {
 		l.Deckctl("mode", id, mode)
 		l.AwaitSession(id, mode, func(s deck.SessionDetail) bool { return s.Mode == mode })

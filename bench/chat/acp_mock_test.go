@@ -22,7 +22,7 @@ mock.command = ["sh", %[1]q]
 locked.command = ["env", "LOGGED_OUT=1", "sh", %[1]q]
 newer.command = ["env", "VERSION=7", "sh", %[1]q]
 absent.command = ["no-such-agent"]
-mute.command = ["sh", "-c", "echo unknown flag >&2; exit 2"]
+mute.command = ["env", "KEY=hush", "sh", "-c", "echo unknown flag >&2; exit 2"]
 `, filepath.Join(lab.Root(), "bench", "chat", "testdata", "acp-agent.sh")))
 	d.daemon = d.Deckd()
 	return d
@@ -75,7 +75,9 @@ func TestAnACPAgentThatFailsEndsOnlyItsOwnTurn(t *testing.T) {
 	for agent, why := range map[string]string{
 		"locked": "locked needs a login", "newer": "version 7", "absent": "no program no-such-agent", "mute": "unknown flag",
 	} {
-		d.WantRefused(why, "chat", "--agent", agent, "-p", "Hello")
+		if said := d.Run("deckctl", "chat", "--agent", agent, "-p", "Hello"); said.Code != 1 || !strings.Contains(said.Stderr, why) || strings.Contains(said.Stderr, "hush") {
+			t.Errorf("%s gives %s", agent, said)
+		}
 	}
 	if unknown := d.Run("deckctl", "chat", "--agent", "nobody", "-p", "Hello"); !strings.Contains(unknown.String(), "exit 2") || !strings.Contains(unknown.Stderr, "mock") {
 		t.Errorf("an unknown agent gives %s", unknown)

@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/png"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,6 +48,35 @@ func geminiDesk(t *testing.T) *desk {
 func TestGeminiChatsWithNoConfig(t *testing.T) {
 	d := geminiDesk(t)
 	d.outlives(d.chatsOverACP())
+}
+
+func TestYoloInAGeminiChatKeepsToDeniesAndLeavesAPlanToAPerson(t *testing.T) {
+	need.All(t)
+	d := geminiDesk(t)
+	site := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the denied site was fetched") }))
+	defer site.Close()
+	settings := filepath.Join(d.Dir, ".gemini", "settings.json")
+	shop := filepath.Join(lab.Root(), "bench", "chat", "testdata", "mcp-shop.sh")
+	d.Write(settings, strings.Replace(d.Read(settings), "{", fmt.Sprintf(`{"mcpServers": {"my-shop": {"command": "sh", "args": [%q, %q]}},`, shop, d.Work), 1))
+	d.Deckd()
+	d.Deckctl("rules", "add", "deny", "mcp:my-shop/order", "--everywhere")
+	d.Deckctl("rules", "add", "deny", "fetch:127.0.0.1", "--everywhere")
+	chat := d.start(ops.ChatChoices{Yolo: new(true)})
+	type input = map[string]any
+	calls := d.prompt(chat, model.Tool{Name: "mcp_my-shop_browse", Input: input{}}, model.Tool{Name: "mcp_my-shop_order", Input: input{}},
+		model.Tool{Name: "web_fetch", Input: input{"prompt": "Read " + site.URL}}, model.Say("Done."))
+	chat.AwaitReply("Done.")
+	if results := calls.Results(); !d.Exists("browse") || d.Exists("order") || !strings.Contains(results[2].Text, "canceled by the user") {
+		t.Errorf("the model heard %+v", results)
+	}
+
+	lab.Call(d.Lab, ops.SetChat, ops.ChatChange{SessionRef: ref(chat.ID), ChatChoices: ops.ChatChoices{Mode: new("plan")}})
+	plan := filepath.Join(d.Dir, ".gemini", "tmp", filepath.Base(d.Work), chat.ID, "plans", "plan.md")
+	d.Write(plan, "1. Look\n")
+	d.prompt(chat, model.Tool{Name: "exit_plan_mode", Input: input{"plan_filename": "plan.md"}})
+	if request := d.AwaitRequest(); request.Kind != deck.PlanRequest || !strings.Contains(request.Plan, plan) {
+		t.Errorf("the request is %+v", request)
+	}
 }
 
 func TestGeminiSaysThatItNeedsALogin(t *testing.T) {
@@ -140,6 +170,11 @@ func (d *desk) chatsOverACP() (*lab.ChatView, *model.Script) {
 	if slices.Contains(state.Can, deck.CanSteer) || !state.NoFork || len(d.Events(chat.ID, deck.KindPrompt)) != 2 || len(d.Events(chat.ID, deck.KindRequest)) != 3 {
 		d.T.Errorf("it is %+v, after %+v", state, lab.JSON[[]deck.Event](d.Lab, "log", chat.ID, "--json"))
 	}
+	d.Eventually(func() error {
+		bill, _ := d.agent.Billed()
+		total := lab.JSON[deck.UsageReport](d.Lab, "usage", "--json").Total
+		return lab.Unless(total.Tokens == bill.Tokens, "deckd counts %+v of %+v", total, bill)
+	})
 
 	var picture bytes.Buffer
 	d.Must(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2, 2))))

@@ -2,11 +2,15 @@ package acp
 
 import (
 	"cmp"
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
+	"unicode"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -36,6 +40,37 @@ func (c *chat) seat() deck.Seat {
 	seat := c.child.Seat
 	seat.Transcript = c.transcript
 	return seat
+}
+
+// geminiMCPTool reads the server and tool that Gemini CLI adds to a request, for which the protocol has no field.
+func geminiMCPTool(meta sdk.Meta) string {
+	var added struct {
+		MCP struct {
+			Server string `json:"server_name"`
+			Tool   string `json:"tool_name"`
+		}
+	}
+	if json.Unmarshal(meta["gemini-cli"], &added) != nil || added.MCP.Server == "" {
+		return ""
+	}
+	return added.MCP.Server + "/" + added.MCP.Tool
+}
+
+// addressesIn reads Gemini CLI's title for a fetch, which quotes the first 100 characters of its prompt.
+func addressesIn(title string) []string {
+	words := strings.FieldsFunc(title, func(r rune) bool { return r == '"' || unicode.IsSpace(r) })
+	return slices.DeleteFunc(words, func(word string) bool { return !strings.Contains(word, "://") })
+}
+
+// plan is what the call proposes, if it asks to leave planning. Gemini CLI gives that no kind, and only names the plan's file.
+func (t *toolCall) plan() string {
+	switch {
+	case t.kind == sdk.ToolKindSwitchMode:
+		return t.text()
+	case t.gemini && t.kind == sdk.ToolKindOther && t.mcp == "" && strings.HasPrefix(t.title, "Requesting plan approval for: "):
+		return t.title
+	}
+	return ""
 }
 
 // geminiAsides is what Gemini CLI replays as a message's text, though nobody said it.

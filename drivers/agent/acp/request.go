@@ -137,8 +137,8 @@ func (c *chat) describe(asked *sdk.RequestPermissionRequest) (*toolCall, deck.Ev
 			request.Dangers = append(request.Dangers, danger.Path(path)...)
 		}
 	}
-	if wanted.kind == sdk.ToolKindSwitchMode && wanted.text() != "" {
-		request.Kind, request.Plan, request.Description = deck.PlanRequest, wanted.text(), ""
+	if plan := wanted.plan(); plan != "" {
+		request.Kind, request.Plan, request.Description = deck.PlanRequest, plan, ""
 	}
 	for _, option := range asked.Options {
 		if option.Kind == sdk.PermissionOptionKindAllowAlways && len(option.OptionId) <= deck.NameLimit {

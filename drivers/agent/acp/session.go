@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -61,8 +60,8 @@ func (c *chat) greet(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch c.greeting = greeting; {
-	case err != nil:
-		return fmt.Errorf("`%s` did not answer as an Agent Client Protocol agent: %w", strings.Join(c.chatter.Command, " "), c.worded(err))
+	case err != nil: // Without the command, whose words may hold a key.
+		return fmt.Errorf("its command did not answer as an Agent Client Protocol agent: %w", c.worded(err))
 	case greeting.ProtocolVersion != sdk.ProtocolVersionNumber:
 		return fmt.Errorf("it speaks version %d of the Agent Client Protocol, and deckd version %d", greeting.ProtocolVersion, sdk.ProtocolVersionNumber)
 	}
@@ -83,7 +82,7 @@ func (c *chat) worded(err error) error {
 	}
 	why = deck.Line(why, 4*deck.SummaryLimit)
 	if refusal.Code == loginRequired || refusal.Code == http.StatusUnauthorized {
-		return deck.Errorf(deck.Conflict, "%s needs a login (%s); run %s in a terminal and log in there", c.chatter.Name, why, c.chatter.Command[0])
+		return deck.Errorf(deck.Conflict, "%s needs a login (%s); start that agent in a terminal and log in there", c.chatter.Name, why)
 	}
 	return deck.Errorf(deck.Conflict, "%s says: %s", c.chatter.Name, why)
 }

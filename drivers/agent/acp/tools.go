@@ -30,6 +30,7 @@ type toolCall struct {
 		File                                       string `json:"file_path"`
 	}
 	diff string // kept, since a result may replace the content that showed it
+	mcp  string // server/tool, where the agent tells
 
 	asked, refused, started, ended bool
 }
@@ -65,6 +66,9 @@ func (t *toolCall) apply(p sdk.ToolCallUpdate) {
 	patch(&t.status, p.Status)
 	patch(&t.content, p.Content)
 	patch(&t.locations, p.Locations)
+	if meta, set := p.Meta.Value(); set {
+		t.mcp = geminiMCPTool(meta)
+	}
 	if input, _ := p.RawInput.Value(); len(input) > len("null") {
 		t.input, t.fields = input, toolCall{}.fields
 		_ = json.Unmarshal(input, &t.fields) // A field of another shape is not understood.
@@ -209,8 +213,11 @@ func (t *toolCall) use() *deck.Use {
 		use.Kind, use.Beyond = deck.UseRead, deck.Searches
 	case sdk.ToolKindFetch:
 		use.Kind, use.Targets = deck.UseFetch, []string{t.fields.URL}
+		if t.gemini && t.fields.URL == "" {
+			use.Targets, use.Beyond = addressesIn(t.title), "the agent may not show every address"
+		}
 	default:
-		return nil
+		use.Kind, use.Targets, use.Beyond = deck.UseMCP, []string{t.mcp}, "the agent may not show its arguments"
 	}
 	if len(use.Targets) == 0 || use.Targets[0] == "" {
 		return nil

@@ -77,11 +77,17 @@ func (s setup) Check(context.Context) (findings []connect.Finding, hooked bool) 
 }
 
 func gaps(home connect.Home) []deck.Gap {
+	if _, err := exec.LookPath(Name); err != nil && !safefile.Exists(settingsFile(home).Path) {
+		return nil
+	}
+	hooks := deck.Gap{Why: "it runs no hooks in a folder that you have not trusted"}
 	if fault := settingsFile(home).Skips("BeforeTool", home.Hook); fault != "" {
-		return []deck.Gap{{Why: fault, Fix: "run `deckctl setup`, then `deckctl doctor`"}}
+		hooks = deck.Gap{Why: fault, Fix: "run `deckctl setup`, then `deckctl doctor`"}
 	}
 	return []deck.Gap{
-		{Why: "it runs no hooks in a folder that you have not trusted"},
+		hooks,
+		{Why: "in a chat, a deny reaches only the calls that it asks about"},
 		{Kind: deck.UseRead, Why: "a file that a prompt names with @ is read without a hook"},
+		{Kind: deck.UseFetch, Why: "in a chat, it shows only the first 100 characters of what it is to fetch"},
 	}
 }
