@@ -21,9 +21,13 @@ spec = importlib.util.spec_from_file_location("hermes_plugins.deckd", sys.argv[1
 plugin = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(plugin)
 hooks = {}
+def pin(folder):
+    sys.modules["agent.runtime_cwd"] = types.SimpleNamespace(resolve_agent_cwd=lambda: folder)
 plugin.register(types.SimpleNamespace(register_hook=hooks.__setitem__))
 for line in sys.stdin:
     name, arguments = json.loads(line)
+    if "pinned_folder" in arguments:
+        pin(arguments.pop("pinned_folder"))
     result = hooks[name](telemetry_schema_version="hermes.observer.v1", conversation_history=[object()], **arguments)
     print("done" if result is None else result, flush=True)
 os._exit(0)
@@ -102,13 +106,42 @@ func TestHermesKeepsSubagentsAndReviewsOffTheBoard(t *testing.T) {
 	h.reply("All done.")
 	l.AwaitDone(watchedID, "All done.")
 
-	h.session, h.turn = watchedID, "review"
+	h.turn = "review"
+	h.hook("pre_llm_call", fields{"parent_session_id": h.session, "user_message": "Review the conversation"})
 	h.ask("echo remember")
+	h.prompt("Go on")
+	h.reply("In the same row.")
+	l.AwaitDone(watchedID, "In the same row.")
 	h.hook("on_session_finalize", nil)
 	l.AwaitState(watchedID, deck.Ended)
-	if all := lab.Call(l, ops.ListSessions, ops.SessionFilter{}); len(all) > 0 || len(l.Events(watchedID, deck.KindToolStart)) != 1 {
+	if all := lab.Call(l, ops.ListSessions, ops.SessionFilter{}); len(all) > 0 || len(l.Events(watchedID, deck.KindToolStart)) != 1 || len(l.AwaitEvents(watchedID, deck.KindPrompt, 2)) != 2 {
 		t.Errorf("the board has %+v, and the timeline %+v", all, l.Events(watchedID, deck.KindToolStart))
 	}
+}
+
+func TestHermesShowsItsFolderItsQuestionAndItsLastTry(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t)
+	l.Deckd()
+	l.Setenv("TERMINAL_CWD", "~/notes")
+	h := startHermes(l, watchedID).(*hermes)
+	h.prompt("Tidy up")
+	question := fields{"tool_name": "clarify", "tool_call_id": "1", "args": fields{"questions": []fields{{"question": "Which ones?"}}}}
+	h.hook("pre_tool_call", question)
+	l.AwaitSession(watchedID, "waiting for an answer in the configured folder", func(s deck.SessionDetail) bool {
+		return s.State == deck.Waiting && s.ToolSummary == "Which ones?" && s.Cwd == filepath.Join(l.Dir, "notes")
+	})
+	h.hook("post_tool_call", question)
+	l.AwaitState(watchedID, deck.Working)
+	for tried, message := range []string{"First", "Second", "Third"} { // Hermes counts a try after it has told of it.
+		h.hook("api_request_error", fields{"retryable": true, "retry_count": tried, "max_retries": 3, "error": fields{"message": message}})
+	}
+	if failures := l.AwaitEvents(watchedID, deck.KindError, 1); len(failures) != 1 || failures[0].Text != "Third" {
+		t.Errorf("the timeline has %+v", failures)
+	}
+
+	h.hook("pre_llm_call", fields{"session_id": "in-gateway", "pinned_folder": l.Work})
+	l.AwaitSession("in-gateway", "in its own folder", func(s deck.SessionDetail) bool { return s.Cwd == l.Work })
 }
 
 func TestHermesGoesOnWhateverBecomesOfTheHook(t *testing.T) {

@@ -76,6 +76,8 @@ func (p *payload) event() (event deck.Event, known bool) {
 		return event, true
 	case "waiting":
 		return deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: deck.PermissionPrompt}, true
+	case "asking":
+		return deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: "a question in Hermes"}, true
 	case "answered":
 		return deck.Event{Kind: deck.KindStatus, Status: deck.Working}, true
 	default:
@@ -93,14 +95,19 @@ func (p *payload) result() deck.Result {
 	return deck.Failed
 }
 
-func (p *payload) arg(key string) string {
-	text, _ := p.Args[key].(string)
-	return text
+// arg returns the first text that the call has under one of the keys.
+func (p *payload) arg(keys ...string) string {
+	for _, key := range keys {
+		if text, _ := p.Args[key].(string); text != "" {
+			return text
+		}
+	}
+	return ""
 }
 
 func (p *payload) call() *deck.Call {
 	args, _ := json.Marshal(p.Args) // It was read from JSON.
-	summary := cmp.Or(p.arg("command"), p.arg("pattern"), p.arg("query"), p.arg("goal"), p.arg("question"), p.arg("url"), deck.Within(p.Cwd, p.arg("path")))
+	summary := cmp.Or(p.arg("command", "code", "pattern", "query", "tasks", "goal", "questions", "question", "url", "urls"), deck.Within(p.Cwd, p.arg("path")))
 	call := &deck.Call{
 		ID: deck.Clip(p.Call, deck.NameLimit), Tool: deck.Line(p.Tool, deck.NameLimit), Summary: deck.Line(summary, deck.SummaryLimit),
 		Activity: deck.Running, Action: deck.Digest(p.Tool, p.Cwd, string(args)),

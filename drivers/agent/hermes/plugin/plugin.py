@@ -10,6 +10,7 @@ import contextlib
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -24,19 +25,28 @@ Fields = dict[str, Any]
 
 
 def text(value: Any) -> str:
-    """Keeps both ends of a long text, and of a message with pictures only the words."""
+    """Keeps both ends of a long text, and of a list of parts, questions or tasks only the words."""
+    if isinstance(value, dict):
+        return text(value.get("text") or value.get("question") or value.get("goal"))
     if isinstance(value, list):
-        value = "\n".join(text(part.get("text")) for part in value if isinstance(part, dict)).strip()
+        value = "\n".join(map(text, value)).strip()
     if not isinstance(value, str):
         return ""
     half = TEXT_LIMIT // 2
     return value if len(value) <= TEXT_LIMIT else value[:half] + "\n…\n" + value[-half:]
 
 
+def folder() -> str:
+    """Asks Hermes where it can, since each session of a gateway may have a folder of its own."""
+    with contextlib.suppress(Exception):
+        return os.path.abspath(sys.modules["agent.runtime_cwd"].resolve_agent_cwd())
+    with contextlib.suppress(OSError):  # It may have been deleted.
+        return os.path.abspath(os.path.expanduser(os.environ.get("TERMINAL_CWD", "")))
+    return ""
+
+
 def send(event: str, session: str, **fields: Any) -> None:
     fields.update(event=event, session=session, at=time.time_ns() // 1000, pid=os.getpid())
-    with contextlib.suppress(OSError):  # Its folder may have been deleted.
-        fields["cwd"] = os.path.abspath(os.environ.get("TERMINAL_CWD", ""))
     # Unlike a pipe, a file never makes the writer wait. Without the program, there is nobody to tell.
     with contextlib.suppress(OSError), tempfile.TemporaryFile() as payload:
         payload.write(json.dumps(fields).encode())
@@ -53,11 +63,12 @@ class Turn:
     id: Any
     owner: str  # the session that runs it
     session: str  # the one on the board, which for a subagent is another
+    cwd: str
     reply: str = ""
     failure_told: bool = False
 
     def send(self, event: str, **fields: Any) -> None:
-        send(event, self.session, subagent=self.owner if self.owner != self.session else "", **fields)
+        send(event, self.session, cwd=self.cwd, subagent=self.owner if self.owner != self.session else "", **fields)
 
 
 class Observer:
@@ -67,17 +78,23 @@ class Observer:
         self.turns: dict[str, Turn] = {}  # by owner
         self.parents: dict[str, str] = {}
         self.shown: set[str] = set()
+        self.first_ids: dict[str, str] = {}  # by the id that compression gave
+
+    def owner(self, session: str) -> str:
+        return self.first_ids.get(session, session)
 
     def turn(self, hook: Fields) -> Turn | None:
         """Goes by the turn's id where there is one. Compression changes a session's id within a turn,
         and a background review uses tools under the session's id after the turn has ended."""
         if hook.get("turn_id"):
             return next((turn for turn in list(self.turns.values()) if turn.id == hook["turn_id"]), None)
-        return self.turns.get(hook.get("session_id") or hook.get("session_key") or "")
+        return self.turns.get(self.owner(hook.get("session_id") or hook.get("session_key") or ""))
 
     def pre_llm_call(self, hook: Fields) -> None:
-        owner = hook["session_id"]
-        turn = self.turns[owner] = Turn(hook.get("turn_id"), owner, self.parents.get(owner, owner))
+        if hook["session_id"] == hook.get("parent_session_id"):  # A background review borrows its parent's id.
+            return
+        owner = self.owner(hook["session_id"])
+        turn = self.turns[owner] = Turn(hook.get("turn_id"), owner, self.parents.get(owner, owner), folder())
         if owner and turn.session == owner:
             self.shown.add(owner)
             turn.send("prompt", text=text(hook.get("user_message")), model=text(hook.get("model")))
@@ -99,6 +116,8 @@ class Observer:
         turn = self.turn(hook)
         if not turn or not self.turns.pop(turn.owner, None) or turn.owner != turn.session:
             return
+        if hook.get("session_id") and hook["session_id"] != turn.owner:
+            self.first_ids[hook["session_id"]] = turn.owner
         if hook.get("interrupted"):
             turn.send("interrupt")
         elif not hook.get("failed") and (hook.get("completed") or turn.reply):
@@ -115,6 +134,8 @@ class Observer:
                 event, call=text(hook.get("tool_call_id")), tool=text(hook.get("tool_name")), args=args,
                 status=text(hook.get("status")), text=text(hook.get("error_message")),
             )
+            if hook.get("tool_name") == "clarify":  # It lasts until a person answers.
+                turn.send("asking" if event == "tool_start" else "answered")
 
     def pre_tool_call(self, hook: Fields) -> None:
         self.tool("tool_start", hook)
@@ -143,6 +164,7 @@ class Observer:
         send("subagent_end", self.parents.pop(child), subagent=child)
 
     def end(self, session: str) -> None:
+        session = self.first_ids.pop(session, session)
         self.turns.pop(session, None)
         if session in self.shown:
             self.shown.discard(session)
