@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"deckd/actors/deck"
 	"deckd/drivers/process"
@@ -99,7 +98,9 @@ func owner(parent int) int {
 	return parent
 }
 
+// isProcess must not match Kiro's editor or its wrapper around a shell, kiro-cli-term.
+// Were one of those a session's process, deckctl in the person's own terminal would pass for the agent.
 func isProcess(pid int) bool {
 	command := process.Command(pid)
-	return len(command) > 0 && strings.HasPrefix(strings.ToLower(filepath.Base(command[0])), Name)
+	return len(command) > 0 && slices.Contains([]string{"kiro-cli", "kiro-cli-chat"}, filepath.Base(command[0]))
 }
