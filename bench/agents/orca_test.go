@@ -1,6 +1,8 @@
 package agents_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -148,4 +150,26 @@ func TestOrcasRowMakesWayForTheAgentsOwnAndAnInheritedKeyGivesNoPane(t *testing.
 	if pane := l.AwaitState(session.ID, deck.Idle).Pane; pane.Host == deck.Orca {
 		t.Errorf("an agent in a terminal within Orca's has %+v", pane)
 	}
+}
+
+func TestOrcaIsAProblemOnlyWhileItRefusesToList(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t)
+	app := orca.Install(l)
+	app.Start()
+	l.Deckd()
+	file := filepath.Join(l.Getenv("ORCA_USER_DATA_PATH"), "orca-runtime.json")
+	right := l.Read(file)
+	// Each change of the file has deckd ask at once.
+	awaitProblem := func(content string, want bool) {
+		l.Eventually(func() error {
+			l.Write(file+".new", content)
+			l.Must(os.Rename(file+".new", file))
+			problems := lab.Call(l, ops.Status, ops.None{}).Problems
+			has := slices.ContainsFunc(problems, func(p deck.Problem) bool { return p.Code == "orca_unreadable" })
+			return lab.Unless(has == want, "deckd has the problems %+v", problems)
+		})
+	}
+	awaitProblem(strings.Replace(right, `"authToken":"`, `"authToken":"old-`, 1), true)
+	awaitProblem(right, false)
 }

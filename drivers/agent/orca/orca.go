@@ -98,6 +98,9 @@ func (r *roster) serve(ctx context.Context) error {
 			r.Problems.Report(unreadable, "error", err)
 			next = time.After(failedPause)
 		}
+		if failures == 0 {
+			r.Problems.Clear(unreadable)
+		}
 		if err := r.Sessions.ReportAll(ctx, r.reconcile(ctx, worktrees)...); err != nil {
 			return err
 		}
