@@ -56,7 +56,7 @@ func TestSetupThreeTimesAndUndo(t *testing.T) {
 	d.Write(plugin, "export const Mine = async () => ({})\n")
 	before = d.files(dotfiles)
 	d.wantFindings("opencode_plugin_blocked")
-	d.WantRefused("is not deckd's plugin", "setup", "--yes", "--no-service")
+	d.WantRefused("is not deckd's", "setup", "--yes", "--no-service")
 	setup("--undo")
 	wantRestored()
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"deckd/config/paths"
+	"deckd/drivers/agent/ownfile"
 )
 
 var (
@@ -22,13 +23,12 @@ var (
 	chatSource string
 )
 
-// marker tells deckd's file from the user's. It must never change.
-const marker = "// deckd's plugin for opencode. `deckctl setup` writes this file, and `deckctl setup --undo` removes it.\n"
+const heading = "// deckd's plugin for opencode. " + ownfile.Mark + "; `deckctl setup --undo` removes it.\n"
 
 // plugin joins the modules into one file. opencode takes each export for a plugin, so only the last module keeps its own.
 func plugin(home paths.Paths) []byte {
 	var file bytes.Buffer
-	file.WriteString(marker)
+	file.WriteString(heading)
 	places := strings.NewReplacer(`"{{socket}}"`, literal(Socket(home)), `"{{spool}}"`, literal(home.Spool()), `"{{api}}"`, literal(home.Socket()))
 	for _, source := range []string{linkSource, sessionsSource, gateSource, mainSource} {
 		file.WriteString("\n")

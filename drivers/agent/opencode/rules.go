@@ -1,13 +1,13 @@
 package opencode
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/agent/ownfile"
 )
 
 // use describes the call for rules, or is nil for a tool that none can name.
@@ -76,12 +76,12 @@ func (hooks) Reply(_ []byte, directive deck.Directive) ([]byte, error) {
 
 func gaps(home connect.Home) []deck.Gap {
 	gap := deck.Gap{Fix: "run `deckctl setup`, then restart opencode"}
-	switch present, _ := installed(setupIn(home).file); { // Whatever else is there, the plugin is not.
-	case present == nil:
+	switch setupIn(home).files().State() {
+	case ownfile.Missing, ownfile.Blocked:
 		gap.Why = "deckd's plugin is not installed, so a deny reaches only the sessions that deckd starts"
-	case !bytes.Equal(present, plugin(home.Paths)):
+	case ownfile.Outdated:
 		gap.Why = "deckd's plugin is from another build or was edited, so it may not ask before each call"
-	default:
+	case ownfile.Current:
 		return nil
 	}
 	return []deck.Gap{gap}

@@ -58,6 +58,14 @@ func (s Set) stateOf(path string) State {
 	return Outdated
 }
 
+// unreadable tells a file that may well be deckd's from one that is not.
+func unreadable(path string) error {
+	if _, err := watch.ReadFile(path, sizeLimit); errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil
+}
+
 // State reads the files.
 func (s Set) State() State {
 	least, most := Blocked, Missing
@@ -74,6 +82,9 @@ func (s Set) State() State {
 // Check says why Install would refuse.
 func (s Set) Check() error {
 	for _, path := range slices.Sorted(maps.Keys(s.Files)) {
+		if err := unreadable(path); err != nil {
+			return err
+		}
 		if s.stateOf(path) == Blocked {
 			return fmt.Errorf("%s is not deckd's; move it away and run setup again", path)
 		}
@@ -122,7 +133,14 @@ func (s Set) PlanRemoval(plan *connect.Plan) error {
 			return s.note(func(r receipts) { delete(r, path) })
 		}
 		if state := s.stateOf(path); filepath.IsAbs(path) && (state == Current || state == Outdated) {
-			plan.Add("Delete "+path, func(ctx context.Context) error { return errors.Join(s.remove(path), forget(ctx)) })
+			plan.Add("Delete "+path, func(ctx context.Context) error {
+				if err := s.remove(path); err != nil {
+					return err // The receipt stays, for another try.
+				}
+				return forget(ctx)
+			})
+		} else if fault := unreadable(path); isNoted && fault != nil {
+			err = errors.Join(err, fault)
 		} else if isNoted {
 			plan.Add("Forget "+path+", where deckd's file no longer is", forget)
 		}
