@@ -38,9 +38,13 @@ func TestKiroAndHermesAreUnmentionedWhereTheyAreNotInstalled(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
 	l.Deckd()
+	l.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(l.Dir, "nowhere"))
 	said := l.Deckctl("setup", "--yes", "--no-service") + l.Run("deckctl", "doctor").Stdout + l.Deckctl("rules", "test", "ls")
-	if said = strings.ToLower(said); strings.Contains(said, "kiro") || strings.Contains(said, "hermes") {
+	if said = strings.ToLower(said); !strings.Contains(said, "no agent was found") || strings.Contains(said, "kiro") || strings.Contains(said, "hermes") {
 		t.Errorf("deckctl says:\n%s", said)
+	}
+	if said := l.Deckctl("setup", "--yes", "--no-service", "--hermes"); !strings.Contains(said, "Hermes was not found") {
+		t.Errorf("asked for the plugin, setup says %q", said)
 	}
 	l.WantNoFile(filepath.Join(l.Dir, ".kiro"))
 	l.WantNoFile(filepath.Join(l.Dir, ".hermes"))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -104,9 +105,13 @@ func (o *options) run(ctx context.Context) (err error) {
 }
 
 func (o *options) planAgents(ctx context.Context, plan *connect.Plan) (connected []string, err error) {
-	var known []string
 	for _, agent := range o.home.Agents() {
-		if known = append(known, agent.Name()); !agent.Found() {
+		if !agent.Found() {
+			for _, s := range agent.Switches() {
+				if slices.Contains(o.switches, s.Name) {
+					plan.Notes = append(plan.Notes, fmt.Sprintf("%s was not found, so --%s does nothing.", agent.Name(), s.Name))
+				}
+			}
 			continue
 		}
 		if connected = append(connected, agent.Name()); len(connected) == 1 {
@@ -119,7 +124,7 @@ func (o *options) planAgents(ctx context.Context, plan *connect.Plan) (connected
 		}
 	}
 	if len(connected) == 0 {
-		plan.Notes = append(plan.Notes, "No agent was found. Install "+strings.Join(known, " or ")+", then run `deckctl setup` again.")
+		plan.Notes = append(plan.Notes, "No agent was found. Install one, such as Claude Code, Codex or opencode, then run `deckctl setup` again.")
 	}
 	return connected, nil
 }
