@@ -116,11 +116,12 @@ func (f *archived) readOld() error {
 		Summary  string   `json:"summary"`
 		Messages []record `json:"messages"`
 	}
-	if f.Faults = (deck.Faults{}); jsonl.Decode(text, &whole) != nil || whole.Session == "" {
+	sound := jsonl.Decode(text, &whole) == nil && whole.Session != ""
+	if f.Faults = (deck.Faults{}); !sound {
 		if f.Pass == deck.TextPass {
 			f.Faults.Malformed++
 		}
-		return nil //nolint:nilerr // A bad record is a fault, and no error.
+		return nil // A bad record is a fault, and no error.
 	}
 	for i := range whole.Messages {
 		_ = f.take(whole.Session, &whole.Messages[i]) // That format gains no new types.
