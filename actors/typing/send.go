@@ -19,6 +19,8 @@ const (
 	promptPatience = 30 * time.Second
 	// commandPatience lets a command that does make a prompt show as a turn, ahead of the next message.
 	commandPatience = 300 * time.Millisecond
+	// An Enter that has left the text in its box for enterPatience has only broken the line.
+	enterPatience, spareEnters = 2 * time.Second, 2
 	// blindSpell is the longest that pastes go on without another look.
 	blindSpell = 50 * time.Millisecond
 	// An agent that is slower than quickEcho may be gathering pastes into one, as Claude Code 2.1.50 does, so each must show before the next.
@@ -95,6 +97,8 @@ func (t *Typist) Send(ctx context.Context, session deck.SessionDetail, message d
 			return errors.New("it is still in the input box after Enter")
 		}
 		patience = commandPatience
+	} else {
+		k.insist(ctx, text, prompted)
 	}
 	k.release()
 	select {
@@ -107,6 +111,18 @@ func (t *Typist) Send(ctx context.Context, session deck.SessionDetail, message d
 		return nil
 	}
 	return errors.New("it was typed, but the agent reported no such prompt")
+}
+
+// insist presses Enter again while a box that guards against pastes still holds the text: a busy machine can stretch that guard.
+func (k *keyboard) insist(ctx context.Context, text string, prompted <-chan struct{}) {
+	for range spareEnters {
+		_, over := k.await(ctx, enterPatience, func(v view) bool {
+			return closed(prompted) || v.blocked() != "" || !v.holds(text) || v.Input.Guard == 0 || v.Input.Running || !k.rests()
+		})
+		if over || ctx.Err() != nil || k.press(ctx, deck.Enter) != nil {
+			return
+		}
+	}
 }
 
 // fill pastes text, and returns once the input box holds just that and Enter would submit it.

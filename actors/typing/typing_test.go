@@ -28,6 +28,8 @@ type desk struct {
 	// after runs after each paste and key.
 	after func(key string)
 	mute  bool
+	// breaks is how many Enters will only break the line.
+	breaks int
 }
 
 func newDesk() *desk {
@@ -82,6 +84,8 @@ func (d *desk) Press(_ context.Context, _ deck.Pane, keys ...deck.Key) error {
 		d.keys, d.dialog = append(d.keys, "chose "+d.dialog.Options[d.dialog.Selected].Label), nil
 	case d.dialog != nil:
 		d.dialog.Selected += map[deck.Key]int{deck.Up: -1, deck.Down: 1}[key]
+	case key == deck.Enter && d.breaks > 0:
+		d.breaks, d.box.Draft = d.breaks-1, d.box.Draft+"\n"
 	case key == deck.Enter:
 		if d.keys = append(d.keys, "sent "+d.box.Draft); !d.mute {
 			d.Heard("agent", "s", deck.Event{Text: d.box.Draft, At: time.Now()})
@@ -125,6 +129,31 @@ func TestEnterIsWithheldFromWhatComesInBetween(t *testing.T) {
 			// An error of no code says that the message is not to be sent again.
 			if err := d.send(t, "one two"); !strings.Contains(fmt.Sprint(err), reason) || deck.CodeOf(err) != deck.Internal || len(d.keys) > 0 {
 				t.Errorf("%s: %v, and the keys %q", reason, err, d.keys)
+			}
+		})
+	}
+}
+
+func TestEnterIsRepeatedOnlyWhileAGuardedBoxHoldsJustTheText(t *testing.T) {
+	for name, c := range map[string]struct {
+		meanwhile func(*desk)
+		sent      bool
+	}{
+		"a late guard":  {func(*desk) {}, true},
+		"no guard":      {func(d *desk) { d.box.Guard = 0 }, false},
+		"a dialog":      {func(d *desk) { d.dialog = yesOrNo("rm") }, false},
+		"someone types": {func(d *desk) { d.box.Draft += "x" }, false},
+		"it never ends": {func(d *desk) { d.breaks++ }, false},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			d := newDesk()
+			d.box.Guard, d.breaks, d.after = time.Millisecond, 1, func(key string) {
+				if key == string(deck.Enter) {
+					c.meanwhile(d)
+				}
+			}
+			if err := d.send(t, "one two"); (err == nil) != c.sent || (len(d.keys) == 1) != c.sent {
+				t.Errorf("%s: %v, and the keys %q", name, err, d.keys)
 			}
 		})
 	}
