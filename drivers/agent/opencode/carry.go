@@ -65,7 +65,7 @@ func (e *exported) subagents() (ids []string) {
 }
 
 // ownPatience has the time for each try of a command. One can hang, and each is safe to repeat.
-var ownPatience = []time.Duration{20 * time.Second, 10 * time.Minute}
+var ownPatience = []time.Duration{20 * time.Second, 40 * time.Second, 10 * time.Minute}
 
 // runOwn runs one of opencode's commands without plugins.
 func runOwn(ctx context.Context, dir, output string, args ...string) error {

@@ -48,7 +48,12 @@ func (c *connections) view(ctx context.Context, db database, read func(*sql.Tx) 
 		}
 		before := db.state()
 		if before.log.changed != 0 {
-			return c.transact(ctx, source{readOnly, before.main}, read)
+			// After a crash the first reader would rebuild the log's index under a lock, which an opencode that starts does not wait for.
+			err := c.transact(ctx, source{readOnly + "&readonly_shm=1", before.main}, read)
+			if lacksIndex(err) {
+				err = c.transact(ctx, source{readOnly, before.main}, read)
+			}
+			return err
 		}
 		// No opencode has it open. Even a reader would make a log and leave it behind, unless it takes no
 		// locks; so it is for this to notice an opencode that has started and written meanwhile.
@@ -57,6 +62,13 @@ func (c *connections) view(ctx context.Context, db database, read func(*sql.Tx) 
 		}
 	}
 	return errRestless
+}
+
+// lacksIndex reports whether SQLite must write the log's index before it can read.
+func lacksIndex(err error) bool {
+	const readOnly, cannotOpen = 8, 14
+	var failure interface{ Code() int }
+	return errors.As(err, &failure) && (failure.Code()&0xff == readOnly || failure.Code()&0xff == cannotOpen)
 }
 
 func (db database) url() string {
