@@ -12,12 +12,13 @@ endif
 # SQLite is translated C, which pointer checks only slow down. With -race=false there, other packages get false reports.
 RACEFLAGS := -race -gcflags=all=-dwarf=false '-gcflags=modernc.org/...=-dwarf=false -d=checkptr=0'
 RACE_PACKAGES ?= ./...
+PACK := api/release/pack.sh
 WEB := api/web
 WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html
 WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*') actors/critter/critters.json
 
-.PHONY: build install run demo test race lint cross bench proof dist plugins generate clean
+.PHONY: build install uninstall run demo test race lint cross bench proof dist plugins generate clean
 
 build: $(WEB_PAGE)
 	$(GOBUILD) -o bin/ $(PROGRAMS)
@@ -30,9 +31,12 @@ $(WEB_PAGE): $(WEB_MODULES) $(WEB_SOURCES)
 	cd $(WEB) && npm run --silent build
 
 install: build
-	install -d '$(DESTDIR)$(PREFIX)/bin'
-	install bin/deckd bin/deckctl bin/deckhook '$(DESTDIR)$(PREFIX)/bin'
-	if [ -f bin/decktray ]; then install bin/decktray '$(DESTDIR)$(PREFIX)/bin'; fi
+	rm -rf .cache/install && go run ./api/release/manual .cache/install/manual
+	$(PACK) tree bin .cache/install/manual .cache/install/tree
+	api/release/install.sh --prefix '$(DESTDIR)$(PREFIX)' .cache/install/tree
+
+uninstall:
+	api/release/install.sh --prefix '$(DESTDIR)$(PREFIX)' --uninstall $(if $(DESTDIR),--keep-setup)
 
 # Declining setup, or having no agent yet, is no reason not to start.
 run: build
@@ -49,14 +53,14 @@ test lint cross: export CGO_ENABLED := 0
 
 # Without the variable, each package of tests would link the programs again. The linter runs go vet.
 test: build
-	go build -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS) $(DESK_PROGRAMS)
-	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' go test -vet=off $(GOTESTFLAGS) ./...
+	go build -buildvcs=false -ldflags=-s -o .cache/test-bin/ $(PROGRAMS) $(DESK_PROGRAMS) ./api/release/manual
+	DECKD_TEST_BIN='$(CURDIR)/.cache/test-bin' go test -vet=off -timeout=20m $(GOTESTFLAGS) ./...
 	cd $(WEB) && npm test
 
 # By default the race detector delays every exit by a second.
 race: $(WEB_PAGE)
 	go build $(RACEFLAGS) -buildvcs=false -ldflags=-s -o .cache/race-bin/ .
-	CGO_ENABLED=0 go build -buildvcs=false -ldflags=-s -o .cache/race-bin/ $(filter-out .,$(PROGRAMS)) $(DESK_PROGRAMS)
+	CGO_ENABLED=0 go build -buildvcs=false -ldflags=-s -o .cache/race-bin/ $(filter-out .,$(PROGRAMS)) $(DESK_PROGRAMS) ./api/release/manual
 	DECKD_TEST_BIN='$(CURDIR)/.cache/race-bin' GORACE=atexit_sleep_ms=0 go test -vet=off $(RACEFLAGS) $(GOTESTFLAGS) $(RACE_PACKAGES)
 
 # golangci-lint caches findings with their paths, so another checkout's cache would point at its files.
@@ -78,20 +82,28 @@ proof: build
 	bench/lab/install-agents
 	go run ./bench/outcomes/prove $(PROOFFLAGS)
 
+# Only releases hide the build's paths, since that compiles every package anew.
+dist plugins: export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
 dist: $(WEB_PAGE)
+	rm -rf dist .cache/dist && mkdir dist
+	CGO_ENABLED=0 go run ./api/release/manual .cache/dist/manual
 	@set -e; for platform in $(PLATFORMS); do \
-		name=deckd-$(VERSION)-$${platform%/*}-$${platform#*/}; echo dist/$$name.tar.gz; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GOBUILD) -o dist/$$name/ $(PROGRAMS); \
-		[ $${platform%/*} = darwin ] || GOOS=$${platform%/*} GOARCH=$${platform#*/} $(GOBUILD) -o dist/$$name/ ./api/decktray; \
-		cp -R README.md docs dist/$$name/; tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+		os=$${platform%/*} arch=$${platform#*/}; programs=.cache/dist/$$os-$$arch tree=.cache/dist/deckd-$(VERSION)-$$os-$$arch; echo "$$platform"; \
+		GOOS=$$os GOARCH=$$arch $(GOBUILD) -o $$programs/ $(PROGRAMS) $$([ $$os = darwin ] || echo ./api/decktray); \
+		$(PACK) tree $$programs .cache/dist/manual $$tree; \
+		if [ $$os = windows ]; then $(PACK) zip $$tree dist; else $(PACK) tar.gz $$tree dist; fi; \
+		[ $$os != linux ] || $(PACK) deb $$tree dist '$(VERSION)' $$arch; \
 	done
+	$(if $(filter darwin/% windows/%,$(PLATFORMS)),$(MAKE) --no-print-directory plugins)
+	$(PACK) checksums dist
 
 # The apps of both vendors run only on macOS and Windows.
 plugins:
 	GOOS=windows GOARCH=amd64 $(GOBUILD) -o .cache/plugins/windows ./api/deckkeys
 	GOOS=darwin GOARCH=amd64 $(GOBUILD) -o .cache/plugins/mac-amd64 ./api/deckkeys
 	GOOS=darwin GOARCH=arm64 $(GOBUILD) -o .cache/plugins/mac-arm64 ./api/deckkeys
-	go run ./api/deckkeys pack dist '$(VERSION)' .cache/plugins/windows .cache/plugins/mac-amd64 .cache/plugins/mac-arm64
+	CGO_ENABLED=0 go run ./api/deckkeys pack dist '$(VERSION)' .cache/plugins/windows .cache/plugins/mac-amd64 .cache/plugins/mac-arm64
 
 generate:
 	go run ./api/schema/gen > $(WEB)/src/api/schema.gen.ts

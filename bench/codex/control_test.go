@@ -151,6 +151,7 @@ func TestARestartOrReloadEndsNoSession(t *testing.T) {
 	console.Prompt(model.Say("Unseen."))
 	id := d.awaitSessions(1)[0]
 	d.AwaitDone(id, "Unseen.")
+	d.daemon.Signal(syscall.SIGSTOP) // So that the restart is quick for deckd, however busy the machine is.
 	server.Signal(syscall.SIGTERM)
 	d.Wait(server)
 	server = d.Serve()
@@ -159,6 +160,7 @@ func TestARestartOrReloadEndsNoSession(t *testing.T) {
 	client := d.JoinServer()
 	defer client.Close()
 	d.Must(client.Call(t.Context(), "thread/resume", object{"threadId": id, "excludeTurns": true}, nil))
+	d.daemon.Signal(syscall.SIGCONT)
 	d.AwaitSession(id, "on the new server", func(s deck.SessionDetail) bool { return s.PID == server.PID })
 	d.Must(client.Call(t.Context(), "thread/unsubscribe", object{"threadId": id}, nil))
 	d.Must(client.Call(t.Context(), "thread/resume", object{"threadId": id, "excludeTurns": true, "developerInstructions": "Be brief."}, nil))

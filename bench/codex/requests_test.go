@@ -178,7 +178,8 @@ func TestMCP(t *testing.T) {
 	if results := script.Results(); len(results) != 2 {
 		t.Errorf("something has answered: %+v", results)
 	}
-	console.PressUntil("Escape", func() bool { return len(script.Results()) == 3 })
+	console.PressUntil("Escape", func() bool { return !console.Shows("Sign in to the shop") })
+	d.AwaitResults(script, 3)
 	d.AwaitDone(request.Session, model.Finished)
 	d.wantNoProblems()
 }

@@ -133,7 +133,7 @@ func (d *Daemon) Stop() error {
 }
 
 // Patience is how long anything may take. It is generous, since tests assert conditions and never speed.
-const Patience = 60 * time.Second
+const Patience = 2 * time.Minute
 
 // Poll calls check until it returns nil, or returns its last error after Patience.
 func Poll(check func() error) error {

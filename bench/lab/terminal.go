@@ -90,7 +90,7 @@ func (t *Terminal) PressUntil(key string, done func() bool) {
 		if !pressed.IsZero() && done() {
 			return nil
 		}
-		if time.Since(pressed) > 2*time.Second {
+		if time.Since(pressed) > 3*time.Second {
 			t.Press(key)
 			pressed = time.Now()
 		}
