@@ -54,7 +54,7 @@ func init() { cobra.EnableCommandSorting = false }
 
 // Run runs one command line.
 func Run(ctx context.Context, env *cli.Env, args []string) int {
-	root := newRoot(env)
+	root := New(env)
 	root.SetArgs(append([]string{}, args...)) // With nil, cobra reads os.Args.
 	began := false
 	prepare(root, &began)
@@ -87,7 +87,8 @@ func prepare(cmd *cobra.Command, began *bool) {
 	}
 }
 
-func newRoot(env *cli.Env) *cobra.Command {
+// New makes the tree of commands.
+func New(env *cli.Env) *cobra.Command {
 	root := &cobra.Command{
 		Use: "deckctl",
 		Long: `See which coding agents work and which need you, and answer them.
