@@ -292,6 +292,14 @@ type Cancellation struct {
 	LeftWaiting []Task `json:"left_waiting" doc:"The tasks that it blocks, which will not start until their blockers change."`
 	Removed     bool   `json:"removed,omitempty" doc:"Its worktree is gone. Its branch is too, unless that is still named."`
 	Kept        string `json:"kept,omitempty" doc:"Why a worktree that was to be removed is still there."`
+	// A file that a person has saved during a verify run looks just like that run's own.
+	Leftovers []string `json:"leftovers,omitempty" doc:"Folders that now hold the untracked files which appeared while a setup or verify command ran."`
+}
+
+// Remains is what stays of a task's place once it is removed.
+type Remains struct {
+	Branch    bool
+	Leftovers string // a folder, if there were any
 }
 
 // TaskEvent is something that happened to a task, the scheduler, a cron, a memory or the orchestrator.

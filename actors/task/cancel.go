@@ -25,7 +25,10 @@ func (t *Tasks) Cancel(ctx context.Context, command deck.Command, id string, rem
 	for _, member := range slices.Backward(family) {
 		record, err := t.until(ctx, member, closed)
 		if err == nil && remove {
-			err = t.remove(ctx, command, record, discard)
+			var leftovers string
+			if leftovers, err = t.remove(ctx, command, record, discard); leftovers != "" {
+				outcome.Leftovers = append(outcome.Leftovers, leftovers)
+			}
 		}
 		if deck.CodeOf(err) == deck.Conflict {
 			kept, err = append(kept, err.Error()), nil

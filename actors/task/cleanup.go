@@ -8,10 +8,10 @@ import (
 )
 
 // remove takes the folder of a task that is still as it was read.
-func (t *Tasks) remove(ctx context.Context, command deck.Command, record Record, discard bool) error {
+func (t *Tasks) remove(ctx context.Context, command deck.Command, record Record, discard bool) (leftovers string, err error) {
 	release, err := t.holdStill(ctx, record)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer release()
 	worktree, branch := "", ""
@@ -19,17 +19,17 @@ func (t *Tasks) remove(ctx context.Context, command deck.Command, record Record,
 	case record.Winner != "":
 		winner, err := t.Store.Task(ctx, record.Winner)
 		if err != nil {
-			return err
+			return "", err
 		}
 		worktree, branch = winner.Worktree, winner.Branch
 	case record.Place.Dir == "":
-		return nil
+		return "", nil
 	default:
-		stays, err := t.removePlace(ctx, record, discard)
+		remains, err := t.removePlace(ctx, record, discard)
 		if err != nil {
-			return err
+			return "", err
 		}
-		if stays {
+		if leftovers = remains.Leftovers; remains.Branch {
 			branch = record.Branch
 		}
 	}
@@ -39,22 +39,26 @@ func (t *Tasks) remove(ctx context.Context, command deck.Command, record Record,
 			d.Place, d.SetUp, d.Retired, d.Session = Place{}, false, "", record.Session
 		}
 		d.Needs, d.NeedsAt = "", time.Time{}
-		d.log("task.cleaned", "%s", record.Worktree)
+		if leftovers == "" {
+			d.log("task.cleaned", "%s", record.Worktree)
+		} else {
+			d.log("task.cleaned", "%s; its leftovers are in %s", record.Worktree, leftovers)
+		}
 		return nil
 	})
-	return err
+	return leftovers, err
 }
 
 // removePlace leaves alone a folder in which any agent still works, such as one that a person has resumed there.
-func (t *Tasks) removePlace(ctx context.Context, record Record, discard bool) (branchStays bool, err error) {
+func (t *Tasks) removePlace(ctx context.Context, record Record, discard bool) (deck.Remains, error) {
 	live, err := t.Sessions.List(ctx, false)
 	for _, session := range live {
 		if detail, _ := t.Sessions.Live(session.ID); deck.Within(record.Place.Dir, detail.Seat.Dir) != detail.Seat.Dir {
-			return false, deck.Errorf(deck.Conflict, "session %s runs in %s; end it first", session.ID, record.Place.Dir)
+			return deck.Remains{}, deck.Errorf(deck.Conflict, "session %s runs in %s; end it first", session.ID, record.Place.Dir)
 		}
 	}
 	if err != nil {
-		return false, err
+		return deck.Remains{}, err
 	}
 	return t.Workspaces.Remove(ctx, record.Place, discard)
 }

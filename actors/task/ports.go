@@ -108,7 +108,7 @@ type Workspaces interface {
 	TakeBack(ctx context.Context, place Place, dir string) error
 	// Remove removes the folder, and the branch if another ref holds its commits. It refuses with
 	// a deck.Conflict error where work would be lost. Told to discard, it removes both whatever they hold.
-	Remove(ctx context.Context, place Place, discard bool) (branchStays bool, err error)
+	Remove(ctx context.Context, place Place, discard bool) (deck.Remains, error)
 }
 
 // Job is a setup or verify command.

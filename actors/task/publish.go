@@ -94,7 +94,7 @@ func (s *step) clearMerged() error {
 	if s.task.Status != deck.TaskDone || s.task.Place.Merged == "" || s.task.Worktree == "" || s.task.Needs != "" {
 		return nil
 	}
-	err := s.remove(s.ctx, deck.Command{}, s.task, false)
+	_, err := s.remove(s.ctx, deck.Command{}, s.task, false)
 	if deck.CodeOf(err) == deck.Conflict {
 		return s.save(func(d *draft) { d.need(deck.Line("done, and its worktree is kept: "+err.Error(), 4*deck.SummaryLimit)) })
 	}

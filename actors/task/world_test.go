@@ -234,12 +234,12 @@ func (p places) TakeBack(_ context.Context, _ task.Place, dir string) error {
 	return nil
 }
 
-func (p places) Remove(_ context.Context, place task.Place, discard bool) (bool, error) {
+func (p places) Remove(_ context.Context, place task.Place, discard bool) (deck.Remains, error) {
 	time.Sleep(time.Second)
 	if p.removing != nil {
 		p.removing(filepath.Base(place.Dir))
 	}
-	return !discard, os.RemoveAll(place.Dir)
+	return deck.Remains{Branch: !discard}, os.RemoveAll(place.Dir)
 }
 
 type runner struct{ *world }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -75,6 +76,28 @@ func (t *worktree) litter() (files []string) {
 
 // noWork holds the untracked files that are never committed.
 func (t *worktree) noWork() pathSet { return newPathSet(t.litter(), t.copied()) }
+
+// setLitterAside moves the litter of a worktree that holds no other work into a new folder beside it, and returns that.
+// Nothing tells a command's file from one that a person has saved while it ran, so none is deleted.
+func (t *worktree) setLitterAside() (aside string, err error) {
+	if t.admin == "" || len(t.litter()) == 0 {
+		return "", nil
+	}
+	left, err := t.status(newPathSet(t.copied()))
+	if err != nil || len(left.untracked) == 0 {
+		return "", err
+	}
+	if aside, err = os.MkdirTemp(filepath.Dir(t.dir), filepath.Base(t.dir)+".leftovers-"); err != nil {
+		return "", err
+	}
+	for _, file := range left.untracked {
+		to := filepath.Join(aside, file)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(filepath.Join(t.dir, file), to)); err != nil {
+			return aside, fmt.Errorf("move leftovers to %s: %w", aside, err)
+		}
+	}
+	return aside, nil
+}
 
 // BeginRun implements task.Workspaces.
 func (w *Workspaces) BeginRun(ctx context.Context, place deck.TaskPlace, run string) error {

@@ -14,9 +14,9 @@ import (
 )
 
 // Remove implements task.Workspaces.
-func (w *Workspaces) Remove(ctx context.Context, place deck.TaskPlace, discard bool) (branchStays bool, err error) {
-	refuse := func(why string) (bool, error) {
-		return place.Branch != "", deck.Errorf(deck.Conflict, "%s %s; save that work, or give it up with --discard-unpublished", place.Dir, why)
+func (w *Workspaces) Remove(ctx context.Context, place deck.TaskPlace, discard bool) (remains deck.Remains, err error) {
+	refuse := func(why string) (deck.Remains, error) {
+		return deck.Remains{Branch: place.Branch != ""}, deck.Errorf(deck.Conflict, "%s %s; save that work, or give it up with --discard-unpublished", place.Dir, why)
 	}
 	var o *origin
 	if place.Repo != "" {
@@ -26,7 +26,7 @@ func (w *Workspaces) Remove(ctx context.Context, place deck.TaskPlace, discard b
 		if !discard && !isEmpty(place.Dir) {
 			return refuse("holds files that no repository has")
 		}
-		return place.Repo != "" && !discard, removeTree(place.Dir)
+		return deck.Remains{Branch: place.Repo != "" && !discard}, removeTree(place.Dir)
 	}
 	t := o.worktree(place.Dir)
 	if !discard {
@@ -35,9 +35,12 @@ func (w *Workspaces) Remove(ctx context.Context, place deck.TaskPlace, discard b
 		} else if why != "" {
 			return refuse(why)
 		}
+		if remains.Leftovers, err = t.setLitterAside(); err != nil {
+			return remains, err
+		}
 	}
 	if err := w.forget(t); err != nil {
-		return true, err
+		return remains, err
 	}
 	// One at a time, or two branches that hold each other's commits would both go.
 	err = w.alone(o, func() error {
@@ -47,15 +50,15 @@ func (w *Workspaces) Remove(ctx context.Context, place deck.TaskPlace, discard b
 		}
 		if !discard && (place.Merged == "" || !o.holds(place.Merged, tip)) {
 			if kept, err := o.kept(tip, place.Branch); !kept {
-				branchStays = true
+				remains.Branch = true
 				return err
 			}
 		}
 		_, failed := o.run("branch", "--delete", "--force", place.Branch) // It refuses one that is checked out elsewhere.
-		branchStays = failed != nil
+		remains.Branch = failed != nil
 		return nil
 	})
-	return branchStays, err
+	return remains, err
 }
 
 // loss says what exists only in the worktree, if anything does.

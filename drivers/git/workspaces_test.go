@@ -134,8 +134,8 @@ func TestAPlaceIsMadeCommittedLentAndRemoved(t *testing.T) {
 			s.equal(s.sh(lent, "cat a.txt; git branch --show-current"), "one\ntwo")
 			s.equal([]bool{s.IsPlace(lent), s.IsPlace(filepath.Join(place.Dir, "sub")), s.IsPlace(s.repo + "-task-1")}, []bool{true, true, false})
 			s.must(s.TakeBack(t.Context(), place, lent))
-			stays, err := s.Remove(t.Context(), place, false)
-			s.equal([]any{stays, err}, []any{true, nil})
+			remains, err := s.Remove(t.Context(), place, false)
+			s.equal([]any{remains, err}, []any{deck.Remains{Branch: true}, nil})
 			s.equal(s.files(place, ""), want)
 			s.equal(s.sh(s.repo, "git worktree list | wc -l; ls ../trees; test ! -e ~/hooked"), "1")
 		})
@@ -298,8 +298,9 @@ func TestLitterIsNoWorkUntilSomebodyWritesIt(t *testing.T) {
 	_, err = s.Remove(t.Context(), place, false)
 	s.fails(err, "patch of the repository tool")
 	s.sh(place.Dir, "rm tool/patch")
-	_, err = s.Remove(t.Context(), place, false)
+	remains, err := s.Remove(t.Context(), place, false)
 	s.must(err)
+	s.equal(s.sh(remains.Leftovers, "cat report; ls; ls gen | wc -l | tr -d ' '"), "again\ngen\nreport\n149")
 }
 
 func TestACopiedFileIsKnownByItsContent(t *testing.T) {
@@ -382,14 +383,14 @@ func TestRemoveKeepsWhatExistsNowhereElse(t *testing.T) {
 		{work: module + "cd lib; " + commit + "cd ..; git commit -qam bump; git submodule -q deinit lib", refusal: "unpushed commit"},
 	} {
 		place := s.work(strconv.Itoa(i), c.work)
-		stays, err := s.Remove(t.Context(), place, false)
+		remains, err := s.Remove(t.Context(), place, false)
 		if c.refusal != "" {
 			s.fails(err, c.refusal)
 			s.equal([]any{deck.CodeOf(err), s.sh(s.repo, "git worktree list | wc -l")}, []any{deck.Conflict, 2})
-			stays, err = s.Remove(t.Context(), place, true)
+			remains, err = s.Remove(t.Context(), place, true)
 		}
 		s.must(err)
 		_, gone := s.Head(t.Context(), place)
-		s.equal([]any{c.work, stays, gone == nil, s.sh(s.repo, "git worktree list | wc -l; ls ../trees")}, []any{c.work, c.stays, c.stays, 1})
+		s.equal([]any{c.work, remains.Branch, gone == nil, s.sh(s.repo, "git worktree list | wc -l; ls ../trees")}, []any{c.work, c.stays, c.stays, 1})
 	}
 }

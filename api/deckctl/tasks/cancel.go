@@ -62,6 +62,9 @@ func printCancellation(env *cli.Env, outcome *deck.Cancellation) {
 	case outcome.Worktree != "" && outcome.Kept == "":
 		env.Note("Its worktree stays; --rm-worktree removes it.")
 	}
+	for _, folder := range outcome.Leftovers {
+		env.Out.Printf("Files that appeared while its setup or verify command ran are now in:\n  %s\n", folder)
+	}
 	if len(outcome.LeftWaiting) > 0 {
 		env.Out.Printf("\nLeft waiting for it:\n")
 		PrintTable(env, outcome.LeftWaiting)

@@ -452,6 +452,8 @@ export interface Cancellation {
   removed?: boolean;
   /** Why a worktree that was to be removed is still there. */
   kept?: string;
+  /** Folders that now hold the untracked files which appeared while a setup or verify command ran. */
+  leftovers?: string[];
 }
 
 export interface Cap {
@@ -823,6 +825,8 @@ export interface Cron {
   task: NewTask;
   /** It is the nightly reflection. */
   dream?: boolean;
+  /** The one repository that the reflection is about. */
+  focus?: string;
   /** With its zone's offset; absent while it is disabled. */
   next_at?: string;
   /** When it last added a task. */
@@ -1036,6 +1040,8 @@ export interface DreamSetup {
   schedule?: string;
   /** Counts the first time, and with a schedule. */
   zone?: string;
+  /** A folder in the one repository to reflect on; all at first. */
+  repo?: string;
   agent?: string;
   model?: string;
   effort?: string;

@@ -15,7 +15,7 @@ const cancel = ({ id }: Task, rm_worktree: boolean, discard_unpublished = false)
   call("cancelTask", { params: { id }, body: { rm_worktree, discard_unpublished }, signal: noDeadline });
 
 function report(outcome: Cancellation, briefly: string) {
-  if (outcome.kept || outcome.left_waiting.length > 0 || (outcome.removed && outcome.branch)) {
+  if (outcome.kept || outcome.leftovers || outcome.left_waiting.length > 0 || (outcome.removed && outcome.branch)) {
     openDialog(<Outcome outcome={outcome} />);
   } else {
     closeDialog();
@@ -50,7 +50,7 @@ export function CancelDialog({ task }: { task: Task }) {
 }
 
 function Outcome({ outcome }: { outcome: Cancellation }) {
-  const { id, status, kept, removed, branch, left_waiting } = outcome;
+  const { id, status, kept, removed, branch, leftovers, left_waiting } = outcome;
   const command = useCommand();
   return (
     <Modal title={`#${id} is ${status}`} onClose={closeDialog} dismiss="Done" command={command}>
@@ -64,6 +64,11 @@ function Outcome({ outcome }: { outcome: Cancellation }) {
           Its worktree is gone. The branch <Exact text={branch} /> stays, since its commits exist nowhere else.
         </p>
       )}
+      {leftovers?.map((folder) => (
+        <p key={folder}>
+          Files that appeared while its setup or verify command ran are now in <Exact text={folder} />.
+        </p>
+      ))}
       {left_waiting.length > 0 && (
         <>
           <p>These will not start until their blockers change:</p>
