@@ -122,8 +122,8 @@ func (p parts) Task(_ context.Context, id string) (found task.Record, err error)
 	return found, nil
 }
 
-func (p parts) Check(context.Context, deck.Principal, deck.NewTask) (task.Record, error) {
-	return task.Record{}, nil
+func (p parts) Check(_ context.Context, _ deck.Principal, wanted deck.NewTask) (task.Record, error) {
+	return task.Record{Task: deck.Task{Repo: wanted.Repo}}, nil
 }
 
 func (p parts) Schedule() deck.Schedule { return deck.Schedule{} }
@@ -298,6 +298,10 @@ func TestSettingUpTheDreamAgainChangesOnlyWhatItNames(t *testing.T) {
 			w.t.Errorf("got %+v", changed)
 		}
 		w.after(time.Hour, 2, "changed fired")
+		setUp(deck.DreamSetup{Repo: "/code/app"})
+		if kept := setUp(deck.DreamSetup{Schedule: "0 6 * * *"}); kept.Task.Workspace != deck.InScratch || !strings.Contains(kept.Task.Prompt, `only about the repository "/code/app"`) {
+			w.t.Errorf("got %+v", kept)
+		}
 
 		must(w.Remove(w.t.Context(), owner, deck.DreamName))
 		w.add(deck.DreamName, "@daily")

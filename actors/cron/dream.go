@@ -3,6 +3,7 @@ package cron
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"deckd/actors/deck"
 )
@@ -19,17 +20,31 @@ Use only deckd's tools: the shell and other tools would wait for a permission th
 
 After a quiet day, keep nothing and propose nothing. End with a report of a few lines: what you kept, what you proposed, and any memory that has proved wrong.`
 
+func dreamAbout(repo string) string {
+	if repo == "" {
+		return dreamPrompt
+	}
+	return fmt.Sprintf("%s\n\nAll of this is only about the repository %q: pass over other work, and give it as the repo of each lesson and task.", dreamPrompt, repo)
+}
+
 // SetUpDream makes the nightly reflection, disabled. A repeat changes what it names, and brings the prompt up to date.
 func (c *Crons) SetUpDream(ctx context.Context, command deck.Command, setup deck.DreamSetup) (deck.Cron, error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
+	if setup.Repo != "" {
+		checked, err := c.Tasks.Check(ctx, command.By, deck.NewTask{Title: deck.DreamName, Repo: setup.Repo, Casting: setup.Casting})
+		if err != nil {
+			return deck.Cron{}, err
+		}
+		setup.Repo = checked.Repo
+	}
 	was, err := c.find(ctx, deck.DreamName)
 	switch {
 	case deck.CodeOf(err) == deck.NotFound:
 		return c.add(ctx, command, deck.Cron{
-			Name: deck.DreamName, Schedule: cmp.Or(setup.Schedule, deck.DreamSchedule), Zone: setup.Zone, Dream: true,
+			Name: deck.DreamName, Schedule: cmp.Or(setup.Schedule, deck.DreamSchedule), Zone: setup.Zone, Dream: true, Focus: setup.Repo,
 			// Its mode is named, since it reads what all agents wrote and must not inherit yolo.
-			Task: deck.NewTask{Title: "Reflect on the last day", Prompt: dreamPrompt, Workspace: deck.InScratch, Mode: deck.EditAccess, Casting: setup.Casting},
+			Task: deck.NewTask{Title: "Reflect on the last day", Prompt: dreamAbout(setup.Repo), Workspace: deck.InScratch, Mode: deck.EditAccess, Casting: setup.Casting},
 		})
 	case err != nil:
 		return deck.Cron{}, err
@@ -43,7 +58,8 @@ func (c *Crons) SetUpDream(ctx context.Context, command deck.Command, setup deck
 	if setup.Agent == "" || setup.Agent == r.Task.Agent { // Another agent has other models.
 		setup.Casting = deck.Casting{Agent: r.Task.Agent, Model: cmp.Or(setup.Model, r.Task.Model), Effort: cmp.Or(setup.Effort, r.Task.Effort)}
 	}
-	r.Task.Casting, r.Task.Prompt = setup.Casting, dreamPrompt
+	r.Focus = cmp.Or(setup.Repo, r.Focus)
+	r.Task.Casting, r.Task.Prompt = setup.Casting, dreamAbout(r.Focus)
 	if err := c.complete(ctx, command.By, &r); err != nil {
 		return deck.Cron{}, err
 	}

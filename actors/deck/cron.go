@@ -26,6 +26,7 @@ type Cron struct {
 	Enabled  bool    `json:"enabled"`
 	Task     NewTask `json:"task"`
 	Dream    bool    `json:"dream,omitempty" doc:"It is the nightly reflection."`
+	Focus    string  `json:"focus,omitempty" doc:"The one repository that the reflection is about."`
 
 	NextAt     time.Time  `json:"next_at,omitzero" doc:"With its zone's offset; absent while it is disabled."`
 	LastAt     time.Time  `json:"last_at,omitzero" doc:"When it last added a task."`
@@ -49,5 +50,6 @@ type CronRun struct {
 type DreamSetup struct {
 	Schedule string `json:"schedule,omitempty" doc:"0 4 * * * at first."`
 	Zone     string `json:"zone,omitempty" doc:"Counts the first time, and with a schedule."`
+	Repo     string `json:"repo,omitempty" doc:"A folder in the one repository to reflect on; all at first."`
 	Casting
 }

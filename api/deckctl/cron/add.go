@@ -8,6 +8,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/tasks"
+	"deckd/api/deckctl/terminals"
 	"deckd/api/deckctl/usage"
 	"deckd/api/ops"
 )
@@ -71,7 +72,12 @@ A repeat changes only what it names.`,
   deckctl cron run dreaming
   deckctl cron enable dreaming`,
 		Args: cli.Args(),
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if setup.Repo != "" {
+				if setup.Repo, err = terminals.Folder(setup.Repo); err != nil {
+					return err
+				}
+			}
 			if setup.Zone != "" && setup.Schedule == "" {
 				return cli.Usagef("--zone goes with a schedule, as in -s %q", deck.DreamSchedule)
 			}
@@ -87,6 +93,7 @@ A repeat changes only what it names.`,
 		},
 	}
 	scheduleFlags(cmd, &setup.Schedule, &setup.Zone, "; "+deck.DreamSchedule+" at first")
+	cli.TextFlag(cmd, &setup.Repo, "repo -r", "reflect only on the repository of `DIR`")
 	cli.ChoiceFlag(cmd, &setup.Agent, "agent", cli.ChatAgents(), "who reflects")
 	cli.TextFlag(cmd, &setup.Model, "model -m", "its `MODEL`")
 	cli.TextFlag(cmd, &setup.Effort, "effort -e", "its `EFFORT`, such as low or high")
