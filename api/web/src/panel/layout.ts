@@ -1,4 +1,4 @@
-export interface Layout {
+interface Layout {
   columns: number;
   rows: number;
   /** The side of a critter, in whole multiples of its art. */

@@ -8,7 +8,7 @@ import { boardLink } from "../state/route";
 import { Words } from "../text/Text";
 import { nameOf } from "./describe";
 
-export interface DialogProps {
+interface DialogProps {
   session: Session;
   onClose: () => void;
 }

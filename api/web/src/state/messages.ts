@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { explain } from "../api/client";
 
-export interface Toast {
+interface Toast {
   text: string;
   warning: boolean;
 }

@@ -110,7 +110,7 @@ const offers = {
   },
 } satisfies Record<string, Offer>;
 
-export type CommandName = keyof typeof offers;
+type CommandName = keyof typeof offers;
 
 export const commandNames = Object.keys(offers) as CommandName[];
 

@@ -11,7 +11,7 @@ import { atWork, castOf, placeOf, stateOf, toneOf } from "./describe";
 import { Marks } from "./Marks";
 
 /** Its reviewer or its worker, while that is at work or waits for an answer. */
-export function busySession(task: Task) {
+function busySession(task: Task) {
   const session = sessions.value.get(task.review_session ?? task.session)?.value;
   return session && (session.state === "waiting" || (atWork(task) && session.state !== "idle")) ? session : undefined;
 }

@@ -3,7 +3,7 @@ import { addDays } from "./range";
 
 export type Metric = "cost" | "tokens";
 
-export interface Series {
+interface Series {
   key: string;
   /** One for each period; null where nothing, or nothing with a price, was used. */
   values: (number | null)[];
