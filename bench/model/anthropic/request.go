@@ -66,7 +66,7 @@ func (r request) Conversation() (conversation []model.Message) {
 // Chore answers the calls that Claude Code makes for itself, which may quote a cue.
 func (r request) Chore() (text string, ok bool) {
 	if _, titled := r.OutputConfig.Format.Schema.Properties["title"]; titled {
-		return encode(object{"title": model.Title}), true
+		return model.JSON(object{"title": model.Title}), true
 	}
 	for i := len(r.Messages) - 1; i >= 0 && r.Messages[i].Role != "assistant"; i-- {
 		switch asked := r.Messages[i].Content.text(); {

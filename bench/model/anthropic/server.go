@@ -4,7 +4,6 @@ package anthropic
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"net/http"
 
@@ -18,7 +17,7 @@ func Handler(scripted *model.Model) http.Handler {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) { respond(scripted, w, r) })
 	routes.HandleFunc("POST /v1/messages/count_tokens", func(w http.ResponseWriter, _ *http.Request) {
-		send(w, http.StatusOK, object{"input_tokens": model.DefaultContext})
+		model.Send(w, http.StatusOK, object{"input_tokens": model.DefaultContext})
 	})
 	return routes
 }
@@ -52,7 +51,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	if asked.Stream {
 		stream(r.Context(), w, reply)
 	} else {
-		send(w, http.StatusOK, reply)
+		model.Send(w, http.StatusOK, reply)
 	}
 }
 
@@ -70,7 +69,7 @@ func stream(ctx context.Context, w http.ResponseWriter, reply message) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	event := func(name string, fields object) {
 		fields["type"] = name
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, encode(fields))
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, model.JSON(fields))
 	}
 	head := reply
 	head.Content, head.StopReason = []object{}, ""
@@ -92,7 +91,7 @@ func stream(ctx context.Context, w http.ResponseWriter, reply message) {
 		case model.Stream:
 			text(ctx, func(piece string) { say(piece); w.(http.Flusher).Flush() })
 		default:
-			event("content_block_delta", object{"index": i, "delta": object{"type": "input_json_delta", "partial_json": encode(input)}})
+			event("content_block_delta", object{"index": i, "delta": object{"type": "input_json_delta", "partial_json": model.JSON(input)}})
 		}
 		event("content_block_stop", object{"index": i})
 	}
@@ -108,19 +107,5 @@ func refuse(w http.ResponseWriter, status int, why string) {
 	case http.StatusTooManyRequests:
 		kind = "rate_limit_error"
 	}
-	send(w, status, object{"type": "error", "error": object{"type": kind, "message": why}})
-}
-
-func send(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	fmt.Fprint(w, encode(body))
-}
-
-func encode(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
+	model.Send(w, status, object{"type": "error", "error": object{"type": kind, "message": why}})
 }

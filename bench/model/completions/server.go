@@ -3,7 +3,6 @@ package completions
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 
@@ -43,7 +42,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 func (r request) stream(ctx context.Context, w http.ResponseWriter, response model.Response, used deck.Tokens) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	chunk := func(choice, usage object) {
-		fmt.Fprintf(w, "data: %s\n\n", encode(object{
+		fmt.Fprintf(w, "data: %s\n\n", model.JSON(object{
 			"id": "chatcmpl-scripted", "object": "chat.completion.chunk", "model": r.Model, "choices": []object{choice}, "usage": usage,
 		}))
 	}
@@ -73,15 +72,5 @@ func (r request) stream(ctx context.Context, w http.ResponseWriter, response mod
 }
 
 func refuse(w http.ResponseWriter, status int, why string) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	fmt.Fprint(w, encode(object{"error": object{"type": "scripted_error", "message": why}}))
-}
-
-func encode(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
+	model.Send(w, status, object{"error": object{"type": "scripted_error", "message": why}})
 }

@@ -12,7 +12,7 @@ func (r request) toolCall(index int, action model.Action) object {
 	if name == "task" && r.backgrounds() {
 		arguments["background"] = true
 	}
-	return object{"index": index, "id": "call_" + rand.Text(), "type": "function", "function": object{"name": name, "arguments": encode(arguments)}}
+	return object{"index": index, "id": "call_" + rand.Text(), "type": "function", "function": object{"name": name, "arguments": model.JSON(arguments)}}
 }
 
 func tool(action model.Action) (name string, arguments object) {

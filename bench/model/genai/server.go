@@ -2,7 +2,6 @@
 package genai
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -23,7 +22,7 @@ func Handler(scripted *model.Model) http.Handler {
 func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	name, method, _ := strings.Cut(r.PathValue("call"), ":")
 	if method == "countTokens" {
-		send(w, http.StatusOK, object{"totalTokens": model.DefaultContext})
+		model.Send(w, http.StatusOK, object{"totalTokens": model.DefaultContext})
 		return
 	}
 	response, ok := scripted.Answer(w, r, new(request))
@@ -31,7 +30,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if response.Status != 0 {
-		send(w, response.Status, object{"error": object{"code": response.Status, "message": model.Failure}})
+		model.Send(w, response.Status, object{"error": object{"code": response.Status, "message": model.Failure}})
 		return
 	}
 	// Part of the input is cached, so that a reader who misses one count gets the context wrong.
@@ -41,12 +40,12 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 		for _, action := range response.Actions {
 			parts = append(parts, part(action))
 		}
-		send(w, http.StatusOK, last(name, used, parts))
+		model.Send(w, http.StatusOK, last(name, used, parts))
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	chunk := func(body object) {
-		fmt.Fprintf(w, "data: %s\n\n", encode(body))
+		fmt.Fprintf(w, "data: %s\n\n", model.JSON(body))
 		w.(http.Flusher).Flush()
 	}
 	for _, action := range response.Actions {
@@ -77,18 +76,4 @@ func last(name string, used deck.Tokens, parts []object) object {
 			"candidatesTokenCount": used.Output - model.ReasoningTokens, "thoughtsTokenCount": model.ReasoningTokens,
 		},
 	}
-}
-
-func send(w http.ResponseWriter, status int, body object) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	fmt.Fprint(w, encode(body))
-}
-
-func encode(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
 }

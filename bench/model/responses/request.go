@@ -97,7 +97,7 @@ func (r request) Chore() (text string, ok bool) {
 		for name := range wanted {
 			answer[name] = model.Title
 		}
-		return encode(answer), true
+		return model.JSON(answer), true
 	}
 	return model.Summary, len(r.Input) > 0 && strings.Contains(r.Input[len(r.Input)-1].Content.text(), "CONTEXT CHECKPOINT COMPACTION")
 }

@@ -34,7 +34,7 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	event := func(name string, fields object) {
 		fields["type"] = name
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, encode(fields))
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, model.JSON(fields))
 	}
 	head := object{"id": "resp_" + rand.Text(), "model": asked.Model}
 	event("response.created", object{"response": head})
@@ -68,20 +68,10 @@ func respond(scripted *model.Model, w http.ResponseWriter, r *http.Request) {
 }
 
 func refuse(w http.ResponseWriter, status int, why string) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
 	refusal := object{"type": "scripted_error", "message": why}
 	// A 429 from a model that reports a plan's window is that window's limit.
 	if reset := w.Header().Get("x-codex-primary-reset-at"); reset != "" && status == http.StatusTooManyRequests {
 		refusal["type"], refusal["resets_at"] = "usage_limit_reached", json.Number(reset)
 	}
-	fmt.Fprint(w, encode(object{"error": refusal}))
-}
-
-func encode(value any) string {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
+	model.Send(w, status, object{"error": refusal})
 }

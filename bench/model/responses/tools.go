@@ -74,7 +74,7 @@ func (r request) ask(asked model.Ask) object {
 func (r request) use(name string, input any) object {
 	namespace, direct := r.offers(name)
 	if _, scripts := r.offers("exec"); scripts && !direct {
-		return r.use("exec", fmt.Sprintf("// @exec: {\"yield_time_ms\": 120000}\ntext(await tools.%s(%s));", name, encode(input)))
+		return r.use("exec", fmt.Sprintf("// @exec: {\"yield_time_ms\": 120000}\ntext(await tools.%s(%s));", name, model.JSON(input)))
 	}
 	item := object{"type": "function_call", "id": "fc_" + rand.Text(), "call_id": "call_" + rand.Text(), "name": name}
 	if namespace != "" {
@@ -83,7 +83,7 @@ func (r request) use(name string, input any) object {
 	if text, freeForm := input.(string); freeForm {
 		item["type"], item["input"] = "custom_tool_call", text
 	} else {
-		item["arguments"] = encode(input)
+		item["arguments"] = model.JSON(input)
 	}
 	return item
 }
