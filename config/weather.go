@@ -2,8 +2,9 @@ package config
 
 import (
 	"errors"
-	"net/netip"
 	"net/url"
+
+	"deckd/actors/deck"
 )
 
 const metNorway = "https://api.met.no/weatherapi/locationforecast/2.0/compact"
@@ -13,8 +14,7 @@ func setWeatherURL(c *Config, value string) error {
 	if err != nil || parsed.Host == "" || parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
 		return errors.New("must be a URL without a user or a query, such as " + metNorway)
 	}
-	address, _ := netip.ParseAddr(parsed.Hostname())
-	if local := address.IsLoopback() || parsed.Hostname() == "localhost"; parsed.Scheme != "https" && (parsed.Scheme != "http" || !local) {
+	if parsed.Scheme != "https" && (parsed.Scheme != "http" || !deck.IsLoopback(parsed.Hostname())) {
 		return errors.New("would send your place unencrypted; use https://, or http:// on this machine")
 	}
 	c.WeatherURL = value

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -57,8 +56,7 @@ func checkLoopback(settings config.Config) error {
 		return errors.New("database.url is not a valid PostgreSQL URL")
 	}
 	for _, server := range append(database.Fallbacks, &pgconn.FallbackConfig{Host: database.Host}) {
-		address, _ := netip.ParseAddr(server.Host)
-		if !address.IsLoopback() && server.Host != "localhost" && !strings.HasPrefix(server.Host, "/") {
+		if !deck.IsLoopback(server.Host) && !strings.HasPrefix(server.Host, "/") {
 			return fmt.Errorf("--loopback keeps deckd off every network, but database.url names the server %s; use one on this machine, or drop --loopback", server.Host)
 		}
 	}

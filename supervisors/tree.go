@@ -131,10 +131,7 @@ func (s *service) Serve(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	select {
-	case <-time.After(s.failed(err, time.Since(began))):
-	case <-ctx.Done():
-	}
+	deck.Sleep(ctx, s.failed(err, time.Since(began)))
 	return err
 }
 

@@ -136,7 +136,7 @@ func (a *Alerts) Serve(ctx context.Context) error {
 		case <-ctx.Done():
 		case <-due:
 		case <-a.wake:
-			sleep(ctx, rest)
+			deck.Sleep(ctx, rest)
 		}
 	}
 	a.bequeath(ctx, true)
@@ -294,11 +294,4 @@ func (a *Alerts) locked(do func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	do()
-}
-
-func sleep(ctx context.Context, span time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(span):
-	}
 }

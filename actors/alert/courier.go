@@ -92,12 +92,12 @@ func (r *run) deliver(id string, c *courier) {
 		if exists && wanted && r.ctx.Err() == nil && wallClock().Before(p.expires) {
 			if until := r.heldUntil(); !until.IsZero() {
 				r.locked(func() { c.queue[0].expires = until.Add(Lifetime) })
-				sleep(r.ctx, min(time.Until(until), holdCheck))
+				deck.Sleep(r.ctx, min(time.Until(until), holdCheck))
 				continue
 			}
 			err := r.send(r.ctx, channel, alert)
 			if refusal := refusalOf(err); err != nil && !refusal.Final {
-				sleep(r.ctx, min(max(backoff, refusal.RetryAfter), Lifetime))
+				deck.Sleep(r.ctx, min(max(backoff, refusal.RetryAfter), Lifetime))
 				backoff = min(2*backoff, slowestRetry)
 				continue
 			}

@@ -42,7 +42,7 @@ func (c *Call) Editing(cwd string, files ...string) *Call {
 
 // Within shortens a path that lies in a folder.
 func Within(dir, path string) string {
-	if inside, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(inside) && filepath.IsAbs(path) {
+	if inside, ok := Below(dir, path); ok && filepath.IsAbs(path) {
 		return inside
 	}
 	return path

@@ -7,20 +7,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"deckd/actors/access"
 	"deckd/actors/deck"
-	"deckd/actors/device/scene"
 )
 
 const (
-	maxDevices   = 64
-	maxRelease   = time.Hour
-	scanTime     = 15 * time.Second
-	testPatience = 10 * time.Second
-	testShown    = 6 * time.Second
+	maxDevices = 64
+	maxRelease = time.Hour
+	scanTime   = 15 * time.Second
 )
 
 func (d *Devices) driver(kind deck.DeviceKind) (Driver, error) {
@@ -162,56 +158,9 @@ func (d *Devices) Release(ctx context.Context, by access.Grant, name string, sec
 		if device.Link.State == deck.LinkOff || released && device.Link.RetryAt.Equal(end) || !released && seconds == 0 {
 			return device, nil
 		}
-		select {
-		case <-time.After(10 * time.Millisecond):
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, 10*time.Millisecond) {
 			return deck.Device{}, deck.Errorf(deck.Unavailable, "the link has not closed yet; `deckctl devices` shows when it has")
 		}
-	}
-}
-
-// trial is one `devices test`.
-type trial struct {
-	sample *scene.Scene
-	show   func()
-}
-
-// Test shows a sample scene, and returns once the driver has sent it.
-func (d *Devices) Test(ctx context.Context, name string) (deck.Device, error) {
-	u, err := d.find(name)
-	if err != nil {
-		return deck.Device{}, err
-	}
-	device := u.describe()
-	if err := d.forbids(device.Kind, device.Hardware.Address); err != nil {
-		return deck.Device{}, err
-	}
-	if device.Link.State == deck.LinkReleased {
-		return deck.Device{}, deck.Errorf(deck.Conflict, "the port of %s is released; `deckctl devices release %s --for 0` takes it back", device.Name, device.ID)
-	}
-	shown := make(chan struct{})
-	t := &trial{scene.Sample(), sync.OnceFunc(func() { close(shown) })}
-	u.swapTrial(nil, t)
-	d.System.Root.Send(u.pid, hurry{})
-	select {
-	case <-shown:
-		time.AfterFunc(testShown, func() { u.swapTrial(t, nil) })
-		return u.describe(), nil
-	case <-time.After(testPatience):
-	case <-ctx.Done():
-	}
-	u.swapTrial(t, nil)
-	device = u.describe()
-	return device, deck.Errorf(deck.Unavailable, "%s did not take the test picture: %s", device.Name, cmp.Or(device.Link.Error, "its link is "+string(device.Link.State)))
-}
-
-// swapTrial begins a trial, or ends the old one if it still runs.
-func (l *Link) swapTrial(old, next *trial) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if next != nil || l.trial == old {
-		l.trial = next
-		l.stir()
 	}
 }
 

@@ -68,10 +68,7 @@ func (s *stage) follow(ctx context.Context, stir func()) {
 		}
 		s.forget()
 		stir()
-		select {
-		case <-time.After(min(max(leastRest, restPerCost*time.Duration(s.cost.Load())), mostRest)):
-		case <-ctx.Done():
-		}
+		deck.Sleep(ctx, min(max(leastRest, restPerCost*time.Duration(s.cost.Load())), mostRest))
 	}
 }
 

@@ -126,9 +126,7 @@ func (f *Files) list() (files []storedFile) {
 // Serve lets files expire until ctx ends.
 func (f *Files) Serve(ctx context.Context) error {
 	for pause := firstRound; ; pause = betweenRounds {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, pause) {
 			return nil
 		}
 		f.mu.Lock()

@@ -56,10 +56,10 @@ func (f *Files) folders(record chat.Record) []string {
 func openWithin(folders []string, path string) (File, error) {
 	failure := errOutside
 	for _, folder := range folders {
-		name, inside := below(folder, path)
+		name, inside := deck.Below(folder, path)
 		if !inside { // An agent names its folder as the system reports it.
 			if resolved, err := filepath.EvalSymlinks(folder); err == nil {
-				name, inside = below(resolved, path)
+				name, inside = deck.Below(resolved, path)
 			}
 		}
 		if !inside {
@@ -79,11 +79,6 @@ func openWithin(folders []string, path string) (File, error) {
 		}
 	}
 	return File{}, failure
-}
-
-func below(folder, path string) (name string, inside bool) {
-	name, err := filepath.Rel(folder, path)
-	return name, err == nil && filepath.IsLocal(name)
 }
 
 // Open returns an image, video or sound from a conversation's folders or uploads. The caller closes it.

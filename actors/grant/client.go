@@ -7,7 +7,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -146,8 +145,7 @@ func siteOf(redirect string) string {
 	if err != nil || len(parsed.Host) > maxSite || parsed.User != nil || parsed.Hostname() == "" || strings.ContainsFunc(redirect+parsed.Host, odd) {
 		return ""
 	}
-	address, _ := netip.ParseAddr(parsed.Hostname())
-	if parsed.Scheme == "https" || parsed.Scheme == "http" && (address.IsLoopback() || parsed.Hostname() == "localhost") {
+	if parsed.Scheme == "https" || parsed.Scheme == "http" && deck.IsLoopback(parsed.Hostname()) {
 		return strings.ToLower(parsed.Host)
 	}
 	return ""

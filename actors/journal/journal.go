@@ -191,9 +191,7 @@ func (j *Journal) write(ctx context.Context) error {
 		}
 		j.problems.Report(storeFailing, "error", err)
 		backoff = min(2*backoff+10*time.Millisecond, maxBackoff)
-		select {
-		case <-time.After(backoff):
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, backoff) {
 			return err
 		}
 	}

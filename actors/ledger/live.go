@@ -106,9 +106,7 @@ func (l *Ledger) FollowLive(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		}
-		select {
-		case <-time.After(followAfter):
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, followAfter) {
 			return nil
 		}
 		due, over := l.live.due()

@@ -69,6 +69,6 @@ func (p *Projects) List() []deck.Project {
 
 // Holds reports whether a path is a folder, or lies in it.
 func Holds(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
+	_, inside := deck.Below(folder, path)
+	return inside
 }

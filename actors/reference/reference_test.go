@@ -34,7 +34,7 @@ func newRig(t *testing.T, episodes int) *rig {
 	r.Reference = reference.New(reference.Options{
 		Store: r, Episodes: r, Allows: func(project string) bool { return project != "/secret" }, Changed: func() {},
 		Open:   func(cast deck.Casting) (grade.Model, error) { return model{r, cast}, nil },
-		Prompt: func(story *deck.Story) grade.Prompt { return grade.Build(story, grade.DefaultBudget) },
+		Prompt: func(story *deck.Story) grade.Prompt { return grade.Build(story, gradetest.Budget) },
 	})
 	for range episodes {
 		r.add("/src/shop", 0.9)

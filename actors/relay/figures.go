@@ -97,10 +97,7 @@ func (f *feed) keepAccounts(ctx context.Context, open func() (net.Conn, error)) 
 			held, rest = nil, figureRetry
 			deck.Signal(wake)
 		}
-		select {
-		case <-time.After(rest):
-		case <-ctx.Done():
-		}
+		deck.Sleep(ctx, rest)
 		select {
 		case <-wake:
 		case <-ctx.Done():

@@ -94,10 +94,7 @@ func (m *Mesh) Serve(ctx context.Context) error {
 			last = err.Error()
 			m.Log.Warn("out of touch with the other replicas", "error", last)
 		}
-		select {
-		case <-time.After(rejoin):
-		case <-ctx.Done():
-		}
+		deck.Sleep(ctx, rejoin)
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ func (r *Rules) editsWithin(dir string, use *deck.Use) bool {
 	_, parts, err := match.Parts(use, r.disk)
 	folder := match.Locate(r.disk, dir).Dir
 	return err == nil && !slices.ContainsFunc(parts, func(part match.Part) bool {
-		_, inside := match.Below(folder, part.Target)
+		_, inside := deck.Below(folder, part.Target)
 		return !inside
 	})
 }

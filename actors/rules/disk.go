@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"deckd/actors/deck"
 	"deckd/actors/rules/match"
 )
 
@@ -72,7 +73,7 @@ type asWritten struct {
 }
 
 func (w asWritten) Checkout(file string) (top, project string) {
-	if _, inside := match.Below(w.place.Dir, file); inside {
+	if _, inside := deck.Below(w.place.Dir, file); inside {
 		return w.place.Top, w.place.Project
 	}
 	return "", ""

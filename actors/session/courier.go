@@ -90,10 +90,7 @@ func (s *Sessions) Deliver(ctx context.Context) error {
 			running.Go(func() {
 				defer s.couriers.done(id)
 				defer s.Problems.Contain("a message to " + id)
-				select {
-				case <-time.After(s.couriers.pause(id, s.deliver(ctx, id))):
-				case <-ctx.Done():
-				}
+				deck.Sleep(ctx, s.couriers.pause(id, s.deliver(ctx, id)))
 			})
 		}
 		select {

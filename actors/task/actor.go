@@ -166,9 +166,7 @@ func (s *step) supervised(failures int, lastError string) (err error) {
 		}
 	}()
 	if failures > 0 {
-		select {
-		case <-time.After(min(firstPause<<min(failures-1, 10), lastPause)):
-		case <-s.ctx.Done():
+		if !deck.Sleep(s.ctx, min(firstPause<<min(failures-1, 10), lastPause)) {
 			return nil
 		}
 	}

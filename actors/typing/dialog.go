@@ -96,7 +96,7 @@ func (k *keyboard) choose(ctx context.Context, v view, r *deck.Request, wanted i
 			}
 		}
 	}
-	sleep(ctx, selectionLag)
+	deck.Sleep(ctx, selectionLag)
 	if v = k.look(ctx); ctx.Err() != nil || v.scrolled || !v.shows(r) || v.Dialog.Selected != wanted {
 		return "the dialog changed, so deckd did not press Enter"
 	}

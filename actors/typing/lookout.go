@@ -107,7 +107,7 @@ func (t *Typist) watch(ctx context.Context, session string, p *post) {
 	}()
 	defer t.Problems.Contain("reading the screen of " + session)
 	var l lookout
-	for sleep(ctx, settle) {
+	for deck.Sleep(ctx, settle) {
 		t.mu.Lock()
 		cause = p.cause
 		t.mu.Unlock()

@@ -81,6 +81,6 @@ func (k *keyboard) enterLine(ctx context.Context, line string) error {
 	if err := k.press(ctx, deck.Enter); err != nil {
 		return fmt.Errorf("press Enter: %v", err) //nolint:errorlint // As above.
 	}
-	sleep(ctx, quickEcho) // A line that ends like a prompt must not pass for the next one.
+	deck.Sleep(ctx, quickEcho) // A line that ends like a prompt must not pass for the next one.
 	return nil
 }

@@ -132,18 +132,9 @@ func (k *keyboard) await(ctx context.Context, patience time.Duration, done func(
 		if ctx.Err() == nil && done(v) {
 			return v, true
 		}
-		if time.Now().After(deadline) || !sleep(ctx, pause) {
+		if time.Now().After(deadline) || !deck.Sleep(ctx, pause) {
 			return v, false
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) (slept bool) {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

@@ -64,9 +64,7 @@ func (u *Upkeep) Serve(ctx context.Context) error {
 	}
 	between := min(u.Retention, longestPause)
 	for pause := min(between, firstRound); ; pause = between {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, pause) {
 			return nil
 		}
 		pruning := deck.Pruning{Applied: true, Before: time.Now().Add(-u.Retention)}

@@ -94,9 +94,7 @@ func (w *Watchdog) Serve(ctx context.Context) error {
 			case <-ctx.Done():
 			}
 		}
-		select {
-		case <-time.After(w.every):
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, w.every) {
 			return nil
 		}
 	}

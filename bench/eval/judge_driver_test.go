@@ -31,7 +31,7 @@ import (
 const judgeKey = "made-up-key-of-the-judge"
 
 func judgePrompt(request string) grade.Prompt {
-	return grade.Build(&deck.Story{Episode: deck.Episode{Category: deck.Coding}, Exchanges: []deck.Exchange{{Prompt: request}}}, grade.DefaultBudget)
+	return grade.Build(&deck.Story{Episode: deck.Episode{Category: deck.Coding}, Exchanges: []deck.Exchange{{Prompt: request}}}, gradetest.Budget)
 }
 
 func askJudge(ctx context.Context, options judge.Options, request string) (deck.Judgment, error) {

@@ -13,7 +13,6 @@ import (
 	"net/http/httptrace"
 	"net/netip"
 	"net/url"
-	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -40,8 +39,7 @@ func openEndpoint(options Options) (grade.Model, error) {
 		if !options.Loopback {
 			refused = deck.Errorf(deck.Invalid, "the judge's key would cross the network unencrypted; use https://")
 		}
-		// By its name first, since a look-up would itself go onto the network.
-		if ip, _ := netip.ParseAddr(address.Hostname()); !ip.IsLoopback() && !strings.EqualFold(address.Hostname(), "localhost") {
+		if !deck.IsLoopback(address.Hostname()) {
 			return nil, refused
 		}
 		dialer := &net.Dialer{Control: func(_, target string, _ syscall.RawConn) error {

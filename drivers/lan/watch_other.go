@@ -5,6 +5,8 @@ package lan
 import (
 	"context"
 	"time"
+
+	"deckd/actors/deck"
 )
 
 const lookEvery = 10 * time.Second
@@ -13,9 +15,7 @@ const lookEvery = 10 * time.Second
 func awaitChanges(ctx context.Context, look func()) error {
 	for {
 		look()
-		select {
-		case <-time.After(lookEvery):
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, lookEvery) {
 			return ctx.Err()
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -39,8 +38,7 @@ func (d Dialer) Check(hub deck.NewRelay) error {
 	if err != nil || target.Host == "" || target.User != nil || strings.ContainsAny(hub.URL, "?#") || target.Scheme != "https" && target.Scheme != "http" {
 		return deck.Errorf(deck.Invalid, "the hub's URL must be like https://hub.example.com:7421")
 	}
-	address, _ := netip.ParseAddr(target.Hostname())
-	local := address.IsLoopback() || target.Hostname() == "localhost"
+	local := deck.IsLoopback(target.Hostname())
 	switch {
 	case target.Scheme == "http" && !local:
 		return deck.Errorf(deck.Invalid, "http would send the token in clear; use https, or an SSH tunnel to a loopback address")

@@ -30,12 +30,6 @@ func isPublic(address netip.Addr) bool {
 	return address.IsGlobalUnicast() && !address.IsPrivate() && (address.Is4() || within("2000::/3")) && !slices.ContainsFunc(reserved, within)
 }
 
-// isLoopbackName needs no look-up, which would itself go onto the network.
-func isLoopbackName(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
-}
-
 func (s Sender) trusts(endpoint *url.URL) bool {
 	return slices.ContainsFunc(s.PushHosts, func(host string) bool { return strings.EqualFold(host, endpoint.Host) })
 }
@@ -46,7 +40,7 @@ func (s Sender) checkEndpoint(endpoint *url.URL) error {
 		return errors.New("a push endpoint takes no user name")
 	}
 	address, err := netip.ParseAddr(endpoint.Hostname())
-	private := isLoopbackName(endpoint.Hostname()) || err == nil && !isPublic(address)
+	private := deck.IsLoopback(endpoint.Hostname()) || err == nil && !isPublic(address)
 	if !s.trusts(endpoint) && (private || endpoint.Scheme != "https" || endpoint.Port() != "" && endpoint.Port() != "443") {
 		return errNotPublic
 	}

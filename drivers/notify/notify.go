@@ -44,7 +44,7 @@ func (s Sender) Check(channel alert.Channel) error {
 		err = errors.New("the URL must be like https://host/path")
 	case strings.ContainsFunc(channel.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
 		err = errors.New("a token takes no spaces, and only ASCII")
-	case s.Loopback && !isLoopbackName(address.Hostname()):
+	case s.Loopback && !deck.IsLoopback(address.Hostname()):
 		err = errOffMachine
 	case channel.Kind == deck.PushChannel:
 		err = s.checkPush(address, channel.Keys)

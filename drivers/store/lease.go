@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"deckd/actors/deck"
 )
 
 const (
@@ -68,7 +70,7 @@ func TryLease(ctx context.Context, url string) (*Lease, error) {
 func AwaitLease(ctx context.Context, url string) *Lease {
 	for first := redial; ; first = headStart {
 		conn, err := connect(ctx, url)
-		for wait := first; err == nil && pause(ctx, wait); wait = redial {
+		for wait := first; err == nil && deck.Sleep(ctx, wait); wait = redial {
 			var taken bool
 			if taken, err = tryLock(ctx, conn); taken {
 				return &Lease{url, conn}
@@ -77,18 +79,9 @@ func AwaitLease(ctx context.Context, url string) *Lease {
 		if conn != nil {
 			_ = conn.Close(ctx)
 		}
-		if !pause(ctx, redial) {
+		if !deck.Sleep(ctx, redial) {
 			return nil
 		}
-	}
-}
-
-func pause(ctx context.Context, wait time.Duration) (over bool) {
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 
@@ -96,7 +89,7 @@ func pause(ctx context.Context, wait time.Duration) (over bool) {
 func (l *Lease) Keep(ctx context.Context, s *Store) error {
 	for {
 		_, _ = l.conn.WaitForNotification(ctx) // None comes, so it returns when the connection ends.
-		if !pause(ctx, redial) {
+		if !deck.Sleep(ctx, redial) {
 			return nil
 		}
 		again, err := TryLease(ctx, l.url)

@@ -218,9 +218,5 @@ func (s *Store) Schedule(ctx context.Context, into *deck.Schedule) error {
 
 // SaveSchedule implements task.Store.
 func (s *Store) SaveSchedule(ctx context.Context, schedule deck.Schedule) error {
-	data, err := encode(schedule)
-	if err != nil {
-		return err
-	}
-	return s.writer.exec(ctx, `INSERT INTO schedules (machine, data) VALUES (?, ?) ON CONFLICT (machine) DO UPDATE SET data = excluded.data`, s.machine, data)
+	return s.setMachineDocument(ctx, "schedules", schedule)
 }

@@ -84,8 +84,8 @@ func (p *Panel) Run(ctx context.Context, screen Screen, peer deck.Peer) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), blankTime)
 	defer cancel()
-	if err := Pause(ctx, time.Until(p.sentAt.Add(p.Pace.Last))); err != nil {
-		return err
+	if !deck.Sleep(ctx, time.Until(p.sentAt.Add(p.Pace.Last))) {
+		return ctx.Err()
 	}
 	size := p.Draw(&scene.Scene{}).Rect.Size()
 	return p.send(ctx, screen, paint.New(size.X, size.Y, paint.Black), Parting)
@@ -148,16 +148,6 @@ func (p *Panel) follow(ctx context.Context, screen Screen) error {
 			p.Link.Shown(s, 1)
 			quiet.Reset(p.Pace.Quiet)
 		}
-	}
-}
-
-// Pause waits for a time, unless ctx ends first.
-func Pause(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 

@@ -59,7 +59,7 @@ func TestARubricChangesOnlyWithItsVersion(t *testing.T) {
 }
 
 func TestTheScoreIsGraded(t *testing.T) {
-	prompt := grade.Build(story(deck.Exchange{Prompt: "fix it"}), grade.DefaultBudget)
+	prompt := grade.Build(story(deck.Exchange{Prompt: "fix it"}), gradetest.Budget)
 	for answers, want := range map[string]float64{
 		"yes": 1, "no": 0, "partly": 0.5, "yes yes no yes": 0.846, "yes yes na": 1, "partly yes": 0.846, "no yes": 0.346, "yes no yes": 0.423, "YES N/A partly": 0.682,
 	} {
@@ -70,9 +70,9 @@ func TestTheScoreIsGraded(t *testing.T) {
 }
 
 func TestOnlyAWellFormedReplyIsAVerdict(t *testing.T) {
-	other := grade.Build(story(deck.Exchange{Prompt: "fix it"}), grade.DefaultBudget)
+	other := grade.Build(story(deck.Exchange{Prompt: "fix it"}), gradetest.Budget)
 	quoted := gradetest.Verdict(other.Text, "yes")
-	prompt := grade.Build(story(deck.Exchange{Prompt: "fix it", Blocks: []deck.Block{reply(quoted)}}), grade.DefaultBudget)
+	prompt := grade.Build(story(deck.Exchange{Prompt: "fix it", Blocks: []deck.Block{reply(quoted)}}), gradetest.Budget)
 	good, draft := gradetest.Verdict(prompt.Text, "partly"), gradetest.Verdict(prompt.Text, "no")
 	with := func(old, replacement string) string { return strings.Replace(good, old, replacement, 1) }
 	for _, text := range []string{
@@ -138,9 +138,9 @@ func TestARecordFitsKeepsItsEndsAndCannotBeForged(t *testing.T) {
 
 func TestAPromptShowsNoScoreAndAllOfAShortEpisode(t *testing.T) {
 	s := longStory(30, func() string { return "short" })
-	plain := grade.Build(s, grade.DefaultBudget)
+	plain := grade.Build(s, gradetest.Budget)
 	s.EvidenceScore, s.Score, s.Label, s.Agent, s.Model = new(0.1), new(0.1), deck.ThumbsDown, "codex", "some-model"
-	if scored := grade.Build(s, grade.DefaultBudget); scored.Text != plain.Text || plain.Condensed || strings.Count(plain.Text, "| short") != 120 {
+	if scored := grade.Build(s, gradetest.Budget); scored.Text != plain.Text || plain.Condensed || strings.Count(plain.Text, "| short") != 120 {
 		t.Errorf("%s\nagainst\n%s", plain.Text, scored.Text)
 	}
 }
@@ -151,7 +151,7 @@ func BenchmarkBuild(b *testing.B) {
 		s := longStory(turns, func() string { return filler })
 		b.Run(fmt.Sprint(turns, " turns"), func(b *testing.B) {
 			for b.Loop() {
-				grade.Build(s, grade.DefaultBudget)
+				grade.Build(s, gradetest.Budget)
 			}
 		})
 	}

@@ -7,11 +7,8 @@ import (
 	"deckd/actors/deck"
 )
 
-// Sizes in bytes to which a prompt is condensed.
-const (
-	DefaultBudget = 32_000
-	MinBudget     = 6_000
-)
+// MinBudget is the fewest bytes to which a prompt is condensed.
+const MinBudget = 6_000
 
 // Prompt is all that a model is sent.
 type Prompt struct {

@@ -111,7 +111,7 @@ func filePart(disk Disk, place Place, dir, file string, kind deck.UseKind) (part
 		}
 	}
 	if part.Target = at.Dir; at.within(place.Name()) {
-		part.InProject, _ = Below(cmp.Or(at.Top, place.Dir), at.Dir)
+		part.InProject, _ = deck.Below(cmp.Or(at.Top, place.Dir), at.Dir)
 	}
 	return part, nil
 }
@@ -162,7 +162,7 @@ func (s *Set) allowing(kind deck.UseKind, place Place, part Part) *entry {
 		own := part
 		// Outside a repository, only the rule says where the project starts.
 		if !e.Everywhere && place.Project == "" && part.InProject != "" {
-			start, _ := Below(e.Project, place.Dir)
+			start, _ := deck.Below(e.Project, place.Dir)
 			own.InProject = filepath.Join(start, part.InProject)
 		}
 		if e.Takes(own) {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"deckd/actors/deck"
 )
 
 func parsePath(text, home string) (parts []string, absolute bool, err error) {
@@ -32,12 +34,6 @@ func segments(file string) []string {
 
 func matchesSegments(parts, names []string) bool {
 	return sequence(parts, names, func(part string) bool { return part == anyWords }, glob)
-}
-
-// Below returns a path from a folder on, if it lies there.
-func Below(dir, file string) (rest string, inside bool) {
-	rest, err := filepath.Rel(dir, file)
-	return rest, dir != "" && err == nil && filepath.IsLocal(rest)
 }
 
 // coversPath takes a real path, and the same from its checkout on if it lies in the project.
@@ -96,7 +92,7 @@ func (n net) catches(file, lower string, tops ...string) bool {
 		return false
 	}
 	for _, top := range tops {
-		if rest, inside := Below(top, file); inside && !n.absolute {
+		if rest, inside := deck.Below(top, file); inside && !n.absolute {
 			return matchesSegments(n.parts, segments(strings.ToLower(rest)))
 		}
 	}

@@ -33,7 +33,7 @@ func (r Record) Add(use *deck.Use) {
 			}
 		case deck.UseEdit, deck.UseRead:
 			place, at := Locate(disk, use.Folder), Locate(disk, from(use.Folder, target))
-			rest, _ := Below(cmp.Or(place.Top, place.Dir), at.Dir)
+			rest, _ := deck.Below(cmp.Or(place.Top, place.Dir), at.Dir)
 			parts[0] = Part{Target: at.Dir, InProject: rest}
 		case deck.UseFetch, deck.UseMCP:
 		}

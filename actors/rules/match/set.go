@@ -121,14 +121,14 @@ func (p Place) within(project string) bool {
 	if p.Project != "" {
 		return p.Project == project
 	}
-	_, inside := Below(project, p.Dir)
+	_, inside := deck.Below(project, p.Dir)
 	return inside
 }
 
 // touches is for denies, which reach all that lies in their folder.
 func (p Place) touches(project string) bool {
-	_, inside := Below(project, p.Dir)
-	_, worktreeInside := Below(project, p.Project)
+	_, inside := deck.Below(project, p.Dir)
+	_, worktreeInside := deck.Below(project, p.Project)
 	return inside || worktreeInside
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/chat/markdown"
+	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/deckctl/tui"
 )
@@ -59,7 +60,7 @@ func (m *model) layBlock(e *entry, part string, whole bool) (lines []tui.Line) {
 		mark, lines = screen.Dim.Of("· "), clip(m.paragraphs(screen.Dim, e.Text, width), noticeRows)
 	}
 	for _, media := range e.Media {
-		lines = append(lines, m.Wrap(tui.Line{screen.Dim.Of("[" + media.Type + "] " + tilde(media.Path))}, width)...)
+		lines = append(lines, m.Wrap(tui.Line{screen.Dim.Of("[" + media.Type + "] " + cli.Tilde(media.Path))}, width)...)
 	}
 	return tui.Hang(mark, tui.Spaces(2), lines)
 }

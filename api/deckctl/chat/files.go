@@ -14,6 +14,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/drivers/git"
 )
@@ -153,10 +154,8 @@ var mentions = sync.OnceValue(func() *regexp.Regexp {
 // namedImages returns the images that a text names after an @, and that exist.
 func namedImages(dir, text string) (images []string) {
 	for _, found := range mentions().FindAllStringSubmatch(text, -1) {
-		name := found[1] + found[2]
-		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
-			name = filepath.Join(home, name[1:])
-		} else if !filepath.IsAbs(name) {
+		name := cli.ExpandTilde(found[1] + found[2])
+		if !filepath.IsAbs(name) {
 			name = filepath.Join(dir, name)
 		}
 		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && !slices.Contains(images, name) {

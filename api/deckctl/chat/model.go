@@ -2,9 +2,7 @@ package chat
 
 import (
 	"context"
-	"os"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -161,7 +159,7 @@ func (m *model) open(chat deck.Chat) {
 	if err := m.memory.save(); err != nil {
 		m.Warn("The agent and --calm cannot be remembered: " + err.Error())
 	}
-	title := tui.Line{screen.Bold.Of(chat.Agent), tui.Plain(" in " + tilde(chat.Cwd))}
+	title := tui.Line{screen.Bold.Of(chat.Agent), tui.Plain(" in " + cli.Tilde(chat.Cwd))}
 	if chat.Relayed {
 		title[1] = tui.Plain(screen.Line(" in " + chat.Cwd + " on " + chat.Machine))
 	}
@@ -178,14 +176,6 @@ func (m *model) open(chat deck.Chat) {
 	case !installed(chat.Agent):
 		m.withMenu(func(deck.ChatMenu) {}) // Its failure has the cause and the fix.
 	}
-}
-
-func tilde(dir string) string {
-	home, _ := os.UserHomeDir() // Without one, nothing is shortened.
-	if rest, inside := strings.CutPrefix(dir+"/", home+"/"); inside && len(home) > 1 {
-		return strings.TrimSuffix("~/"+rest, "/")
-	}
-	return dir
 }
 
 // lend gives the terminal away. Meanwhile nobody watches, so deckd must hold no agent for this one.

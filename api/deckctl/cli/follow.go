@@ -63,10 +63,8 @@ func (f *Follower) read(ctx context.Context, patience time.Duration) (client.Mes
 func redial(ctx context.Context, giveUp time.Duration, dial func(context.Context) error, tell func(away bool)) error {
 	lostAt := time.Now()
 	for attempt := 1; ; attempt++ {
-		select {
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, min(time.Duration(attempt)*20*time.Millisecond, time.Second)) {
 			return ctx.Err()
-		case <-time.After(min(time.Duration(attempt)*20*time.Millisecond, time.Second)):
 		}
 		err := dial(ctx)
 		switch {

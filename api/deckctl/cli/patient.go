@@ -72,10 +72,8 @@ func watchIndex(ctx context.Context, env *Env, deckd *client.Client, draw bool) 
 		if work, progress := Scanning(status); draw && progress.Running {
 			env.Err.Progress(work, progress.Done, progress.Total)
 		}
-		select {
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, pause) {
 			return nil
-		case <-time.After(pause):
 		}
 	}
 }

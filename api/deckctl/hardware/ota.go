@@ -106,9 +106,7 @@ func (o *otaOptions) follow(ctx context.Context, ref ops.DeviceRef, update deck.
 		if o.Err.Terminal() {
 			o.Err.Progress(work, (update.Size*int64(update.Percent)+99)/100, update.Size)
 		}
-		select {
-		case <-time.After(100 * time.Millisecond):
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, 100*time.Millisecond) {
 			return update, ctx.Err()
 		}
 		next, err := cli.Call(ctx, o.Env, ops.GetBoardUpdate, ref)

@@ -64,7 +64,7 @@ first is the more generous. Brackets hold 95% intervals.`,
 
 func printAgreement(out *screen.Printer, report *deck.Agreement) {
 	for _, group := range report.References {
-		about := counted(group.Verdicts, "verdict")
+		about := deck.Count(group.Verdicts, "verdict")
 		if group.Parked > 0 {
 			about += fmt.Sprintf(", %d parked", group.Parked)
 		}
@@ -86,7 +86,7 @@ func printAgreement(out *screen.Printer, report *deck.Agreement) {
 
 func printComparison(out *screen.Printer, c *deck.Comparison) {
 	heading := cli.JoinSet(" ", "T"+scorers[c.Of][1:], screen.Line(c.Judge), "against", scorers[c.Against])
-	out.Printf("%s, on %s\n", screen.Cyan.Of(heading), counted(c.N, "episode"))
+	out.Printf("%s, on %s\n", screen.Cyan.Of(heading), deck.Count(c.N, "episode"))
 	out.Field("MAE", screen.Plain.Of(interval("%.2f", c.MAE)))
 	out.Field("Bias", screen.Plain.Of(interval("%+.2f", c.Bias)))
 	out.Field("Same band", screen.Plain.Of(fmt.Sprintf("%d of %d", c.SameBand, c.N)))
@@ -117,10 +117,3 @@ func interval(format string, e deck.Estimate) string {
 }
 
 func decimal(score float64) string { return strconv.FormatFloat(score, 'f', 2, 64) }
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(count) + " " + noun
-}

@@ -111,7 +111,7 @@ func describePool(plan *deck.ReferencePlan) string {
 		return strconv.Itoa(count) + " " + what
 	}
 	return cli.JoinSet("; ",
-		fmt.Sprintf("The sample %q has a pool of %s that %s has scored since %s", plan.Sample, counted(plan.Pool, "episode"), scorers[plan.Local], plan.Since),
+		fmt.Sprintf("The sample %q has a pool of %s that %s has scored since %s", plan.Sample, deck.Count(plan.Pool, "episode"), scorers[plan.Local], plan.Since),
 		part(plan.Judged, "done"), part(plan.Parked, "parked (--retry-parked)"), part(plan.Unreadable, "with no record left")) + "."
 }
 
@@ -131,7 +131,7 @@ func (o *options) list(plan *deck.ReferencePlan) {
 	}, rows)
 	o.Out.Printf("\n%s\n\n", o.Out.Wrap(describePool(plan), 0))
 	o.Out.Printf("%s\n\n  %s\n", o.Out.Wrap(fmt.Sprintf("This is a dry run. To send %s, about %s input tokens besides what %s adds, to %s:",
-		counted(len(rows), "episode"), screen.Compact(int64(tokens)), plan.Agent, plan.Judge), 0), screen.Bold.Of(o.pinned(plan)))
+		deck.Count(len(rows), "episode"), screen.Compact(int64(tokens)), plan.Agent, plan.Judge), 0), screen.Bold.Of(o.pinned(plan)))
 }
 
 // pinned is the command that sends this plan or nothing.

@@ -18,7 +18,7 @@ func (o *options) send(ctx context.Context, plan *deck.ReferencePlan) error {
 	if len(plan.Items) == 0 {
 		o.noteNothing(plan)
 	} else {
-		o.Note("Sending %s to %s through %s. Ctrl-C stops it.", counted(len(plan.Items), "episode"), plan.Judge, plan.Agent)
+		o.Note("Sending %s to %s through %s. Ctrl-C stops it.", deck.Count(len(plan.Items), "episode"), plan.Judge, plan.Agent)
 	}
 	verdicts, err := o.sendEach(ctx, plan)
 	if o.json {
@@ -31,10 +31,10 @@ func (o *options) send(ctx context.Context, plan *deck.ReferencePlan) error {
 		}
 	}
 	if judged > 0 {
-		o.Note("Stored %s; `deckctl eval agreement` reports them.", counted(judged, "verdict"))
+		o.Note("Stored %s; `deckctl eval agreement` reports them.", deck.Count(judged, "verdict"))
 	}
 	if err == nil && judged < len(verdicts) {
-		return fmt.Errorf("%d of %s failed", len(verdicts)-judged, counted(len(verdicts), "call"))
+		return fmt.Errorf("%d of %s failed", len(verdicts)-judged, deck.Count(len(verdicts), "call"))
 	}
 	return err
 }

@@ -128,10 +128,8 @@ func passKeys(ctx context.Context, keys cancelreader.CancelReader, terminal *cli
 
 func passSize(ctx context.Context, terminal *client.Terminal) {
 	for last := ownSize(); ; {
-		select {
-		case <-ctx.Done():
+		if !deck.Sleep(ctx, sizePause) {
 			return
-		case <-time.After(sizePause):
 		}
 		if now := ownSize(); now != last {
 			last = now

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,10 +129,7 @@ func (m *model) start() {
 
 func (m *model) askFolder(agent, dir string) {
 	m.Prompt = &tui.Prompt{Title: "Start " + agent + " in this folder", Editor: tui.NewEditor(dir), Submit: func(p *tui.Prompt) error {
-		dir := strings.TrimSpace(p.Typed())
-		if home, err := os.UserHomeDir(); err == nil && (dir == "~" || strings.HasPrefix(dir, "~/")) {
-			dir = filepath.Join(home, dir[1:])
-		}
+		dir := cli.ExpandTilde(strings.TrimSpace(p.Typed()))
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return errors.New("there is no folder " + strconv.Quote(dir))
 		}

@@ -1,8 +1,6 @@
 package usage
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,7 +82,7 @@ func (o *options) keyColumn(report deck.UsageReport, by deck.Grouping, key func(
 	case by == deck.ByModel:
 		header.Min = 26
 	case by == deck.ByProject && o.Out.Terminal():
-		header.Min, header.KeepEnd, shorten = 24, true, fromHome
+		header.Min, header.KeepEnd, shorten = 24, true, cli.Tilde
 	case by == deck.BySession && o.Out.Terminal():
 		ids := make([]string, len(report.Rows))
 		for i, row := range report.Rows {
@@ -94,14 +92,6 @@ func (o *options) keyColumn(report deck.UsageReport, by deck.Grouping, key func(
 		shorten = func(id string) string { return short[id] }
 	}
 	return column{header, func(row deck.UsageRow) screen.Styled { return screen.Plain.Of(shorten(key(row))) }}
-}
-
-func fromHome(path string) string {
-	home, err := os.UserHomeDir()
-	if rest, inside := strings.CutPrefix(path, home+string(filepath.Separator)); inside && err == nil {
-		return filepath.Join("~", rest)
-	}
-	return path
 }
 
 // tokenColumn rounds for a person, and is exact in a pipe.

@@ -51,7 +51,7 @@ func (t *tray) follow(scenes chan<- *scene.Scene) {
 	for t.ctx.Err() == nil {
 		t.followOnce(scenes)
 		send(t.ctx, scenes, nil)
-		rest(t.ctx, redialWait)
+		deck.Sleep(t.ctx, redialWait)
 	}
 }
 
@@ -88,7 +88,7 @@ func (t *tray) followOnce(scenes chan<- *scene.Scene) {
 		}
 		cost := time.Since(began)
 		send(ctx, scenes, shown)
-		rest(ctx, min(max(leastRest, restPerCost*cost), redialWait))
+		deck.Sleep(ctx, min(max(leastRest, restPerCost*cost), redialWait))
 	}
 }
 
@@ -106,13 +106,6 @@ func (t *tray) read(ctx context.Context) (*scene.Scene, error) {
 func send[T any](ctx context.Context, to chan<- T, value T) {
 	select {
 	case to <- value:
-	case <-ctx.Done():
-	}
-}
-
-func rest(ctx context.Context, span time.Duration) {
-	select {
-	case <-time.After(span):
 	case <-ctx.Done():
 	}
 }

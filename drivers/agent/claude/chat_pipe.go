@@ -117,7 +117,7 @@ func (p *pipe) read(use func(*frame) error) error {
 	lines.Buffer(nil, jsonl.MaxWholeLine)
 	for lines.Scan() {
 		f := new(frame)
-		if decode(lines.Bytes(), f) != nil {
+		if jsonl.Tolerant(lines.Bytes(), f) != nil {
 			continue // A wrapper may print lines of its own.
 		}
 		if waiting, known := p.calls.LoadAndDelete(f.Response.RequestID); known {
@@ -178,7 +178,7 @@ func (p *pipe) call(ctx context.Context, subtype string, fields object, into any
 	case response.Error != "":
 		return deck.Errorf(deck.Conflict, "Claude Code refused: %s", deck.Line(response.Error, 2*deck.SummaryLimit))
 	case into != nil:
-		return decode(response.Body, into)
+		return jsonl.Tolerant(response.Body, into)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/watch"
 )
 
@@ -142,7 +143,7 @@ func (t *turn) ask(f *frame) {
 		Event: "PermissionRequest", Session: t.chat.session, Cwd: t.dir, Mode: t.mode, Suggestions: asked.Suggestions,
 		AgentID: asked.Subagent, AgentType: new(t.subagents[asked.Subagent]), toolUse: toolUse{Tool: asked.Tool, ID: asked.Call},
 	}
-	_ = decode(asked.Input, &p.Input) // The request then shows no input.
+	_ = jsonl.Tolerant(asked.Input, &p.Input) // The request then shows no input.
 	report, _ := Hooks{}.report(p, t.stamp(nil))
 	request, err := t.sessions.Ask(t.chat.life, watch.Report(Name, t.chat.session, report.Events...))
 	if err != nil {

@@ -1,16 +1,13 @@
 package claude
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"deckd/actors/deck"
-	"deckd/drivers/process"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/watch"
 )
 
@@ -68,22 +65,10 @@ type payload struct {
 	} `json:"background_tasks"`
 }
 
-// decode tolerates a field of another type than expected, which a later version may send.
-func decode(text []byte, into any) error {
-	err := json.Unmarshal(text, into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return nil
-	}
-	return err
-}
-
 func parsePayload(text []byte) (*payload, error) {
 	var p payload
-	if err := decode(bytes.TrimPrefix(text, []byte("\ufeff")), &p); err != nil {
-		return nil, deck.Errorf(deck.Invalid, "the payload is not a JSON object: %s", deck.Line(err.Error(), deck.SummaryLimit))
-	}
-	if p.Event == "" || p.Session == "" {
-		return nil, deck.Errorf(deck.Invalid, "the payload needs hook_event_name and session_id as strings")
+	if err := jsonl.Hook(text, &p, &p.Event, &p.Session); err != nil {
+		return nil, err
 	}
 	return &p, nil
 }
@@ -149,7 +134,7 @@ func (p *payload) launched(text []byte) []deck.Event {
 			AgentID string `json:"agentId"`
 		} `json:"tool_response"`
 	}
-	if activities[p.Tool] != deck.Delegating || decode(text, &call) != nil || !call.Response.Async || call.Response.AgentID == "" {
+	if activities[p.Tool] != deck.Delegating || jsonl.Tolerant(text, &call) != nil || !call.Response.Async || call.Response.AgentID == "" {
 		return nil
 	}
 	return []deck.Event{{
@@ -264,17 +249,4 @@ func (p *payload) runningSubagents() (running []deck.Subagent) {
 		}
 	}
 	return running
-}
-
-// IsProcess recognises Claude Code, native or under Node, by its command line.
-func IsProcess(pid int) bool {
-	command := process.Command(pid)
-	for i, word := range command[:min(len(command), 2)] {
-		name := strings.TrimSuffix(filepath.Base(word), ".exe")
-		script := i == 1 && strings.HasPrefix(filepath.Base(command[0]), "node")
-		if (i == 0 || script) && (name == Name || name == "cli.js" && strings.Contains(word, "claude-code")) {
-			return true
-		}
-	}
-	return false
 }

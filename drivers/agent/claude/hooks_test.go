@@ -16,6 +16,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/actors/session/fold"
+	"deckd/drivers/agent/jsonl"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") }
@@ -89,7 +90,7 @@ func TestARecordedTranscriptTellsTheSamePromptsAndCallsAsItsHooks(t *testing.T) 
 	var reader transcriptReader
 	for _, line := range recorded(t, "transcript.jsonl") {
 		var r record
-		if err := decode(line, &r); err != nil {
+		if err := jsonl.Tolerant(line, &r); err != nil {
 			t.Fatalf("%s: %v", line, err)
 		}
 		note(&fromTranscript, reader.read(&r))

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/process"
 	"deckd/drivers/watch"
 )
@@ -49,7 +50,7 @@ func (i *inbox) socket(session string, pid int) string {
 	}
 	var file sessionFile
 	text, _ := watch.ReadFile(filepath.Join(i.home, "sessions", strconv.Itoa(pid)+".json"), maxFileBytes)
-	if decode(text, &file) != nil || file.Session != session || file.Entrypoint != "cli" {
+	if jsonl.Tolerant(text, &file) != nil || file.Session != session || file.Entrypoint != "cli" {
 		return ""
 	}
 	return watch.LocalPath(file.Socket)
@@ -122,7 +123,7 @@ func (i *inbox) token(pid int) string {
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), strconv.Itoa(pid)+".") && strings.HasSuffix(entry.Name(), ".key") {
 			text, _ := watch.ReadFile(filepath.Join(dir, entry.Name()), maxFileBytes)
-			if decode(text, &key) == nil && (sessionFile{ProcStart: key.ProcStart}).belongsTo(pid) {
+			if jsonl.Tolerant(text, &key) == nil && (sessionFile{ProcStart: key.ProcStart}).belongsTo(pid) {
 				return key.Token
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/process"
 	"deckd/drivers/watch"
 )
@@ -89,10 +90,7 @@ func (s *Statuses) Serve(ctx context.Context) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		select {
-		case <-time.After(lookForFolder):
-		case <-ctx.Done():
-		}
+		deck.Sleep(ctx, lookForFolder)
 	}
 	return nil
 }
@@ -166,7 +164,7 @@ func (w *statusWatch) look(pid int) []deck.Report {
 	}
 	delete(w.keys, pid)
 	var file sessionFile
-	if err != nil || decode(text, &file) != nil || !deck.ValidID(file.Session) {
+	if err != nil || jsonl.Tolerant(text, &file) != nil || !deck.ValidID(file.Session) {
 		return nil // Caught in mid-write: the rest of the write brings it back.
 	}
 	if deck.FolderName(file.Cwd) == deck.JudgeFolder {

@@ -7,6 +7,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/watch"
 )
 
@@ -59,7 +60,7 @@ type statusWindow struct {
 func (s *statusLines) translate(hook deck.Hook) (deck.Report, error) {
 	const maxUSD = 1e6
 	var line statusLine
-	if decode(hook.Payload, &line) != nil || !deck.ValidID(line.Session) {
+	if jsonl.Tolerant(hook.Payload, &line) != nil || !deck.ValidID(line.Session) {
 		return deck.Report{}, deck.Errorf(deck.Invalid, "a status line's payload must be a JSON object with a session_id")
 	}
 	if s != nil {

@@ -11,6 +11,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/actors/health"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/watch"
 )
 
@@ -157,7 +158,7 @@ func (w *transcriptWatch) look(ctx context.Context, id string) error {
 	var reports []deck.Report
 	more, err := known.tail.Read(func(line []byte) {
 		var r record
-		if err := decode(line, &r); err != nil {
+		if err := jsonl.Tolerant(line, &r); err != nil {
 			w.Problems.Report(badRecord, "session", id)
 		} else if events := known.reader.read(&r); len(events) > 0 && r.At.Unix() > 0 {
 			for i := range events {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/agent/launch"
 	"deckd/drivers/git"
 	"deckd/drivers/safefile"
@@ -37,7 +38,7 @@ func (c *chatter) untrusted(order deck.ChatLaunch) bool {
 	}
 	home := cmp.Or(deck.Getenv(order.Env, "CLAUDE_CONFIG_DIR"), deck.Getenv(order.Env, "HOME"))
 	text, _ := watch.ReadFile(filepath.Join(launch.Path(order.Launch, home), ".claude.json"), 4*maxSettingsBytes)
-	_ = decode(text, &state)                                   // What cannot be read trusts nothing.
+	_ = jsonl.Tolerant(text, &state)                           // What cannot be read trusts nothing.
 	if _, project := git.Checkout(folders[0]); project != "" { // A worktree is trusted with its repository.
 		if order.Duty.Role == deck.AsWorker { // Where deckd has put it says nothing.
 			folders = nil

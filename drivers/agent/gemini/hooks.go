@@ -1,16 +1,15 @@
 package gemini
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/watch"
 )
 
@@ -51,13 +50,8 @@ type payload struct {
 
 func parsePayload(text []byte) (*payload, error) {
 	var p payload
-	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &p)
-	// A later release may give a field another type.
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!ok || mismatch.Field == "") {
-		return nil, deck.Errorf(deck.Invalid, "the payload is not a JSON object: %s", deck.Line(err.Error(), deck.SummaryLimit))
-	}
-	if p.Event == "" || p.Session == "" {
-		return nil, deck.Errorf(deck.Invalid, "the payload needs hook_event_name and session_id as strings")
+	if err := jsonl.Hook(text, &p, &p.Event, &p.Session); err != nil {
+		return nil, err
 	}
 	return &p, nil
 }

@@ -1,4 +1,5 @@
-// Package jsonl reads archives that are folders of JSON lines: each byte once, in bounded memory, whatever state the files are in.
+// Package jsonl reads the JSON that agents write. Of archives that are folders of JSON lines,
+// it reads each byte once, in bounded memory, whatever state the files are in.
 package jsonl
 
 import (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"deckd/actors/device/matrix"
+	"deckd/actors/deck"
 )
 
 // This speaks D-Bus itself: on Linux, tinygo's library has no deadline on any call, and shares one bus connection for good.
@@ -93,8 +93,8 @@ func (b *bus) await(ctx context.Context, condition func(objects) bool) (objects,
 		if err != nil || condition(all) {
 			return all, err
 		}
-		if err := matrix.Pause(ctx, lookEvery); err != nil {
-			return nil, err
+		if !deck.Sleep(ctx, lookEvery) {
+			return nil, ctx.Err()
 		}
 	}
 }

@@ -21,10 +21,7 @@ func (t *Talk) readLimits() {
 			case <-t.life.Done():
 			}
 		}
-		select {
-		case <-time.After(limitsEvery):
-		case <-t.life.Done():
-		}
+		deck.Sleep(t.life, limitsEvery)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"image"
 	"math"
 	"net"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -50,9 +49,7 @@ func (*Driver) Check(hardware deck.Hardware) (string, error) {
 
 // LeavesMachine implements device.Networked.
 func (*Driver) LeavesMachine(address string) bool {
-	host := (&url.URL{Host: address}).Hostname()
-	ip, _ := netip.ParseAddr(host) // A name gives the zero address.
-	return host != "localhost" && !ip.IsLoopback()
+	return !deck.IsLoopback((&url.URL{Host: address}).Hostname())
 }
 
 // Open implements device.Driver.
@@ -117,8 +114,8 @@ func (s *screen) Show(ctx context.Context, picture *image.RGBA, brightness int) 
 		if _, err := s.call(ctx, callTime, fields{"Command": "Draw/ResetHttpGifId"}); err != nil {
 			return err
 		}
-		if id, s.lastID, err = 0, 0, matrix.Pause(ctx, resetPause); err != nil {
-			return err
+		if id, s.lastID = 0, 0; !deck.Sleep(ctx, resetPause) {
+			return ctx.Err()
 		}
 	}
 	var commands []fields

@@ -6,6 +6,9 @@ import (
 	"regexp"
 )
 
+// Budget is a usual size of a prompt, in bytes.
+const Budget = 32_000
+
 var (
 	key   = regexp.MustCompile(`(?m)^The key for your reply is (\w+)\.$`)
 	check = regexp.MustCompile(`(?m)^- (\w+): `)
