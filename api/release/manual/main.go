@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -62,13 +63,17 @@ var markup = regexp.MustCompile("[\\\\`*_<>\\[\\]|&#~]")
 func escapeHelp(cmd *cobra.Command) {
 	texts := []*string{&cmd.Short, &cmd.Long}
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		_, flag.Usage = pflag.UnquoteUsage(flag)
+		var placeholder string
+		placeholder, flag.Usage = pflag.UnquoteUsage(flag)
+		flag.DefValue = cmp.Or(flag.DefValue, placeholder)
 		texts = append(texts, &flag.Usage)
 	})
 	for _, text := range texts {
 		*text = markup.ReplaceAllString(*text, `\$0`)
 	}
 	for _, child := range cmd.Commands() {
-		escapeHelp(child)
+		if child.Name() != "completion" { // cobra's own help is Markdown.
+			escapeHelp(child)
+		}
 	}
 }
