@@ -29,11 +29,11 @@ func takeACP(values map[string]any, c *Config) error {
 	for _, name := range slices.Sorted(maps.Keys(tables)) {
 		fields, isTable := tables[name].(map[string]any)
 		if !isTable {
-			return fmt.Errorf("acp.%s is no table; write a line [acp.NAME], and under it one such as %s", name, acpExample)
+			return under(name, fmt.Errorf("acp.%s is no table; write a line [acp.NAME], and under it one such as %s", deck.Line(name, deck.NameLimit), acpExample))
 		}
 		command, err := readACP(name, fields)
 		if err != nil {
-			return fmt.Errorf("[acp.%s]: %w", deck.Line(name, deck.NameLimit), err)
+			return under(name, fmt.Errorf("[acp.%s]: %w", deck.Line(name, deck.NameLimit), err))
 		}
 		c.ACP[name] = command
 	}
@@ -49,7 +49,7 @@ func readACP(name string, fields map[string]any) (command []string, _ error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if key != "command" {
-			return nil, fmt.Errorf("unknown setting %q; the only one is command", key)
+			return nil, under(key, fmt.Errorf("unknown setting %q; the only one is command", key))
 		}
 	}
 	words, _ := fields["command"].([]any)
@@ -59,7 +59,7 @@ func readACP(name string, fields map[string]any) (command []string, _ error) {
 		}
 	}
 	if len(command) == 0 || len(command) != len(words) || command[0] == "" {
-		return nil, errors.New("command must list the program and its arguments, each in quotes, as in " + acpExample)
+		return nil, under("command", errors.New("command must list the program and its arguments, each in quotes, as in "+acpExample))
 	}
 	if rest, inHome := strings.CutPrefix(command[0], "~/"); inHome {
 		home, err := os.UserHomeDir()
@@ -69,7 +69,7 @@ func readACP(name string, fields map[string]any) (command []string, _ error) {
 		command[0] = filepath.Join(home, rest)
 	}
 	if !filepath.IsAbs(command[0]) && filepath.Base(command[0]) != command[0] { // It would run a file of whichever project a chat opens in.
-		return nil, fmt.Errorf("%q is a relative path; give the whole path, or a name on the PATH", command[0])
+		return nil, under("command", fmt.Errorf("%q is a relative path; give the whole path, or a name on the PATH", command[0]))
 	}
 	return command, nil
 }

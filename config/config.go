@@ -2,7 +2,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,10 +22,14 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/config/paths"
+	"deckd/config/textfile"
 )
 
 // MaxHold stays below the timeout that setup gives the permission hook.
 const MaxHold = 23 * time.Hour
+
+// Flattening the file's keys takes time by the square of their depth. No setting lies deeper than four levels.
+const maxFileBytes, maxDepth = 1 << 20, 16
 
 // Config is a checked set of settings.
 type Config struct {
@@ -107,14 +110,19 @@ func settings() []setting {
 func Load(home paths.Paths, flags map[string]string) (Config, error) {
 	known := settings()
 	config := Config{Paths: home}
-	file, err := readFile(home.ConfigFile(), known, &config)
+	text, err := readFile(home)
 	if err != nil {
-		return Config{}, fmt.Errorf("%s: %w", home.ConfigFile(), err)
+		return Config{}, err
+	}
+	inFile := func(err error) error { return fmt.Errorf("%s: %w", home.ConfigFile(), withLine(text, err)) }
+	file, err := parse(text, known, &config)
+	if err != nil {
+		return Config{}, inFile(err)
 	}
 	defaults, variables, flagged := map[string]any{}, map[string]any{}, map[string]any{}
 	origins := map[string]string{}
 	for _, s := range known {
-		defaults[s.key], origins[s.key] = s.fallback, home.ConfigFile()+": "+s.key
+		defaults[s.key] = s.fallback
 		variable := "DECKD_" + strings.ToUpper(strings.ReplaceAll(s.key, ".", "_"))
 		if value := os.Getenv(variable); value != "" {
 			variables[s.key], origins[s.key] = value, variable
@@ -130,36 +138,46 @@ func Load(home paths.Paths, flags map[string]string) (Config, error) {
 		}
 	}
 	for _, s := range known {
-		if err := s.apply(&config, merged.String(s.key)); err != nil {
+		if err := s.apply(&config, merged.String(s.key)); err != nil && origins[s.key] != "" {
 			return Config{}, fmt.Errorf("%s %w", origins[s.key], err)
+		} else if err != nil {
+			return Config{}, inFile(under(s.key, fmt.Errorf("%s %w", s.key, err)))
 		}
 	}
 	return config, nil
 }
 
-// readFile returns the file's plain settings, and puts those that only a file can hold into config.
-func readFile(path string, known []setting, config *Config) (map[string]any, error) {
-	text, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w; make it a readable file", errors.Unwrap(err))
+// readFile takes a missing file for an empty one.
+func readFile(home paths.Paths) (string, error) {
+	text, err := textfile.ReadFile(home.ConfigFile(), home.ConfigFile(), maxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
 	}
-	values, err := toml.Parser().Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")))
+	return text, err
+}
+
+// parse returns the file's plain settings, and puts those that only a file can hold into config.
+func parse(text string, known []setting, config *Config) (map[string]any, error) {
+	values, err := toml.Parser().Unmarshal([]byte(text))
 	if syntax, ok := errors.AsType[*gotoml.DecodeError](err); ok {
 		line, _ := syntax.Position()
-		return nil, fmt.Errorf(`line %d: %w; write TOML in UTF-8, such as listen = "127.0.0.1:7420"`, line, err)
+		return nil, fmt.Errorf(`line %d: %w; write TOML, such as listen = "127.0.0.1:7420"`, line, err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; correct the file", err)
 	}
+	if !within(maxDepth, values) {
+		return nil, fmt.Errorf("tables and lists are nested over %d deep; no setting needs that", maxDepth)
+	}
 	if config.Prices, err = readPrices(values[pricesKey]); err != nil {
-		return nil, err
+		return nil, under(pricesKey, err)
 	}
 	delete(values, pricesKey)
 	if err := takeRepos(values, config); err != nil {
 		return nil, err
 	}
 	if err := takeACP(values, config); err != nil {
-		return nil, err
+		return nil, under(acpKey, err)
 	}
 	file := koanf.New(".")
 	if err := file.Load(confmap.Provider(values, ""), nil); err != nil {
@@ -174,16 +192,32 @@ func readFile(path string, known []setting, config *Config) (map[string]any, err
 		if _, emptyTable := all[key].(map[string]any); emptyTable {
 			delete(all, key)
 		} else if !slices.Contains(keys, key) {
-			return nil, fmt.Errorf("unknown setting %q; the settings are %s, those of [tasks] and [repos.PATH], and [[prices]]", key, strings.Join(keys, ", "))
+			return nil, under(key, unknown(key, keys))
 		} else if roots, list := all[key].([]any); list && key == rootsKey {
 			all[key] = joinRoots(roots)
 		} else if list && key == judgedProjectsKey {
 			all[key] = joinJudgedProjects(roots)
 		} else if list {
-			return nil, fmt.Errorf("%s is a list; give it one value", key)
+			return nil, under(key, fmt.Errorf("%s is a list; give it one value", key))
 		}
 	}
 	return all, nil
+}
+
+func within(depth int, value any) bool {
+	inner, _ := value.([]any)
+	if table, ok := value.(map[string]any); ok {
+		inner = slices.Collect(maps.Values(table))
+	}
+	return depth >= 0 && !slices.ContainsFunc(inner, func(value any) bool { return !within(depth-1, value) })
+}
+
+func unknown(key string, keys []string) error {
+	// A line that is added at the end of the file lands in its last table.
+	if table, rest, _ := strings.Cut(key, "."); slices.Contains(keys, rest) {
+		return fmt.Errorf("unknown setting %q; if you mean %s, move it above the first line in brackets, or it belongs to [%s]", key, rest, deck.Line(table, deck.NameLimit))
+	}
+	return fmt.Errorf("unknown setting %q; the settings are %s, those of [tasks] and [repos.PATH], and [[prices]]", key, strings.Join(keys, ", "))
 }
 
 // choose checks a setting that is one of a few words.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/config/textfile"
 )
 
 const judgedProjectsKey = "judge.projects"
@@ -107,11 +108,11 @@ func setJudgeKeyFile(c *Config, value string) error {
 	if err := setFile(c, &value, value); err != nil {
 		return err
 	}
-	text, err := os.ReadFile(value)
-	if err != nil { // Without its name, in case that is the key itself.
-		return fmt.Errorf("cannot be read: %w", errors.Unwrap(err))
+	text, err := textfile.ReadFile("names a file that", value, textfile.SecretLimit)
+	if err != nil {
+		return err
 	}
-	if err := setJudgeKey(c, strings.TrimPrefix(string(text), "\ufeff")); err != nil || c.Judge.Key != "" {
+	if err := setJudgeKey(c, text); err != nil || c.Judge.Key != "" {
 		return err
 	}
 	return errors.New("names an empty file")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -50,9 +51,9 @@ func readPrices(value any) ([]deck.Price, error) {
 
 func priceError(index int, price deck.Price, err error) error {
 	if price.Model == "" {
-		return fmt.Errorf("price %d: %w", index+1, err)
+		return under(strconv.Itoa(index), fmt.Errorf("price %d: %w", index+1, err))
 	}
-	return fmt.Errorf("price %d, of %q: %w", index+1, price.Model, err)
+	return under(strconv.Itoa(index), fmt.Errorf("price %d, of %q: %w", index+1, price.Model, err))
 }
 
 func readPrice(fields map[string]any) (price deck.Price, err error) {
@@ -80,12 +81,12 @@ func readPrice(fields map[string]any) (price deck.Price, err error) {
 			}
 		default:
 			if rates[key] == nil {
-				return price, fmt.Errorf("unknown key %q; the keys are model, tier, from, above, %s", key, strings.Join(slices.Sorted(maps.Keys(rates)), ", "))
+				return price, under(key, fmt.Errorf("unknown key %q; the keys are model, tier, from, above, %s", key, strings.Join(slices.Sorted(maps.Keys(rates)), ", ")))
 			}
 			*rates[key], err = readRate(value)
 		}
 		if err != nil {
-			return price, fmt.Errorf("%s is %q; %w", key, fmt.Sprint(fields[key]), err)
+			return price, under(key, fmt.Errorf("%s is %q; %w", key, fmt.Sprint(fields[key]), err))
 		}
 	}
 	if input == nil || output == nil {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,7 +30,7 @@ type Tasks struct {
 }
 
 type repo struct {
-	table, path string
+	key, table, path string
 	deck.RepoSettings
 }
 
@@ -48,32 +47,32 @@ func taskSettings() []setting {
 func takeRepos(values map[string]any, c *Config) (err error) {
 	shared, isTable := values[tasksKey].(map[string]any)
 	if values[tasksKey] != nil && !isTable {
-		return errors.New("write the defaults for tasks under a line [tasks]")
+		return under(tasksKey, errors.New("write the defaults for tasks under a line [tasks]"))
 	}
 	defaults := maps.Clone(shared)
 	delete(defaults, pollKey)
 	maps.DeleteFunc(shared, func(key string, _ any) bool { return key != pollKey })
 	c.Tasks.defaults, err = readRepo(defaults, deck.RepoSettings{Mode: deck.EditAccess, Timeout: deck.DefaultJobTimeout})
 	if err != nil {
-		return fmt.Errorf("[tasks]: %w", err)
+		return under(tasksKey, fmt.Errorf("[tasks]: %w", err))
 	}
 	const example = `[repos."~/code/app"]`
 	tables, isTable := values[reposKey].(map[string]any)
 	if values[reposKey] != nil && !isTable {
-		return errors.New("write each repository's settings under a line such as " + example)
+		return under(reposKey, errors.New("write each repository's settings under a line such as "+example))
 	}
 	delete(values, reposKey)
 	for _, name := range slices.Sorted(maps.Keys(tables)) {
-		r, folder := repo{table: fmt.Sprintf("[repos.%q]", name)}, strings.TrimRight(name, "/")+"/."
+		r, folder := repo{key: reposKey + "." + name, table: fmt.Sprintf("[repos.%q]", name)}, strings.TrimRight(name, "/")+"/."
 		fields, isTable := tables[name].(map[string]any)
 		if !isTable || !filepath.IsAbs(name) && !strings.HasPrefix(folder, "~/") {
-			return fmt.Errorf("%s: name a repository by its whole path in quotes, as in %s", r.table, example)
+			return under(r.key, fmt.Errorf("%s: name a repository by its whole path in quotes, as in %s", r.table, example))
 		}
 		if r.RepoSettings, err = readRepo(fields, c.Tasks.defaults); err == nil {
 			err = setFile(c, &r.path, folder)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", r.table, err)
+			return under(r.key, fmt.Errorf("%s: %w", r.table, err))
 		}
 		c.Tasks.repos = append(c.Tasks.repos, r)
 	}
@@ -110,10 +109,10 @@ func readRepo(fields map[string]any, s deck.RepoSettings) (deck.RepoSettings, er
 	}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if readers[key] == nil {
-			return s, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(slices.Sorted(maps.Keys(readers)), ", "))
+			return s, under(key, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(slices.Sorted(maps.Keys(readers)), ", ")))
 		}
 		if err := readers[key](fields[key]); err != nil {
-			return s, fmt.Errorf("%s is %q; %w", key, deck.Line(fmt.Sprint(fields[key]), deck.NameLimit), err)
+			return s, under(key, fmt.Errorf("%s is %q; %w", key, deck.Line(fmt.Sprint(fields[key]), deck.NameLimit), err))
 		}
 	}
 	return s, nil
@@ -172,17 +171,16 @@ type Repos struct {
 	Agents []string
 
 	mu    sync.Mutex
-	text  []byte
+	text  string
 	tasks *Tasks // as text has them
 }
 
-func (r *Repos) load() (*Tasks, error) {
+func (r *Repos) load(text string) (*Tasks, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	text, _ := os.ReadFile(r.Paths.ConfigFile()) // readFile reports what is wrong with it.
-	if r.tasks == nil || !bytes.Equal(text, r.text) {
+	if r.tasks == nil || text != r.text {
 		config := Config{Paths: r.Paths}
-		if _, err := readFile(r.Paths.ConfigFile(), settings(), &config); err != nil {
+		if _, err := parse(text, settings(), &config); err != nil {
 			return nil, err
 		}
 		r.text, r.tasks = text, &config.Tasks
@@ -192,9 +190,13 @@ func (r *Repos) load() (*Tasks, error) {
 
 // Settings returns those of the repository at a root. Without one, it leaves out all that presumes a checkout.
 func (r *Repos) Settings(root string) (deck.RepoSettings, error) {
-	found, err := r.find(root)
+	text, err := readFile(r.Paths)
 	if err != nil {
-		return deck.RepoSettings{}, deck.Errorf(deck.Invalid, "%s: %v", r.Paths.ConfigFile(), err)
+		return deck.RepoSettings{}, deck.Errorf(deck.Invalid, "%v", err)
+	}
+	found, err := r.find(text, root)
+	if err != nil {
+		return deck.RepoSettings{}, deck.Errorf(deck.Invalid, "%s: %v", r.Paths.ConfigFile(), withLine(text, err))
 	}
 	if root == "" {
 		return deck.RepoSettings{Timeout: found.Timeout, KeepEnv: found.KeepEnv, Mode: found.Mode, Worker: found.Worker}, nil
@@ -202,34 +204,35 @@ func (r *Repos) Settings(root string) (deck.RepoSettings, error) {
 	return found.RepoSettings, nil
 }
 
-func (r *Repos) find(root string) (repo, error) {
-	tasks, err := r.load()
+func (r *Repos) find(text, root string) (repo, error) {
+	tasks, err := r.load(text)
 	if err != nil {
 		return repo{}, err
 	}
-	found := repo{table: "[tasks]", RepoSettings: tasks.defaults}
+	found := repo{key: tasksKey, table: "[tasks]", RepoSettings: tasks.defaults}
 	wanted, _ := os.Stat(root) // No table matches a folder that is gone.
 	for _, other := range tasks.repos {
 		if info, _ := os.Stat(other.path); !os.SameFile(info, wanted) {
 			continue
 		}
 		if found.path != "" {
-			return found, fmt.Errorf("%s and %s are one folder; join them", found.table, other.table)
+			return found, under(other.key, fmt.Errorf("%s and %s are one folder; join them", found.table, other.table))
 		}
 		found = other
 	}
 	switch known := append([]string{""}, r.Agents...); {
 	case !slices.Contains(append(known, deck.AutoAgent), found.Worker.Agent):
-		err = fmt.Errorf("%s: agent is %q; use %s or auto", found.table, found.Worker.Agent, strings.Join(r.Agents, ", "))
+		err = under(found.key+".agent", fmt.Errorf("%s: agent is %q; use %s or auto", found.table, found.Worker.Agent, strings.Join(r.Agents, ", ")))
 	case !slices.Contains(append(known, deck.OtherAgent), found.Review.Agent):
-		err = fmt.Errorf("%s: reviewer is %q; use %s or other", found.table, found.Review.Agent, strings.Join(r.Agents, ", "))
+		err = under(found.key+".reviewer", fmt.Errorf("%s: reviewer is %q; use %s or other", found.table, found.Review.Agent, strings.Join(r.Agents, ", ")))
 	}
 	return found, err
 }
 
 // Folders lists the repositories that have a table and exist.
 func (r *Repos) Folders() (folders []string) {
-	tasks, err := r.load()
+	text, _ := readFile(r.Paths) // What cannot be read has no tables.
+	tasks, err := r.load(text)
 	if err != nil {
 		return nil // Adding a task reports it.
 	}

@@ -5,15 +5,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"io"
 	"net/http"
 	"slices"
 	"strconv"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"deckd/actors/deck"
+	"deckd/config/textfile"
 )
 
 const (
@@ -27,11 +25,11 @@ func indexOf(notes []deck.GrantNote, id string) int {
 }
 
 func checkText(what string, text []byte, limit int) error {
-	switch {
+	switch err := textfile.Check("the "+what, string(text), limit); {
 	case len(text) > limit:
 		return deck.Errorf(deck.TooLarge, "a %s takes at most %d KiB", what, limit>>10)
-	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
-		return deck.Errorf(deck.Invalid, "the %s is not UTF-8 text; save it as that", what)
+	case err != nil:
+		return deck.Errorf(deck.Invalid, "%v", err)
 	case len(bytes.TrimSpace(text)) == 0:
 		return deck.Errorf(deck.Invalid, "the %s is empty", what)
 	}
@@ -45,7 +43,7 @@ func (r *Record) newNote(prefix string, text []byte) deck.GrantNote {
 
 // Share gives a grant a briefing, which is then its last.
 func (g *Grants) Share(ctx context.Context, ref, title string, text []byte) (deck.AssistantGrant, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	text, err := io.ReadAll(textfile.Decode(bytes.NewReader(text)))
 	if err != nil {
 		return deck.AssistantGrant{}, err
 	}

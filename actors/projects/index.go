@@ -14,6 +14,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/actors/ledger"
+	"deckd/config/textfile"
 )
 
 // Bounds on the index, which costs tokens in every chat.
@@ -118,7 +119,7 @@ func start(path string) string {
 		return ""
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, readmeBytes))
+	text, _ := io.ReadAll(io.LimitReader(textfile.Decode(file), readmeBytes))
 	return string(text)
 }
 
@@ -126,7 +127,7 @@ func start(path string) string {
 func opening(text string) string {
 	var paragraph []string
 	fenced := ""
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	for i, line := range strings.Split(text, "\n") {
 		switch line = strings.TrimSpace(line); {
 		case strings.ContainsRune(line, 0):
 			return ""

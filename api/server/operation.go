@@ -18,6 +18,7 @@ import (
 	"deckd/actors/access"
 	"deckd/actors/deck"
 	"deckd/api/ops"
+	"deckd/config/textfile"
 )
 
 // call is one use of an operation.
@@ -130,7 +131,7 @@ func (r *run) audit(op *ops.Spec, call *call, failure error) {
 
 func bind(c *fiber.Ctx, op *ops.Spec, in any) error {
 	if body := c.Request().Body(); op.HasBody && len(bytes.TrimSpace(body)) > 0 {
-		decoder := json.NewDecoder(bytes.NewReader(body))
+		decoder := json.NewDecoder(textfile.Decode(bytes.NewReader(body)))
 		decoder.DisallowUnknownFields() // A misspelt "command" must not allow the original one.
 		err := decoder.Decode(in)
 		if _, more := decoder.Token(); err == nil && !errors.Is(more, io.EOF) {

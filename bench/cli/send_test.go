@@ -25,8 +25,8 @@ func TestSendQueuesAndCancelTakesBack(t *testing.T) {
 		t.Errorf("send says %q", said)
 	}
 	sendInput(l, "\uFEFFOne\r\n\tTwo\r\n", s.ID)
-	sendInput(l, "Three", s.ID, "-", "--steer")
-	for input, why := range map[string]string{"\xff\xfeH\x00": "not UTF-8", strings.Repeat("x\r\n", 30_000): "over 64 KiB", "": "empty"} {
+	sendInput(l, "\xff\xfeT\x00h\x00r\x00e\x00e\x00\r\x00\n\x00", s.ID, "-", "--steer")
+	for input, why := range map[string]string{"Gr\xf6\xdfe": "not UTF-8", strings.Repeat("x\r\n", 30_000): "over 64 KiB", "": "empty"} {
 		if result := sendInput(l, input, s.ID); result.Code == 0 || !strings.Contains(result.Stderr, why) {
 			t.Errorf("want %q, got %s", why, result)
 		}

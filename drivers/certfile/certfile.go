@@ -7,11 +7,13 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 	"sync"
 	"time"
 
+	"deckd/config/textfile"
 	"deckd/drivers/watch"
 )
 
@@ -58,6 +60,9 @@ func (p *Pair) Current() (*tls.Certificate, error) {
 
 func read(path string) ([]byte, error) {
 	text, err := watch.ReadFile(path, maxFileBytes)
+	if err == nil {
+		text, err = io.ReadAll(textfile.Decode(bytes.NewReader(text)))
+	}
 	const derSequence = 0x30
 	switch {
 	case errors.Is(err, fs.ErrInvalid):
@@ -65,11 +70,11 @@ func read(path string) ([]byte, error) {
 	case err != nil:
 		return nil, fmt.Errorf("cannot read %s: %w", path, cmp.Or(errors.Unwrap(err), err))
 	case bytes.Contains(text, []byte("-----BEGIN ")):
-		return bytes.TrimPrefix(text, []byte("\ufeff")), nil
+		return text, nil
 	case len(text) > 0 && text[0] == derSequence:
 		return nil, fmt.Errorf("%s is DER or PKCS #12, and deckd reads PEM; convert it with `openssl x509`, `openssl pkey` or `openssl pkcs12`", path)
 	}
-	return nil, fmt.Errorf("%s is not PEM in ASCII or UTF-8: it has no line that starts with -----BEGIN", path)
+	return nil, fmt.Errorf("%s is not PEM: it has no line that starts with -----BEGIN", path)
 }
 
 func (p *Pair) explain(err error, keyFile string, key []byte) error {

@@ -3,9 +3,7 @@ package access
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -13,6 +11,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
 	"deckd/api/ops"
+	"deckd/config/textfile"
 )
 
 type passwordOptions struct {
@@ -83,10 +82,8 @@ func (o *passwordOptions) set(ctx context.Context) error {
 
 func (o *passwordOptions) read() (string, error) {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		const byteOrderMark, farPastTheLimit = "\ufeff", 8 << 10
-		text, err := io.ReadAll(io.LimitReader(o.In, farPastTheLimit))
-		line, _, _ := strings.Cut(strings.TrimPrefix(string(text), byteOrderMark), "\n")
-		return strings.TrimSuffix(line, "\r"), err
+		text, err := textfile.Read("the password", o.In, textfile.SecretLimit)
+		return textfile.FirstLine(text), err
 	}
 	first, err := o.AskUnseen("New password:")
 	if err != nil {

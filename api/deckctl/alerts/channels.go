@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +12,7 @@ import (
 	"deckd/api/deckctl/cli"
 	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
+	"deckd/config/textfile"
 )
 
 const noChannels = "No channels. Add one with `deckctl alerts add`, or turn notifications on in the page."
@@ -90,17 +89,12 @@ func newAdd(shared *options) *cobra.Command {
 
 func (o *addOptions) run(ctx context.Context, kind, url string) (err error) {
 	if o.asked.Kind, o.asked.URL = deck.ChannelKind(kind), url; url == "-" {
-		if o.asked.URL, err = readSecret(o.In); err != nil {
+		if o.asked.URL, err = secret(textfile.Read("standard input", o.In, textfile.SecretLimit)); err != nil {
 			return err
 		}
 	}
 	if o.tokenFile != "" {
-		file, err := os.Open(o.tokenFile)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if o.asked.Token, err = readSecret(file); err != nil {
+		if o.asked.Token, err = secret(textfile.ReadFile("it", o.tokenFile, textfile.SecretLimit)); err != nil {
 			return fmt.Errorf("%s: %w", o.tokenFile, err)
 		}
 	}
@@ -118,11 +112,8 @@ func (o *addOptions) run(ctx context.Context, kind, url string) (err error) {
 	return nil
 }
 
-// readSecret reads somewhat more than deckd takes, so that it refuses what is too long.
-func readSecret(from io.Reader) (string, error) {
-	read, err := io.ReadAll(io.LimitReader(from, 2*deck.PathLimit))
-	text := strings.TrimSpace(strings.TrimPrefix(string(read), "\ufeff"))
-	if err == nil && text == "" {
+func secret(text string, err error) (string, error) {
+	if text = strings.TrimSpace(text); err == nil && text == "" {
 		err = cli.Usagef("there is nothing to read")
 	}
 	return text, err

@@ -18,10 +18,10 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"deckd/api/deckctl/cli"
+	"deckd/config/textfile"
 )
 
 const (
-	maxKeyBytes = 64 << 10
 	// maxWorkFactor is four times what export asks of scrypt, and takes 1 GiB.
 	maxWorkFactor  = 20
 	shortestPhrase = 8
@@ -42,20 +42,14 @@ func (s *secrets) addFlags(cmd *cobra.Command, key string) {
 }
 
 func readSecret(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxKeyBytes))
-	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n")), err
+	text, err := textfile.ReadFile(path, path, textfile.SecretLimit)
+	return []byte(strings.ReplaceAll(text, "\r\n", "\n")), err
 }
 
 func (s *secrets) passphrase(prompt string) (string, error) {
 	if s.passphraseFile != "" {
 		text, err := readSecret(s.passphraseFile)
-		line, _, _ := strings.Cut(string(text), "\n")
-		return line, err
+		return textfile.FirstLine(string(text)), err
 	}
 	if !s.Interactive {
 		return "", errors.New("a passphrase is needed, and there is no terminal to ask on; use --passphrase-file")

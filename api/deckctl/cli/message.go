@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
-	"unicode/utf8"
 
 	"deckd/actors/deck"
+	"deckd/config/textfile"
 )
 
 // Message joins words to a message. With none, or a dash, it is read from standard input.
@@ -17,22 +17,16 @@ func (e *Env) Message(words []string) (string, error) {
 		if e.Interactive {
 			e.Note("Type the message, then press Ctrl-D on an empty line.")
 		}
-		read, err := io.ReadAll(io.LimitReader(e.In, deck.MaxMessageBytes+1))
-		if err != nil {
-			return "", fmt.Errorf("read the message: %w", err)
+		read, err := textfile.Read("the message", e.In, deck.MaxMessageBytes)
+		if errors.Is(err, textfile.ErrTooLong) {
+			return "", fmt.Errorf("%w; put it in a file and name that", err)
+		} else if err != nil {
+			return "", err
 		}
-		if text = string(read); len(text) <= deck.MaxMessageBytes {
-			text = strings.TrimRight(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "\n")
-		}
+		text = strings.TrimRight(strings.ReplaceAll(read, "\r\n", "\n"), "\n")
 	}
 	if strings.TrimSpace(text) == "" {
 		return "", Usagef("the message is empty")
 	}
-	if err := deck.CheckText(text); err != nil {
-		return "", err
-	}
-	if !utf8.ValidString(text) { // JSON would replace the bytes without a word.
-		return "", errors.New("the message is not UTF-8 text")
-	}
-	return text, nil
+	return text, cmp.Or(deck.CheckText(text), textfile.Check("the message", text, deck.MaxMessageBytes))
 }

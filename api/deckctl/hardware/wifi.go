@@ -2,8 +2,6 @@ package hardware
 
 import (
 	"context"
-	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +9,7 @@ import (
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
 	"deckd/api/ops"
+	"deckd/config/textfile"
 )
 
 func newWifi(env *cli.Env) *cobra.Command {
@@ -65,10 +64,8 @@ func readPassword(env *cli.Env) (string, error) {
 	if env.Interactive {
 		return env.AskUnseen("The network's password:")
 	}
-	const byteOrderMark, farPastTheLimit = "\ufeff", 1 << 10
-	text, err := io.ReadAll(io.LimitReader(env.In, farPastTheLimit))
-	line, _, _ := strings.Cut(strings.TrimPrefix(string(text), byteOrderMark), "\n")
-	return strings.TrimSuffix(line, "\r"), err
+	text, err := textfile.Read("the password", env.In, textfile.SecretLimit)
+	return textfile.FirstLine(text), err
 }
 
 func newAdopt(env *cli.Env) *cobra.Command {
