@@ -30,7 +30,7 @@ func readDiff(output *bufio.Reader, changes *deck.Changes) (whole bool) {
 	var patched []int // the file of each patch; one that changes its type has two
 	record := field()
 	for ; strings.HasPrefix(record, ":"); record = field() {
-		letter := record[strings.LastIndexByte(record, ' ')+1]
+		letter := record[min(strings.LastIndexByte(record, ' ')+1, len(record)-1)] // A git that was killed leaves it cut short.
 		file := deck.FileChange{Path: field(), Status: cmp.Or(statuses[letter], deck.FileModified)}
 		if letter == 'R' {
 			file.OldPath, file.Path = file.Path, field()
