@@ -48,7 +48,7 @@ func Handler(locate func(context.Context) (string, error)) http.Handler {
 			return
 		}
 		server := newServer(deckd, func(context.Context) deck.Principal { return caller })
-		options := &sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true}
+		options := &sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxMessageBytes}
 		sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, options).ServeHTTP(w, r)
 	})
 }

@@ -256,6 +256,9 @@ func (r *run) refuse(c *fiber.Ctx, err error) error {
 		connOf(c).linger.Store(true)
 		refusal = &deck.Error{Code: deck.TooLarge, Message: fmt.Sprintf(
 			"the body is too large: the limit is %d MiB for a hook and %d KiB for anything else, and less without a valid token", deck.MaxHookBytes>>20, maxBodyBytes>>10)}
+	case isTransport && transport.Code == http.StatusRequestHeaderFieldsTooLarge:
+		connOf(c).linger.Store(true)
+		refusal = &deck.Error{Code: deck.TooLarge, Message: fmt.Sprintf("the URL and headers are over %d KiB", maxHeaderBytes>>10)}
 	case isTransport && (transport.Code == http.StatusNotFound || transport.Code == http.StatusMethodNotAllowed):
 		refusal = &deck.Error{Code: deck.NotFound, Message: "no such operation; /v1/openapi.json lists them"}
 	case isTransport:

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +14,10 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"deckd/actors/deck"
+	"deckd/drivers/watch"
 )
+
+const maxSettingsBytes = 16 << 20
 
 // login is all that a judge takes from the user's settings of Codex: how to reach their model.
 type login struct {
@@ -27,7 +29,7 @@ type login struct {
 func readLogin(env []string) (l login, err error) {
 	home := cmp.Or(deck.Getenv(env, "HOME"), deck.Getenv(env, "USERPROFILE"))
 	path := filepath.Join(cmp.Or(deck.Getenv(env, "CODEX_HOME"), filepath.Join(home, ".codex")), "config.toml")
-	text, err := os.ReadFile(path)
+	text, err := watch.ReadFile(path, maxSettingsBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil
 	}

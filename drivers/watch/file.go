@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,6 +17,12 @@ func LocalPath(path string) string {
 	return filepath.Clean(path)
 }
 
+// unfit is an os.ErrInvalid that names its cause.
+type unfit string
+
+func (u unfit) Error() string      { return string(u) }
+func (unfit) Is(target error) bool { return target == os.ErrInvalid }
+
 // ReadFile reads a regular file of at most limit bytes. Anything else could block or never end.
 func ReadFile(path string, limit int64) ([]byte, error) {
 	file, info, err := Open(path)
@@ -24,7 +31,7 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	}
 	defer file.Close()
 	if info.Size() > limit {
-		return nil, &os.PathError{Op: "read", Path: path, Err: os.ErrInvalid}
+		return nil, &os.PathError{Op: "read", Path: path, Err: unfit(fmt.Sprintf("it is over %d KiB", limit>>10))}
 	}
 	return io.ReadAll(io.LimitReader(file, limit))
 }
@@ -36,7 +43,7 @@ func Open(path string) (*os.File, os.FileInfo, error) {
 		return nil, nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, nil, &os.PathError{Op: "open", Path: path, Err: os.ErrInvalid}
+		return nil, nil, &os.PathError{Op: "open", Path: path, Err: unfit("it is not a regular file")}
 	}
 	file, err := os.Open(path)
 	return file, info, err

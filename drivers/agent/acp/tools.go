@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent/jsonl"
 )
 
 // toolCall is a call as its updates have left it.
@@ -178,11 +178,10 @@ func (t *toolCall) call() *deck.Call {
 }
 
 func (t *toolCall) indented() string {
-	var text bytes.Buffer
-	if t.command() == "" && t.diff == "" {
-		_ = json.Indent(&text, t.input, "", "  ") // It is JSON, or nothing.
+	if t.command() != "" || t.diff != "" {
+		return ""
 	}
-	return text.String()
+	return jsonl.Indented(t.input)
 }
 
 func (t *toolCall) card() deck.Block {

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -16,6 +15,7 @@ import (
 	"deckd/actors/danger"
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 )
 
 // propose returns nil for a request that deckd cannot show in full or cannot answer.
@@ -85,7 +85,7 @@ func proposeCommand(r *appserver.Request, cwd string) *proposal {
 		p.request.Summary = strings.TrimSuffix("network access to "+host+": "+p.request.Command, ": ")
 	}
 	if isSet(r.AdditionalPermissions) {
-		p.request.Input = indented(r.AdditionalPermissions)
+		p.request.Input = jsonl.Indented(r.AdditionalPermissions)
 		p.request.Description = strings.TrimSpace("Needs " + describePermissions(r.AdditionalPermissions).summary + ". " + r.Reason)
 	}
 	var offers []offer
@@ -234,18 +234,9 @@ func proposePermissions(r *appserver.Request, cwd string) *proposal {
 			return object{"permissions": r.Permissions, "scope": cmp.Or(answer.Grant, "turn")}, nil
 		},
 	}
-	p.request.Input, p.request.Dangers = indented(r.Permissions), pathDangers(asked.writable, cwd)
+	p.request.Input, p.request.Dangers = jsonl.Indented(r.Permissions), pathDangers(asked.writable, cwd)
 	p.request.Grants = []deck.Grant{{ID: "session", Label: "Allow these permissions for this session"}}
 	return p
 }
 
 func isSet(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
-
-// indented leaves a long value as it is: indenting can grow with the square of the depth.
-func indented(raw json.RawMessage) string {
-	var text bytes.Buffer
-	if len(raw) > deck.PathLimit || json.Indent(&text, raw, "", "  ") != nil {
-		return string(raw)
-	}
-	return text.String()
-}

@@ -12,6 +12,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/agent/refusal"
 	"deckd/drivers/watch"
 )
@@ -86,7 +87,7 @@ func (h home) itemBlock(item *appserver.Item, cwd string, done bool) (block deck
 		tool.Summary, block.Media = item.RevisedPrompt, h.generated(item.SavedPath)
 	default:
 		if tool.Summary = cmp.Or(tool.Summary, item.Prompt); isSet(item.Arguments) {
-			tool.Input = indented(item.Arguments)
+			tool.Input = jsonl.Indented(item.Arguments)
 		}
 		tool.Output, block.Media = returned(item.Result)
 		tool.Output = cmp.Or(item.Error.Message, tool.Output)
@@ -167,7 +168,7 @@ func returned(raw json.RawMessage) (output string, media []deck.Media) {
 		}
 	}
 	if texts == nil && isSet(result.StructuredContent) {
-		return indented(result.StructuredContent), media
+		return jsonl.Indented(result.StructuredContent), media
 	}
 	return strings.Join(texts, "\n"), media
 }

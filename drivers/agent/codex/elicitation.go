@@ -11,6 +11,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 )
 
 // leaveEmpty is the choice for a field that the form does not require.
@@ -33,7 +34,7 @@ func proposeElicitation(r *appserver.Request) *proposal {
 		}
 	}
 	if isSet(r.Meta.Arguments) {
-		p.request.Input = indented(r.Meta.Arguments)
+		p.request.Input = jsonl.Indented(r.Meta.Arguments)
 	}
 	for _, grant := range []deck.Grant{
 		{ID: "session", Label: "Allow every use of this tool for this session"},

@@ -12,6 +12,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 )
 
 // paginated is the form of rollout that keeps each completed item.
@@ -183,7 +184,7 @@ func (s *storedReader) legacyCall(r *storedRecord) (block deck.Block, shown bool
 	case patchTool:
 		tool.Diff = p.Input
 	default:
-		tool.Input = cmp.Or(p.Input, indented(json.RawMessage(p.Arguments)))
+		tool.Input = cmp.Or(p.Input, jsonl.Indented([]byte(p.Arguments)))
 	}
 	if output, ended := s.outputs[p.Call]; ended {
 		delete(s.outputs, p.Call)

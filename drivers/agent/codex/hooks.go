@@ -10,6 +10,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/process"
 	"deckd/drivers/safefile"
 	"deckd/drivers/watch"
@@ -219,7 +220,7 @@ func (p *payload) request(hook deck.Hook) *deck.Request {
 	case p.Tool == patchTool && p.arguments.Command != "":
 		r = patchRequest(patchedFiles(p.arguments.Command), p.Cwd, p.arguments.Command)
 	default:
-		r.Input = indented(p.Input)
+		r.Input = jsonl.Indented(p.Input)
 	}
 	r.Description, r.Blocking, r.ExpiresAt = p.arguments.Description, true, hook.At.Add(approvalHold)
 	return &r

@@ -2,16 +2,15 @@
 package generic
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"path"
-	"strings"
 
 	"deckd/actors/danger"
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/watch"
 )
 
@@ -94,7 +93,7 @@ func (e *event) use() *deck.Use {
 
 func (e *event) permission() *deck.Request {
 	request := &deck.Request{Kind: deck.PermissionRequest, Tool: e.Tool, Summary: e.summary(), RequestDetail: deck.RequestDetail{
-		Headless: true, Description: e.Text, Cwd: e.Cwd, Command: e.Command, Path: e.File, Input: indented(e.Input),
+		Headless: true, Description: e.Text, Cwd: e.Cwd, Command: e.Command, Path: e.File, Input: jsonl.Indented(e.Input),
 	}}
 	if e.Command != "" {
 		request.Dangers = danger.Shell(e.Command)
@@ -102,16 +101,6 @@ func (e *event) permission() *deck.Request {
 		request.Dangers = danger.Path(e.File)
 	}
 	return request
-}
-
-// indented leaves alone what has many brackets, since indenting costs the square of the depth.
-func indented(input json.RawMessage) string {
-	const maxBrackets = 256
-	var text bytes.Buffer
-	if raw := string(input); strings.Count(raw, "{")+strings.Count(raw, "[") > maxBrackets || len(raw) > deck.DetailLimit || json.Indent(&text, input, "", "  ") != nil {
-		return raw
-	}
-	return text.String()
 }
 
 func (e *event) question() *deck.Request {

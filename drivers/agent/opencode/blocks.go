@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent/jsonl"
 )
 
 // message and part are alike in the database and in events, so both make the same blocks.
@@ -158,7 +159,7 @@ func (p *part) card(dir string) deck.ToolCard {
 	case p.Tool == "edit" || p.Tool == "write":
 		card.Diff = udiff.Unified(card.Summary, card.Summary, deck.Clip(in["oldString"], 2*deck.OutputLimit), deck.Clip(in["newString"]+in["content"], 2*deck.OutputLimit))
 	case len(in) > 0:
-		card.Input = indented(string(state.Input))
+		card.Input = jsonl.Indented(state.Input)
 	}
 	if state.Status == "completed" || state.Status == "error" {
 		exit, _ := state.Metadata.Exit.(float64)

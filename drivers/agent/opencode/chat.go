@@ -122,7 +122,9 @@ func (c *chat) subscribe() error {
 }
 
 func (c *chat) follow(stream io.Reader) {
-	for lines := bufio.NewReader(stream); ; {
+	bounded := &io.LimitedReader{R: stream}
+	for lines := bufio.NewReader(bounded); ; {
+		bounded.N = maxMessageBytes
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
 			return

@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"deckd/actors/deck"
+	"deckd/drivers/watch"
 )
 
 const loginFix = "run `opencode auth login` in a terminal, then send your message again"
@@ -114,7 +114,7 @@ func (s *server) models(ctx context.Context) (models []deck.ChatModel, err error
 func recentModels(env []string) (names []string) {
 	state := cmp.Or(deck.Getenv(env, "XDG_STATE_HOME"), filepath.Join(deck.Getenv(env, "HOME"), ".local", "state"))
 	var chosen struct{ Recent []modelRef }
-	text, _ := os.ReadFile(filepath.Join(state, Name, "model.json"))
+	text, _ := watch.ReadFile(filepath.Join(state, Name, "model.json"), 1<<20)
 	_ = json.Unmarshal(text, &chosen) // opencode too passes over a file that is missing or damaged.
 	for _, model := range chosen.Recent {
 		names = append(names, model.name())

@@ -1,15 +1,14 @@
 package opencode
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"deckd/actors/danger"
 	"deckd/actors/deck"
+	"deckd/drivers/agent/jsonl"
 )
 
 // opencode's replies to a permission request. The plugin also words those to a question so.
@@ -53,7 +52,7 @@ func (q *request) describe(shown *deck.Request) {
 	case q.Diff != "":
 		q.describeEdit(shown)
 	default:
-		shown.Summary, shown.Path, shown.Input = cmp.Or(q.Filepath, q.patterns()), q.Filepath, indented(q.Input)
+		shown.Summary, shown.Path, shown.Input = cmp.Or(q.Filepath, q.patterns()), q.Filepath, jsonl.Indented([]byte(q.Input))
 		if q.Filepath != "" && activity(shown.Tool) == deck.Editing {
 			shown.Dangers = danger.Path(q.Filepath)
 		}
@@ -115,16 +114,6 @@ func absolute(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-// indented leaves deeply nested input as it is: indenting that would grow with the square of the depth.
-func indented(input string) string {
-	const maxBrackets = 64
-	var text bytes.Buffer
-	if strings.Count(input, "[")+strings.Count(input, "{") > maxBrackets || json.Indent(&text, []byte(input), "", "  ") != nil {
-		return input
-	}
-	return text.String()
 }
 
 // resolved says what opencode acted on. Only the link on which an answer went can tell whose that was.

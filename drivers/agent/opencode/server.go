@@ -21,6 +21,9 @@ import (
 	"deckd/drivers/agent/launch"
 )
 
+// maxMessageBytes bounds a reply or an event of the server. One may hold the images of a prompt.
+const maxMessageBytes = 128 << 20
+
 // linkPatience is how long a loaded plugin has to connect.
 const linkPatience = 20 * time.Second
 
@@ -169,7 +172,7 @@ func (s *server) call(ctx context.Context, method, route string, body, into any)
 	if into == nil {
 		return nil
 	}
-	if err := json.NewDecoder(reply).Decode(into); err != nil {
+	if err := json.NewDecoder(http.MaxBytesReader(nil, reply, maxMessageBytes)).Decode(into); err != nil {
 		return fmt.Errorf("read %s: %w", route, err)
 	}
 	return nil

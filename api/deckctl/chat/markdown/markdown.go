@@ -2,6 +2,7 @@
 package markdown
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,6 +23,19 @@ var gitHub = sync.OnceValue(func() parser.Parser {
 	return parser.New(parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser()))
 })
 
+// maxColumns bounds a table, since the parser fills every row up to the width of the first.
+const maxColumns = 64
+
+// parse takes a text with a wider table for plain CommonMark.
+func parse(source []byte) ast.Node {
+	for line := range bytes.Lines(source) {
+		if len(bytes.Trim(line, "|-: \t\r\n>")) == 0 && bytes.Count(line, []byte("|")) > maxColumns+1 {
+			return parser.New().Parse(source)
+		}
+	}
+	return gitHub().Parse(source)
+}
+
 // leastWidth is the room below which quotes and lists stop indenting.
 const leastWidth = 12
 
@@ -34,13 +48,13 @@ type document struct {
 // Lines lays a text out.
 func Lines(ruler tui.Ruler, text string, width int) []tui.Line {
 	d := document{ruler, []byte(screen.Clean(text))}
-	return d.children(gitHub().Parse(d.source), width, true)
+	return d.children(parse(d.source), width, true)
 }
 
 // Settled returns how many bytes at the start of a growing text will look the same, whatever follows.
 func Settled(text string) int {
 	text = text[:strings.LastIndexByte(text, '\n')+1]
-	root := gitHub().Parse([]byte(text))
+	root := parse([]byte(text))
 	if root.ChildCount() < 2 {
 		return 0
 	}

@@ -3,6 +3,7 @@ package appserver
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os/exec"
 	"sync"
@@ -35,11 +36,16 @@ func Start(ctx context.Context, command *exec.Cmd) (*Conn, error) {
 // Over joins a server that speaks in JSON lines. hangUp must end both streams.
 // A tap sees each message as it is read, ahead of the inbox, so that a token never waits behind a call.
 func Over(ctx context.Context, from io.Reader, to io.Writer, tap func(Message), hangUp func()) (*Conn, error) {
-	lines := json.NewDecoder(from)
+	message := &io.LimitedReader{R: from}
+	lines := json.NewDecoder(message)
 	return open(ctx, 0, wire{
 		read: func(context.Context) ([]byte, error) {
 			var text json.RawMessage
+			message.N = maxMessageBytes
 			err := lines.Decode(&text)
+			if err != nil && message.N == 0 {
+				err = fmt.Errorf("a message is over %d MiB", maxMessageBytes>>20)
+			}
 			return text, err
 		},
 		write: func(_ context.Context, text []byte) error {
