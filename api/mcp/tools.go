@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -91,9 +92,15 @@ func input(op *ops.Spec, arguments json.RawMessage) (any, error) {
 		}
 	}
 	in := reflect.New(op.In)
+	for _, field := range reflect.VisibleFields(op.In) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if value, given := members[name]; given {
+			members[name] = numbersAsText(value, field.Type)
+		}
+	}
 	for _, param := range op.Params {
 		if value, given := members[param.Name]; given {
-			if err := json.Unmarshal(value, in.Elem().FieldByIndex(param.Field.Index).Addr().Interface()); err != nil {
+			if err := json.Unmarshal(numbersAsText(value, param.Field.Type), in.Elem().FieldByIndex(param.Field.Index).Addr().Interface()); err != nil {
 				return nil, fmt.Errorf("%s: %w", param.Name, err)
 			}
 			delete(members, param.Name)
@@ -104,4 +111,23 @@ func input(op *ops.Spec, arguments json.RawMessage) (any, error) {
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(in.Interface())
 	return in.Elem().Interface(), err
+}
+
+// numbersAsText quotes a number, or a list of them, where text is wanted: models write the id of task 7 as 7.
+func numbersAsText(value json.RawMessage, wanted reflect.Type) json.RawMessage {
+	if wanted.Kind() == reflect.Pointer {
+		wanted = wanted.Elem()
+	}
+	var number json.Number
+	var items []json.RawMessage
+	switch {
+	case wanted.Kind() == reflect.String && json.Unmarshal(value, &number) == nil && number != "":
+		return strconv.AppendQuote(nil, number.String())
+	case wanted.Kind() == reflect.Slice && json.Unmarshal(value, &items) == nil:
+		for i, item := range items {
+			items[i] = numbersAsText(item, wanted.Elem())
+		}
+		value, _ = json.Marshal(items) // They were decoded from JSON.
+	}
+	return value
 }

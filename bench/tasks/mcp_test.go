@@ -102,7 +102,9 @@ func TestAnyAgentReadsAndProposesOverStdio(t *testing.T) {
 	tools.want("add_task", args{"title": "Mine", "workspace": "scratch", "verify": "true"}, "refused: only a person")
 	tools.want("update_task", args{"id": "1", "accept": true}, "refused: "+deck.InsideAgent)
 	tools.want("add_task", args{"titel": "Mine"}, `refused: bad arguments: json: unknown field "titel"`)
-	tools.want("get_task", args{"id": 1}, "refused: bad arguments: id")
+	tools.want("get_task", args{"id": 1}, `"prompt":"Mine"`)
+	tools.want("get_task", args{"id": true}, "refused: bad arguments: id")
+	tools.want("add_task", args{"title": "Next", "workspace": "scratch", "priority": 4, "blocked_by": []int{1}}, `"blocked_by":["1"]`)
 	tools.want("get_task", nil, "refused: the id is empty")
 
 	posing := stdioTools(l, deck.RoleVariable+"=main")
