@@ -106,7 +106,12 @@ const promptLimit = 1500
 func requestOf(story *deck.Story) (r request) {
 	for i := range story.Exchanges {
 		if turn := &story.Exchanges[i]; i == 0 || !turn.Automatic {
-			for _, s := range sentences(turn.Prompt, promptLimit) {
+			prompt := turn.Prompt
+			if i == 0 && story.Role == deck.AsWorker && story.Work != nil && story.Work.Prompt != "" {
+				// deckd's rules and the memories around the task's text are nobody's request.
+				prompt = story.Work.Title + "\n\n" + story.Work.Prompt
+			}
+			for _, s := range sentences(prompt, promptLimit) {
 				r.hear(s, i == 0)
 			}
 		}

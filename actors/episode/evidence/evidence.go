@@ -10,7 +10,7 @@ import (
 )
 
 // Version changes with the rules. A reading of another version is to be made again.
-const Version = 2
+const Version = 3
 
 // decisive is the least weight of a clue that can make a score alone.
 const decisive = 0.5
