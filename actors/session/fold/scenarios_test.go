@@ -290,6 +290,22 @@ func TestATurnWithoutTextDoesNotBringBackAnOlderReply(t *testing.T) {
 	}
 }
 
+func TestTheBoardsLineOfALongReplyBeginsWhereItMakesSense(t *testing.T) {
+	long := strings.Repeat("word ", 100)
+	for text, want := range map[string]string{
+		"Short.\n\nWhole.":                                 "Short. Whole.",
+		long + "end.\n\nIt passes.\n\nShall I push?":       "It passes. Shall I push?",
+		long + "end. Shall I push?":                        "Shall I push?",
+		long + "\n\n| a | b |\n| 1 | 2 |\n\nShall I push?": "Shall I push?",
+		long + "\n\nRun:\n```\nmake\n```":                  "Run: ``` make ```",
+		long:                                               deck.LastLine(strings.TrimSpace(long), deck.SummaryLimit),
+	} {
+		if state, _, _, _ := play(prompt, ev{Kind: deck.KindReply, Text: text}); state.View("m").LastReply != want {
+			t.Errorf("got %q, want %q", state.View("m").LastReply, want)
+		}
+	}
+}
+
 func TestARetryShowsItsReasonUntilWorkGoesOn(t *testing.T) {
 	retry := from(deck.FromLink, ev{Kind: deck.KindStatus, Status: deck.Working, Text: "retrying"})
 	retrying, _, _, _ := play(prompt, retry)

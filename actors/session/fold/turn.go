@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"deckd/actors/deck"
 )
@@ -198,7 +199,22 @@ func errorReason(text string) string {
 }
 
 func (s *step) setReply(text string) {
-	s.Facts.Reply, s.ReplyLine = text, deck.LastLine(strings.TrimSpace(text), deck.SummaryLimit)
+	s.Facts.Reply, s.ReplyLine = text, closingWords(strings.TrimSpace(text))
+}
+
+// closingWords is the end of a reply, where its question stands. A list shows only how that begins,
+// so it begins with a paragraph or a sentence where it can, and after any table or code.
+func closingWords(reply string) string {
+	if start := len(reply) - deck.SummaryLimit; start > 0 {
+		for _, from := range []int{max(start, strings.LastIndex(reply, "\n|")+1, strings.LastIndex(reply, "\n```")+1), start} {
+			for _, mark := range []string{"\n\n", "\n", ". "} {
+				if _, rest, found := strings.Cut(reply[from:], mark); found && strings.ContainsFunc(rest, unicode.IsLetter) {
+					return deck.Line(rest, deck.SummaryLimit)
+				}
+			}
+		}
+	}
+	return deck.LastLine(reply, deck.SummaryLimit)
 }
 
 func (s *step) status() Effect {
