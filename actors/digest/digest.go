@@ -94,6 +94,9 @@ func (d *Digest) Since(ctx context.Context, since time.Time) (deck.AwayDigest, e
 
 	digest := deck.AwayDigest{Since: since.UTC(), Until: now.UTC(), CostSince: costSince, Cost: spent.Total, Sessions: []deck.DigestRow{}}
 	for _, row := range found {
+		if deck.IsStartup(row.Session) && row.Outcome == deck.OutcomeRan {
+			continue // It stood in for an agent that has since named its session.
+		}
 		session, err := d.Find(ctx, row.Session)
 		switch {
 		case err == nil:

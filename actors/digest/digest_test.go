@@ -23,11 +23,13 @@ func (m moments) Moments(_ context.Context, _ time.Time, each func(deck.Moment))
 func TestTheDigestPutsWhatNeedsAPersonFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ago := func(minutes time.Duration) time.Time { return time.Now().Add(-minutes * time.Minute) }
+		const standIn = "codex-start-22555-1799038099"
 		known := map[string]deck.SessionDetail{
 			"asks":      {Session: deck.Session{State: deck.Waiting, Since: ago(90)}, OpenRequests: []deck.Request{{ID: "r", Summary: "make\ndeploy"}}},
 			"failed":    {Session: deck.Session{State: deck.Ended}, Failure: "HTTP 429"},
 			"recovered": {Session: deck.Session{State: deck.Idle, LastReply: "Fixed."}, Failure: "HTTP 500"},
 			"busy":      {Session: deck.Session{State: deck.Working, Since: ago(5), ToolSummary: "go test"}},
+			standIn:     {Session: deck.Session{State: deck.Ended, UpdatedAt: ago(30)}},
 			"before":    {Session: deck.Session{State: deck.Idle, UpdatedAt: ago(61)}},
 		}
 		live := board.New()
@@ -42,6 +44,7 @@ func TestTheDigestPutsWhatNeedsAPersonFirst(t *testing.T) {
 				{Session: "recovered", Outcome: deck.OutcomeWaiting, At: ago(50), Waited: time.Hour},
 				{Session: "recovered", Outcome: deck.OutcomeFailed, At: ago(40)},
 				{Session: "failed", Outcome: deck.OutcomeFinished, At: ago(30)},
+				{Session: standIn, Outcome: deck.OutcomeWaiting, At: ago(30), Waited: time.Minute},
 				{Session: "removed", Outcome: deck.OutcomeFinished, At: ago(30)},
 				{Session: "failed", Outcome: deck.OutcomeFailed, At: ago(20)},
 				{Session: "recovered", Outcome: deck.OutcomeFinished, At: ago(10)},
