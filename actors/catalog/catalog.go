@@ -191,6 +191,21 @@ func labelled(chat *deck.ListedChat, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(label, cmp.Or(words.Fold(word), word)) })
 }
 
+// Retitle gives hits the titles that the board shows, or that people have given. An agent's own record has neither.
+func (c *Catalog) Retitle(ctx context.Context, hits []deck.Hit) (err error) {
+	for i := range hits {
+		live, isLive := c.Board.Session(hits[i].ID)
+		title := live.Title
+		if !isLive {
+			if title, err = c.Store.GivenName(ctx, hits[i].ID); err != nil {
+				return err
+			}
+		}
+		hits[i].Title = cmp.Or(title, hits[i].Title)
+	}
+	return nil
+}
+
 // describe adds titles and folders.
 func (c *Catalog) describe(ctx context.Context, page []*deck.ListedChat) ([]deck.ListedChat, error) {
 	ids := make([]string, len(page))

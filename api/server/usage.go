@@ -17,13 +17,23 @@ func (r *run) routeUsage() {
 		if in.Limit, err = pageSize(cmp.Or(in.Limit, 20)); err != nil {
 			return nil, err
 		}
-		return r.Ledger.Search(c.ctx, ledger.Search{Words: in.Words, Agent: in.Agent, Project: in.Project, Offset: in.Offset, Limit: in.Limit})
+		hits, err := r.Ledger.Search(c.ctx, ledger.Search{Words: in.Words, Agent: in.Agent, Project: in.Project, Offset: in.Offset, Limit: in.Limit})
+		if err != nil {
+			return nil, err
+		}
+		return hits, r.Workspace.Catalog.Retitle(c.ctx, hits)
 	})
 	handle(r, ops.ReadConversation, func(c *call, in ops.EntryPage) (deck.ConversationPage, error) {
 		limit, err := pageSize(in.Limit)
 		if err != nil {
 			return deck.ConversationPage{}, err
 		}
-		return r.Ledger.Read(c.ctx, in.ID, in.Offset, limit)
+		page, err := r.Ledger.Read(c.ctx, in.ID, in.Offset, limit)
+		if deck.CodeOf(err) == deck.NotFound { // It may be a name that only deckd knows.
+			if id, unknown := r.Workspace.Catalog.Resolve(c.ctx, in.ID); unknown == nil {
+				return r.Ledger.Read(c.ctx, id, in.Offset, limit)
+			}
+		}
+		return page, err
 	})
 }

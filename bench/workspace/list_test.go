@@ -107,6 +107,16 @@ func TestTheListHoldsLiveAndPastConversationsWithTheirTags(t *testing.T) {
 	}
 	l.Deckctl("tag", live.ID, "--remove", "TO DO")
 
+	l.Write(live.Transcript, strings.ReplaceAll(written, first, live.ID))
+	l.Deckctl("rename", live.ID, "Stripes")
+	l.Eventually(func() error {
+		hits := l.Deckctl("history")
+		return lab.Unless(strings.Contains(hits, "Stripes"), "the history lacks the given name: %s", hits)
+	})
+	if text := l.Deckctl("read", "Stripes"); !strings.Contains(text, "Zebra one") {
+		t.Errorf("read prints %q", text)
+	}
+
 	l.Must(daemon.Stop())
 	l.Deckd()
 	all = lab.JSON[[]deck.ListedChat](l, "chats", "--json")
