@@ -96,10 +96,12 @@ func (r *run) routeSessions() {
 	})
 	handle(r, ops.SendMessage, func(c *call, in ops.NewMessage) (deck.Message, error) {
 		c.detail = deck.Line(in.Text, deck.SummaryLimit)
+		_, _ = r.target(c, in.ID) // Send reports a bad name.
 		return r.Sessions.Send(c.ctx, c.Command, in.ID, deck.Message{Text: in.Text, Steer: in.Steer})
 	})
 	handle(r, ops.CancelMessage, func(c *call, in ops.MessageRef) (deck.Message, error) {
 		c.detail = deck.Line(in.Message, deck.NameLimit)
+		_, _ = r.target(c, in.ID) // Cancel reports a bad name.
 		return r.Sessions.Cancel(c.ctx, c.Command, in.ID, in.Message)
 	})
 	handle(r, ops.MarkSeen, func(c *call, in ops.Seen) (deck.Session, error) {

@@ -93,5 +93,8 @@ func (r *run) allowRepo(c *call, wanted deck.NewTask) error {
 // describe words a command's input for the audit log.
 func describe(input any) string {
 	text, _ := json.Marshal(input) // It was decoded from JSON.
+	if string(text) == "{}" {
+		return ""
+	}
 	return string(text)
 }

@@ -46,6 +46,18 @@ func TestApproveAndDeny(t *testing.T) {
 	contains(t, l.Deckctl("audit"), "owner", "answerRequest", request.ID)
 }
 
+func TestAMisdirectedCommandIsPointedOn(t *testing.T) {
+	l := lab.New(t)
+	l.Deckd()
+	contains(t, exits(l, 2, "dashboard"), "did you mean top?")
+	s := working(l, "Stuck")
+	l.Deckctl("send", "Stuck", "Go on")
+	contains(t, l.Deckctl("audit", "--json"), s.ID)
+	l.Hook(s.Event("Notification", payload.Fields{"notification_type": "permission_prompt", "message": "Claude needs your permission"}))
+	l.AwaitState(s.ID, deck.Waiting)
+	contains(t, exits(l, 1, "deny", "Stuck"), "deckd cannot answer", "its own terminal")
+}
+
 func TestGrantIsASeparateChoice(t *testing.T) {
 	l := lab.New(t)
 	l.Deckd()

@@ -55,16 +55,17 @@ func (o *options) run(ctx context.Context) error {
 
 func (o *options) print(findings []connect.Finding) {
 	styles := map[connect.Level]screen.Style{connect.OK: screen.Green, connect.Warning: screen.Yellow, connect.Fault: screen.Red}
+	const indent = 9
 	for _, f := range findings {
 		level := styles[f.Level].Of(fmt.Sprintf("%-7s", f.Level))
 		if f.Level == connect.OK {
-			o.Out.Printf("%s  %s\n", level, f.Cause)
+			o.Out.Printf("%s  %s\n", level, o.Out.Wrap(f.Cause, indent))
 			continue
 		}
-		o.Out.Printf("%s  %s %s\n", level, f.Cause, screen.Dim.Of("["+f.Code+"]"))
+		o.Out.Printf("%s  %s\n", level, o.Out.Wrap(f.Cause+" ["+f.Code+"]", indent))
 		if f.Private != "" {
 			o.Out.Printf("         %s\n", screen.Line(f.Private))
 		}
-		o.Out.Printf("         Fix: %s\n", f.Fix)
+		o.Out.Printf("         %s\n", o.Out.Wrap("Fix: "+f.Fix, indent))
 	}
 }

@@ -87,7 +87,7 @@ func (o *inboxOptions) printNotice(notice deck.Notice, session deck.Session, id 
 	case session.Unreachable:
 		next = screen.Red.Of(screen.Line(session.Machine) + " is unreachable.")
 	case notice.Kind == deck.WaitingNotice:
-		next = screen.Dim.Of("Only its own terminal can answer this.")
+		next = screen.Dim.Of(inItsTerminal(session, id))
 	case notice.Task != "":
 		id, kind, session = notice.ID, string(notice.Status), cli.TaskAsSession(notice)
 		next = screen.Cyan.Of(cli.TaskCommand(notice) + "   deckctl seen " + screen.Line(cli.ShellWords(id)))

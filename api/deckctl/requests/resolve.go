@@ -11,6 +11,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/api/deckctl/cli"
+	"deckd/api/deckctl/screen"
 	"deckd/api/ops"
 )
 
@@ -40,6 +41,8 @@ func resolve(ctx context.Context, env *cli.Env, ref string) (deck.Request, error
 		return deck.Request{}, fmt.Errorf("no open request and no session matches %q; see `deckctl inbox`", ref)
 	case err == nil && len(matches) > 0:
 		return deck.Request{}, fmt.Errorf("%q names both session %s and a request; give a whole id", ref, session.ID)
+	case err == nil && len(session.OpenRequests) == 0 && session.State == deck.Waiting:
+		return deck.Request{}, fmt.Errorf("session %s waits at a dialog that deckd cannot answer. %s", session.ID, inItsTerminal(session.Session, ref))
 	case err == nil && len(session.OpenRequests) == 0:
 		return deck.Request{}, fmt.Errorf("session %s has no open request; it is %s", session.ID, session.State)
 	case err == nil:
@@ -53,6 +56,14 @@ func resolve(ctx context.Context, env *cli.Env, ref string) (deck.Request, error
 		lines = append(lines, "  "+request.ID+"  "+Summary(request))
 	}
 	return deck.Request{}, deck.Errorf(deck.Conflict, "%s", strings.Join(lines, "\n"))
+}
+
+// inItsTerminal says where to answer a session that waits without a request.
+func inItsTerminal(session deck.Session, id string) string {
+	if slices.Contains(session.Can, deck.CanFocus) {
+		return "Answer in its own terminal: deckctl focus " + screen.Line(cli.ShellWords(id))
+	}
+	return "Only its own terminal can answer this."
 }
 
 func complete(env *cli.Env, kinds ...deck.RequestKind) cobra.CompletionFunc {

@@ -107,11 +107,17 @@ A session is named by its id, a unique prefix of it, or its title.`,
 	root.SetOut(env.Out)
 	root.SetErr(env.Err)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	// What other tools call a command. An unknown one is answered with ours.
+	elsewhere := map[string][]string{
+		"ls": {"status", "ps", "live", "agent"}, "top": {"dashboard", "dash"}, "history": {"sessions", "search"}, "pair": {"qr"},
+		"doctor": {"diag"}, "eval": {"apme"}, "pin": {"order"}, "setup": {"install", "init"}, "daemon": {"start", "serve", "restart", "upgrade"},
+		"new": {"claude", "codex", "opencode"}, "devices": {"pixoo", "timebox", "link"}, "usage": {"cost"}, "grants": {"dot"},
+	}
 	group := func(title string, constructors ...func(*cli.Env) *cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, construct := range constructors {
 			cmd := construct(env)
-			cmd.GroupID = title
+			cmd.GroupID, cmd.SuggestFor = title, append(cmd.SuggestFor, elsewhere[cmd.Name()]...)
 			root.AddCommand(cmd)
 		}
 	}

@@ -48,7 +48,7 @@ func (c *consent) agree(plan connect.Plan) (bool, error) {
 
 func (c *consent) printNotes(plan connect.Plan) {
 	for _, note := range plan.Notes {
-		c.Out.Printf("%s\n", screen.Yellow.Of(note))
+		c.Out.Printf("%s\n", screen.Yellow.Of(c.Out.Wrap(note, 0)))
 	}
 }
 
