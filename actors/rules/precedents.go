@@ -22,8 +22,9 @@ type precedent struct {
 // precedents reads what people have decided. An answer at the terminal shows only in whether its call ran.
 func (r *Rules) precedents(ctx context.Context) (all []*precedent, err error) {
 	undecided := map[string][]*precedent{}
+	awaited := func(session string) bool { return len(undecided[session]) > 0 }
 	decide := func(session string, concerns func(*precedent) bool, approved, barred bool) {
-		if len(undecided[session]) == 0 {
+		if !awaited(session) {
 			return
 		}
 		undecided[session] = slices.DeleteFunc(undecided[session], func(p *precedent) bool {
@@ -34,7 +35,7 @@ func (r *Rules) precedents(ctx context.Context) (all []*precedent, err error) {
 			return false
 		})
 	}
-	err = r.Store.Decisions(ctx, func(e deck.Event) {
+	err = r.Store.Decisions(ctx, awaited, func(e deck.Event) {
 		switch {
 		case e.Kind == deck.KindRequest && e.Use != nil && e.Request != nil && e.Call != nil:
 			p := &precedent{use: *e.Use, barred: e.Request.Danger, request: e.Request.ID, call: *e.Call}

@@ -24,8 +24,8 @@ type Store interface {
 	Rules(ctx context.Context) ([]deck.Rule, error)
 	PutRule(ctx context.Context, rule deck.Rule) error
 	RemoveRule(ctx context.Context, id string) error
-	// Decisions passes the recent requests, answers, interruptions and ends of calls, oldest first.
-	Decisions(ctx context.Context, each func(deck.Event)) error
+	// Decisions passes the recent requests and answers, oldest first, with the interruptions and ends of calls of sessions that are awaited.
+	Decisions(ctx context.Context, awaited func(session string) bool, each func(deck.Event)) error
 }
 
 // Options wire Rules to the rest of deckd.

@@ -91,7 +91,11 @@ func (s *Store) Episodes(ctx context.Context, filter episode.Filter, use func(*e
 		query, where.args = query+` LIMIT ?`, append(where.args, filter.Limit)
 	}
 	var r episode.Record
-	return each(s.unwatched(ctx), s.reader, query, where.args, []any{document{&r}}, func() bool {
+	var into any = listed{&r}
+	if filter.Session != "" { // Those are merged, and stored again.
+		into = document{&r}
+	}
+	return each(s.unwatched(ctx), s.reader, query, where.args, []any{into}, func() bool {
 		use(new(r))
 		r = episode.Record{}
 		return true

@@ -41,6 +41,7 @@ func TestOldBodiesExpireAndAllElseStays(t *testing.T) {
 		}
 		batch.Events[9].At = now.AddDate(1, 0, 0)
 		batch.Events[199].At = now.Add(-time.Hour)
+		empty := must(s.Size(ctx))
 		write(t, s, batch)
 
 		expire := func(age time.Duration, apply bool) deck.Pruning {
@@ -62,7 +63,7 @@ func TestOldBodiesExpireAndAllElseStays(t *testing.T) {
 		if again := expire(time.Minute, true); again.Events != 101 || again.Requests+again.Sessions > 0 {
 			t.Errorf("the next round gave %+v", again)
 		}
-		if err := s.Compact(ctx); err != nil || s.Name() == "sqlite" && must(s.Size(ctx)) > size/3 {
+		if err := s.Compact(ctx); err != nil || s.Name() == "sqlite" && must(s.Size(ctx))-empty > (size-empty)/4 {
 			t.Errorf("%d bytes became %d: %v", size, must(s.Size(ctx)), err)
 		}
 

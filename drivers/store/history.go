@@ -22,22 +22,23 @@ type History struct {
 
 // historyDialect holds what the two databases write differently.
 type historyDialect struct {
-	inList     string // follows a column, and takes what list gives
-	termsValue string // takes terms with spaces between them
-	termsMatch string // takes a query made with prefixMark and termsAnd
-	prefixMark string
-	termsAnd   string
-	quote      string
+	inList      string // follows a column, and takes what list gives
+	termsValue  string // takes terms with spaces between them
+	termsMatch  string // takes a query made with prefixMark and termsAnd
+	prefixMark  string
+	termsAnd    string
+	quote       string
+	likeAnyCase string
 }
 
 var historyDialects = map[goose.Dialect]historyDialect{
 	goose.DialectSQLite3: {
 		inList:     ` IN (SELECT value FROM json_each(?))`,
-		termsValue: `?`, termsMatch: `passage_terms MATCH ?`, prefixMark: `*`, termsAnd: ` `, quote: `"`,
+		termsValue: `?`, termsMatch: `passage_terms MATCH ?`, prefixMark: `*`, termsAnd: ` `, quote: `"`, likeAnyCase: `LIKE`,
 	},
 	goose.DialectPostgres: {
 		inList:     ` = ANY (CAST(translate(?, '[]', '{}') AS BIGINT[]))`,
-		termsValue: `array_to_tsvector(string_to_array(?, ' '))`, termsMatch: `terms @@ CAST(CAST(? AS TEXT) AS TSQUERY)`, prefixMark: `:*`, termsAnd: ` & `, quote: `'`,
+		termsValue: `array_to_tsvector(string_to_array(?, ' '))`, termsMatch: `terms @@ CAST(CAST(? AS TEXT) AS TSQUERY)`, prefixMark: `:*`, termsAnd: ` & `, quote: `'`, likeAnyCase: `ILIKE`,
 	},
 }
 

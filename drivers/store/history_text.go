@@ -16,17 +16,18 @@ func scanConversation(rows *sql.Rows) (c ledger.Conversation, err error) {
 	return c, err
 }
 
-func (h *History) conversations(ctx context.Context, p preparer, keys []ledger.Key) ([]ledger.Conversation, error) {
-	return collect(ctx, p, scanConversation, `SELECT key, data FROM conversations WHERE key`+h.inList, list(keys))
-}
+const conversationsByKey = `SELECT key, data FROM conversations WHERE key`
 
 // Conversations implements ledger.Store.
 func (h *History) Conversations(ctx context.Context, keys []ledger.Key) ([]ledger.Conversation, error) {
-	return h.conversations(ctx, h.reader, keys)
+	return collect(ctx, h.reader, func(rows *sql.Rows) (c ledger.Conversation, err error) {
+		err = rows.Scan(&c.Key, listed{&c})
+		return c, err
+	}, conversationsByKey+h.inList, list(keys))
 }
 
 func (t *historyTx) Conversations(keys []ledger.Key) ([]ledger.Conversation, error) {
-	return t.conversations(t.ctx, t, keys)
+	return collect(t.ctx, t, scanConversation, conversationsByKey+t.inList, list(keys))
 }
 
 func (t *historyTx) SaveConversations(conversations []*ledger.Conversation) error {
@@ -66,12 +67,17 @@ func (h *History) SharedPrompts(ctx context.Context, conversation ledger.Key, fr
 	})
 }
 
+// manyConversations are more than it pays to read and sort.
+const manyConversations = 256
+
 // Recent implements ledger.Store.
 func (h *History) Recent(ctx context.Context, filter ledger.Filter, among []ledger.Key, offset, limit int) ([]ledger.Conversation, error) {
 	where := conditions{text: "entries > 0"}
 	where.and("agent = ?", filter.Agent)
 	where.and("project = ?", filter.Project)
-	if among != nil {
+	if len(among) > manyConversations {
+		where.and("key + 0"+h.inList, list(among)) // + 0 has the planner walk the order, and stop at the limit.
+	} else if among != nil {
 		where.and("key"+h.inList, list(among))
 	}
 	return collect(ctx, h.reader, scanConversation,
@@ -86,7 +92,7 @@ func (h *History) Labelled(ctx context.Context, part, idPrefix string) ([]ledger
 		idPrefix = likeSyntax.Replace(idPrefix) + "%"
 	}
 	return collect(ctx, h.reader, scanValue[ledger.Key],
-		`SELECT key FROM conversations WHERE label LIKE ? ESCAPE '\' OR lower(id) LIKE lower(?) ESCAPE '\'`, "%"+likeSyntax.Replace(part)+"%", idPrefix)
+		`SELECT key FROM conversations WHERE label LIKE ? ESCAPE '\' OR id `+h.likeAnyCase+` ? ESCAPE '\'`, "%"+likeSyntax.Replace(part)+"%", idPrefix)
 }
 
 func (t *historyTx) SaveEntries(entries []*ledger.Entry) error {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	fast "github.com/goccy/go-json"
 )
 
 // pool is a set of connections that prepares each query once.
@@ -91,6 +93,22 @@ func (d document) Scan(column any) error {
 
 func scanDocument[T any](rows *sql.Rows) (value T, err error) {
 	err = rows.Scan(document{&value})
+	return value, err
+}
+
+// listed is document for long lists, and several times as fast. What may be stored again stays with the standard decoder.
+type listed struct{ into any }
+
+func (l listed) Scan(column any) error {
+	text, ok := column.(string)
+	if !ok {
+		return fmt.Errorf("a JSON column holds %T", column)
+	}
+	return fast.Unmarshal([]byte(text), l.into)
+}
+
+func scanListed[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(listed{&value})
 	return value, err
 }
 

@@ -1,8 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 
 	"deckd/actors/deck"
 )
@@ -29,17 +29,26 @@ func (s *Store) RemoveRule(ctx context.Context, id string) error {
 	return s.writer.exec(s.unwatched(ctx), `DELETE FROM rules WHERE id = ?`, id)
 }
 
-// Decisions passes this machine's recent requests, answers, interruptions and ends of calls, oldest first.
-func (s *Store) Decisions(ctx context.Context, each func(deck.Event)) error {
-	args := []any{decisionWindow, s.machine}
-	for _, kind := range []deck.Kind{deck.KindRequest, deck.KindAnswer, deck.KindInterrupt, deck.KindToolEnd} {
-		args = append(args, `%"kind":"`+string(kind)+`"%`)
-	}
-	_, err := collect(ctx, s.reader, func(rows *sql.Rows) (struct{}, error) {
-		event, err := scanEvent(rows)
-		each(event)
-		return struct{}{}, err
-	}, `SELECT n, id, session, data FROM events WHERE seq > (SELECT COALESCE(MAX(seq), 0) FROM events) - ? AND machine = ?
-		AND (data LIKE ? OR data LIKE ? OR data LIKE ? OR data LIKE ?) ORDER BY seq`, args...)
-	return err
+// Decisions passes this machine's recent requests and answers, oldest first, and between them the interruptions
+// and ends of calls of the sessions that are awaited.
+func (s *Store) Decisions(ctx context.Context, awaited func(session string) bool, use func(deck.Event)) error {
+	var id, session, data string
+	var decides bool
+	var failure error
+	// Each event's JSON begins alike, so a pattern fails at once.
+	kind := func(kind deck.Kind) string { return `data LIKE '{"id":"","kind":"` + string(kind) + `"%'` }
+	decision := kind(deck.KindRequest) + ` OR ` + kind(deck.KindAnswer)
+	err := each(s.unwatched(ctx), s.reader, `SELECT id, session, data, `+decision+` FROM events WHERE seq > (SELECT COALESCE(MAX(seq), 0) FROM events) - ? AND machine = ?
+		AND (`+kind(deck.KindToolEnd)+` OR `+decision+` OR `+kind(deck.KindInterrupt)+`) ORDER BY seq`,
+		[]any{decisionWindow, s.machine}, []any{&id, &session, &data, &decides}, func() bool {
+			if decides || awaited(session) {
+				var event deck.Event
+				if failure = (listed{&event}).Scan(data); failure == nil {
+					event.ID, event.Session = id, session
+					use(event)
+				}
+			}
+			return failure == nil
+		})
+	return cmp.Or(err, failure)
 }

@@ -56,12 +56,21 @@ func (s *Store) Session(ctx context.Context, id string) (state fold.State, err e
 
 // EndedSessions lists the newest ended sessions that have name as title or id prefix.
 func (s *Store) EndedSessions(ctx context.Context, name string, limit int) ([]fold.State, error) {
-	name = plain(name)
-	return collect(ctx, s.reader, scanDocument[fold.State], `
-		SELECT state FROM sessions
-		WHERE machine = ? AND ended_at IS NOT NULL AND (substr(id, 1, ?) = ? OR title = ?)
-		ORDER BY ended_at DESC LIMIT ?`, s.machine, utf8.RuneCountInString(name), name, name, limit)
+	const ended = ` FROM sessions WHERE machine = ? AND ended_at IS NOT NULL`
+	if name = plain(name); name == "" {
+		return collect(ctx, s.reader, scanListed[fold.State], `SELECT state`+ended+` ORDER BY ended_at DESC LIMIT ?`, s.machine, limit)
+	}
+	// Each half has an index, which a planner would pass over for the order.
+	return collect(ctx, s.reader, scanListed[fold.State], `
+		SELECT state FROM sessions WHERE machine = ? AND id IN (SELECT id FROM (
+			SELECT id, ended_at FROM sessions WHERE machine = ? AND id BETWEEN ? AND ? AND ended_at + 0 IS NOT NULL
+			UNION SELECT id, ended_at`+ended+` AND title = ?
+			ORDER BY ended_at DESC LIMIT ?
+		) AS named) ORDER BY ended_at + 0 DESC`, s.machine, s.machine, name, name+string(utf8.MaxRune), s.machine, name, limit)
 }
+
+// firstStretch is how many of all events a page of one session's looks at first.
+const firstStretch = 2 * blockSize
 
 // Events returns a session's newest events between two numbers, in commit order. Zero is no bound.
 func (s *Store) Events(ctx context.Context, session string, after, before int64, limit int) ([]deck.Event, error) {
@@ -76,15 +85,24 @@ func (s *Store) Events(ctx context.Context, session string, after, before int64,
 		last = min(last, before-1)
 	}
 	first = max(first, min(after, math.MaxInt64-1)+1)
-	events, err := collect(ctx, s.reader, scanEvent, `
-		WITH RECURSIVE blocks (number) AS (SELECT CAST(? AS BIGINT) UNION ALL SELECT number + 1 FROM blocks WHERE number < ?)
-		SELECT n, id, session, data FROM events WHERE seq IN (
-			SELECT seq FROM events
-			WHERE block IN (SELECT number FROM blocks) AND session = ? AND seq + 0 BETWEEN ? AND ?
-			ORDER BY seq + 0 DESC LIMIT ?
-		) ORDER BY seq DESC`, first/blockSize, last/blockSize, session, first, last, limit) // + 0 keeps planners on the block index.
+	events := []deck.Event{}
+	// Stretches that double keep a page from costing as much as the whole timeline.
+	for stretch := int64(firstStretch); last >= first && len(events) < limit; last, stretch = last-stretch, 2*stretch {
+		from := max(first, last-stretch+1)
+		more, err := collect(ctx, s.reader, scanEvent, `
+			WITH RECURSIVE blocks (number) AS (SELECT CAST(? AS BIGINT) UNION ALL SELECT number + 1 FROM blocks WHERE number < ?)
+			SELECT n, id, session, data FROM events WHERE seq IN (
+				SELECT seq FROM events
+				WHERE block IN (SELECT number FROM blocks) AND session = ? AND seq + 0 BETWEEN ? AND ?
+				ORDER BY seq + 0 DESC LIMIT ?
+			) ORDER BY seq DESC`, from/blockSize, last/blockSize, session, from, last, limit-len(events)) // + 0 keeps planners on the block index.
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, more...)
+	}
 	slices.Reverse(events)
-	return events, err
+	return events, nil
 }
 
 // NewestEventID returns the highest id of any event.

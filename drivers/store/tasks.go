@@ -149,7 +149,7 @@ func (s *Store) Tasks(ctx context.Context, filter task.Filter) ([]deck.Task, err
 	}
 	tasks, err := collect(ctx, s.reader, func(rows *sql.Rows) (t deck.Task, err error) {
 		var startable int
-		err = rows.Scan(document{&t}, &startable)
+		err = rows.Scan(listed{&t}, &startable)
 		t.Ready = startable == 1
 		return t, err
 	}, query, args...)

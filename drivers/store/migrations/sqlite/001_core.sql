@@ -34,7 +34,9 @@ CREATE TABLE sessions (
     state       TEXT NOT NULL,
     PRIMARY KEY (machine, id)
 );
-CREATE INDEX sessions_by_end ON sessions (machine, ended_at);
+CREATE INDEX sessions_by_end ON sessions (machine, ended_at, id);
+CREATE INDEX sessions_by_title ON sessions (machine, title, ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX sessions_pinned ON sessions (machine, ended_at) WHERE ended_at IS NOT NULL AND state LIKE '%"pin":%';
 CREATE INDEX sessions_by_body ON sessions (body_at, id) WHERE body_at IS NOT NULL;
 
 CREATE TABLE requests (
@@ -261,8 +263,8 @@ CREATE TABLE episodes (
     reading      TEXT
 );
 CREATE INDEX episodes_by_session ON episodes (session);
--- It covers a scorecard, which so reads no row.
-CREATE INDEX episodes_by_end ON episodes (ended_at, id, gradeable, agent, model, category, score, cost, seconds, project, project_name);
+-- It covers a scorecard and every filter, so a list reads only the rows that it shows.
+CREATE INDEX episodes_by_end ON episodes (ended_at, id, gradeable, agent, model, category, score, cost, seconds, project, project_name, task, band, judged, labelled, judge_from);
 CREATE INDEX episodes_following ON episodes (project, following) WHERE following > 0;
 CREATE INDEX episodes_by_body ON episodes (body_at, id) WHERE body_at IS NOT NULL;
 
