@@ -191,19 +191,15 @@ func labelled(chat *deck.ListedChat, wanted []string) bool {
 	return !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(label, cmp.Or(words.Fold(word), word)) })
 }
 
-// Retitle gives hits the titles that the board shows, or that people have given. An agent's own record has neither.
-func (c *Catalog) Retitle(ctx context.Context, hits []deck.Hit) (err error) {
-	for i := range hits {
-		live, isLive := c.Board.Session(hits[i].ID)
-		title := live.Title
-		if !isLive {
-			if title, err = c.Store.GivenName(ctx, hits[i].ID); err != nil {
-				return err
-			}
-		}
-		hits[i].Title = cmp.Or(title, hits[i].Title)
+// Retitle gives a conversation the title that the board shows, or that a person has given. An agent's own record has neither.
+func (c *Catalog) Retitle(ctx context.Context, conversation *deck.Conversation) (err error) {
+	live, isLive := c.Board.Session(conversation.ID)
+	title := live.Title
+	if !isLive {
+		title, err = c.Store.GivenName(ctx, conversation.ID)
 	}
-	return nil
+	conversation.Title = cmp.Or(title, conversation.Title)
+	return err
 }
 
 // describe adds titles and folders.

@@ -18,10 +18,10 @@ func (r *run) routeUsage() {
 			return nil, err
 		}
 		hits, err := r.Ledger.Search(c.ctx, ledger.Search{Words: in.Words, Agent: in.Agent, Project: in.Project, Offset: in.Offset, Limit: in.Limit})
-		if err != nil {
-			return nil, err
+		for i := 0; i < len(hits) && err == nil; i++ {
+			err = r.Workspace.Catalog.Retitle(c.ctx, &hits[i].Conversation)
 		}
-		return hits, r.Workspace.Catalog.Retitle(c.ctx, hits)
+		return hits, err
 	})
 	handle(r, ops.ReadConversation, func(c *call, in ops.EntryPage) (deck.ConversationPage, error) {
 		limit, err := pageSize(in.Limit)
@@ -31,9 +31,13 @@ func (r *run) routeUsage() {
 		page, err := r.Ledger.Read(c.ctx, in.ID, in.Offset, limit)
 		if deck.CodeOf(err) == deck.NotFound { // It may be a name that only deckd knows.
 			if id, unknown := r.Workspace.Catalog.Resolve(c.ctx, in.ID); unknown == nil {
-				return r.Ledger.Read(c.ctx, id, in.Offset, limit)
+				page, err = r.Ledger.Read(c.ctx, id, in.Offset, limit)
 			}
 		}
+		if err != nil {
+			return page, err
+		}
+		err = r.Workspace.Catalog.Retitle(c.ctx, &page.Conversation)
 		return page, err
 	})
 }

@@ -113,7 +113,7 @@ func TestTheListHoldsLiveAndPastConversationsWithTheirTags(t *testing.T) {
 		hits := l.Deckctl("history")
 		return lab.Unless(strings.Contains(hits, "Stripes"), "the history lacks the given name: %s", hits)
 	})
-	if text := l.Deckctl("read", "Stripes"); !strings.Contains(text, "Zebra one") {
+	if text := l.Deckctl("read", "Stripes"); !strings.Contains(text, "Zebra one") || !strings.Contains(text, "Stripes") {
 		t.Errorf("read prints %q", text)
 	}
 
