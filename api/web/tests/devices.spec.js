@@ -36,6 +36,10 @@ test("an admin adds a panel, sees what it would show, sets it and revokes it", a
   await page.getByLabel("Host").fill(`127.0.0.1:${mute.address().port}`);
   await button(page, "Add").click();
   await expect(shelf).toContainText("Down");
+  await page.getByRole("link", { name: "System" }).first().click();
+  const problems = page.getByRole("region", { name: "Problems" });
+  await expect(problems).toContainText("The link to shelf is down");
+  await problems.getByRole("link", { name: "Devices" }).click();
   const empty = await pixels(shelf);
   await (await startAgent("Fix the cart")).run("go test ./cart");
   await expect.poll(() => pixels(shelf)).not.toBe(empty);

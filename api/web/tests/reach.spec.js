@@ -28,6 +28,13 @@ test("an admin exposes deckd, sees the CA's fingerprint, and closes it again", a
   const download = await page.request.get(daemon.url + (await network.getByRole("link").getAttribute("href")));
   expect(await download.text()).toBe(readFileSync(ca.file, "utf8"));
 
+  await page.getByRole("link", { name: "Workers and hub" }).click();
+  await page.getByLabel("Its name").fill("rack");
+  await button(page, "Make its token").click();
+  await expect(page.locator(".secret")).toContainText(`relay set ${url} --token`);
+  await expect(page.locator(".secret")).toContainText(`--pin ${ca.fingerprint}`);
+  await page.goBack();
+
   await choose(/^Off/);
   await expect(network).toContainText("deckd listens only on this machine.");
   expect((await daemon.call("GET", "/v1/reach")).urls).toEqual([]);

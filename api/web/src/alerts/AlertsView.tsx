@@ -5,6 +5,7 @@ import { ThisDevice } from "../phone/ThisDevice";
 import { may } from "../state/access";
 import { now } from "../state/clock";
 import { alertsLink } from "../state/route";
+import { BackToSystem } from "../system/BackToSystem";
 import { Channels } from "./Channels";
 import { Mutes } from "./Mutes";
 import { QuietHours } from "./QuietHours";
@@ -32,6 +33,7 @@ export function AlertsView() {
   }, [lapsed, reload]);
   return (
     <>
+      <BackToSystem />
       <h1>Alerts</h1>
       {failure && <p class="failure">{failure}</p>}
       <div class="columns alerts">

@@ -3,6 +3,7 @@ import { call } from "../api/client";
 import type { Cron } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
 import { named, useOptions } from "../chat/branch";
+import { RepoChoice } from "../memory/RepoChoice";
 import { Field } from "../shell/Field";
 import { Modal } from "../shell/Modal";
 import { Select } from "../shell/Select";
@@ -58,9 +59,10 @@ export function AddCron() {
 export function SetUpDream({ dream }: { dream?: Cron }) {
   const { agent = "", model = "" } = dream?.task ?? {};
   const [form, setForm] = useState({ schedule: dream?.schedule ?? "0 4 * * *", zone: dream?.zone ?? ownZone(), agent, model });
+  const [repo, setRepo] = useState("");
   const agents = useOptions("").data?.agents ?? [];
   const command = useCommand();
-  const onSubmit = () => command.run(() => call("setUpDream", { body: form }).then(closeDialog));
+  const onSubmit = () => command.run(() => call("setUpDream", { body: { ...form, repo } }).then(closeDialog));
   return (
     <Modal title="Dreaming" onClose={closeDialog} command={command} submit={{ label: "Save", onSubmit }}>
       <p>
@@ -68,6 +70,7 @@ export function SetUpDream({ dream }: { dream?: Cron }) {
         twice. It changes no code. {!dream && "Its cron starts disabled."}
       </p>
       <WhenFields form={form} onChange={setForm} />
+      <RepoChoice none={dream?.focus ?? "All"} value={repo} onChange={setRepo} />
       <div class="pairs">
         <Select
           label="Agent"

@@ -86,7 +86,7 @@ function About({ episode }: { episode: EpisodeDetail }) {
           Category: `${categories[episode.category]}${episode.tagged ? ", chosen by you" : ""}`,
           Agent: episode.agent,
           Model: episode.model,
-          Machine: episode.relayed && episode.machine,
+          ...(episode.relayed && { Machine: episode.machine }),
           Project: project && <Exact text={project} />,
           ...(task ? { Task: <a href={taskLink(episode.relayed ? `${task}@${episode.machine}` : task)}>#{task}</a> } : {}),
           Work: `${plural(episode.turns, "turn")} and ${plural(episode.calls, "call")} in ${formatSeconds(episode.seconds)}`,

@@ -103,7 +103,7 @@ function SearchField() {
       type="search"
       class="grow"
       aria-label="Search conversations"
-      placeholder="Search prompts, replies, titles, folders, branches and ids"
+      placeholder="Search text, titles, folders and ids"
       aria-keyshortcuts="/"
       data-global
       autocomplete="off"

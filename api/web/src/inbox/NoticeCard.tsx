@@ -5,11 +5,12 @@ import { useQuery } from "../api/useQuery";
 import { poseOf } from "../critter/Critter";
 import { Composer, takesMessages } from "../send/Composer";
 import { progressOf, statuses } from "../send/describe";
+import { focus } from "../sessions/Controls";
 import { budgetOf, reasonOf, watchdogOf } from "../sessions/describe";
 import { may } from "../state/access";
 import { sessions } from "../state/board";
 import { workerOf } from "../state/machines";
-import { say } from "../state/messages";
+import { attempt, say } from "../state/messages";
 import { usageLink } from "../state/route";
 import { Clamp } from "../text/Clamp";
 import { Markdown } from "../text/Markdown";
@@ -54,6 +55,13 @@ export function NoticeCard({ session }: { session: Session }) {
         </p>
       )}
       {kind === "waiting" && <p class="quiet">Only its terminal can answer this.</p>}
+      {kind === "waiting" && session.can.includes("focus") && may("focusSession") && (
+        <div class="actions">
+          <button type="button" aria-disabled={!steady} onClick={() => attempt(focus(session.id))}>
+            Go to its terminal
+          </button>
+        </div>
+      )}
       {replies && <ReplyForm session={session} />}
       {kind !== "waiting" && may("markSeen", workerOf(session)) && !replies && (
         <div class="actions">

@@ -3,14 +3,16 @@ import { useState } from "preact/hooks";
 import { OneField } from "../admit/OneField";
 import { CopyButton } from "../admit/Secret";
 import { call, newKey } from "../api/client";
-import type { Credential, Machine } from "../api/schema.gen";
+import type { Credential, Machine, Reach } from "../api/schema.gen";
 import { useCommand } from "../api/useCommand";
+import { useQuery } from "../api/useQuery";
 import { Modal } from "../shell/Modal";
 import { Panel } from "../shell/Panel";
 import { may } from "../state/access";
 import { liveSessions } from "../state/board";
 import { hasWorkers, machines, workerOf, workers } from "../state/machines";
-import { boardLink, machinesLink, systemLink } from "../state/route";
+import { boardLink, machinesLink } from "../state/route";
+import { BackToSystem } from "../system/BackToSystem";
 import { formatMoment, plural, shellWords } from "../text/format";
 import { Words } from "../text/Text";
 import { OwnHub } from "./OwnHub";
@@ -40,9 +42,7 @@ export function MachinesView() {
   const trouble = ({ local, reachable }: Machine) => (local ? 0 : reachable ? 2 : 1);
   return (
     <>
-      <a class="back" href={systemLink} aria-keyshortcuts="Escape" data-global>
-        ← System
-      </a>
+      <BackToSystem />
       <h1>Machines</h1>
       <div class="columns">
         <div class="side">
@@ -116,11 +116,21 @@ function CutOff({ machine: { name, device = "" }, onClose }: { machine: Machine;
   );
 }
 
+const loadReach = () => call("getReach");
+
+/** Where a worker finds this deckd, and the flag that makes it trust deckd's own CA there. */
+function hubAddress(reach: Reach | undefined) {
+  const url = location.protocol === "https:" && location.origin !== reach?.panel_url ? location.origin : (reach?.url ?? location.origin);
+  return { url, pin: reach?.ca && reach.urls.includes(url) ? ["--pin", reach.ca.fingerprint] : [] };
+}
+
 function AddWorker() {
   const [made, setMade] = useState<Credential>();
   const create = async (name: string) =>
     setMade(await call("createToken", { body: { name: name.trim(), scope: "relay" }, key: newKey() }));
-  const line = made && shellWords(["deckctl", "relay", "set", location.origin, "--token", made.token]);
+  const { data: reach } = useQuery(loadReach);
+  const hub = hubAddress(reach);
+  const line = made && shellWords(["deckctl", "relay", "set", hub.url, "--token", made.token, ...hub.pin]);
   return (
     <Panel title="Add a worker">
       <OneField label="Its name" submit="Make its token" input={{ autocomplete: "off" }} onSubmit={create} />
@@ -130,7 +140,7 @@ function AddWorker() {
             Run this on <Words text={made.name} />. It is shown only this once. <CopyButton text={line} />
           </p>
           <pre class="secret">{line}</pre>
-          {location.protocol !== "https:" && (
+          {!hub.url.startsWith("https:") && (
             <p>
               Another machine needs this hub’s https address (<code>deckctl expose</code>), or an SSH tunnel to it.
             </p>

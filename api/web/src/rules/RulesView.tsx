@@ -5,6 +5,7 @@ import { useQuery } from "../api/useQuery";
 import { may } from "../state/access";
 import { attempt } from "../state/messages";
 import { rulesLink } from "../state/route";
+import { BackToSystem } from "../system/BackToSystem";
 import { AddRule } from "./AddRule";
 import { RuleText } from "./RuleText";
 import { Suggestions } from "./Suggestions";
@@ -35,6 +36,7 @@ export function RulesView() {
   };
   return (
     <div class="rules">
+      <BackToSystem />
       <h1>Rules</h1>
       {failure && <p class="failure">{failure}</p>}
       <section ref={card} class="card" aria-labelledby="in-force-title" tabIndex={-1}>

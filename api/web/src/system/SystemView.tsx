@@ -7,6 +7,8 @@ import { dropToken, token } from "../api/token";
 import { useQuery } from "../api/useQuery";
 import { Grants } from "../grants/Grants";
 import { HardwareCard } from "../devices/DevicesView";
+import { hardware } from "../devices/hardware";
+import type { Driven } from "../devices/kinds";
 import { MachinesCard } from "../machines/MachinesView";
 import { Reach } from "../reach/Reach";
 import { RulesCard } from "../rules/RulesView";
@@ -15,9 +17,10 @@ import { Facts } from "../shell/Facts";
 import { may, me } from "../state/access";
 import { now } from "../state/clock";
 import { attempt } from "../state/messages";
+import { devicesLink } from "../state/route";
 import { theme, toggleTheme } from "../state/theme";
 import { formatMoment, plural } from "../text/format";
-import { Exact } from "../text/Text";
+import { Exact, Words } from "../text/Text";
 import { WeatherCard } from "../weather/WeatherCard";
 import { RestartButton } from "../workspace/Restart";
 import { WorkspaceSettings } from "../workspace/Settings";
@@ -46,6 +49,7 @@ export function SystemView() {
     <>
       <h1 class="spoken">System</h1>
       {failure && <p class="failure">{failure}</p>}
+      {status && <Problems problems={status.problems} />}
       <div class="columns">
         <div class="side">
           <AlertsCard />
@@ -74,7 +78,6 @@ export function SystemView() {
           </section>
         </div>
         <div class="wide">
-          {status && <Problems problems={status.problems} />}
           {may("listDevices") && <Devices version={changes + now.value} onChange={changed} />}
           {may("listGrants") && <Grants version={changes + now.value} onChange={changed} />}
           {tree && <Tree root={tree} />}
@@ -116,11 +119,26 @@ function Daemon({ status }: { status: Status }) {
   );
 }
 
+const isDown = ({ link }: Driven) => link.state === "down" || (link.state === "waiting" && Boolean(link.error));
+
 function Problems({ problems }: { problems: Problem[] }) {
+  const down = hardware.value?.filter(isDown) ?? [];
   return (
     <section class="card" aria-labelledby="problems-title">
       <h2 id="problems-title">Problems</h2>
-      {problems.length === 0 && <p class="quiet">None since deckd started.</p>}
+      {problems.length + down.length === 0 && <p class="quiet">None since deckd started.</p>}
+      {down.map(({ id, name, link }) => (
+        <div key={id} class="caution">
+          <p>
+            <strong>
+              <Words text={`The link to ${name} is down: ${link.error ?? "no answer"}`} />
+            </strong>
+          </p>
+          <p>
+            Fix: check its power and cable, or remove it under <a href={devicesLink}>Devices</a>.
+          </p>
+        </div>
+      ))}
       {problems.map(({ code, warning, message, fix, count, last_at }) => (
         <div key={code} class={warning ? "caution" : "failure"}>
           <p>

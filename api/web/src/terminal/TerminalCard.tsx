@@ -6,7 +6,7 @@ import { StillScreen } from "./StillScreen";
 
 type Shown = "live" | "text" | "hidden";
 
-const names: Record<Shown, string> = { live: "Live", text: "Text", hidden: "Hide" };
+const names: Record<Shown, string> = { live: "Live", text: "Text", hidden: "Hidden" };
 
 /** Whoever hides one live terminal has no wish for the next. */
 const liveHidden = signal(false);

@@ -21,5 +21,10 @@ export async function checkLooks(page, view, height) {
     .soft(await page.evaluate(() => document.documentElement.scrollWidth), view)
     .toBeLessThanOrEqual(viewport.width);
   if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${view}.png` });
+  if (viewport.width === 360) {
+    // On a slightly wider phone, a row may take one more field than it has room for.
+    await page.setViewportSize({ ...viewport, width: 375 });
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), view).toBeLessThanOrEqual(375);
+  }
   await page.setViewportSize(viewport);
 }
