@@ -160,8 +160,7 @@ func readFile(home paths.Paths) (string, error) {
 func parse(text string, known []setting, config *Config) (map[string]any, error) {
 	values, err := toml.Parser().Unmarshal([]byte(text))
 	if syntax, ok := errors.AsType[*gotoml.DecodeError](err); ok {
-		line, _ := syntax.Position()
-		return nil, fmt.Errorf(`line %d: %w; write TOML, such as listen = "127.0.0.1:7420"`, line, err)
+		return nil, explainSyntax(text, syntax)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; correct the file", err)

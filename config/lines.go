@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -40,6 +43,19 @@ func withLine(text string, err error) error {
 		}
 	}
 	return err
+}
+
+// explainSyntax names what word processors and Windows paths bring into a file, which the parser's own words hide.
+func explainSyntax(text string, syntax *toml.DecodeError) error {
+	line, column := syntax.Position()
+	row := strings.Split(text, "\n")[line-1]
+	switch found, _ := utf8.DecodeRuneInString(row[min(column-1, len(row)):]); {
+	case found > unicode.MaxASCII && found != utf8.RuneError:
+		return fmt.Errorf("line %d: %#U cannot stand there; use plain spaces, and straight quotes around text", line, found)
+	case strings.Contains(syntax.Error(), "escape"):
+		return fmt.Errorf("line %d: %w; put text with backslashes in single quotes", line, syntax)
+	}
+	return fmt.Errorf(`line %d: %w; write TOML, such as listen = "127.0.0.1:7420"`, line, syntax)
 }
 
 // keyLines returns the offset at which each key and table is first named.

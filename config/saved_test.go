@@ -73,8 +73,9 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 	for _, c := range [][3]string{
 		{"retention", "retension", `line 3: unknown setting "retension"`},
 		{`"7d"`, `"7 days"`, `line 3: retention is "7 days"`},
-		{`"7d"`, `“7d”`, "line 3: toml: "},
-		{"retention =", "retention\u00a0=", "line 3: toml: "},
+		{`"7d"`, `“7d”`, "line 3: U+201C '“' cannot stand there"},
+		{`"7d"`, `"C:\Users"`, "line 3: toml: invalid hexadecimal digit in unicode escape sequence; put text with backslashes in single quotes"},
+		{"retention =", "retention\u00a0=", "line 3: U+00A0 cannot stand there"},
 		{"retention", "machine", "line 3: toml: key machine is already defined"},
 		{"[log]", "[logs]", `line 6: unknown setting "logs.level"`},
 		{"level =", "listen =", `line 6: unknown setting "log.listen"; if you mean listen, move it above`},

@@ -48,7 +48,7 @@ func TestTheUsersOwnCertificate(t *testing.T) {
 		l.WantRefused(why, "expose", "lan")
 	}
 
-	install("\ufeff"+strings.ReplaceAll(cert, "\n", "\r\n"), "Bag Attributes\n"+key)
+	install("\ufeff"+strings.ReplaceAll(cert, "\n", "\r\n"), "\xff\xfe"+strings.Join(strings.Split("Bag Attributes\n"+key, ""), "\x00")+"\x00") // in UTF-16
 	state := expose(l, "lan")
 	if !strings.HasPrefix(state.URL, "https://deck.home.test:") || state.CA != nil || l.Exists(l.Paths.TLS()) {
 		t.Fatalf("got %+v", state)
