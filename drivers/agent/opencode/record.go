@@ -68,9 +68,13 @@ func (r *record) report(pid int) (deck.Report, error) {
 	if !known {
 		return deck.Report{}, deck.Errorf(deck.NotFound, "unknown record %q", deck.Line(r.Type, deck.NameLimit))
 	}
+	at := time.UnixMicro(max(r.At, 0))
+	if now := time.Now(); at.After(now) { // A seat cannot be stored with a year past 9999.
+		at = now
+	}
 	for i := range events {
 		e := &events[i]
-		e.Source, e.At = deck.FromLink, time.UnixMicro(r.At)
+		e.Source, e.At = deck.FromLink, at
 		e.Seat.PID, e.Seat.AliveAt = pid, e.At
 		if r.Subagent != nil {
 			e.Subagent = new(r.Subagent.named())
