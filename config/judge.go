@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -87,12 +86,11 @@ func setJudgeEffort(c *Config, value string) error {
 func setJudgeKey(c *Config, value string) error {
 	c.Judge.Key = strings.TrimSpace(value)
 	address, _ := url.Parse(c.Judge.URL) // It has been checked.
-	ip, _ := netip.ParseAddr(address.Hostname())
 	switch {
 	case c.Judge.Key == "":
 	case strings.ContainsFunc(c.Judge.Key, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return errors.New("must hold the key alone, on one line")
-	case address.Scheme == "http" && !ip.IsLoopback() && !strings.EqualFold(address.Hostname(), "localhost"):
+	case address.Scheme == "http" && !deck.IsLoopback(address.Hostname()):
 		return errors.New("would cross the network unencrypted; give judge.url an https:// address")
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
@@ -22,9 +21,7 @@ import (
 const Path = "/mcp"
 
 func isLoopback(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	address, _ := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || address.IsLoopback()
+	return deck.IsLoopback((&url.URL{Host: hostPort}).Hostname())
 }
 
 // CheckAddress refuses an address that another machine could reach, since tokens travel in the clear.

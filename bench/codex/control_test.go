@@ -15,6 +15,7 @@ import (
 	"deckd/bench/model"
 	"deckd/bench/model/responses"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/process"
 )
 
@@ -93,7 +94,7 @@ func TestStopEndsOnlyTheCommandsOfItsTurn(t *testing.T) {
 		}))
 		d.Deckctl("approve", d.AwaitRequest().ID)
 		d.AwaitFile(name)
-		d.Must(appserver.Decode([]byte(d.Read(name)), &pid))
+		d.Must(jsonl.Tolerant([]byte(d.Read(name)), &pid))
 		return pid
 	}
 	earlier := start("earlier", 250)

@@ -193,7 +193,7 @@ func describePermissions(raw json.RawMessage) (described permissions) {
 			}
 		}
 	}
-	_ = appserver.Decode(raw, &asked) // The request also shows them as they came.
+	_ = jsonl.Tolerant(raw, &asked) // The request also shows them as they came.
 	var parts []string
 	add := func(access, path string) {
 		if part := access + " " + path; !slices.Contains(parts, part) && len(parts) < deck.NameLimit {

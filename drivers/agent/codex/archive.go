@@ -13,7 +13,6 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
-	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/agent/jsonl"
 )
 
@@ -103,7 +102,7 @@ type owner struct {
 func (f *archived) parse(o *owner, line []byte) (r *record, first bool, err error) {
 	if r, f.record = &f.record, (record{}); jsonl.Decode(line, r) != nil {
 		// Types of payload share field names, and only the slow decoder reads on past one of another shape.
-		if *r = (record{}); appserver.Decode(line, r) != nil {
+		if *r = (record{}); jsonl.Tolerant(line, r) != nil {
 			return nil, false, errMalformed
 		}
 	}

@@ -158,7 +158,7 @@ func returned(raw json.RawMessage) (output string, media []deck.Media) {
 		Content           []struct{ Text, Data, MimeType string }
 		StructuredContent json.RawMessage
 	}
-	_ = appserver.Decode(raw, &result) // Other calls have none.
+	_ = jsonl.Tolerant(raw, &result) // Other calls have none.
 	var texts []string
 	for _, part := range result.Content {
 		if part.Data != "" {

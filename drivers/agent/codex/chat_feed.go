@@ -8,6 +8,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 )
 
 // feed makes blocks of what a chat's server says, on the goroutine that reads it. So they are ahead of the session's events.
@@ -36,7 +37,7 @@ type feedNotice struct {
 
 func (f *feed) take(message appserver.Message) {
 	var n feedNotice
-	if thread := f.thread.Load(); thread == nil || message.ID != nil || appserver.Decode(message.Params, &n) != nil || n.ThreadID != *thread {
+	if thread := f.thread.Load(); thread == nil || message.ID != nil || jsonl.Tolerant(message.Params, &n) != nil || n.ThreadID != *thread {
 		return
 	}
 	switch now := time.Now().UTC(); message.Method {

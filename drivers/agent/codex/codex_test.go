@@ -18,6 +18,7 @@ import (
 	"deckd/drivers/agent"
 	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/agent/connect"
+	"deckd/drivers/agent/jsonl"
 )
 
 func init() {
@@ -64,7 +65,7 @@ func TestNothingThatRunsIsUnwrappedOutOfSight(t *testing.T) {
 func proposed(t *testing.T, method, params string) *proposal {
 	t.Helper()
 	var request appserver.Request
-	if err := appserver.Decode([]byte(params), &request); err != nil {
+	if err := jsonl.Tolerant([]byte(params), &request); err != nil {
 		t.Fatal(err)
 	}
 	return propose(method, &request, "/app", nil)
@@ -190,7 +191,7 @@ func TestRecordsBecomeEvents(t *testing.T) {
 		{`{"type":"from_the_future","item":[]}`, ""},
 	} {
 		var r record
-		err := appserver.Decode([]byte(`{"type":"event_msg","payload":`+c[0]+`}`), &r)
+		err := jsonl.Tolerant([]byte(`{"type":"event_msg","payload":`+c[0]+`}`), &r)
 		if events, known := reader.read(&r); err != nil || !known || describe(events) != c[1] {
 			t.Errorf("%s gives %q, %v; want %q", c[0], describe(events), err, c[1])
 		}

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"deckd/actors/deck"
-	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/agent/jsonl"
 )
 
@@ -83,7 +82,7 @@ func (s *stretch) backward(ctx context.Context, before int64, use func(r *stored
 		r := new(storedRecord)
 		if jsonl.Decode(line, r) != nil {
 			*r = storedRecord{}
-			if err := appserver.Decode(line, r); err != nil {
+			if err := jsonl.Tolerant(line, r); err != nil {
 				return err
 			}
 		}

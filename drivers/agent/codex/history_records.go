@@ -200,7 +200,7 @@ func (s *storedReader) legacyCall(r *storedRecord) (block deck.Block, shown bool
 // legacyOutput reads a text, or a list of parts.
 func legacyOutput(raw json.RawMessage) (text string) {
 	var parts []appserver.Input
-	if json.Unmarshal(raw, &text) != nil && appserver.Decode(raw, &parts) == nil {
+	if json.Unmarshal(raw, &text) != nil && jsonl.Tolerant(raw, &parts) == nil {
 		return promptText(parts)
 	}
 	return text

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"deckd/actors/deck"
-	"deckd/drivers/agent/codex/appserver"
 	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/process"
 	"deckd/drivers/safefile"
@@ -54,13 +53,10 @@ type payload struct {
 
 func parsePayload(text []byte) (*payload, error) {
 	var p payload
-	if err := appserver.Decode([]byte(strings.TrimPrefix(string(text), "\ufeff")), &p); err != nil {
-		return nil, deck.Errorf(deck.Invalid, "the payload is not a JSON object: %s", deck.Line(err.Error(), deck.SummaryLimit))
+	if err := jsonl.Hook(text, &p, &p.Event, &p.Session); err != nil {
+		return nil, err
 	}
-	if p.Event == "" || p.Session == "" {
-		return nil, deck.Errorf(deck.Invalid, "the payload needs hook_event_name and session_id as strings")
-	}
-	_ = appserver.Decode(p.Input, &p.arguments) // Other tools take other input.
+	_ = jsonl.Tolerant(p.Input, &p.arguments) // Other tools take other input.
 	return &p, nil
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/watch"
 )
 
@@ -110,7 +111,7 @@ func readHead(rollout string) (head recordPayload, ok bool) {
 	}
 	var line json.RawMessage
 	var first record
-	ok = json.NewDecoder(io.LimitReader(text, watch.MaxLineBytes)).Decode(&line) == nil && appserver.Decode(line, &first) == nil
+	ok = json.NewDecoder(io.LimitReader(text, watch.MaxLineBytes)).Decode(&line) == nil && jsonl.Tolerant(line, &first) == nil
 	return first.Payload, ok && first.Type == "session_meta"
 }
 
@@ -118,7 +119,7 @@ func readHead(rollout string) (head recordPayload, ok bool) {
 func findItem(rollout, id string) (found *recordPayload) {
 	_, _ = (&watch.Tail{Path: rollout}).Read(func(line []byte) { // Unread is the same as not found.
 		var r record
-		if id != "" && bytes.Contains(line, []byte(id)) && appserver.Decode(line, &r) == nil && r.Payload.Item.ID == id {
+		if id != "" && bytes.Contains(line, []byte(id)) && jsonl.Tolerant(line, &r) == nil && r.Payload.Item.ID == id {
 			found = &r.Payload
 		}
 	})
@@ -132,7 +133,7 @@ const turnStarted, turnComplete, turnAborted = "task_started", "task_complete", 
 func lastTurn(rollout string) (last string) {
 	_, _ = (&watch.Tail{Path: rollout}).Read(func(line []byte) { // Unread is the same as not found.
 		var r record
-		if bytes.Contains(line, []byte(`"event_msg"`)) && appserver.Decode(line, &r) == nil &&
+		if bytes.Contains(line, []byte(`"event_msg"`)) && jsonl.Tolerant(line, &r) == nil &&
 			slices.Contains([]string{turnStarted, turnComplete, turnAborted}, r.Payload.Type) {
 			last = r.Payload.Type
 		}

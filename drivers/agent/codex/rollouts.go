@@ -11,7 +11,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent"
-	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/process"
 	"deckd/drivers/watch"
 )
@@ -278,7 +278,7 @@ func (w *rolloutWatch) read(id string, t *rollout) {
 	}
 	more, _ := t.tail.Read(func(line []byte) { // A rollout that is gone has nothing more to say.
 		var r record
-		err := appserver.Decode(line, &r)
+		err := jsonl.Tolerant(line, &r)
 		events, known := t.reader.read(&r)
 		r.Payload.Limits.tell(w.Limits, r.At)
 		if err != nil || !known {
@@ -315,7 +315,7 @@ func (w *rolloutWatch) readTitles() {
 	titles := map[string]string{}
 	_, _ = w.titles.Read(func(line []byte) { // The file comes with the first title.
 		var entry title
-		if appserver.Decode(line, &entry) == nil && w.threads[entry.ID] != nil && !w.link.has(entry.ID) {
+		if jsonl.Tolerant(line, &entry) == nil && w.threads[entry.ID] != nil && !w.link.has(entry.ID) {
 			titles[entry.ID] = entry.Name
 		}
 	})

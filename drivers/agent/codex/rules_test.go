@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 )
 
 func TestARequestForMoreThanItsCommandIsBeyondRules(t *testing.T) {
@@ -13,7 +14,7 @@ func TestARequestForMoreThanItsCommandIsBeyondRules(t *testing.T) {
 		`"additionalPermissions":{"network":{"enabled":true}}`: true, `"networkApprovalContext":{"host":"a.test"}`: true,
 	} {
 		var r appserver.Request
-		if err := appserver.Decode([]byte(`{"command":"/bin/bash -lc 'go test'","cwd":"/app/sub",`+more+`}`), &r); err != nil {
+		if err := jsonl.Tolerant([]byte(`{"command":"/bin/bash -lc 'go test'","cwd":"/app/sub",`+more+`}`), &r); err != nil {
 			t.Fatal(err)
 		}
 		if use := proposeCommand(&r, r.Cwd).use; (use.Beyond != "") != beyond || use.Workdir != "/app/sub" || !slices.Equal(use.Targets, []string{"go test"}) {

@@ -9,6 +9,7 @@ import (
 
 	"deckd/actors/deck"
 	"deckd/drivers/agent/codex/appserver"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/watch"
 )
 
@@ -165,7 +166,7 @@ func (s *server) do(ctx context.Context, errand func() error) error {
 func (s *server) receive(message appserver.Message) {
 	if message.ID != nil {
 		var request appserver.Request
-		if appserver.Decode(message.Params, &request) == nil {
+		if jsonl.Tolerant(message.Params, &request) == nil {
 			if t := s.thread(request.ThreadID); t != nil && t.root != nil {
 				t.requested(message, &request)
 			} else {
@@ -175,7 +176,7 @@ func (s *server) receive(message appserver.Message) {
 		return
 	}
 	var n appserver.Notice
-	if err := appserver.Decode(message.Params, &n); err != nil {
+	if err := jsonl.Tolerant(message.Params, &n); err != nil {
 		return
 	}
 	id := cmp.Or(n.ThreadID, n.Thread.ID)

@@ -17,6 +17,7 @@ import (
 	"github.com/coder/websocket"
 
 	"deckd/config/build"
+	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/process"
 )
 
@@ -179,7 +180,7 @@ func (c *Conn) read(ctx context.Context) error {
 			return err
 		}
 		var received frame
-		if err := Decode(text, &received); err != nil {
+		if err := jsonl.Tolerant(text, &received); err != nil {
 			return fmt.Errorf("read a message: %w", err)
 		}
 		if received.Method == "" {
@@ -225,7 +226,7 @@ func (c *Conn) Call(ctx context.Context, method string, params Object, result an
 			case result == nil:
 				return nil
 			default:
-				if err = Decode(reply.Result, result); err == nil {
+				if err = jsonl.Tolerant(reply.Result, result); err == nil {
 					return nil
 				}
 			}

@@ -2,7 +2,6 @@ package appserver
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 )
 
@@ -10,15 +9,6 @@ import (
 
 // Object is a JSON object to send.
 type Object = map[string]any
-
-// Decode tolerates a field of another type than expected, which a later version may send.
-func Decode(text []byte, into any) error {
-	err := json.Unmarshal(text, into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return nil
-	}
-	return err
-}
 
 // Thread is a conversation, a subagent's included.
 type Thread struct {
