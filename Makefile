@@ -12,13 +12,15 @@ endif
 # SQLite is translated C, which pointer checks only slow down. With -race=false there, other packages get false reports.
 RACEFLAGS := -race -gcflags=all=-dwarf=false '-gcflags=modernc.org/...=-dwarf=false -d=checkptr=0'
 RACE_PACKAGES ?= ./...
+FUZZTIME ?= 10s
+FUZZ_FOLDERS ?= actors api config drivers
 PACK := api/release/pack.sh
 WEB := api/web
 WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html
 WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*') actors/critter/critters.json
 
-.PHONY: build install uninstall run demo test race lint cross bench proof dist plugins generate clean
+.PHONY: build install uninstall run demo test race fuzz lint cross bench proof dist plugins generate clean
 
 build: $(WEB_PAGE)
 	$(GOBUILD) -o bin/ $(PROGRAMS)
@@ -31,7 +33,7 @@ $(WEB_PAGE): $(WEB_MODULES) $(WEB_SOURCES)
 	cd $(WEB) && npm run --silent build
 
 install: build
-	rm -rf .cache/install && go run ./api/release/manual .cache/install/manual
+	rm -rf .cache/install && CGO_ENABLED=0 go run ./api/release/manual .cache/install/manual
 	$(PACK) tree bin .cache/install/manual .cache/install/tree
 	api/release/install.sh --prefix '$(DESTDIR)$(PREFIX)' .cache/install/tree
 
@@ -62,6 +64,15 @@ race: $(WEB_PAGE)
 	go build $(RACEFLAGS) -buildvcs=false -ldflags=-s -o .cache/race-bin/ .
 	CGO_ENABLED=0 go build -buildvcs=false -ldflags=-s -o .cache/race-bin/ $(filter-out .,$(PROGRAMS)) $(DESK_PROGRAMS) ./api/release/manual
 	DECKD_TEST_BIN='$(CURDIR)/.cache/race-bin' GORACE=atexit_sleep_ms=0 go test -vet=off $(RACEFLAGS) $(GOTESTFLAGS) $(RACE_PACKAGES)
+
+# Go fuzzes one target at a time. It writes a finding to the package's testdata/fuzz, where every later test run takes it as a seed.
+# So the seeds have the last word: the fuzzer at times reports the end of its own time as a failure.
+fuzz:
+	@grep -rHo --include='*_test.go' --exclude-dir=node_modules '^func Fuzz[A-Za-z0-9_]*' $(FUZZ_FOLDERS) | sort | { failed=; \
+	while IFS=': ' read -r file _ target; do echo "$$target"; \
+		CGO_ENABLED=0 go test -vet=off -run='^$$' -fuzz="^$$target\$$" -fuzztime=$(FUZZTIME) $(GOTESTFLAGS) "./$${file%/*}" || \
+		CGO_ENABLED=0 go test -vet=off -run="^$$target\$$" "./$${file%/*}" || failed="$$failed $$target"; \
+	done; [ -z "$$failed" ] || { echo "failed:$$failed"; exit 1; }; }
 
 # golangci-lint caches findings with their paths, so another checkout's cache would point at its files.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
