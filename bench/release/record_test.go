@@ -3,6 +3,7 @@ package release
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,8 +28,9 @@ func TestRecordAStore(t *testing.T) {
 	fixture, hub := filepath.Join(lab.Root(), "bench/release/testdata", name), lab.New(t)
 	token, readings := useEverything(hub, lab.New(t))
 	hub.Eventually(func() error {
-		empty := emptyTables(hub)
-		return lab.Unless(len(empty) == 0, "nothing has filled %q", empty)
+		empty := rowCounts(hub)
+		maps.DeleteFunc(empty, func(_ string, count int) bool { return count > 0 })
+		return lab.Unless(len(empty) == 0, "nothing has filled %v", empty)
 	})
 	hub.Must(os.MkdirAll(fixture, 0o750))
 	hub.Deckctl("backup", "--force", filepath.Join(fixture, storeFile))

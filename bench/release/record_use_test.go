@@ -93,7 +93,7 @@ func useEverything(hub, rack *lab.Lab) (token string, readings []reading) {
 		{"/v1/requests/" + ownRequest, "allow", ""},
 		{"/v1/requests/" + relayedRequest, "allow", ""},
 		{"/v1/chats/" + orchestrator.Session, "sonnet", moving},
-		{"/v1/chats?tag=urgent&wait=true", episode.Session, priced + offered + "scanning"},
+		{"/v1/chats?tag=urgent&wait=true", episode.Session, priced + offered + "scanning projects"},
 		{"/v1/devices", "script", "last_seen address"},
 		{"/v1/audit?before=" + lastAudit.ID, "setPassword", ""},
 		{"/v1/budgets", "500", "resets_at spent_usd"},

@@ -3,12 +3,12 @@ package release
 import (
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +44,7 @@ func TestEarlierStoresOpenWhole(t *testing.T) {
 		t.Run(filepath.Base(fixture)+" in place", func(t *testing.T) {
 			t.Parallel()
 			l, fresh := unpacked(t, fixture), lab.New(t)
+			wantRowsKept(l)
 			wantWhole(l, fixture)
 			l.Must(fresh.Deckd().Stop())
 			for old, current := range map[string]string{l.Paths.Database(): fresh.Paths.Database(), l.Paths.History(): fresh.Paths.History()} {
@@ -179,13 +180,30 @@ func schema(l *lab.Lab, file string) map[string]any {
 	return definitions
 }
 
-// emptyTables leaves out SQLite's own.
-func emptyTables(l *lab.Lab) (empty []string) {
+// rowCounts leaves out SQLite's own tables.
+func rowCounts(l *lab.Lab) map[string]int {
+	counts := map[string]int{}
 	for _, file := range []string{l.Paths.Database(), l.Paths.History()} {
-		tables := query(l, file, `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT GLOB 'sqlite_*'`)
-		empty = append(empty, slices.DeleteFunc(tables, func(table string) bool { return query(l, file, `SELECT 1 FROM `+table+` LIMIT 1`) != nil })...)
+		for _, table := range query(l, file, `SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT GLOB 'sqlite_*'`) {
+			counts[table] = len(query(l, file, `SELECT 1 FROM `+table))
+		}
 	}
-	return empty
+	return counts
+}
+
+// wantRowsKept migrates the store with no deckd, which would tidy it. That also covers the tables that no reading shows.
+func wantRowsKept(l *lab.Lab) {
+	before := rowCounts(l)
+	core, err := store.OpenSQLite(l.T.Context(), l.Paths.Database())
+	l.Must(err)
+	history, err := store.OpenSQLiteHistory(l.T.Context(), l.Paths.History())
+	l.Must(errors.Join(err, core.Close()))
+	l.Must(history.Close())
+	for table, count := range rowCounts(l) {
+		if count < before[table] {
+			l.T.Errorf("%s has %d of its %d rows", table, count, before[table])
+		}
+	}
 }
 
 func query(l *lab.Lab, file, statement string) (column []string) {
