@@ -84,7 +84,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		{"true", `"yes"`, `line 14: [repos."/srv/app.v2"]: pr is "yes"`},
 		{`"/srv/app"`, `"app"`, `line 16: [repos."app"]: name a repository`},
 		{"copy", "Copy", `line 17: [repos."/srv/app"]: unknown key "Copy"`},
-		{"command", "comand", `line 20: [acp.mine]: unknown setting "comand"`},
+		{"command", "cmd", `line 20: [acp.mine]: unknown setting "cmd"`},
 		{"input = 3", "inptu = 3", `line 29: price 2, of "c": unknown key "inptu"`},
 		{"input = 3", "", `line 27: price 2, of "c": it needs input`},
 	} {

@@ -312,7 +312,7 @@ func TestBadCallsGetTheirCause(t *testing.T) {
 		{"POST /v1/tokens", strings.Repeat(" ", 4<<20), "413 the body is too large"},
 		{"POST /v1/sim", `{"sessions":5000}`, "400 sessions must be"},
 		{"POST /v1/sim", "\ufeff{\r\n\t\"sessions\" : 5000}\r\n", "400 sessions must be"},
-		{"POST /v1/sim", `{"sesions":5}`, `400 the body is not the JSON that`},
+		{"POST /v1/sim", `{"count":5}`, `400 the body is not the JSON that`},
 		{"POST /v1/hooks/claude", `{"tool_input":` + strings.Repeat("[", 10_001), "400 the payload is not a JSON object: invalid character '[' exceeded max depth"},
 		{"GET /v1/sessions?all=" + strings.Repeat("x", 9<<10), "", "413 the URL and headers are over 8 KiB"},
 	} {
