@@ -47,6 +47,7 @@ run: build
 
 demo: build
 	@home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && trap : INT TERM && \
+	echo "deckctl reaches this demo as in: DECKD_HOME=$$home bin/deckctl top" && \
 	DECKD_HOME="$$home" CLAUDE_CONFIG_DIR="$$home/claude" CODEX_HOME="$$home/codex" GEMINI_CLI_HOME="$$home" XDG_DATA_HOME="$$home/data" OPENCODE_DB= \
 	DECKD_DATABASE_URL= bin/deckd --listen 127.0.0.1:0 --login --sim
 
