@@ -22,6 +22,7 @@ test("a search opens a long conversation at its match, and the way back keeps it
   await expect(page.getByText("No conversation matches")).toBeVisible();
   await page.getByLabel("Project").selectOption("");
   await expect(hits(page).locator("mark").first()).toHaveText("zebra");
+  await expect(hits(page).locator("mark").first()).toHaveCSS("display", "inline");
 
   await field(page).press("ArrowDown");
   await page.keyboard.press("Enter");

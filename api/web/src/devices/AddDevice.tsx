@@ -48,7 +48,7 @@ function Scan({ kind, picked, onPick }: { kind: HardwareKind; picked: string; on
     setFound(await call("scanHardware", { body: { kind }, signal: AbortSignal.timeout(scanPatience) }));
   };
   return (
-    <div class="found" role="group" aria-label="Scan">
+    <div class="scanned" role="group" aria-label="Scan">
       <div class="actions">
         <button type="button" aria-disabled={running} onClick={() => run(scan)}>
           {running ? "Scanning…" : "Scan"}
