@@ -31,7 +31,13 @@ func Append(dir string, hook deck.Hook) error {
 		hook.Agent, hook.ID, hook.At.UnixMicro(), hook.PID, hook.ParentPID, hook.Entrypoint)
 	// In JSON a line break can only be white space.
 	record = append(append(record, bytes.ReplaceAll(hook.Payload, []byte("\n"), []byte(" "))...), '\n')
-	err := appendTo(filepath.Join(dir, EventsFile), record)
+	err := change(filepath.Join(dir, EventsFile), func(file *os.File, size int64) error {
+		if size+int64(len(record)) > MaxBytes {
+			return errors.New("the spool is full")
+		}
+		_, err := file.Write(record)
+		return err
+	})
 	if err != nil {
 		return errors.Join(err, CountLost(dir))
 	}
@@ -39,24 +45,40 @@ func Append(dir string, hook deck.Hook) error {
 }
 
 // CountLost records that an event is missing.
-func CountLost(dir string) error { return appendTo(filepath.Join(dir, LostFile), []byte{'.'}) }
+func CountLost(dir string) error {
+	return change(filepath.Join(dir, LostFile), func(file *os.File, _ int64) error {
+		if _, err := file.Write([]byte{0}); err == nil {
+			return nil
+		}
+		// A full disk still lets a file grow by a hole. Two hooks at once would make the same one.
+		if !TryOwn(file) {
+			return errMoved
+		}
+		now, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		return file.Truncate(now.Size() + 1)
+	})
+}
 
 var errMoved = errors.New("deckd is taking the spool")
 
-// appendTo makes one write under a shared lock. deckd renames the file and then takes the lock
+// change makes one write under a shared lock. deckd renames the file and then takes the lock
 // alone, so a write either lands before deckd reads the file or goes to a new one.
-func appendTo(path string, record []byte) error {
+func change(path string, write func(file *os.File, size int64) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	err := errMoved
 	for attempt := 0; attempt < 10 && errors.Is(err, errMoved); attempt++ {
-		err = appendOnce(path, record)
+		time.Sleep(time.Duration(attempt) * time.Millisecond)
+		err = changeOnce(path, write)
 	}
 	return err
 }
 
-func appendOnce(path string, record []byte) error {
+func changeOnce(path string, write func(file *os.File, size int64) error) error {
 	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
@@ -72,11 +94,7 @@ func appendOnce(path string, record []byte) error {
 	if named, err := os.Stat(path); err != nil || !os.SameFile(opened, named) {
 		return errMoved
 	}
-	if opened.Size()+int64(len(record)) > MaxBytes {
-		return errors.New("the spool is full")
-	}
-	_, err = file.Write(record)
-	return err
+	return write(file, opened.Size())
 }
 
 // Parse reads one line of the events file.
