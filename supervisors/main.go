@@ -85,7 +85,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case *backup != "":
 		err = restore(ctx, settings, *backup, stdout)
 	default:
-		err = Run(ctx, settings, options)
+		err = explainDamage(Run(ctx, settings, options), settings.Paths)
 	}
 	if next, restarting := errors.AsType[successor](err); restarting {
 		if err = nil; ctx.Err() == nil { // A signal meanwhile means stop.

@@ -10,6 +10,8 @@ import (
 
 	"deckd/actors/upkeep"
 	"deckd/config"
+	"deckd/config/paths"
+	"deckd/drivers/store"
 	"deckd/drivers/store/backup"
 )
 
@@ -27,6 +29,14 @@ func (d *daemon) wireUpkeep(storage *layer) {
 		tidy()
 		return d.api.Upkeep.Serve(ctx)
 	})
+}
+
+// explainDamage adds the ways out to SQLite's own words, which name neither the file nor a remedy.
+func explainDamage(err error, home paths.Paths) error {
+	if !store.Damaged(err) {
+		return err
+	}
+	return fmt.Errorf("the store in %s is damaged (%w); bring a backup back with `deckctl backup --restore FILE`, or move the .db files there away to start empty", home.State, err)
 }
 
 // restore replaces the home's store with a backup. The home's lock keeps any deckd from starting meanwhile.

@@ -10,7 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // Registers the driver.
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // OpenSQLite opens or creates a database file.
@@ -21,6 +22,13 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 // OpenSQLiteHistory opens or creates the history's file. It has its own, so that a scan never holds up a hook.
 func OpenSQLiteHistory(ctx context.Context, path string) (*History, error) {
 	return openSQLite(ctx, path, "", openHistory)
+}
+
+// Damaged reports whether an error comes from a file that SQLite cannot make sense of.
+func Damaged(err error) bool {
+	const primary = 0xff
+	cause, ok := errors.AsType[*sqlite.Error](err)
+	return ok && (cause.Code()&primary == sqlite3.SQLITE_CORRUPT || cause.Code()&primary == sqlite3.SQLITE_NOTADB)
 }
 
 func sqliteURL(path string) string {
