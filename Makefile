@@ -20,7 +20,7 @@ WEB_MODULES := $(WEB)/node_modules/.package-lock.json
 WEB_PAGE := $(WEB)/dist/app/index.html
 WEB_SOURCES := $(shell find $(WEB) -type f -not -path '*/node_modules/*' -not -path '$(WEB)/dist/*' -not -path '$(WEB)/test*') actors/critter/critters.json
 
-.PHONY: build install uninstall run demo test race fuzz lint cross bench proof dist plugins generate clean
+.PHONY: build install uninstall run demo test race fuzz lint cross bench chaos soak proof dist plugins generate clean
 
 build: $(WEB_PAGE)
 	$(GOBUILD) -o bin/ $(PROGRAMS)
@@ -89,6 +89,14 @@ cross:
 bench: build
 	bench/lab/install-agents
 	go run ./bench/speed $(BENCHFLAGS)
+
+# Only this deckd has the traps of supervisors/traps.go, so it stays out of bin/.
+chaos:
+	$(GOBUILD) -tags chaos -o .cache/chaos-bin/ $(PROGRAMS)
+	CGO_ENABLED=0 go run ./bench/chaos -bin .cache/chaos-bin $(CHAOSFLAGS)
+
+soak: build
+	CGO_ENABLED=0 go run ./bench/chaos -soak 30m $(CHAOSFLAGS)
 
 proof: build
 	bench/lab/install-agents

@@ -191,6 +191,7 @@ func (d *daemon) wire(ctx context.Context, listeners *server.Listeners) error {
 	}
 	d.wireDevices(sessions)
 	d.tree.layer("api").add("server", d.caughtUp, d.api.Serve)
+	d.setTraps(sessions)
 	err = sessions.Restore(ctx)
 	d.chats.Restored(d.board.Sessions())
 	return err

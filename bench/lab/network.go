@@ -13,3 +13,6 @@ func (l *Lab) NeedOwnNetwork() {
 		need.Missing(l.T, fmt.Sprintf("a network namespace (%v)", errOnline))
 	}
 }
+
+// Isolated reports whether this process is in a loopback-only network.
+func Isolated() bool { return errOnline == nil }
