@@ -24,8 +24,8 @@ func commands() *cobra.Command {
 	return root.New(&cli.Env{Out: screen.New(io.Discard), Err: screen.New(io.Discard)})
 }
 
-// calls lists the words of each command in a script, from a program's name on. Any expansion gives one word.
-func calls(script, program string) (found [][]string, err error) {
+// calls lists the arguments of each call of deckctl in a script. Any expansion gives one word.
+func calls(script string) (found [][]string, err error) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func calls(script, program string) (found [][]string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == program })
+		at := slices.IndexFunc(words, func(word string) bool { return path.Base(word) == "deckctl" })
 		if at == 0 || at > 0 && words[0] == "sudo" && words[1] != "install" {
 			found = append(found, words[at+1:])
 		}
@@ -77,7 +77,7 @@ func TestEveryExampleOfDeckctlIsValid(t *testing.T) {
 			}
 		}
 		for _, script := range p.scripts() {
-			lines, err := calls(script, "deckctl")
+			lines, err := calls(script)
 			if err != nil {
 				t.Errorf("%s: %v in:\n%s", p.name, err, script)
 			}
