@@ -2,6 +2,7 @@ package corpus
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -12,8 +13,10 @@ import (
 	"time"
 )
 
+// WorkRepos is how many repositories share the work.
+const WorkRepos = 20
+
 const (
-	workRepos    = 20
 	filesInRepo  = 40
 	workDays     = 20
 	firstTrailer = "// End of file."
@@ -21,36 +24,60 @@ const (
 
 type fields = map[string]any
 
-// WriteWork writes Claude Code transcripts of the last weeks that hold so many episodes, and the git repositories that they edit.
-// Each reads a file, adds a function, runs the tests and mends it; most pass and are committed. It returns the transcripts' size.
+// Span says how much work there is.
+type Span struct {
+	Episodes, Days int
+	PerSession     int // episodes; from one to seven if zero
+}
+
+// Worked is a session whose transcript was written.
+type Worked struct {
+	ID, Dir, Transcript string
+	Start, End          time.Time
+	Bytes               int64
+}
+
+// WriteWork writes the work of the last weeks, as WriteSpan does, and returns the transcripts' size.
 func WriteWork(claudeDir, reposDir string, episodes int, seed uint64) (size int64, err error) {
-	random := rand.New(rand.NewPCG(seed, 9))
-	for n := range workRepos {
-		count := (episodes + n) / workRepos
-		w := &work{random: random, dir: filepath.Join(reposDir, fmt.Sprint("service", n)), at: time.Now().AddDate(0, 0, -workDays).UTC()}
-		pause := time.Duration(workDays-1) * 24 * time.Hour / time.Duration(max(count, 1))
+	sessions, err := WriteSpan(claudeDir, reposDir, Span{Episodes: episodes, Days: workDays}, seed)
+	for _, session := range sessions {
+		size += session.Bytes
+	}
+	return size, err
+}
+
+// WriteSpan writes Claude Code transcripts, and the WorkRepos git repositories that they edit.
+// Each episode reads a file, adds a function, runs the tests and mends it; most pass and are committed.
+func WriteSpan(claudeDir, reposDir string, span Span, seed uint64) (sessions []Worked, err error) {
+	random, first := rand.New(rand.NewPCG(seed, 9)), time.Now().AddDate(0, 0, -span.Days).UTC()
+	for n := range WorkRepos {
+		count := (span.Episodes + n) / WorkRepos
+		w := &work{random: random, dir: filepath.Join(reposDir, fmt.Sprint("service", n)), at: first}
+		pause := time.Duration(span.Days-1) * 24 * time.Hour / time.Duration(max(count, 1))
 		for file := range w.files {
 			w.files[file] = "package importer\n\n" + w.function(fmt.Sprint("start", file)) + firstTrailer + "\n"
 			w.commit(file)
 		}
 		for began := w.at; count > 0 && err == nil; {
 			w.session, w.parent = fmt.Sprintf("%08x-0000-4000-8000-%012x", random.Uint32(), random.Uint64()>>16), nil
-			for left := min(1+random.IntN(7), count); left > 0; left, count = left-1, count-1 {
+			session := Worked{ID: w.session, Dir: w.dir, Start: began.Add(pause)}
+			for left := min(cmp.Or(span.PerSession, 1+random.IntN(7)), count); left > 0; left, count = left-1, count-1 {
 				began = began.Add(pause)
 				w.at = began
 				w.episode()
 			}
-			size += int64(w.transcript.Len())
-			err = w.save(claudeDir)
+			session.End, session.Bytes = w.at, int64(w.transcript.Len())
+			session.Transcript, err = w.save(claudeDir)
+			sessions = append(sessions, session)
 		}
 		if err == nil {
 			err = w.makeRepository()
 		}
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
-	return size, nil
+	return sessions, nil
 }
 
 // work is one repository, and the session that is being written in it.
@@ -157,13 +184,14 @@ func (w *work) commit(file int) {
 		w.at.Unix(), w.path(file), len(w.files[file]), w.files[file])
 }
 
-func (w *work) save(claudeDir string) error {
+func (w *work) save(claudeDir string) (path string, err error) {
 	defer w.transcript.Reset()
 	folder := filepath.Join(claudeDir, "projects", strings.NewReplacer("/", "-", ".", "-").Replace(filepath.ToSlash(w.dir)))
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
+		return "", err
 	}
-	return os.WriteFile(filepath.Join(folder, w.session+".jsonl"), w.transcript.Bytes(), 0o600)
+	path = filepath.Join(folder, w.session+".jsonl")
+	return path, os.WriteFile(path, w.transcript.Bytes(), 0o600)
 }
 
 func (w *work) makeRepository() error {

@@ -19,11 +19,13 @@ import (
 	"syscall"
 	"time"
 
+	"deckd/bench/corpus"
 	"deckd/bench/lab"
 )
 
 type options struct {
-	bin                string
+	bin, yearDir       string
+	sessions, slowest  int
 	runs, rate         int
 	rounds, megabytes  int
 	seed               uint64
@@ -52,6 +54,7 @@ var measures = []measure{
 	{"search", measureSearch},
 	{"episodes", measureEpisodes},
 	{"scale", measureScale},
+	{"year", measureYear},
 	{"hub", measureHub},
 	{"devices", measureDevices},
 }
@@ -87,6 +90,9 @@ func run() error {
 	flag.IntVar(&o.megabytes, "mb", 500, "the size of the transcripts; scale also writes ten times as much")
 	flag.IntVar(&o.rounds, "rounds", 7, "how often to read them from an empty store")
 	flag.Uint64Var(&o.seed, "seed", 1, "their seed")
+	flag.StringVar(&o.yearDir, "year", "", "keep the stores of year in this `folder`, and use those that are there")
+	flag.IntVar(&o.sessions, "sessions", yearSessions, "how many sessions share the events of that year")
+	flag.IntVar(&o.slowest, "slowest", 5, "how many of its routes, commands and pages to print")
 	flag.Parse()
 	if *relay != "" {
 		return serveRelay(*relay)
@@ -99,6 +105,9 @@ func run() error {
 	}
 	if min(o.runs, o.rounds, o.megabytes) < 1 || o.idle <= 0 || float64(o.rate)*o.load.Seconds() < loadSessions {
 		return fmt.Errorf("-runs, -rounds, -mb and -idle must be positive, and -rate and -load must give each of %d sessions an event", loadSessions)
+	}
+	if o.sessions < yearSessions/10 || o.sessions > 20*yearSessions || o.sessions%corpus.WorkRepos != 0 {
+		return fmt.Errorf("-sessions must be a multiple of %d from %d to %d", corpus.WorkRepos, yearSessions/10, 20*yearSessions)
 	}
 	var err error
 	if o.bin, err = filepath.Abs(o.bin); err != nil {

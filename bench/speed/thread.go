@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -9,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"deckd/api/ops"
@@ -42,10 +39,7 @@ func measureThread(b *bench) error {
 		l.Must(err)
 		l.Deckctl("history", "step") // It waits for the first scan.
 		tab := browser.Open(l)
-		tab.Do(chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
-			_, err := cdp.Call(ctx, target, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: threadScript})
-			return err
-		}))
+		preload(tab, threadScript)
 		tab.Do(chromedp.Navigate(lab.Call(l, ops.CreateLogin, ops.NewLogin{}).URL))
 		tab.Do(chromedp.WaitVisible(browser.Showing("Inbox")))
 		shortOpens, shortLoads := b.timeOpenings(tab, short)
