@@ -13,7 +13,7 @@ const maxPageBytes = 4 << 20
 
 // Read waits until all that the agents have written is indexed, and returns part of a conversation.
 func (l *Ledger) Read(ctx context.Context, name string, offset, limit int) (page deck.ConversationPage, err error) {
-	if err := l.catchUp(ctx, l.usage, l.text); err != nil {
+	if err := l.CatchUp(ctx); err != nil {
 		return page, err
 	}
 	conversation, err := l.find(ctx, name)
@@ -32,8 +32,12 @@ func (l *Ledger) Read(ctx context.Context, name string, offset, limit int) (page
 	return page, err
 }
 
-// Conversation waits until all that the agents have written is indexed, and describes one conversation.
+// Conversation describes one conversation. Only for a name that is not the id of an indexed one does it wait, as Read does.
 func (l *Ledger) Conversation(ctx context.Context, name string) (deck.Conversation, error) {
+	known, err := l.Store.Conversations(ctx, []Key{conversationKey(name)})
+	if err == nil && len(known) == 1 && known[0].Entries > 0 && known[0].Cwd != "" && !known[0].CwdIsGuess {
+		return known[0].view(), nil
+	}
 	page, err := l.Read(ctx, name, 0, 0)
 	return page.Conversation, err
 }

@@ -97,11 +97,12 @@ func (l *Ledger) Usage(ctx context.Context, query Query) (deck.UsageReport, erro
 	if err != nil {
 		return deck.UsageReport{}, err
 	}
-	lanes := []*lane{l.usage}
 	if query.By == deck.BySession || query.Session != "" {
-		lanes = append(lanes, l.text) // for the titles
+		err = l.CatchUp(ctx) // for the titles
+	} else {
+		err = l.catchUp(ctx, l.usage)
 	}
-	if err := l.catchUp(ctx, lanes...); err != nil {
+	if err != nil {
 		return deck.UsageReport{}, err
 	}
 	if query.Session != "" {

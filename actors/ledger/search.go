@@ -25,7 +25,12 @@ type Search struct {
 // candidate is a conversation that the index offers. Each mask has a bit for each word of the query.
 type candidate struct {
 	labelled, possible uint64
-	passages           map[Passage]uint64
+	offers             []offered // a passage has one for each word that it may hold
+}
+
+type offered struct {
+	Passage
+	word uint64
 }
 
 // Search waits until all that the agents have written is indexed, and finds the most recent conversations that hold every word.
@@ -90,7 +95,7 @@ func (l *Ledger) candidates(ctx context.Context, query []words.Word) (map[Key]*c
 		offer := func(key Key) *candidate {
 			c := candidates[key]
 			if c == nil {
-				c = &candidate{passages: map[Passage]uint64{}}
+				c = new(candidate)
 				candidates[key] = c
 			}
 			c.possible |= bit
@@ -112,7 +117,8 @@ func (l *Ledger) candidates(ctx context.Context, query []words.Word) (map[Key]*c
 			return nil, err
 		}
 		for _, passage := range passages {
-			offer(passage.Conversation).passages[passage] |= bit
+			c := offer(passage.Conversation)
+			c.offers = append(c.offers, offered{passage, bit})
 		}
 		maps.DeleteFunc(candidates, func(_ Key, c *candidate) bool { return c.possible != bit<<1-1 })
 	}
@@ -124,10 +130,14 @@ func (l *Ledger) confirm(ctx context.Context, conversation *Conversation, c *can
 	var found uint64
 	var best words.Match
 	var from Entry
-	for _, passage := range slices.SortedFunc(maps.Keys(c.passages), func(a, b Passage) int {
-		return cmp.Or(bits.OnesCount64(c.passages[b])-bits.OnesCount64(c.passages[a]), cmp.Compare(a.First, b.First))
+	passages := map[Passage]uint64{}
+	for _, offer := range c.offers {
+		passages[offer.Passage] |= offer.word
+	}
+	for _, passage := range slices.SortedFunc(maps.Keys(passages), func(a, b Passage) int {
+		return cmp.Or(bits.OnesCount64(passages[b])-bits.OnesCount64(passages[a]), cmp.Compare(a.First, b.First))
 	}) {
-		possible := c.passages[passage]
+		possible := passages[passage]
 		if found != 0 && possible&^(found|c.labelled) == 0 {
 			continue
 		}

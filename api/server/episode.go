@@ -9,14 +9,14 @@ import (
 )
 
 func (r *run) routeEpisodes() {
-	handleCaughtUp(r, ops.ListEpisodes, func(c *call, in ops.EpisodeFilter) ([]deck.Episode, error) {
+	handle(r, ops.ListEpisodes, func(c *call, in ops.EpisodeFilter) ([]deck.Episode, error) {
 		filter, err := r.episodeFilter(c, in)
 		if err != nil {
 			return nil, err
 		}
 		return r.Fleet.List(c.ctx, filter)
 	})
-	handleCaughtUp(r, ops.ExportEpisodes, func(c *call, in ops.EpisodeFilter) ([]deck.EpisodeDetail, error) {
+	handle(r, ops.ExportEpisodes, func(c *call, in ops.EpisodeFilter) ([]deck.EpisodeDetail, error) {
 		filter, err := r.episodeFilter(c, in)
 		if err != nil {
 			return nil, err
@@ -60,7 +60,13 @@ func handleCaughtUp[In, Out any](r *run, op ops.Op[In, Out], answer func(*call, 
 	})
 }
 
+// episodeFilter catches up for the first page of a list alone: the later ones go on from it.
 func (r *run) episodeFilter(c *call, in ops.EpisodeFilter) (filter episode.Filter, err error) {
+	if in.Before == "" {
+		if err := r.Episodes.CatchUp(c.ctx); err != nil {
+			return filter, err
+		}
+	}
 	if filter, err = r.Episodes.Scope(episode.Scope(in.EpisodeScope)); err != nil {
 		return filter, err
 	}

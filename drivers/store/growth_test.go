@@ -100,7 +100,7 @@ func TestReadsDoNotScanTheHistory(t *testing.T) {
 	var conversations []*ledger.Conversation
 	var keys []ledger.Key
 	for i := range manyRows {
-		c := &ledger.Conversation{Key: ledger.Key(i + 1), ID: fmt.Sprint("s", i), FirstPrompt: wide, Entries: 1, UpdatedAt: time.Unix(int64(1e9+i), 0)}
+		c := &ledger.Conversation{Key: ledger.Key(i + 1), ID: fmt.Sprint("s", i), Title: "short", FirstPrompt: wide, Entries: 1, UpdatedAt: time.Unix(int64(1e9+i), 0)}
 		conversations, keys = append(conversations, c), append(keys, c.Key)
 	}
 	check(t, h.Update(ctx, func(tx ledger.Tx) error { return tx.SaveConversations(conversations) }))
@@ -108,6 +108,7 @@ func TestReadsDoNotScanTheHistory(t *testing.T) {
 		"the newest":            func() error { return failureOf(h.Recent(ctx, ledger.Filter{}, nil, 0, 5)) },
 		"the newest among many": func() error { return failureOf(h.Recent(ctx, ledger.Filter{}, keys, 0, 5)) },
 		"the heads":             func() error { return failureOf(h.Heads(ctx)) },
+		"a label":               func() error { return failureOf(h.Labelled(ctx, "none", "s12")) },
 		"their count":           func() error { return failureOf(h.CountConversations(ctx)) },
 	})
 }

@@ -197,7 +197,7 @@ func (h *History) Passages(ctx context.Context, word words.Word) (found []ledger
 		terms = append(terms, h.quote+word.Prefix+h.quote+h.prefixMark)
 	}
 	var p ledger.Passage
-	err = each(ctx, h.reader, `SELECT conversation, first_at, last_at FROM passages WHERE id IN (SELECT rowid FROM passage_terms WHERE `+h.termsMatch+`)`,
+	err = each(ctx, h.reader, `SELECT conversation, first_at, last_at FROM passage_terms CROSS JOIN passages WHERE id = passage_terms.rowid AND `+h.termsMatch,
 		[]any{strings.Join(terms, h.termsAnd)}, []any{(*int64)(&p.Conversation), &p.First, &p.Last}, func() bool {
 			found = append(found, p)
 			return true

@@ -23,7 +23,7 @@ CREATE TABLE conversations (
     label      TEXT NOT NULL,
     data       TEXT NOT NULL
 );
-CREATE INDEX conversations_by_update ON conversations (updated_at DESC, key, entries, agent, project, id);
+CREATE INDEX conversations_by_update ON conversations (updated_at DESC, key);
 
 -- Each response once. data is packed, since a column for each figure would double the time of a first scan.
 CREATE TABLE responses (

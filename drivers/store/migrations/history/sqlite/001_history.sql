@@ -23,7 +23,8 @@ CREATE TABLE conversations (
     label      TEXT NOT NULL,
     data       TEXT NOT NULL
 );
-CREATE INDEX conversations_by_update ON conversations (updated_at DESC, key, entries, agent, project, id);
+-- It covers the list of chats and a search of labels.
+CREATE INDEX conversations_by_update ON conversations (updated_at DESC, key, entries, agent, project, id, label);
 
 -- Each response once. data is packed, since a column for each figure would double the time of a first scan.
 -- Keys are random, so they stay in an index of their own, of which a commit rewrites far less than of the table.
