@@ -126,6 +126,8 @@ func (l *Ledger) report(ctx context.Context, g grouper, filter Filter) (deck.Usa
 	var rollups []Rollup
 	conversations := map[Key]*Conversation{}
 	byQuarter, byConversation := g.uses(deck.ByDay, deck.ByWeek, deck.ByMonth), g.uses(deck.ByProject, deck.ByAgent, deck.BySession)
+	// Pooling goes through all conversations, which pays only for a report of all time.
+	filter.Pooled = !g.uses(deck.BySession) && filter.FromQuarter == 0 && filter.Conversation == 0
 	err := l.Store.Rollups(ctx, filter, byQuarter, byConversation, func(r Rollup) {
 		if rollups = append(rollups, r); conversations[r.Conversation] == nil {
 			conversations[r.Conversation] = new(Conversation)

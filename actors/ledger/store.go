@@ -85,6 +85,8 @@ type Filter struct {
 	Agent, Project         string
 	Conversation           Key
 	Session                string // the same by its id
+	// Pooled lets sums by conversation count all those of one project and agent under one of them.
+	Pooled bool
 }
 
 // Bookmark says how far a pass has read a transcript.

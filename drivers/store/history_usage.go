@@ -105,8 +105,13 @@ func (h *History) Rollups(ctx context.Context, filter ledger.Filter, byQuarter, 
 	if byQuarter {
 		groups, into = "quarter, model", []any{&r.Quarter, &r.Model}
 	}
+	from, owner := "rollups", "conversation"
+	if byConversation && filter.Pooled {
+		from += " LEFT JOIN (SELECT key, MIN(key) OVER (PARTITION BY project, agent) AS head FROM conversations) AS pools ON key = conversation"
+		owner = "COALESCE(head, conversation)"
+	}
 	if byConversation {
-		groups, into = groups+", conversation", append(into, (*int64)(&r.Conversation))
+		groups, into = groups+", "+owner, append(into, (*int64)(&r.Conversation))
 	}
 	where := conditions{text: "responses > 0"}
 	where.and("quarter >= ?", filter.FromQuarter)
@@ -114,7 +119,7 @@ func (h *History) Rollups(ctx context.Context, filter ledger.Filter, byQuarter, 
 	where.and("conversation = ?", int64(filter.Conversation))
 	where.and("conversation IN (SELECT key FROM conversations WHERE agent = ?)", filter.Agent)
 	where.and("conversation IN (SELECT key FROM conversations WHERE project = ?)", filter.Project)
-	query := `SELECT ` + groups + `, ` + rollupSums + ` FROM rollups WHERE ` + where.text + ` GROUP BY ` + groups
+	query := `SELECT ` + groups + `, ` + rollupSums + ` FROM ` + from + ` WHERE ` + where.text + ` GROUP BY ` + groups
 	return each(ctx, h.reader, query, where.args, append(into, sumsOf(&r)...), func() bool {
 		use(r)
 		return true
