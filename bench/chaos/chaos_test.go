@@ -108,8 +108,9 @@ func TestEachFaultOnceAndEachCheckCanFail(t *testing.T) {
 		r.ledger.events = []sent{event}
 		return r.audit()
 	}
-	const remove, repeat = `DELETE FROM events WHERE id = ?`, `INSERT INTO events (seq, block, machine, epoch, n, id, session, data)
-		SELECT last + 1, (last + 1) / 4096, machine, epoch, last + 1, id || 'x', session, data FROM events, (SELECT MAX(seq) AS last FROM events) WHERE id = ?`
+	const remove = `DELETE FROM events WHERE id = ?`
+	const repeat = `UPDATE events SET data = (SELECT data FROM events WHERE id = ?1)
+		WHERE seq = (SELECT MAX(seq) FROM events WHERE session = (SELECT session FROM events WHERE id = ?1))`
 	prompts := slices.DeleteFunc(slices.Clone(told), func(e sent) bool { return e.session != r.ledger.witness || e.kind != deck.KindPrompt })
 	answered := told[slices.IndexFunc(told, func(e sent) bool { return e.printed != "" && len(r.ledger.wins[e.text]) == 1 })]
 

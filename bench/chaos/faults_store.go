@@ -55,8 +55,21 @@ func (r *rig) storeFails() error {
 	return cmp.Or(err, lab.Unless(problem.Count > 0, "deckd does not say that its store fails"))
 }
 
-// fillDisk shrinks deckd's disk and takes the rest, until deckd says that it cannot write and a hook has given up on it.
-func (r *rig) fillDisk(*rand.Rand) (err error) {
+func (r *rig) fillDisk(*rand.Rand) error { return r.onFullDisk(r.awaitHook) }
+
+// killOnFullDisk leaves events nowhere to go, so that only a gap can tell of them.
+func (r *rig) killOnFullDisk(*rand.Rand) error {
+	if err := r.onFullDisk(func() error {
+		r.deckd.Kill()
+		return errors.Join(r.awaitHook(), r.awaitHook(), r.awaitHook())
+	}); err != nil {
+		return err
+	}
+	return r.startDeckd()
+}
+
+// onFullDisk shrinks deckd's disk and takes the rest, and does something once deckd says that it cannot write.
+func (r *rig) onFullDisk(do func() error) (err error) {
 	// Else the log would have room of its own for a long while.
 	if err := r.inStore(func(conn *sql.Conn) error {
 		_, err := conn.ExecContext(r.ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
@@ -88,7 +101,7 @@ func (r *rig) fillDisk(*rand.Rand) (err error) {
 	}); err != nil {
 		return err
 	}
-	return r.awaitHook()
+	return do()
 }
 
 func (r *rig) resize(size int64) error {

@@ -27,7 +27,7 @@ const (
 var (
 	eventsLost = deck.Problem{
 		Code: "events_lost", Warning: true,
-		Message: "hook events were lost: the spool or the disk was full, or a payload was over 16 MiB",
+		Message: "hook events may be lost: the spool or the disk was full, or a payload was over 16 MiB",
 		Fix:     "keep deckd running (`deckctl setup` starts it at login); timelines show the gap",
 	}
 	tornRecord = deck.Problem{
@@ -159,5 +159,5 @@ func (d *Drain) reportLost(ctx context.Context, file *os.File) error {
 		return err
 	}
 	d.Problems.Report(eventsLost, "events", info.Size())
-	return d.Gap(ctx, info.ModTime(), fmt.Sprintf("%d event(s) on this machine were lost: the spool or the disk was full, or a payload was too large", info.Size()))
+	return d.Gap(ctx, info.ModTime(), fmt.Sprintf("%d event(s) on this machine may be lost: the spool or the disk was full, or a payload was too large", info.Size()))
 }
