@@ -261,6 +261,9 @@ func (r *run) refuse(c *fiber.Ctx, err error) error {
 		refusal = &deck.Error{Code: deck.TooLarge, Message: fmt.Sprintf("the URL and headers are over %d KiB", maxHeaderBytes>>10)}
 	case isTransport && (transport.Code == http.StatusNotFound || transport.Code == http.StatusMethodNotAllowed):
 		refusal = &deck.Error{Code: deck.NotFound, Message: "no such operation; /v1/openapi.json lists them"}
+	case isTransport && transport.Code == http.StatusRequestTimeout:
+		// By this status a client knows that a spare connection has expired, and takes it for no reply to its next call.
+		return c.Status(transport.Code).JSON(&deck.Error{Code: deck.Invalid, Message: "the request did not arrive in time"})
 	case isTransport:
 		// Its message can quote the request, headers and all.
 		refusal = &deck.Error{Code: deck.Invalid, Message: "malformed HTTP request: " + http.StatusText(transport.Code)}
