@@ -112,7 +112,7 @@ func (j *Journal) Serve(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 		began := time.Now()
-		count, err := j.commit(ctx, began)
+		count, err := j.commit(ctx, 0)
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (j *Journal) Serve(ctx context.Context) error {
 		}
 	}
 	for {
-		if _, err := j.commit(ctx, time.Now().Add(snapshotDelay)); err != nil {
+		if _, err := j.commit(ctx, snapshotDelay); err != nil {
 			return err
 		}
 		if _, more := j.snapshots.nextDue(); !more {
@@ -133,9 +133,10 @@ func (j *Journal) Serve(ctx context.Context) error {
 	}
 }
 
-func (j *Journal) commit(ctx context.Context, now time.Time) (entries int, err error) {
+// commit writes what is queued, with snapshots that are due within a time.
+func (j *Journal) commit(ctx context.Context, within time.Duration) (entries int, err error) {
 	if j.batch == nil {
-		j.gather(now)
+		j.gather(time.Now(), within)
 	}
 	if b := j.batch; len(b.Events)+len(b.Requests)+len(b.Moments)+len(b.Audit)+len(b.Snapshots) > 0 {
 		if err := j.write(ctx); err != nil {
@@ -152,7 +153,7 @@ func (j *Journal) commit(ctx context.Context, now time.Time) (entries int, err e
 	return entries, nil
 }
 
-func (j *Journal) gather(now time.Time) {
+func (j *Journal) gather(now time.Time, within time.Duration) {
 	j.mu.Lock()
 	j.entries, j.queue = j.queue, nil
 	j.mu.Unlock()
@@ -172,7 +173,7 @@ func (j *Journal) gather(now time.Time) {
 			j.snapshots.changed(Snapshot{State: entry.State, First: first, Through: j.next - 1}, entry.Irreplaceable, now)
 		}
 	}
-	j.batch.Snapshots, j.batch.ReplayFrom = j.snapshots.take(now, j.next)
+	j.batch.Snapshots, j.batch.ReplayFrom = j.snapshots.take(now.Add(within), j.next)
 }
 
 // write tries until the store takes the batch: actors have moved on from it, so it cannot be dropped.
