@@ -36,6 +36,25 @@ func TestChildrenTakeWhatAPersonChoseForTheirPortfolio(t *testing.T) {
 	})
 }
 
+func TestOnlyAPersonRewordsAYoloTask(t *testing.T) {
+	inRig(t, func(r *rig) {
+		ctx, main := r.t.Context(), deck.Command{By: deck.Principal{Name: "m", Role: deck.AsMain}}
+		yolo, plain := r.add(deck.NewTask{Mode: deck.YoloAccess}), r.add(deck.NewTask{})
+		race := r.add(deck.NewTask{Race: []string{"claude", "codex"}})
+		must(r.Update(ctx, person, "5", deck.TaskChange{Mode: new(deck.YoloAccess)})) // its second runner
+		for _, change := range []deck.TaskChange{{Prompt: new("other")}, {Title: new("other")}} {
+			r.refused(errOf(r.Update(ctx, main, yolo, change)), "only a person")
+			r.refused(errOf(r.Update(ctx, main, race, change)), "only a person")
+			must(r.Update(ctx, main, plain, change))
+			must(r.Update(ctx, person, yolo, change))
+		}
+		must(r.Update(ctx, main, yolo, deck.TaskChange{Prompt: new("other"), Priority: new(0)}))
+		must(r.Update(ctx, person, yolo, deck.TaskChange{Status: new(deck.TaskFailed)}))
+		r.refused(errOf(r.Resume(ctx, main, yolo, "and more")), "only a person")
+		r.equal("prompt", must(r.Resume(ctx, main, yolo, "")).Prompt, "other")
+	})
+}
+
 func TestAddSaysThatAReviewerIsMissing(t *testing.T) {
 	inRig(t, func(r *rig) {
 		r.Agents = append(r.Agents, "opencode")

@@ -46,6 +46,9 @@ func (t *Tasks) Resume(ctx context.Context, command deck.Command, id, more strin
 		}
 		d.Resumed = key
 		if strings.TrimSpace(more) != "" {
+			if err := d.mayReword(command.By); err != nil {
+				return err
+			}
 			d.Prompt, d.Approved, d.Worker.Briefed = paragraphs(d.Prompt, more), "", false
 			d.Worker.tell(reopened)
 		}

@@ -54,12 +54,25 @@ func (t *Tasks) updateFamily(ctx context.Context, command deck.Command, id strin
 		}
 	}
 	for _, d := range drafts {
+		if change.Prompt != nil && *change.Prompt != d.Prompt || change.Title != nil && *change.Title != d.Title {
+			if err := d.mayReword(command.By); err != nil {
+				return err
+			}
+		}
 		d.by = command.By.Name
 		if err := cmp.Or(t.update(ctx, d, change), d.setStatus(change.Status)); err != nil {
 			return err
 		}
 	}
 	return t.commit(ctx, drafts...)
+}
+
+// mayReword keeps an agent from spending, on words of its own, the yolo that a person gave to others. The worker reads the title too.
+func (d *draft) mayReword(by deck.Principal) error {
+	if by.Role != "" && d.Mode == deck.YoloAccess {
+		return deck.Errorf(deck.Forbidden, "only a person can change the title or prompt of task %s, since its mode is yolo; escalate it", d.ID)
+	}
+	return nil
 }
 
 // set reports whether it has changed a field, and notes its name.
