@@ -100,6 +100,7 @@ func TestAnswer(t *testing.T) {
 		{"question": "Toppings?", "multiSelect": true, "options": options("Ham", "Kale")},
 	}}
 	request, hook := ask(l, s.Tool("AskUserQuestion", questions))
+	contains(t, l.Deckctl("ls"), "1 request: Colour?")
 	contains(t, l.Deckctl("inbox"), "Colour?", "2. Blue", "one or more")
 	contains(t, exits(l, 1, "approve", request.ID), "deckctl answer")
 	contains(t, exits(l, 2, "answer", request.ID, "Blue"), "2 questions")

@@ -79,6 +79,8 @@ func (s *State) View(machine string) deck.SessionDetail {
 		view.Activity = deck.NoActivity
 		if len(open) == 0 {
 			view.Reason = s.Dialog.What
+		} else if open[0].Kind == deck.QuestionRequest || view.ToolSummary == "" {
+			view.ToolSummary = open[0].Summary
 		}
 	case deck.Idle:
 		if view.Unseen = s.Unseen; s.Unseen {
