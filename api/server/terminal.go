@@ -79,7 +79,11 @@ func (r *run) routeTerminals() {
 
 func (r *run) endAgent(c *call, session deck.SessionDetail, inTerminal func(context.Context, deck.Command, deck.SessionDetail) error) error {
 	if session.Origin == deck.InChat && session.State != deck.Ended {
-		return r.Chats.End(c.ctx, session.ID, "killed by "+c.By.Name, c.By.Name)
+		how := "killed by "
+		if session.State == deck.Idle || session.State == deck.Errored { // No work is cut short.
+			how = "closed by "
+		}
+		return r.Chats.End(c.ctx, session.ID, how+c.By.Name, c.By.Name)
 	}
 	return inTerminal(c.ctx, c.Command, session)
 }

@@ -258,6 +258,9 @@ func TestScriptsAndYolo(t *testing.T) {
 	if wantEmptyBoard(); printed.ID != request.Session || printed.Reply != "It is **done**." || printed.CostUSD <= 0 || process.Exists(pid) || result.Code != 0 {
 		t.Fatalf("process %d, %s", pid, result)
 	}
+	if reason := lab.Call(l, ops.GetSession, ops.SessionRef{ID: printed.ID}).Reason; reason != "closed by owner" {
+		t.Errorf("the finished chat was %q", reason)
+	}
 
 	l.WantRefused("login", "chat", "-c", "-p", claude.Script(model.Fail(http.StatusUnauthorized)).Cue)
 	wantEmptyBoard()
