@@ -3,6 +3,7 @@
 set -eu
 umask 022
 export LC_ALL=C
+unset CDPATH # With it, cd prints, and may go elsewhere.
 
 usage() {
   cat <<'END'
@@ -198,7 +199,7 @@ while [ $# != 0 ]; do
 done
 
 record_name=lib/deckd/installed
-here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+here=$(cd -- "$(dirname -- "$0")" && pwd)
 if [ -z "$prefix" ] && [ -f "${here%/lib/deckd}/$record_name" ]; then prefix=${here%/lib/deckd}; fi
 prefix=${prefix:-$HOME/.local}
 case $prefix in

@@ -10,7 +10,8 @@
 set -eu
 umask 022
 export LC_ALL=C
-here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+unset CDPATH # With it, cd prints, and may go elsewhere.
+here=$(cd -- "$(dirname -- "$0")" && pwd)
 level=${PACK_LEVEL:-6}
 
 tree() {

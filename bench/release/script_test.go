@@ -71,6 +71,10 @@ func TestARefusedArchiveChangesNothing(t *testing.T) {
 	if pages := contents(l, prefix+"/share/man/man1"); !slices.Equal(pages, []string{"new.1"}) {
 		t.Errorf("after an upgrade the pages are %q", pages)
 	}
+	l.Setenv("CDPATH", l.Work)
+	if result := install(l, "first"); !strings.Contains(result.Stdout, "Installed one") {
+		t.Errorf("a folder, with CDPATH set: %s", result)
+	}
 	if result := install(l, "--uninstall", "--keep-setup"); result.Code != 0 || contents(l, prefix) != nil {
 		t.Errorf("uninstalling left %q: %s", contents(l, prefix), result)
 	}
