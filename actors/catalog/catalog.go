@@ -22,6 +22,8 @@ type Store interface {
 	SetTags(ctx context.Context, session string, tags []string) error
 	// GivenName is empty for a session that nobody has renamed.
 	GivenName(ctx context.Context, session string) (string, error)
+	// GivenNames returns those of the ended sessions, by id.
+	GivenNames(ctx context.Context) (map[string]string, error)
 }
 
 // Catalog is safe for concurrent use.
@@ -160,10 +162,14 @@ func (c *Catalog) search(ctx context.Context, chats []*deck.ListedChat, query Qu
 	if query.PerProject > 0 {
 		needed = len(past)
 	}
+	titles, err := c.titles(ctx)
+	if err != nil {
+		return nil, err
+	}
 	hits := map[string]deck.Hit{}
 	// The live ones go apart, as the board and the ledger may order them differently.
 	for _, search := range []ledger.Search{{Among: live, Limit: len(live)}, {Among: past, Limit: needed}} {
-		if search.Words = query.Words; len(search.Among) == 0 {
+		if search.Words, search.Titles = query.Words, titles; len(search.Among) == 0 {
 			continue
 		}
 		found, err := c.Ledger.Search(ctx, search)
@@ -189,6 +195,32 @@ func labelled(chat *deck.ListedChat, wanted []string) bool {
 	}
 	label := words.Fold(chat.Title + "\n" + chat.Cwd + "\n" + strings.Join(chat.Tags, "\n"))
 	return !slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(label, cmp.Or(words.Fold(word), word)) })
+}
+
+// titles returns, by id, the titles that Retitle gives.
+func (c *Catalog) titles(ctx context.Context) (map[string]string, error) {
+	titles, err := c.Store.GivenNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, session := range c.Board.Sessions() {
+		titles[session.ID] = session.Title
+	}
+	return titles, nil
+}
+
+// Search is the ledger's, with the titles that only deckd knows.
+func (c *Catalog) Search(ctx context.Context, search ledger.Search) (hits []deck.Hit, err error) {
+	if search.Words != "" {
+		if search.Titles, err = c.titles(ctx); err != nil {
+			return nil, err
+		}
+	}
+	hits, err = c.Ledger.Search(ctx, search)
+	for i := 0; i < len(hits) && err == nil; i++ {
+		err = c.Retitle(ctx, &hits[i].Conversation)
+	}
+	return hits, err
 }
 
 // Retitle gives a conversation the title that the board shows, or that a person has given. An agent's own record has neither.

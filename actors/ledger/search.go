@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"deckd/actors/deck"
 	"deckd/actors/ledger/words"
@@ -20,6 +21,8 @@ type Search struct {
 	Offset, Limit         int
 	// Among, if it is set, holds the ids to look at. Such a search takes the index as it is, and waits for nothing.
 	Among []string
+	// Titles are searched too. They are, by id, those that no agent's record holds.
+	Titles map[string]string
 }
 
 // candidate is a conversation that the index offers. Each mask has a bit for each word of the query.
@@ -64,7 +67,7 @@ func (l *Ledger) Search(ctx context.Context, search Search) ([]deck.Hit, error) 
 		return hits, err
 	}
 
-	candidates, err := l.candidates(ctx, query)
+	candidates, err := l.candidates(ctx, query, search.Titles)
 	if search.Among == nil {
 		among = slices.Collect(maps.Keys(candidates))
 	}
@@ -88,8 +91,11 @@ func (l *Ledger) Search(ctx context.Context, search Search) ([]deck.Hit, error) 
 	return hits, err
 }
 
-func (l *Ledger) candidates(ctx context.Context, query []words.Word) (map[Key]*candidate, error) {
-	candidates := map[Key]*candidate{}
+func (l *Ledger) candidates(ctx context.Context, query []words.Word, titles map[string]string) (map[Key]*candidate, error) {
+	candidates, folded := map[Key]*candidate{}, make(map[string]string, len(titles))
+	for id, title := range titles {
+		folded[id] = words.Fold(title)
+	}
 	for i, word := range query {
 		bit := uint64(1) << i
 		offer := func(key Key) *candidate {
@@ -105,7 +111,13 @@ func (l *Ledger) candidates(ctx context.Context, query []words.Word) (map[Key]*c
 		if len(name) >= minIDPrefix {
 			idPrefix = name
 		}
-		labelled, err := l.Store.Labelled(ctx, cmp.Or(words.Fold(name), name), idPrefix)
+		part := cmp.Or(words.Fold(name), name)
+		labelled, err := l.Store.Labelled(ctx, part, idPrefix)
+		for id, title := range folded {
+			if strings.Contains(title, part) {
+				labelled = append(labelled, conversationKey(id))
+			}
+		}
 		for _, key := range append(labelled, conversationKey(name)) {
 			offer(key).labelled |= bit
 		}

@@ -17,11 +17,7 @@ func (r *run) routeUsage() {
 		if in.Limit, err = pageSize(cmp.Or(in.Limit, 20)); err != nil {
 			return nil, err
 		}
-		hits, err := r.Ledger.Search(c.ctx, ledger.Search{Words: in.Words, Agent: in.Agent, Project: in.Project, Offset: in.Offset, Limit: in.Limit})
-		for i := 0; i < len(hits) && err == nil; i++ {
-			err = r.Workspace.Catalog.Retitle(c.ctx, &hits[i].Conversation)
-		}
-		return hits, err
+		return r.Workspace.Catalog.Search(c.ctx, ledger.Search{Words: in.Words, Agent: in.Agent, Project: in.Project, Offset: in.Offset, Limit: in.Limit})
 	})
 	handle(r, ops.ReadConversation, func(c *call, in ops.EntryPage) (deck.ConversationPage, error) {
 		limit, err := pageSize(in.Limit)

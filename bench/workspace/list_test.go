@@ -123,6 +123,20 @@ func TestTheListHoldsLiveAndPastConversationsWithTheirTags(t *testing.T) {
 	if !slices.Equal(all[0].Tags, []string{"other"}) || len(all[1].Tags) != deck.MaxTags || !slices.Equal(all[4].Tags, []string{"to do"}) || l.Read(transcript) != written {
 		t.Errorf("after a restart the list is %+v, and the transcript %q", all, l.Read(transcript))
 	}
+
+	named := payload.NewSession(l.Work, l.ClaudeDir)
+	l.Hook(named.Prompt("Begin"))
+	l.AwaitState(named.ID, deck.Working)
+	l.Write(named.Transcript, strings.ReplaceAll(written, first, named.ID))
+	l.Deckctl("rename", named.ID, "Ökapi hunt")
+	l.Hook(named.End())
+	l.AwaitState(named.ID, deck.Ended)
+	for _, find := range [][]string{{"history", "stripes", live.ID}, {"history", "okapi zebra", named.ID}, {"chats", "okapi", named.ID}} {
+		l.Eventually(func() error {
+			hits := lab.JSON[[]deck.ListedChat](l, find[0], find[1], "--json")
+			return lab.Unless(len(hits) == 1 && hits[0].ID == find[2], "%q finds %+v", find, hits)
+		})
+	}
 }
 
 func BenchmarkListing(b *testing.B) {

@@ -79,6 +79,7 @@ func TestReadsDoNotScanTheStore(t *testing.T) {
 		"a session by title":        func() error { return failureOf(s.EndedSessions(ctx, "title s0001", 5)) },
 		"the newest ended sessions": func() error { return failureOf(s.EndedSessions(ctx, "", 5)) },
 		"the pins":                  func() error { return failureOf(s.PinnedSessions(ctx)) },
+		"the given names":           func() error { return failureOf(s.GivenNames(ctx)) },
 		"the end of a timeline":     func() error { return failureOf(s.Events(ctx, "s0000", 0, 0, 3)) },
 		"the episodes of a task":    episodes(episode.Filter{Task: "7"}),
 		"the episodes of a band":    episodes(episode.Filter{Band: "fail"}),

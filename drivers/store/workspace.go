@@ -62,6 +62,17 @@ func (s *Store) GivenName(ctx context.Context, session string) (string, error) {
 	return state.Name, err
 }
 
+// GivenNames implements catalog.Store. Its condition is that of the index sessions_named, so no state is read.
+func (s *Store) GivenNames(ctx context.Context) (map[string]string, error) {
+	var session, name string
+	all := map[string]string{}
+	return all, each(ctx, s.reader, `SELECT id, title FROM sessions WHERE machine = ? AND ended_at IS NOT NULL AND state LIKE '%"name":%'`,
+		[]any{s.machine}, []any{&session, &name}, func() bool {
+			all[session] = name
+			return true
+		})
+}
+
 // Offers implements projects.Store.
 func (s *Store) Offers(ctx context.Context, session string) ([]projects.Offer, error) {
 	return getList[projects.Offer](ctx, s, deck.OffersTopic, session)

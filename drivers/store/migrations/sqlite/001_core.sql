@@ -37,6 +37,7 @@ CREATE TABLE sessions (
 CREATE INDEX sessions_by_end ON sessions (machine, ended_at, id);
 CREATE INDEX sessions_by_title ON sessions (machine, title, ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX sessions_pinned ON sessions (machine, ended_at) WHERE ended_at IS NOT NULL AND state LIKE '%"pin":%';
+CREATE INDEX sessions_named ON sessions (machine, ended_at, id, title) WHERE ended_at IS NOT NULL AND state LIKE '%"name":%';
 CREATE INDEX sessions_by_body ON sessions (body_at, id) WHERE body_at IS NOT NULL;
 
 CREATE TABLE requests (
