@@ -33,7 +33,7 @@ func Startup(agent string, pid int, began time.Time, dir string) deck.Report {
 }
 
 // Placements hands the sessions' placements to one service. It keeps only the latest of each,
-// so it never blocks and never outgrows the board.
+// so it never blocks. One that has ended stays until Take or DropEnded.
 type Placements struct {
 	wake chan struct{}
 
@@ -74,6 +74,13 @@ func (p *Placements) Replay() {
 	defer p.mu.Unlock()
 	maps.Copy(p.changed, p.live)
 	p.signal()
+}
+
+// DropEnded is for a service that takes nothing for now, for which ended sessions would else pile up.
+func (p *Placements) DropEnded() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.DeleteFunc(p.changed, func(_ string, placement deck.Placement) bool { return placement.Ended })
 }
 
 // Wake signals that Take may have something.

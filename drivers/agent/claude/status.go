@@ -90,6 +90,7 @@ func (s *Statuses) Serve(ctx context.Context) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
+		s.Placements.DropEnded()
 		deck.Sleep(ctx, lookForFolder)
 	}
 	return nil

@@ -76,6 +76,9 @@ func (r *roster) serve(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
+		case <-r.placements.Wake():
+			r.placements.DropEnded()
+			continue
 		case <-files.Errors: // Events were lost.
 		case changed := <-files.Events:
 			if filepath.Base(changed.Name) != app.RuntimeFile {
