@@ -96,7 +96,7 @@ chaos:
 	CGO_ENABLED=0 go run ./bench/chaos -bin .cache/chaos-bin $(CHAOSFLAGS)
 
 soak: build
-	CGO_ENABLED=0 go run ./bench/chaos -soak 30m $(CHAOSFLAGS)
+	CGO_ENABLED=0 go run ./bench/chaos -soak 30m -pace 400ms $(CHAOSFLAGS)
 
 proof: build
 	bench/lab/install-agents

@@ -29,10 +29,11 @@ func main() {
 }
 
 func run() error {
-	o := options{out: os.Stdout, pace: 25 * time.Millisecond, hookBound: 5 * time.Second, patience: lab.Patience}
+	o := options{out: os.Stdout, hookBound: 5 * time.Second, patience: lab.Patience}
 	flag.StringVar(&o.bin, "bin", filepath.Join(lab.Root(), "bin"), "the `folder` of the built programs; panics need a deckd with the tag chaos")
 	flag.Uint64Var(&o.seed, "seed", 1, "the seed of the faults")
 	flag.BoolVar(&o.keep, "keep", false, "keep the logs and stores of a run that fails")
+	flag.DurationVar(&o.pace, "pace", 25*time.Millisecond, "an agent's pause between two events")
 	count := flag.Int("faults", 1000, "how many faults")
 	only := flag.String("only", "", "draw only the faults whose names match this `pattern`")
 	soakFor := flag.Duration("soak", 0, "in place of faults, watch for leaks this long")
@@ -44,9 +45,6 @@ func run() error {
 	plan, err := draw(o.seed, *count, *only)
 	if err != nil {
 		return err
-	}
-	if *soakFor > 0 {
-		o.pace = 400 * time.Millisecond
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
