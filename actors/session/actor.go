@@ -2,9 +2,7 @@ package session
 
 import (
 	"fmt"
-	"log/slog"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -26,18 +24,6 @@ var (
 		Fix:     "report a bug with the stack from the log",
 	}
 )
-
-func newActorSystem() *actor.ActorSystem {
-	// The library's own lines repeat whole messages, prompts included; the actor logs what matters.
-	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }))
-	// Its registry starts as 1,024 sharded maps, which take 3 MB while empty. One is plenty.
-	registry := system.ProcessRegistry.LocalPIDs
-	for _, other := range registry.LocalPIDs[1:] {
-		other.IterCb(registry.LocalPIDs[0].Set)
-	}
-	registry.LocalPIDs = slices.Clone(registry.LocalPIDs[:1])
-	return system
-}
 
 // message is something that a session's actor handles. It works on a draft, so a panic changes nothing.
 type message interface {

@@ -90,7 +90,7 @@ func New(options Options) *Sessions {
 		options.Fold = fold.Apply
 	}
 	return &Sessions{
-		Options: options, system: newActorSystem(), guardian: actor.NewRestartingStrategy(),
+		Options: options, system: newActorSystem(options.Problems), guardian: actor.NewRestartingStrategy(),
 		credits: make(chan struct{}, maxInFlight), homes: map[string]*home{},
 		controls: map[string]deck.Control{}, couriers: newCouriers(),
 	}
