@@ -19,6 +19,7 @@ func (s *Sessions) List(ctx context.Context, all bool) ([]deck.Session, error) {
 	}
 	ended, err := s.Store.EndedSessions(ctx, "", MaxEnded)
 	listed := map[string]int{}
+	sessions = slices.Grow(sessions, len(ended))
 	for i, session := range sessions {
 		listed[session.ID] = i
 	}

@@ -31,7 +31,7 @@ type Store interface {
 	HasEvent(ctx context.Context, id string) (bool, error)
 	Session(ctx context.Context, id string) (fold.State, error)
 	// EndedSessions lists the newest that have name as title or id prefix; an empty name matches all.
-	EndedSessions(ctx context.Context, name string, limit int) ([]fold.State, error)
+	EndedSessions(ctx context.Context, name string, limit int) ([]*fold.State, error)
 	// PinnedSessions lists ended sessions, among them all that have a pin.
 	PinnedSessions(ctx context.Context) ([]fold.State, error)
 	Events(ctx context.Context, session string, after, before int64, limit int) ([]deck.Event, error)

@@ -55,13 +55,13 @@ func (s *Store) Session(ctx context.Context, id string) (state fold.State, err e
 }
 
 // EndedSessions lists the newest ended sessions that have name as title or id prefix.
-func (s *Store) EndedSessions(ctx context.Context, name string, limit int) ([]fold.State, error) {
+func (s *Store) EndedSessions(ctx context.Context, name string, limit int) ([]*fold.State, error) {
 	const ended = ` FROM sessions WHERE machine = ? AND ended_at IS NOT NULL`
 	if name = plain(name); name == "" {
-		return collect(ctx, s.reader, scanListed[fold.State], `SELECT state`+ended+` ORDER BY ended_at DESC LIMIT ?`, s.machine, limit)
+		return collect(ctx, s.reader, scanListed[*fold.State], `SELECT state`+ended+` ORDER BY ended_at DESC LIMIT ?`, s.machine, limit)
 	}
 	// Each half has an index, which a planner would pass over for the order.
-	return collect(ctx, s.reader, scanListed[fold.State], `
+	return collect(ctx, s.reader, scanListed[*fold.State], `
 		SELECT state FROM sessions WHERE machine = ? AND id IN (SELECT id FROM (
 			SELECT id, ended_at FROM sessions WHERE machine = ? AND id BETWEEN ? AND ? AND ended_at + 0 IS NOT NULL
 			UNION SELECT id, ended_at`+ended+` AND title = ?
