@@ -100,7 +100,6 @@ func TestAnswer(t *testing.T) {
 		{"question": "Toppings?", "multiSelect": true, "options": options("Ham", "Kale")},
 	}}
 	request, hook := ask(l, s.Tool("AskUserQuestion", questions))
-	contains(t, l.Deckctl("ls"), "1 request: Colour?")
 	contains(t, l.Deckctl("inbox"), "Colour?", "2. Blue", "one or more")
 	contains(t, exits(l, 1, "approve", request.ID), "deckctl answer")
 	contains(t, exits(l, 2, "answer", request.ID, "Blue"), "2 questions")
@@ -144,4 +143,14 @@ func TestNoticesFollowRequestsUntilSeen(t *testing.T) {
 	if all := kinds("--all"); all != "plan" {
 		t.Errorf("got %q", all)
 	}
+}
+
+// Not every agent announces a question as a tool call.
+func TestTheListShowsAQuestionWithoutACall(t *testing.T) {
+	l := lab.New(t)
+	l.Deckd()
+	question := payload.Fields{"question": "Which\ncolour?", "options": []payload.Fields{{"label": "Red"}, {"label": "Blue"}}}
+	l.StartHook(working(l, "quiz").Tool("AskUserQuestion", payload.Fields{"questions": []payload.Fields{question}}).Ask())
+	l.AwaitRequest()
+	contains(t, l.Deckctl("ls"), "1 request: Which colour?")
 }

@@ -80,7 +80,7 @@ func (s *State) View(machine string) deck.SessionDetail {
 		if len(open) == 0 {
 			view.Reason = s.Dialog.What
 		} else if open[0].Kind == deck.QuestionRequest || view.ToolSummary == "" {
-			view.ToolSummary = open[0].Summary
+			view.ToolSummary = deck.Line(open[0].Summary, deck.SummaryLimit)
 		}
 	case deck.Idle:
 		if view.Unseen = s.Unseen; s.Unseen {
