@@ -117,7 +117,7 @@ func (d *draft) setAside(m message) {
 // apply folds an event into the draft.
 func (d *draft) apply(event deck.Event) {
 	event.Session = d.id
-	if event.At.IsZero() || event.At.After(d.now) {
+	if !event.At.After(time.Time{}) || event.At.After(d.now) {
 		event.At = d.now
 	}
 	event.At = event.At.Truncate(time.Microsecond).UTC()

@@ -81,7 +81,7 @@ func newRig(ctx context.Context, o options) (*rig, error) {
 	var end func()
 	r.ctx, end = context.WithCancel(ctx)
 	r.load, r.endLoad = context.WithCancel(r.ctx)
-	defer r.onClose(func() error {
+	defer r.onClose(func() error { //nolint:unparam // Other closers can fail.
 		end()
 		r.loaders.Wait()
 		r.lingering.Wait()

@@ -203,6 +203,6 @@ func (b *bench) compare(what string, pair [2]*aged, rounds int, probes ...probe)
 // cpuClock reads the time that a process has run, to the nanosecond, as clock_getcpuclockid(3) does. It is zero once that has ended.
 func cpuClock(pid int) time.Duration {
 	var ran unix.Timespec
-	_ = unix.ClockGettime(int32(^pid<<3|2), &ran) //nolint:gosec // A process id fits.
+	_ = unix.ClockGettime(int32(^pid<<3|2), &ran)
 	return time.Duration(ran.Nano())
 }
