@@ -118,7 +118,7 @@ func TestDoctor(t *testing.T) {
 	m.Must(os.Remove(m.copyOf("deckhook")))
 	m.Write(m.settings, strings.Replace(m.Read(m.settings), "{", `{"disableAllHooks":true,`, 1))
 	expect(1, "config_invalid", "state_exposed", "claude_hooks_disabled", "hook_program_missing")
-	contains(t, exits(m.Lab, 1, "doctor"), filepath.Base(m.Paths.ConfigFile())+": log.level", "Fix: run `chmod 700`")
+	contains(t, exits(m.Lab, 1, "doctor"), filepath.Base(m.Paths.ConfigFile())+": line 2: log.level", "Fix: run `chmod 700`")
 	m.Write(m.settings, "{\nhunter2")
 	expect(1, "config_invalid", "state_exposed", "claude_settings_unreadable")
 }
