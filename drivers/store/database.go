@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"github.com/pressly/goose/v3"
 )
@@ -22,13 +23,15 @@ type database struct {
 	name    string
 	writer  *pool // one connection
 	reader  *pool
+	// file is a SQLite store's. It is closed last, since closing any handle drops all of the process's locks on it.
+	file *os.File
 }
 
 func newDatabase(name string, dialect goose.Dialect, writer, reader *sql.DB) database {
 	numbered := dialect == goose.DialectPostgres
 	writer.SetMaxOpenConns(1)
 	reader.SetMaxOpenConns(4)
-	return database{dialect, name, &pool{DB: writer, numbered: numbered}, &pool{DB: reader, numbered: numbered}}
+	return database{dialect: dialect, name: name, writer: &pool{DB: writer, numbered: numbered}, reader: &pool{DB: reader, numbered: numbered}}
 }
 
 // Name is "sqlite" or "postgres".
@@ -38,7 +41,13 @@ func (d *database) Name() string { return d.name }
 func (d *database) Ping(ctx context.Context) error { return d.reader.PingContext(ctx) }
 
 // Close closes the database.
-func (d *database) Close() error { return errors.Join(d.reader.Close(), d.writer.Close()) }
+func (d *database) Close() error {
+	err := errors.Join(d.reader.Close(), d.writer.Close())
+	if d.file != nil {
+		_ = d.file.Close() // Nothing was written through it.
+	}
+	return err
+}
 
 func (d *database) migrations(folder, table string) (*goose.Provider, error) {
 	files, err := fs.Sub(migrations, folder+"/"+d.name)

@@ -16,7 +16,14 @@ import (
 
 // OpenSQLite opens or creates a database file.
 func OpenSQLite(ctx context.Context, path string) (*Store, error) {
-	return openSQLite(ctx, path, "PRAGMA auto_vacuum = INCREMENTAL", open)
+	s, err := openSQLite(ctx, path, "PRAGMA auto_vacuum = INCREMENTAL", open)
+	if err != nil {
+		return nil, err
+	}
+	if s.file, err = os.OpenFile(path, os.O_RDWR, 0); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // OpenSQLiteHistory opens or creates the history's file. It has its own, so that a scan never holds up a hook.
@@ -102,6 +109,10 @@ func (s *Store) Checkpoint(ctx context.Context) error {
 		case <-s.checkpointDue:
 		}
 		if _, err := s.reader.ExecContext(ctx, `PRAGMA wal_checkpoint(PASSIVE)`); err != nil {
+			return err
+		}
+		// SQLite flushes the copied pages only if no write came meanwhile, and so under load leaves them all to the writer.
+		if err := s.file.Sync(); err != nil {
 			return err
 		}
 	}
