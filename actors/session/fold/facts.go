@@ -23,6 +23,10 @@ func (s *step) learn() {
 	// A late hook, or one from a subagent with its own folder and model, only fills blanks.
 	fillOnly := e.Subagent != nil || e.Source.Direct() && e.At.Before(s.Clocks.Hook)
 	told, known := &e.Facts, &s.Facts
+	// A transcript names the mode that a turn began in, and may be read after that has changed.
+	if e.Source == deck.FromTranscript && e.At.Before(s.Clocks.Mode) {
+		told.Mode = ""
+	}
 	for _, field := range [][2]*string{
 		{&told.Project, &known.Project}, {&told.Branch, &known.Branch}, {&told.Title, &known.Title},
 		{&told.AutoTitle, &known.AutoTitle}, {&told.Model, &known.Model}, {&told.Effort, &known.Effort},
@@ -32,6 +36,9 @@ func (s *step) learn() {
 			*field[0] = deck.Line(*field[0], deck.NameLimit)
 		}
 		merge(field[0], field[1], fillOnly)
+	}
+	if told.Mode != "" {
+		advance(&s.Clocks.Mode, e.At)
 	}
 	told.Cwd = deck.Clip(told.Cwd, deck.PathLimit)
 	merge(&told.Cwd, &known.Cwd, fillOnly)

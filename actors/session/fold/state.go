@@ -92,6 +92,7 @@ type Clocks struct {
 	NoDialog time.Time `json:"no_dialog,omitzero"`
 	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
 	Hook     time.Time `json:"hook,omitzero"`
+	Mode     time.Time `json:"mode,omitzero"`     // it last changed
 	Declined time.Time `json:"declined,omitzero"` // a person said that a failed turn is not to go on
 }
 

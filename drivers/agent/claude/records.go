@@ -86,6 +86,8 @@ func (c content) text() string {
 type transcriptReader struct {
 	facts deck.Facts
 	reply string // the turn's latest text
+	// Some records have no time, and then count as of the one before.
+	at, modeAt time.Time
 }
 
 func (t *transcriptReader) read(r *record) []deck.Event {
@@ -93,7 +95,10 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 		return nil
 	}
 	facts := &t.facts
-	facts.Version, facts.Mode = cmp.Or(r.Version, facts.Version), cmp.Or(r.Mode, facts.Mode)
+	if t.at = cmp.Or(r.At, t.at); r.Mode != "" {
+		facts.Mode, t.modeAt = r.Mode, t.at
+	}
+	facts.Version = cmp.Or(r.Version, facts.Version)
 	facts.Title, facts.AutoTitle = cmp.Or(r.CustomTitle, facts.Title), cmp.Or(r.AITitle, facts.AutoTitle)
 	switch {
 	case r.Type == "user" && r.Origin.Kind == "peer":
@@ -115,6 +120,13 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 		return []deck.Event{{Kind: deck.KindReply, Text: t.reply}}
 	}
 	return nil
+}
+
+// takeFacts returns those gathered since the last call, as of when the mode among them was written.
+func (t *transcriptReader) takeFacts() deck.Event {
+	event := deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript, At: t.modeAt, Facts: t.facts}
+	t.facts, t.modeAt = deck.Facts{}, time.Time{}
+	return event
 }
 
 // unwrapPeer drops the first line and last paragraph, in which Claude Code introduces a message from its inbox.

@@ -170,8 +170,8 @@ func (w *transcriptWatch) look(ctx context.Context, id string) error {
 			reports = append(reports, deck.Report{ID: deck.DerivedID(r.At, id+r.UUID+r.ToolUseID), Agent: Name, Session: id, Events: events})
 		}
 	})
-	facts := deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript, Facts: known.reader.facts, Seat: deck.Seat{Transcript: known.tail.Path}}
-	known.reader.facts = deck.Facts{}
+	facts := known.reader.takeFacts()
+	facts.Seat.Transcript = known.tail.Path
 	if err != nil {
 		w.detach(known) // Gone or unreadable: the next change of state looks again.
 	} else if more {

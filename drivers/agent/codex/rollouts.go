@@ -298,13 +298,13 @@ func (w *rolloutWatch) read(id string, t *rollout) {
 	if live, _ := w.Sessions.Live(id); live.Origin == deck.InChat { // Its settings may have changed since its last turn.
 		t.reader.facts.Model, t.reader.facts.Effort, t.reader.facts.Mode = "", "", ""
 	}
-	w.tellFacts(id, t.reader.facts)
-	t.reader.facts = deck.Facts{}
+	w.tellFacts(id, t.reader.facts, t.reader.modeAt)
+	t.reader.facts, t.reader.modeAt = deck.Facts{}, time.Time{}
 }
 
-func (w *rolloutWatch) tellFacts(id string, facts deck.Facts) {
+func (w *rolloutWatch) tellFacts(id string, facts deck.Facts, asOf time.Time) {
 	if facts != (deck.Facts{}) {
-		w.reports = append(w.reports, watch.Report(Name, id, deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript, Facts: facts}))
+		w.reports = append(w.reports, watch.Report(Name, id, deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript, At: asOf, Facts: facts}))
 	}
 }
 
@@ -320,6 +320,6 @@ func (w *rolloutWatch) readTitles() {
 		}
 	})
 	for id, title := range titles {
-		w.tellFacts(id, deck.Facts{Title: title})
+		w.tellFacts(id, deck.Facts{Title: title}, time.Now())
 	}
 }
