@@ -116,8 +116,8 @@ func TestAGeminiChatStartsInThePageAndGoesToATerminalAndBack(t *testing.T) {
 	if taken := d.AwaitDone(chat.ID, "In a terminal."); taken.Origin != deck.Observed || process.Exists(running.PID) {
 		t.Errorf("it is %+v", taken)
 	}
-	console.Type("/quit")
-	console.PressUntil("Enter", func() bool { return len(lab.JSON[[]deck.Session](d.Lab, "ls", "--json")) == 0 })
+	lab.QuitGemini(console)
+	d.AwaitState(chat.ID, deck.Ended)
 	back := d.prompt(chat, model.Say("Back."))
 	_, blocks := chat.AwaitReply("Back.")
 	d.wantStory("the chat", blocks, "user "+first.Cue, "tool succeeded", "tool succeeded touch made.txt", "reply Made.",

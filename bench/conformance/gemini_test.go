@@ -17,7 +17,7 @@ func init() {
 				return cli{
 					Console:   console,
 					interrupt: func() { console.Press("Escape") },
-					exit:      func() { console.Type("/quit"); console.PressUntil("Enter", console.Exited) },
+					exit:      func() { lab.QuitGemini(console) },
 					crash:     console.Kill,
 				}
 			}

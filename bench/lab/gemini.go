@@ -60,6 +60,17 @@ func (g *Gemini) Open(args ...string) *Console {
 	return console
 }
 
+// QuitGemini waits for the suggestions to catch up with its command, since Enter would run the first of them.
+func QuitGemini(console *Console) {
+	console.lab.T.Helper()
+	console.Type("/quit")
+	console.lab.Eventually(func() error {
+		shown := console.Screen()
+		return Unless(strings.Contains(shown, "Exit the cli") && !strings.Contains(shown, "Clear the screen"), "the suggestions are not those for /quit")
+	})
+	console.PressUntil("Enter", console.Exited)
+}
+
 // geminiDraft finds the input box, which is the last line with its mark. Earlier prompts have the mark too, but lie above the hints.
 func geminiDraft(screen string) string {
 	at := strings.LastIndex(screen, "\n─")

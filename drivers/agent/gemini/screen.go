@@ -56,6 +56,8 @@ const (
 	statusRows = 4
 	// pasteGuard is well over the 40 ms after a paste in which Gemini CLI takes Enter for a line break.
 	pasteGuard = 150 * time.Millisecond
+	// After a command, an early Enter runs the first suggestion instead. Until they catch up, those are pages of all commands, led by /clear.
+	commandGuard, pagedGuard = time.Second, 10 * time.Second
 )
 
 // readInput finds the lowest row with a prompt's mark. Earlier prompts have one too, but no rule and mode above them.
@@ -86,6 +88,11 @@ func readInput(s deck.Screen, rows []screen.Row) *deck.InputBox {
 	draft := strings.TrimRight(strings.Join(lines, "\n"), "\n")
 	if box.Empty = draft == "" || strings.HasPrefix(draft, "  Type your message") || strings.HasPrefix(draft, "  Press 'Esc'"); !box.Empty {
 		box.Draft = draft
+	}
+	if strings.HasPrefix(draft, "/") {
+		if box.Guard = commandGuard; strings.Contains(footer, "(1/") {
+			box.Guard = pagedGuard
+		}
 	}
 	box.Folded = strings.HasPrefix(draft, "[Pasted Text: ") && strings.Index(draft, "]") == len(draft)-1
 	box.Running = strings.HasPrefix(s.Title, "✦") || strings.HasPrefix(s.Title, "⏲") || strings.Contains(screen.Join(rows[max(0, rule-2):rule]), "(esc to cancel")

@@ -3,6 +3,7 @@ package gemini
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"deckd/actors/deck"
 )
@@ -24,6 +25,20 @@ func TestKeysGoOnlyToAnInputBoxThatListens(t *testing.T) {
 	} {
 		if sight := (Screen{}).Read(deck.Screen{Text: c.text, CursorY: c.cursor}); (sight.Input != nil && sight.Input.Empty) != c.listens {
 			t.Errorf("%s: the input box is %+v", name, sight.Input)
+		}
+	}
+}
+
+func TestEnterWaitsForACommandsSuggestions(t *testing.T) {
+	const above, below = "────────\n Shift+Tab to accept edits\n\n > ", "\n workspace (/directory)\n ~/app\n"
+	for box, want := range map[string]time.Duration{
+		"Hello\n":                         pasteGuard,
+		"/quit\n":                         commandGuard,
+		"/quit\n\n quit   Exit the cli\n": commandGuard,
+		"/quit\n\n clear   Clear the screen\n quit   Exit the cli\n ▼\n (1/42)\n": pagedGuard,
+	} {
+		if sight := (Screen{}).Read(deck.Screen{Text: above + box + below, CursorY: 3}); sight.Input == nil || sight.Input.Guard != want {
+			t.Errorf("%q: the input box is %+v, want a guard of %v", box, sight.Input, want)
 		}
 	}
 }
