@@ -122,6 +122,11 @@ func (c *Console) Prompt(steps ...model.Action) *model.Script {
 		switch {
 		case script.Asked() > 0:
 			return nil
+		case strings.Contains(c.Draft(), script.Cue): // A half-drawn screen can pass for an Enter that was taken.
+			if time.Since(seen) > lostAfter {
+				c.Press("Enter")
+				seen = time.Now()
+			}
 		case c.Shows(script.Cue):
 			seen = time.Now()
 		case time.Since(seen) > lostAfter:
