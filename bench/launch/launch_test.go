@@ -93,5 +93,12 @@ func crashAndRestore(l *lab.Lab, agent *lab.Agent) *lab.Managed {
 	l.T.Helper()
 	l.CrashTmux()
 	lab.Await(l, "its loss", ops.ListTerminals, ops.TerminalFilter{Lost: true}, func(lost []deck.Terminal) bool { return len(lost) == 1 })
-	return agent.Manage(show(l, lab.JSON[[]deck.Restored](l, "restore", "--json")[0].Session)).Ready()
+	restored := lab.JSON[[]deck.Restored](l, "restore", "--json")[0]
+	var session deck.SessionDetail
+	l.Eventually(func() error {
+		session = show(l, restored.Session)
+		_, err := l.Tmux("has-session", "-t", session.Pane.ID)
+		return lab.Unless(err == nil, "%+v has no window; the lost terminals are %+v", session, lab.Call(l, ops.ListTerminals, ops.TerminalFilter{Lost: true}))
+	})
+	return agent.Manage(session).Ready()
 }
