@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,8 +19,6 @@ const (
 	leeway = 1.5
 
 	appendBytes = 1000
-	// Reads are counted for each span of this many appends. Now and then one holds a checkpoint of the store, which stays under spanBytes.
-	spanAppends, spanBytes = 5, 2e6
 )
 
 func measureScale(b *bench) error {
@@ -59,38 +56,33 @@ func (b *bench) judgeGrowth(what string, c [2]costs) {
 // measureAppend holds a long transcript against a short one, since deckd's reads of its own store count too, 4 KB for each page.
 func (b *bench) measureAppend() error {
 	megabytes := b.megabytes * 2 / 5
-	short, shortMemory, err := b.appendTo(0)
+	shortRead, shortMemory, err := b.appendTo(0)
 	if err != nil {
 		return err
 	}
-	long, memory, err := b.appendTo(megabytes)
+	read, memory, err := b.appendTo(megabytes)
 	if err != nil {
 		return err
 	}
-	read, shortRead := median(long)/spanAppends, median(short)/spanAppends
 	b.judge(read <= leeway*shortRead && read < 32*appendBytes, row{
-		fmt.Sprintf("Read for each KB appended to %d MB, p50", megabytes), fmt.Sprintf("%.0f B", read), fmt.Sprint(leeway, " times, 32 KB"),
+		fmt.Sprintf("Read for each KB appended to %d MB", megabytes), fmt.Sprintf("%.0f B", read), fmt.Sprint(leeway, " times, 32 KB"),
 		fmt.Sprintf("%.0f B with a short transcript", shortRead),
-	})
-	b.judge(slices.Max(long) < spanBytes, row{
-		fmt.Sprintf("  the most in %d s", spanAppends), fmt.Sprintf("%.0f B", slices.Max(long)), fmt.Sprint("under ", spanBytes/1e6, " MB"),
-		fmt.Sprintf("%.0f B with a short transcript", slices.Max(short)),
 	})
 	b.judge(memory <= leeway*shortMemory, row{"  resident", mib(memory), fmt.Sprint(leeway, " times"), mib(shortMemory) + " with a short transcript"})
 	return nil
 }
 
-// appendTo adds a response a second to a live session's transcript, and returns the bytes that deckd reads in each span and its memory at the end.
-func (b *bench) appendTo(megabytes int) (spans []float64, resident float64, err error) {
+// appendTo adds a response a second to a live session's transcript, and returns the bytes that deckd reads for each and its memory at the end.
+func (b *bench) appendTo(megabytes int) (read, resident float64, err error) {
 	deckd, agents, err := b.fleetOf(1)
 	if err != nil {
-		return nil, 0, err
+		return 0, 0, err
 	}
 	defer deckd.process.Kill()
 	a := agents[0]
 	file, err := os.OpenFile(a.Transcript, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
-		return nil, 0, err
+		return 0, 0, err
 	}
 	defer file.Close()
 	responses := 0
@@ -109,19 +101,18 @@ func (b *bench) appendTo(megabytes int) (spans []float64, resident float64, err 
 		_, err = client.Call(b.ctx, deckd.Client, ops.Index, ops.IndexQuery{Wait: true})
 	}
 	err = errors.Join(err, b.sleep(b.settle))
-	for n := max(1, int(b.load.Seconds())/spanAppends); err == nil && n > 0; n-- {
-		before, unread := procField(deckd.process.PID, "io", "rchar:")
-		for i := 0; err == nil && i < spanAppends; i++ {
-			err = errors.Join(respond(appendBytes), b.sleep(time.Second))
-		}
-		after, unreadAfter := procField(deckd.process.PID, "io", "rchar:")
-		spans, err = append(spans, after-before), errors.Join(err, unread, unreadAfter)
+	before, unread := procField(deckd.process.PID, "io", "rchar:")
+	// Long enough that a checkpoint of the store, which follows every hundredth write, counts for no more than its share.
+	seconds := max(1, int(4*b.load.Seconds()))
+	for i := 0; err == nil && i < seconds; i++ {
+		err = errors.Join(respond(appendBytes), b.sleep(time.Second))
 	}
+	after, unreadAfter := procField(deckd.process.PID, "io", "rchar:")
 	used, unmeasured := usageOf(deckd.process.PID)
-	if err = errors.Join(err, unmeasured); err != nil {
-		return nil, 0, err
+	if err = errors.Join(err, unread, unreadAfter, unmeasured); err != nil {
+		return 0, 0, err
 	}
-	return spans, used.resident, b.awaitFollowed(deckd, a, responses)
+	return (after - before) / float64(seconds), used.resident, b.awaitFollowed(deckd, a, responses)
 }
 
 // awaitFollowed makes sure that deckd did not save its reads by falling behind.

@@ -51,9 +51,7 @@ func (c *costs) add(took time.Duration, peak float64) {
 
 func (c *costs) time() time.Duration { return c.times.percentile(50) }
 
-func (c *costs) peak() float64 { return median(c.peaks) }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[(len(values)-1)/2] }
+func (c *costs) peak() float64 { return slices.Sorted(slices.Values(c.peaks))[(len(c.peaks)-1)/2] }
 
 func mib(size float64) string { return fmt.Sprintf("%.1f MiB", size) }
 
