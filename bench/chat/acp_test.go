@@ -117,7 +117,7 @@ func TestAGeminiChatStartsInThePageAndGoesToATerminalAndBack(t *testing.T) {
 		t.Errorf("it is %+v", taken)
 	}
 	lab.QuitGemini(console)
-	d.AwaitState(chat.ID, deck.Ended)
+	lab.Await(d.Lab, "an empty board", ops.ListSessions, ops.SessionFilter{}, func(live []deck.Session) bool { return len(live) == 0 })
 	back := d.prompt(chat, model.Say("Back."))
 	_, blocks := chat.AwaitReply("Back.")
 	d.wantStory("the chat", blocks, "user "+first.Cue, "tool succeeded", "tool succeeded touch made.txt", "reply Made.",
