@@ -14,7 +14,7 @@ type liveThread struct {
 	dir  string
 
 	response string     // the id of the one that streams
-	open     deck.Block // its part that streams, if that has an id
+	open     deck.Block // its part that streams, if that is open
 	streamed strings.Builder
 	calls    map[string]deck.Block // those without a result
 	// What the turn has shown.
@@ -39,7 +39,7 @@ func (t *liveThread) stream(f *frame) {
 		t.closeOpen()
 		t.response = cmp.Or(event.Message.ID, t.response)
 	case event.Delta.Text != "" || event.Delta.Thinking != "":
-		if t.open.ID == "" {
+		if !t.open.Open {
 			t.open = deck.Block{ID: partID(t.response, &event.Index, f.UUID), Kind: deck.ReplyBlock, At: time.Now().UTC(), Open: true}
 			if event.Delta.Thinking != "" {
 				t.open.Kind = deck.ThinkingBlock
@@ -54,7 +54,7 @@ func (t *liveThread) stream(f *frame) {
 
 // closeOpen ends a part whose stream has broken off.
 func (t *liveThread) closeOpen() {
-	if t.open.ID != "" {
+	if t.open.Open {
 		t.open.Open, t.open.Text = false, t.streamed.String()
 		t.put(t.open)
 	}
