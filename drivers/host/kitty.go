@@ -98,7 +98,11 @@ func (k kitty) Look(ctx context.Context, pane deck.Pane, scrollback int) (screen
 	if err != nil {
 		return screen, err
 	}
-	screen = deck.Screen{Columns: window.Columns, Rows: window.Lines, Title: window.Title}
+	return window.screen(text, scrollback)
+}
+
+func (w kittyWindow) screen(text string, scrollback int) (deck.Screen, error) {
+	screen := deck.Screen{Columns: w.Columns, Rows: w.Lines, Title: w.Title}
 	// Each row ends in a carriage return, and the cursor follows the last.
 	rows := strings.Split(strings.ReplaceAll(text, "\n", ""), "\r")
 	_, cursor, _ := strings.Cut(rows[len(rows)-1], "\x1b[?25")

@@ -5,23 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"deckd/actors/deck"
+	"deckd/drivers/agent/archivetest"
+	"deckd/drivers/agent/chattest"
 )
-
-// orderly fails a test when text is added to a block that was never shown.
-type orderly struct {
-	deck.ChatSink
-	t     *testing.T
-	known map[string]bool
-}
-
-func (o orderly) Put(block deck.Block) { o.known[block.ID] = true }
-
-func (o orderly) Append(id, _ string) {
-	if !o.known[id] {
-		o.t.Errorf("text is added to %q before it shows", id)
-	}
-}
 
 func FuzzAFeedShowsABlockBeforeItGrows(f *testing.F) {
 	event := func(kind, fields string) string {
@@ -32,7 +18,21 @@ func FuzzAFeedShowsABlockBeforeItGrows(f *testing.F) {
 	f.Add(start + event("message.part.updated", `"part":{"id":"p","messageID":"m","type":"tool","tool":"edit","state":{"status":"completed","input":{"filePath":"a"},"output":"b"}}`))
 	f.Add(event("session.error", `"error":{"name":"APIError","data":{"statusCode":429,"message":"a"}}`))
 	f.Fuzz(func(t *testing.T, events string) {
-		c := chat{feed: &feed{sink: orderly{t: t, known: map[string]bool{}}, open: map[string]*openBlock{}}}
+		c := chat{feed: &feed{sink: chattest.NewSink(t), open: map[string]*openBlock{}}}
 		c.follow(strings.NewReader(events))
+	})
+}
+
+func FuzzAnyRowSparesTheOthers(f *testing.F) {
+	f.Add(`{"role":"assistant","time":{"created":1},`+billed+`}`, `{"type":"tool","tool":"read","state":{"status":"completed","input":{"filePath":"/srv/app/a.go"}}}`)
+	f.Add(`{"role":"user"}`, text("a"))
+	f.Fuzz(func(t *testing.T, message, part string) {
+		s := newStore(t)
+		sound, other := s.session(nil), s.session(nil)
+		s.message(sound, "assistant", ","+billed, text("Found."))
+		s.exec(`UPDATE message SET data = ? WHERE id = ?`, message, s.message(other, "user", "", part))
+		s.sweep()
+		s.same("the story", s.index.Story(sound), []string{"agent: Found."})
+		s.same("the usage", s.index.Sums(archivetest.BySession)[sound], times(1))
 	})
 }
