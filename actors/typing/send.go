@@ -25,6 +25,8 @@ const (
 	blindSpell = 50 * time.Millisecond
 	// An agent that is slower than quickEcho may be gathering pastes into one, as Claude Code 2.1.50 does, so each must show before the next.
 	quickEcho = 90 * time.Millisecond
+	// A slow one also shows a paste before its keys know of it, and an Enter then replaces the text. It gets as long again, up to longestLag.
+	longestLag = time.Second
 )
 
 // Route looks whether a message could be typed now. If not, the note says why.
@@ -160,7 +162,11 @@ func (k *keyboard) fill(ctx context.Context, text string, prompted <-chan struct
 			if before = v.Input.Draft; !steady {
 				changed = time.Now()
 			}
-			return steady && time.Since(changed) >= v.Input.Guard || !last
+			hold := v.Input.Guard
+			if echo := changed.Sub(pasted); echo >= quickEcho {
+				hold = max(hold, min(echo, longestLag))
+			}
+			return steady && time.Since(changed) >= hold || !last
 		})
 		switch looked = time.Now(); {
 		case closed(prompted):

@@ -159,6 +159,28 @@ func TestEnterIsRepeatedOnlyWhileAGuardedBoxHoldsJustTheText(t *testing.T) {
 	}
 }
 
+func TestEnterWaitsForAnAgentThatIsSlowToShowAPaste(t *testing.T) {
+	for _, c := range []struct{ echo, least, most time.Duration }{
+		{0, 0, 50 * time.Millisecond},
+		{600 * time.Millisecond, 600 * time.Millisecond, 1200 * time.Millisecond},
+		{10 * time.Second, time.Second, 1500 * time.Millisecond},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			d := newDesk()
+			d.after = func(string) { d.box.Draft = "" }
+			shown := time.Now().Add(c.echo + 2*time.Millisecond)
+			time.AfterFunc(time.Until(shown), func() {
+				d.mu.Lock()
+				defer d.mu.Unlock()
+				d.box.Draft = "one"
+			})
+			if err := d.send(t, "one"); err != nil || time.Since(shown) < c.least || time.Since(shown) > c.most {
+				t.Errorf("after an echo of %v, Enter came %v later: %v", c.echo, time.Since(shown), err)
+			}
+		})
+	}
+}
+
 func TestOnlyTheAgentsOwnPromptConfirms(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := newDesk()
