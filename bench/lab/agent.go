@@ -99,7 +99,9 @@ func (c *Console) Type(text string) {
 	// A paste is lost while a dialog is still being taken down.
 	c.lab.Eventually(func() error { return Unless(c.Draft() != "", "the screen has no input box") })
 	c.Paste(text)
+	pasted := time.Now()
 	c.lab.Eventually(func() error { return Unless(strings.Contains(c.Draft(), text), "the input box does not hold %q", text) })
+	time.Sleep(min(time.Since(pasted), 3*time.Second)) // An agent draws a paste before its keys know of it, the longer the busier it is.
 }
 
 // Enter types a line and submits it.
@@ -130,6 +132,7 @@ func (c *Console) Prompt(steps ...model.Action) *model.Script {
 		case c.Shows(script.Cue):
 			seen = time.Now()
 		case time.Since(seen) > lostAfter:
+			c.Press("BSpace") // An Enter that came too early has left a line break in the text's place.
 			c.Enter(script.Cue)
 			seen = time.Now()
 		}

@@ -98,12 +98,31 @@ func (t *Terminal) PressUntil(key string, done func() bool) {
 	})
 }
 
-// Choose moves down a dialog until it shows one of the selections, and presses Enter until the dialog's text is gone.
+// Choose moves down a dialog until one of the selections stays, and presses Enter until the dialog's text is gone.
+// Claude Code puts the selection back a moment after a dialog opens, so each Enter needs a new look.
 func (t *Terminal) Choose(dialog string, selections ...string) {
 	t.lab.T.Helper()
-	t.PressUntil("Down", func() bool { return slices.ContainsFunc(selections, t.Shows) })
-	time.Sleep(time.Second) // Claude Code draws a selection before Enter would take it, and gives no sign when it would.
-	t.PressUntil("Enter", func() bool { return !t.Shows(dialog) })
+	const steady = 2 * time.Second
+	var selected, entered bool
+	changed := time.Now()
+	t.lab.Eventually(func() error {
+		screen := t.Screen()
+		shown := slices.ContainsFunc(selections, func(selection string) bool { return strings.Contains(screen, selection) })
+		switch {
+		case entered && !strings.Contains(screen, dialog):
+			return nil
+		case shown != selected:
+			selected, changed = shown, time.Now()
+		case time.Since(changed) < steady:
+		case selected:
+			t.Press("Enter")
+			entered, changed = true, time.Now()
+		default:
+			t.Press("Down")
+			changed = time.Now()
+		}
+		return fmt.Errorf("the dialog does not take %q", selections)
+	})
 }
 
 // Paste enters text as a terminal does a paste.
