@@ -23,9 +23,15 @@ func (s *step) learn() {
 	// A late hook, or one from a subagent with its own folder and model, only fills blanks.
 	fillOnly := e.Subagent != nil || e.Source.Direct() && e.At.Before(s.Clocks.Hook)
 	told, known := &e.Facts, &s.Facts
-	// A transcript names the mode that a turn began in, and may be read after that has changed.
-	if e.Source == deck.FromTranscript && e.At.Before(s.Clocks.Mode) {
-		told.Mode = ""
+	settings := [...]struct {
+		told    *string
+		changed *time.Time
+	}{{&told.Model, &s.Clocks.Model}, {&told.Effort, &s.Clocks.Effort}, {&told.Mode, &s.Clocks.Mode}}
+	// A transcript names the settings that a turn ran with, and may be read after they have changed.
+	for _, setting := range settings {
+		if e.Source == deck.FromTranscript && e.At.Before(*setting.changed) {
+			*setting.told = ""
+		}
 	}
 	for _, field := range [][2]*string{
 		{&told.Project, &known.Project}, {&told.Branch, &known.Branch}, {&told.Title, &known.Title},
@@ -37,8 +43,10 @@ func (s *step) learn() {
 		}
 		merge(field[0], field[1], fillOnly)
 	}
-	if told.Mode != "" {
-		advance(&s.Clocks.Mode, e.At)
+	for _, setting := range settings {
+		if *setting.told != "" && e.Source != deck.FromTranscript {
+			advance(setting.changed, e.At)
+		}
 	}
 	told.Cwd = deck.Clip(told.Cwd, deck.PathLimit)
 	merge(&told.Cwd, &known.Cwd, fillOnly)

@@ -6,22 +6,31 @@ import (
 	"deckd/actors/deck"
 )
 
-func TestATranscriptThatIsReadLateKeepsANewerMode(t *testing.T) {
-	in := func(mode string, e ev) ev { e.Facts.Mode = mode; return e }
-	written := func(seconds int, mode string) ev {
-		return stamped(seconds, transcript(ev{Kind: deck.KindFacts, Facts: deck.Facts{Mode: mode, Model: "opus"}}))
-	}
-	for name, c := range map[string]struct {
-		events []ev
-		want   string
-	}{
-		"changed during the turn":  {[]ev{start, in("default", prompt), in("acceptEdits", reply), written(20, "default")}, "acceptEdits"},
-		"changed after the turn":   {[]ev{start, in("default", prompt), in("acceptEdits", reply), written(35, "plan")}, "plan"},
-		"hooks that name no mode":  {[]ev{start, prompt, reply, written(20, "plan")}, "plan"},
-		"a later turn's, and late": {[]ev{start, prompt, written(20, "plan"), reply, wake, reply, written(50, "default")}, "default"},
+func TestATranscriptThatIsReadLateKeepsANewerSetting(t *testing.T) {
+	for setting, field := range map[string]func(*deck.Facts) *string{
+		"model":  func(f *deck.Facts) *string { return &f.Model },
+		"effort": func(f *deck.Facts) *string { return &f.Effort },
+		"mode":   func(f *deck.Facts) *string { return &f.Mode },
 	} {
-		if state, _, _, _ := play(c.events...); state.Facts.Mode != c.want || state.Facts.Model != "opus" {
-			t.Errorf("%s: the facts are %+v, want the mode %s", name, state.Facts, c.want)
+		with := func(value string, e ev) ev { *field(&e.Facts) = value; return e }
+		written := func(seconds int, value string) ev {
+			return with(value, stamped(seconds, transcript(ev{Kind: deck.KindFacts, Facts: deck.Facts{Model: "old", Effort: "old", Mode: "old"}})))
+		}
+		for name, c := range map[string]struct {
+			events []ev
+			want   string
+		}{
+			"changed during the turn":  {[]ev{start, with("first", prompt), with("second", reply), written(20, "first")}, "second"},
+			"changed after the turn":   {[]ev{start, with("first", prompt), with("second", reply), written(35, "third")}, "third"},
+			"hooks that name none":     {[]ev{start, prompt, reply, written(20, "first")}, "first"},
+			"a later turn's, and late": {[]ev{start, prompt, written(20, "first"), reply, wake, reply, written(50, "second")}, "second"},
+		} {
+			want := deck.Facts{Model: "old", Effort: "old", Mode: "old"}
+			*field(&want) = c.want
+			state, _, _, _ := play(c.events...)
+			if got := state.Facts; got.Model != want.Model || got.Effort != want.Effort || got.Mode != want.Mode {
+				t.Errorf("%s, %s: the facts are %+v, want %+v", setting, name, got, want)
+			}
 		}
 	}
 }

@@ -92,8 +92,11 @@ type Clocks struct {
 	NoDialog time.Time `json:"no_dialog,omitzero"`
 	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
 	Hook     time.Time `json:"hook,omitzero"`
-	Mode     time.Time `json:"mode,omitzero"`     // it last changed
 	Declined time.Time `json:"declined,omitzero"` // a person said that a failed turn is not to go on
+	// Something other than the transcript last changed the setting.
+	Model  time.Time `json:"model,omitzero"`
+	Effort time.Time `json:"effort,omitzero"`
+	Mode   time.Time `json:"mode,omitzero"`
 }
 
 // Offers are what each sort of source can do for the session.
@@ -213,7 +216,8 @@ func (s *State) Rewind(now time.Time) {
 	const slack = time.Second
 	c := &s.Clocks
 	for _, clock := range []*time.Time{
-		&c.Began, &c.Work, &c.Rest, &c.Ending, &c.NoDialog, &c.Status, &c.Hook, &s.Dialog.At, &s.Seat.AliveAt, &s.UpdatedAt,
+		&c.Began, &c.Work, &c.Rest, &c.Ending, &c.Spared, &c.NoDialog, &c.Status, &c.Hook, &c.Declined, &c.Model, &c.Effort, &c.Mode,
+		&s.Dialog.At, &s.Seat.AliveAt, &s.UpdatedAt,
 	} {
 		if clock.After(now.Add(slack)) {
 			*clock = now.Add(-slack)

@@ -87,7 +87,7 @@ type transcriptReader struct {
 	facts deck.Facts
 	reply string // the turn's latest text
 	// Some records have no time, and then count as of the one before.
-	at, modeAt time.Time
+	at, modeAt, modelAt time.Time
 }
 
 func (t *transcriptReader) read(r *record) []deck.Event {
@@ -122,11 +122,13 @@ func (t *transcriptReader) read(r *record) []deck.Event {
 	return nil
 }
 
-// takeFacts returns those gathered since the last call, as of when the mode among them was written.
-func (t *transcriptReader) takeFacts() deck.Event {
-	event := deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript, At: t.modeAt, Facts: t.facts}
-	t.facts, t.modeAt = deck.Facts{}, time.Time{}
-	return event
+// takeFacts returns those gathered since the last call, each setting as of when it was written.
+func (t *transcriptReader) takeFacts() (mode, rest deck.Event) {
+	mode = deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript, At: t.modeAt, Facts: deck.Facts{Mode: t.facts.Mode}}
+	t.facts.Mode = ""
+	rest = deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript, At: t.modelAt, Facts: t.facts}
+	t.facts, t.modeAt, t.modelAt = deck.Facts{}, time.Time{}, time.Time{}
+	return mode, rest
 }
 
 // unwrapPeer drops the first line and last paragraph, in which Claude Code introduces a message from its inbox.
@@ -174,7 +176,7 @@ func (t *transcriptReader) user(r *record) (events []deck.Event) {
 
 func (t *transcriptReader) assistant(r *record) (events []deck.Event) {
 	facts, usage := &t.facts, r.Message.Usage
-	facts.Model, facts.Effort = cmp.Or(r.Message.Model, facts.Model), cmp.Or(r.Effort, facts.Effort)
+	facts.Model, facts.Effort, t.modelAt = cmp.Or(r.Message.Model, facts.Model), cmp.Or(r.Effort, facts.Effort), t.at
 	facts.ContextUsed = cmp.Or(max(usage.Input+usage.CacheWrite+usage.CacheRead, 0), facts.ContextUsed)
 	if text := r.Message.Content.text(); text != "" {
 		t.reply = deck.ClipMiddle(text, deck.TextLimit)

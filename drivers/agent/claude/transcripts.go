@@ -170,7 +170,10 @@ func (w *transcriptWatch) look(ctx context.Context, id string) error {
 			reports = append(reports, deck.Report{ID: deck.DerivedID(r.At, id+r.UUID+r.ToolUseID), Agent: Name, Session: id, Events: events})
 		}
 	})
-	facts := known.reader.takeFacts()
+	mode, facts := known.reader.takeFacts()
+	if mode.Facts.Mode != "" {
+		reports = append(reports, watch.Report(Name, id, mode))
+	}
 	facts.Seat.Transcript = known.tail.Path
 	if err != nil {
 		w.detach(known) // Gone or unreadable: the next change of state looks again.

@@ -28,17 +28,21 @@ func TestAMissingTranscriptIsSoughtForLongOnlyInATurn(t *testing.T) {
 	}
 }
 
-func TestAModeIsDatedByItsOwnRecord(t *testing.T) {
+func TestASettingIsDatedByItsOwnRecord(t *testing.T) {
 	var reader transcriptReader
 	began := time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 	answered := began.Add(time.Minute)
 	reader.read(&record{Type: "user", At: began, Mode: "default"})
-	reader.read(&record{Type: "assistant", At: answered})
-	if got := reader.takeFacts(); got.Facts.Mode != "default" || !got.At.Equal(began) {
-		t.Errorf("a prompt gives %+v", got)
+	reader.read(&record{Type: "assistant", At: answered, Effort: "high"})
+	mode, rest := reader.takeFacts()
+	if mode.Facts.Mode != "default" || !mode.At.Equal(began) {
+		t.Errorf("a prompt gives %+v", mode)
+	}
+	if rest.Facts != (deck.Facts{Effort: "high"}) || !rest.At.Equal(answered) {
+		t.Errorf("a reply gives %+v", rest)
 	}
 	reader.read(&record{Type: "permission-mode", Mode: "plan"})
-	if got := reader.takeFacts(); got.Facts.Mode != "plan" || !got.At.Equal(answered) {
+	if got, _ := reader.takeFacts(); got.Facts.Mode != "plan" || !got.At.Equal(answered) {
 		t.Errorf("a record without a time gives %+v", got)
 	}
 }

@@ -144,7 +144,7 @@ func lastTurn(rollout string) (last string) {
 // rolloutReader turns one rollout's records into events, and gathers the facts on the way.
 type rolloutReader struct {
 	facts          deck.Facts
-	modeAt         time.Time // when the mode in facts was written
+	settingsAt     time.Time // when those in facts were written
 	cwd            string
 	plans, prompts bool // of the current turn
 }
@@ -154,7 +154,7 @@ func (reader *rolloutReader) read(r *record) (events []deck.Event, known bool) {
 	switch r.Type {
 	case "session_meta":
 	case "turn_context":
-		reader.cwd, reader.modeAt, facts.Model, facts.Effort = p.Cwd, r.At, p.Model, p.Effort
+		reader.cwd, reader.settingsAt, facts.Model, facts.Effort = p.Cwd, r.At, p.Model, p.Effort
 		if facts.Mode = strings.Trim(p.Approvals+", "+p.Sandbox.Type, ", "); reader.plans {
 			facts.Mode = "plan"
 		}

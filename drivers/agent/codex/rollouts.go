@@ -298,8 +298,8 @@ func (w *rolloutWatch) read(id string, t *rollout) {
 	if live, _ := w.Sessions.Live(id); live.Origin == deck.InChat { // Its settings may have changed since its last turn.
 		t.reader.facts.Model, t.reader.facts.Effort, t.reader.facts.Mode = "", "", ""
 	}
-	w.tellFacts(id, t.reader.facts, t.reader.modeAt)
-	t.reader.facts, t.reader.modeAt = deck.Facts{}, time.Time{}
+	w.tellFacts(id, t.reader.facts, t.reader.settingsAt)
+	t.reader.facts, t.reader.settingsAt = deck.Facts{}, time.Time{}
 }
 
 func (w *rolloutWatch) tellFacts(id string, facts deck.Facts, asOf time.Time) {

@@ -93,22 +93,22 @@ func (t *turns) place(ctx context.Context, files *fsnotify.Watcher, running map[
 // read reports how the turn stands after the new lines.
 func (t *turns) read(ctx context.Context, turn *turn) error {
 	var ended record
-	var facts deck.Facts
+	told := deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript}
 	for more := true; more; {
 		more, _ = turn.tail.Read(func(line []byte) { // A file that is gone tells nothing, and the hooks go on.
 			var r record
 			switch {
 			case jsonl.Decode(line, &r) != nil:
 			case r.responded():
-				facts = r.facts()
+				told.At, told.Facts = r.At, r.facts()
 			case r.Type == notice && strings.HasPrefix(string(r.Content), "Request cancelled"):
 				ended = r
 			}
 		})
 	}
 	var reports []deck.Report
-	if facts != (deck.Facts{}) {
-		reports = append(reports, watch.Report(Name, turn.session, deck.Event{Kind: deck.KindFacts, Source: deck.FromTranscript, Facts: facts}))
+	if told.Facts != (deck.Facts{}) {
+		reports = append(reports, watch.Report(Name, turn.session, told))
 	}
 	if ended.At.Unix() > 0 { // The fold ignores one from an earlier turn.
 		reports = append(reports, deck.Report{
