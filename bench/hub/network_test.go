@@ -38,11 +38,14 @@ func newNode(l *lab.Lab, number int) *node {
 	n.outside("link add %s type veth peer name eth0 netns %d", n.cable, holder.PID)
 	l.T.Cleanup(func() { n.outside("link del %s", n.cable) })
 	n.outside("address add %s/24 dev %s", n.gateway, n.cable)
+	// Chromium drops its requests when the network changes, so no IPv6 address or carrier may come later.
+	n.outside("link set %s addrgenmode none", n.cable)
 	n.outside("link set %s up", n.cable)
 	n.inside("link set lo up")
 	n.inside("address add %s/24 dev eth0", n.address)
 	n.inside("link set eth0 up")
 	n.inside("route add default via %s", n.gateway)
+	l.AwaitCarrier(n.cable)
 	return n
 }
 

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"fmt"
+	"net"
 
 	"deckd/config/need"
 )
@@ -12,6 +13,15 @@ func (l *Lab) NeedOwnNetwork() {
 	if errOnline != nil {
 		need.Missing(l.T, fmt.Sprintf("a network namespace (%v)", errOnline))
 	}
+}
+
+// AwaitCarrier waits until an interface that was set up runs.
+func (l *Lab) AwaitCarrier(name string) {
+	l.T.Helper()
+	l.Eventually(func() error {
+		link, err := net.InterfaceByName(name)
+		return Unless(err == nil && link.Flags&net.FlagRunning != 0, "%s has no carrier", name)
+	})
 }
 
 // Isolated reports whether this process is in a loopback-only network.

@@ -45,10 +45,7 @@ func plug(l *lab.Lab, name, address string) {
 	ip(l, "address add "+address+" dev "+name)
 	ip(l, "link set end-"+name+" up")
 	ip(l, "link set "+name+" up")
-	l.Eventually(func() error {
-		link, err := net.InterfaceByName(name)
-		return lab.Unless(err == nil && link.Flags&net.FlagRunning != 0, "%s has no carrier", name)
-	})
+	l.AwaitCarrier(name)
 }
 
 func expose(l *lab.Lab, args ...string) deck.Reach {
