@@ -86,3 +86,10 @@ func dieWithParent(command *exec.Cmd) {
 	}
 	command.SysProcAttr.Pdeathsig = syscall.SIGKILL
 }
+
+// scheduleApart gives a program a session of its own, as a service manager would. Linux shares the cores out by session,
+// and in that of the compilers and browsers deckd could miss a hook's deadline.
+func scheduleApart(command *exec.Cmd) {
+	dieWithParent(command)
+	command.SysProcAttr.Setsid = true
+}

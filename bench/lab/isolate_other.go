@@ -13,3 +13,5 @@ var errOnline = errors.New("only Linux has them")
 func RunIsolated(string) (code int, ran bool) { return 0, false }
 
 func dieWithParent(*exec.Cmd) {}
+
+func scheduleApart(*exec.Cmd) {}
