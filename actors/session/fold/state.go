@@ -48,6 +48,8 @@ type State struct {
 	Failure string `json:"failure,omitempty"`
 	// ConcludedBy is the source that said how the last stretch of work ended, once one has.
 	ConcludedBy deck.Source `json:"concluded_by,omitempty"`
+	// Unhooked counts the turns with the last reply's words whose end only the transcript has told of.
+	Unhooked int `json:"unhooked,omitempty"`
 	// Paused means that the main thread has replied and will go on when its subagents finish.
 	Paused bool `json:"paused,omitempty"`
 	// PausedBy and PausedText are the ending that the pause put off.

@@ -122,16 +122,21 @@ func (s *step) conclude() Effect {
 	if s.ConcludedBy != "" && fromTranscript {
 		return Ignored
 	}
-	if s.ConcludedBy == deck.FromTranscript && s.says(e) {
-		s.ConcludedBy = e.Source // This is its twin; one more like it is another turn's.
+	late := e.At.Before(s.Clocks.Ending) || e.At.Before(s.Clocks.Work)
+	if !fromTranscript && s.meetsTwin(late) {
 		return Noted
 	}
-	if e.At.Before(s.Clocks.Ending) || e.At.Before(s.Clocks.Work) {
+	switch twin := fromTranscript && e.Kind == deck.KindReply && s.Ending != ""; {
+	case twin && late:
+		return Ignored
+	case late:
 		return Logged
-	}
-	if fromTranscript && e.Kind == deck.KindReply && s.Ending != "" {
+	case twin:
+		hooked := s.Ending == deck.KindReply
 		s.rest(nil, deck.Withdrawn)
-		s.finish(s.Ending, "")
+		if s.finish(s.Ending, ""); hooked {
+			s.ConcludedBy = deck.FromHook // Both have told of it, so the next reply is another turn's.
+		}
 		return Noted
 	}
 	s.Clocks.Ending = e.At
@@ -150,7 +155,12 @@ func (s *step) conclude() Effect {
 		return Logged
 	}
 	if e.Kind == deck.KindReply {
-		s.setReply(e.Text)
+		if !fromTranscript || e.Text != s.Facts.Reply {
+			s.Unhooked = 0
+		}
+		if s.setReply(e.Text); fromTranscript {
+			s.Unhooked++
+		}
 	}
 	switch {
 	case s.Paused:
@@ -161,6 +171,19 @@ func (s *step) conclude() Effect {
 		s.finish(e.Kind, e.Text)
 	}
 	return Logged
+}
+
+// meetsTwin reports whether the transcript has told of this ending already. It has one twin: one more like it is another turn's.
+func (s *step) meetsTwin(late bool) bool {
+	e := &s.event
+	owed := e.Kind == deck.KindReply && s.Unhooked > 0 && e.Text == s.Facts.Reply && (late || s.ConcludedBy != "")
+	if !owed && (s.ConcludedBy != deck.FromTranscript || !s.says(e)) {
+		return false
+	}
+	if s.Unhooked = max(s.Unhooked-1, 0); s.ConcludedBy == deck.FromTranscript {
+		s.ConcludedBy = e.Source
+	}
+	return true
 }
 
 // remaining lists the subagents that outlive an ending. A reply names them, or by a working status

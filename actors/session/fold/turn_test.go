@@ -1,29 +1,57 @@
-package fold
+package fold_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
-	"time"
 
 	"deckd/actors/deck"
+	"deckd/actors/session/fold"
 )
 
-// A shell command that is typed with "!" makes a turn of which only the reply has a hook.
-func TestAnEndingHasOnlyOneTwin(t *testing.T) {
-	state, replies := New("s", "claude"), 0
-	for i, event := range []deck.Event{
-		{Kind: deck.KindPrompt, Source: deck.FromHook},
-		{Kind: deck.KindReply, Source: deck.FromTranscript, Text: "Done."},
-		{Kind: deck.KindReply, Source: deck.FromHook, Text: "Done."},
-		{Kind: deck.KindReply, Source: deck.FromTranscript, Text: "Done."},
-		{Kind: deck.KindReply, Source: deck.FromHook, Text: "Done."},
-	} {
-		var outcome Outcome
-		event.At = time.Unix(int64(1e9+i), 0)
-		if state, outcome = Apply(state, event); outcome.Effect == Logged && event.Kind == deck.KindReply {
-			replies++
+// interleave visits each way in which the sources' events can arrive, each source's in their own order.
+func interleave(arrived []ev, sources [][]ev, visit func([]ev)) {
+	if !slices.ContainsFunc(sources, func(events []ev) bool { return len(events) > 0 }) {
+		visit(arrived)
+	}
+	for i, events := range sources {
+		if len(events) > 0 {
+			rest := slices.Clone(sources)
+			rest[i] = events[1:]
+			interleave(append(slices.Clip(arrived), events[0]), rest, visit)
 		}
 	}
-	if replies != 2 {
-		t.Errorf("the timeline has %d replies, want 2", replies)
+}
+
+// A shell command that is typed with "!" makes a turn of which only the reply has a hook, and a short turn's status can be missed.
+func TestEachOfTwoEqualRepliesIsLoggedOnceInAnyOrder(t *testing.T) {
+	hooks := []ev{stamped(20, reply), stamped(60, reply)}
+	statuses := []ev{
+		stamped(10, status(deck.Working)), stamped(30, status(deck.Idle)), stamped(50, status(deck.Working)), stamped(70, status(deck.Idle)),
+	}
+	begun, _, _, _ := play(stamped(1, prompt))
+	for _, lag := range []int{-1, 1} {
+		written := []ev{stamped(20+lag, transcript(reply)), stamped(60+lag, transcript(reply))}
+		for missed := range 1 << (len(statuses) - 1) {
+			var read []ev
+			for i, event := range statuses {
+				if missed>>i&1 == 0 {
+					read = append(read, event)
+				}
+			}
+			interleave(nil, [][]ev{hooks, written, read}, func(events []ev) {
+				state, replies, order := begun, 0, ""
+				for _, event := range events {
+					var outcome fold.Outcome
+					if state, outcome = fold.Apply(state, complete(event, 0)); outcome.Effect == fold.Logged && event.Kind == deck.KindReply {
+						replies++
+					}
+					order += fmt.Sprintf(" %s@%v", complete(event, 0).Source, event.At.Sub(epoch).Seconds())
+				}
+				if shown := state.View("m").State; replies != 2 || shown != deck.Idle {
+					t.Fatalf("%d replies and the state %s after%s", replies, shown, order)
+				}
+			})
+		}
 	}
 }
