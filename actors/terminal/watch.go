@@ -116,9 +116,10 @@ func (t *Terminals) closed(ctx context.Context, r *Record) (err error) {
 	case exit.Status > bySignal:
 		r.Lost = fmt.Sprint("killed by signal ", exit.Status-bySignal)
 	default:
-		// An agent's last words are all that explains a bad argument.
+		// An agent's last words are all that explains a bad argument. The cause may stand at either end of them.
 		if r.Lost = fmt.Sprint("exited with status ", exit.Status); time.Since(r.StartedAt) < startingFor {
-			r.Lost = deck.Line(strings.TrimSuffix(r.Lost+": "+strings.TrimSpace(exit.Screen), ": "), deck.SummaryLimit)
+			words := strings.TrimSuffix(r.Lost+": "+strings.Join(strings.Fields(exit.Screen), " "), ": ")
+			r.Lost = deck.Line(deck.ClipMiddle(words, deck.SummaryLimit), deck.SummaryLimit)
 		}
 	}
 	if err = t.vacate(ctx, r, cmp.Or(r.Lost, "exited")); r.Lost == "" {

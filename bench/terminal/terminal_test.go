@@ -101,6 +101,12 @@ func TestWhatCannotStartSaysWhy(t *testing.T) {
 		reason := show(l, failed.ID).Reason
 		return lab.Unless(reason == "exited with status 3: no such option", "it says %q", reason)
 	})
+	wordy := shell(l, "--", "-c", "echo cannot read $(seq 200): it is gone; exit 3")
+	l.Eventually(func() error {
+		reason := show(l, wordy.ID).Reason
+		return lab.Unless(strings.Contains(reason, "cannot read 1 2") && strings.HasSuffix(reason, "200: it is gone"), "it says %q", reason)
+	})
+	l.Deckctl("rm", wordy.ID)
 	l.Deckctl("rm", failed.ID)
 	l.WantRefused("no session", "show", failed.ID)
 	if all := lab.JSON[[]deck.Session](l, "ls", "--all", "--json"); len(all)+len(lost(l)) > 0 {
