@@ -56,6 +56,7 @@ func TestTheServerComesLaterAndRestarts(t *testing.T) {
 
 func TestTwoTerminalsInOneFolderAndTheirThreadsUnload(t *testing.T) {
 	d := newDesk(t)
+	d.UnloadSoon()
 	d.Serve()
 	first, second := d.Open(), d.Open()
 	ids := d.awaitSessions(2)

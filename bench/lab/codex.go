@@ -24,7 +24,6 @@ const (
 )
 
 // codexConfig answers the first-run dialogs and keeps Codex from looking for the network.
-// A thread without a client unloads after a second instead of a minute.
 const codexConfig = `# The lab's Codex.
 model = "gpt-6.2-sol"
 model_provider = "lab"
@@ -34,7 +33,6 @@ web_search = "disabled"
 check_for_update_on_startup = false
 cli_auth_credentials_store = "file"
 suppress_unstable_features_warning = true
-thread_unload_delay_secs = 1
 analytics.enabled = false
 feedback.enabled = false
 tui.animations = false
@@ -83,6 +81,12 @@ func (c *Codex) Config() string { return filepath.Join(c.Home, "config.toml") }
 
 // Hooks is the user's hooks.json.
 func (c *Codex) Hooks() string { return filepath.Join(c.Home, "hooks.json") }
+
+// UnloadSoon has the next server unload a thread without a client after a second instead of a minute.
+// It is not for a test in which a terminal resumes a thread: Codex exits if that is being unloaded just then.
+func (c *Codex) UnloadSoon() {
+	c.lab.Write(c.Config(), "thread_unload_delay_secs = 1\n"+c.lab.Read(c.Config()))
+}
 
 // Serve starts the shared server by hand. A terminal would first copy 400 MB to start it.
 func (c *Codex) Serve() *Process {

@@ -4,8 +4,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"deckd/actors/deck"
+	"deckd/api/ops"
 	"deckd/config/need"
 )
 
@@ -35,9 +37,16 @@ func (a *Agent) Manage(session deck.SessionDetail) *Managed {
 	l := a.lab
 	t := &Terminal{PID: session.Pane.PID, lab: l, tmux: need.Program(l.T, "tmux"), socket: session.Pane.Socket, target: session.Pane.ID}
 	l.T.Cleanup(func() {
-		if screen, err := l.Tmux("capture-pane", "-pJ", "-t", t.target); err == nil && l.T.Failed() {
-			l.T.Logf("the screen of %s:\n%s", session.ID, screen)
+		if !l.T.Failed() {
+			return
 		}
+		if screen, err := l.Tmux("capture-pane", "-pJ", "-t", t.target); err == nil {
+			l.T.Logf("the screen of %s:\n%s", session.ID, screen)
+			return
+		}
+		time.Sleep(time.Second) // For deckd to take in the agent's last words.
+		lost, err := Try(l, ops.ListTerminals, ops.TerminalFilter{Lost: true})
+		l.T.Logf("%s has no window; the lost terminals are %+v (%v)", session.ID, lost, err)
 	})
 	return &Managed{&Console{t, a.Model, drafts[session.Agent]}, session}
 }
