@@ -82,6 +82,7 @@ func TestTwoTerminalsInOneFolderAndTheirThreadsUnload(t *testing.T) {
 
 func TestWhatHappensWhileDeckdIsAwayCountsOnce(t *testing.T) {
 	d := newDesk(t)
+	d.UnloadSoon()
 	d.setup()
 	d.Serve()
 	console := d.Open()

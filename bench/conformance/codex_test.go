@@ -12,6 +12,7 @@ func init() {
 		version: lab.CodexVersion, dialog: lab.CodexDialog, allowKey: "y", fatal: http.StatusTooManyRequests,
 		install: func(l *lab.Lab) func() cli {
 			codex := l.Codex()
+			codex.UnloadSoon()
 			return func() cli {
 				server := codex.Serve()
 				console := codex.Open()

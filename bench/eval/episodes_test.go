@@ -44,6 +44,7 @@ func TestEpisodesOfRealAgentsAreTheSameFromHistory(t *testing.T) {
 		}, "/clear", "2 1 clear"},
 		"codex": {func(l *lab.Lab) func() *lab.Console {
 			codex := l.Codex()
+			codex.UnloadSoon()
 			return func() *lab.Console { return codex.Open() }
 		}, "/clear", "2 1 session_end"},
 		"opencode": {func(l *lab.Lab) func() *lab.Console {

@@ -82,8 +82,8 @@ func (c *Codex) Config() string { return filepath.Join(c.Home, "config.toml") }
 // Hooks is the user's hooks.json.
 func (c *Codex) Hooks() string { return filepath.Join(c.Home, "hooks.json") }
 
-// UnloadSoon has the next server unload a thread without a client after a second instead of a minute.
-// It is not for a test in which a terminal resumes a thread: Codex exits if that is being unloaded just then.
+// UnloadSoon has the next Codex unload a thread without a client after a second instead of a minute.
+// It is not for a test in which a terminal resumes a thread on the shared server: Codex exits if that is being unloaded just then.
 func (c *Codex) UnloadSoon() {
 	c.lab.Write(c.Config(), "thread_unload_delay_secs = 1\n"+c.lab.Read(c.Config()))
 }

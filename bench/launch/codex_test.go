@@ -25,6 +25,9 @@ func TestCodexIsFollowedFromThreadToThread(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := newLab(t)
 			codex := l.Codex()
+			if name == "embedded" { // On the server, each thread that the terminal leaves stays for a minute.
+				codex.UnloadSoon()
+			}
 			work := l.Work
 			l.Work = l.Dir // The server's own folder is not the terminal's.
 			server := codex.Serve()
