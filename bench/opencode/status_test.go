@@ -3,6 +3,7 @@ package opencode
 import (
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,9 @@ import (
 func TestStatus(t *testing.T) {
 	d := newDesk(t)
 	d.Setenv("OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS", "true")
+	// So that a parent has replied before its subagent begins.
+	d.Write(filepath.Join(d.opencode.Config, "plugins", "slow.js"),
+		`export const Slow = () => ({ "chat.message": ({ agent }) => new Promise((done) => setTimeout(done, agent === "general" ? 1500 : 0)) });`)
 	d.Deckd()
 	watcher := d.Watch(ops.StreamOptions{})
 	console := d.open()

@@ -42,7 +42,7 @@ export interface Part {
   metadata?: { deckd?: string };
   tool: string;
   callID: string;
-  state: { status: string; input: Input; metadata?: { exit?: number | null }; time?: { start: number; end?: number } };
+  state: { status: string; input: Input; metadata?: { exit?: number | null; background?: boolean; sessionId?: string }; time?: { start: number; end?: number } };
 }
 
 export interface Asked {

@@ -9,6 +9,7 @@ const MAX_SESSIONS = 512;
 const MAX_PROMPTS = 16;
 const SECOND_IDLE_MILLIS = 750;
 const CLEANUP_MILLIS = 5000;
+const START_MILLIS = 30_000;
 const SUMMARY_KEYS = ["command", "filePath", "pattern", "url", "query", "description", "name", "path", "workdir"];
 const ABORTED = { name: "MessageAbortedError" };
 
@@ -22,6 +23,7 @@ interface Turn {
   unfinished?: boolean;
   refused?: boolean;
   retrying?: boolean;
+  /** Unset until opencode has given the turn a status. */
   idling?: boolean;
   calls: Map<string, { id: string; tool: string; input: Input; blocked?: boolean }>;
 }
@@ -36,6 +38,7 @@ export interface Session {
   /** It has replied, and its subagents will wake it. */
   paused?: boolean;
   failed?: boolean;
+  endedAt?: number;
   /** Until then, or its next idle, opencode is still clearing up a turn, and would store a prompt without running it. */
   clearsUntil?: number;
   /** Prompts that have not started a turn yet. Some never do. */
@@ -151,13 +154,22 @@ function reportPrompts(session: Session, turn: Turn): void {
   }
 }
 
-function begin(session: Session): void {
+function begin(session: Session): Turn {
   const turn = { calls: new Map() };
   Object.assign(session, { turn, paused: false, failed: false, clearsUntil: 0 });
   const root = rootOf(session) === session;
   if (root && session.info) show(session); // Each time, since another process may have had the session meanwhile.
   if (!root || session.prompts.length === 0) report(session, "busy");
   reportPrompts(session, turn);
+  return turn;
+}
+
+/** A call that starts a subagent in the background returns before that is busy, and the parent can reply in between. */
+function expectSubagent(id: string, calledAt: number): void {
+  const subagent = sessions.get(id);
+  if (!subagent || rootOf(subagent) === subagent || subagent.turn || (subagent.endedAt ?? 0) >= calledAt) return;
+  const turn = begin(subagent);
+  later(START_MILLIS, () => { if (subagent.turn === turn && turn.idling === undefined) finish(subagent); });
 }
 
 export function interrupt(session: Session): void {
@@ -176,11 +188,12 @@ function finish(session: Session): void {
   if (error?.name === ABORTED.name) workers(session).forEach(finish);
   const remaining = workers(session).map(describe);
   report(session, "idle", { prompted, text: reply, error, unfinished: refused === true || unfinished, remaining, heard: session.heard });
-  Object.assign(session, { turn: undefined, paused: remaining.length > 0, failed: Boolean(error) });
+  Object.assign(session, { turn: undefined, paused: remaining.length > 0, failed: Boolean(error), endedAt: Date.now() });
   dropRequests(session);
   const root = rootOf(session);
   // A subagent that was cancelled wakes nobody.
-  if (root.paused) later(CLEANUP_MILLIS, () => { if (root.paused && workers(root).length === 0) finish(root); });
+  const forsaken = () => root.paused === true && workers(root).length === 0;
+  if (forsaken()) later(CLEANUP_MILLIS, () => { if (forsaken()) finish(root); });
 }
 
 function onStatus(session: Session, { type, attempt, message }: Status): void {
@@ -283,6 +296,7 @@ function onPart(session: Session, turn: Turn, part: Part): void {
     turn.calls.delete(part.callID);
     const millis = time?.end && time.end - time.start;
     report(session, "called", { call: { id: call.id, status, blocked: call.blocked, exit: metadata?.exit, millis } });
+    if (metadata?.background && metadata.sessionId && time) expectSubagent(metadata.sessionId, time.start);
   }
 }
 
