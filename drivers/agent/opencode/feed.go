@@ -165,7 +165,11 @@ func (f *feed) takeMessage(m message) {
 	switch {
 	case m.Role == "user" && m.ID != f.prompt.ID && m.Time.Created >= f.prompt.Time.Created:
 		f.prompt = m
-	case m.Role == "assistant" && (m.ID == f.step.ID || m.running()):
+	case m.Role == "assistant" && m.ID != f.step.ID && (m.running() || m.Time.Created >= f.step.Time.Created):
+		// opencode encodes an event only as it sends it, so the one that begins a response may hold its end. Its parts and its end still follow.
+		m.Time.Completed, m.Error = 0, nil
+		f.step = m
+	case m.Role == "assistant" && m.ID == f.step.ID:
 		f.step = m
 		if ending, found := m.ending(); found && ending.Kind == deck.ErrorBlock {
 			f.fail(ending, m.Error)

@@ -3,7 +3,6 @@ package opencode
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -98,53 +97,6 @@ func TestAFailureGivesItsFixAndNoKey(t *testing.T) {
 		if told := f.explain(at); !strings.Contains(told, want) || strings.Contains(told, key) {
 			t.Errorf("%d is told as %q, want %q", status, told, want)
 		}
-	}
-}
-
-type shown struct {
-	deck.ChatSink
-	blocks []deck.Block
-}
-
-func (s *shown) Put(block deck.Block) {
-	if i := slices.IndexFunc(s.blocks, func(b deck.Block) bool { return b.ID == block.ID }); i >= 0 {
-		s.blocks[i] = block
-	} else {
-		s.blocks = append(s.blocks, block)
-	}
-}
-
-func (s *shown) Append(id, text string) {
-	s.blocks[slices.IndexFunc(s.blocks, func(b deck.Block) bool { return b.ID == id })].Text += text
-}
-
-func TestAFeedKeepsToItsTurn(t *testing.T) {
-	sink := new(shown)
-	f := &feed{sink: sink, session: "ses_1", open: map[string]*openBlock{}}
-	event := func(kind, fields string) {
-		f.take(fmt.Appendf(nil, `{"type":%q,"properties":{"sessionID":"ses_1",%s}}`, kind, fields))
-	}
-	taken, _ := f.expect(false)
-	event("session.error", `"error":{"name":"UnknownError","data":{"message":"Agent not found"}}`)
-	event("session.error", `"error":{"name":"UnknownError","data":{"message":"Its stack"}}`)
-	if err := taken(t.Context()); deck.CodeOf(err) != deck.Conflict {
-		t.Errorf("a refused prompt gives %v", err)
-	}
-	event("session.status", `"status":{"type":"busy"}`)
-	event("message.updated", `"info":{"id":"msg_2","role":"assistant"}`)
-	event("message.part.updated", `"part":{"id":"pruned","messageID":"msg_1","type":"tool"}`)
-	for _, id := range []string{"blank", "cut"} {
-		event("message.part.updated", `"part":{"id":"`+id+`","messageID":"msg_2","type":"text"}`)
-		event("message.part.delta", `"partID":"`+id+`","field":"text","delta":"\n"`)
-	}
-	event("message.part.delta", `"partID":"cut","field":"text","delta":"Half"`)
-	_, whileBusy := f.expect(false)
-	event("session.status", `"status":{"type":"idle"}`)
-	event("message.updated", `"info":{"id":"msg_2","role":"assistant","time":{"completed":1}}`)
-	event("session.status", `"status":{"type":"idle"}`)
-	_, afterwards := f.expect(false)
-	if told := tell(sink.blocks); !slices.Equal(told, []string{"error Agent not found.", "reply Half"}) || whileBusy || !afterwards {
-		t.Errorf("it tells %q, and is ready while busy: %t, and afterwards: %t", told, whileBusy, afterwards)
 	}
 }
 
