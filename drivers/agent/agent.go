@@ -59,6 +59,9 @@ type Host struct {
 	Allowing func() bool
 }
 
+// AnswerLag is how long an agent may go on saying that it waits after its request was settled. After that it waits for something else.
+const AnswerLag = 1500 * time.Millisecond
+
 // PromptLead is how long an agent may say that it asks for permission before that shows, where usual is enough without rules.
 // Its request shows at once, unless a rule answers it; and then the session must not have flashed as waiting.
 func (h Host) PromptLead(usual time.Duration) time.Duration {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent"
 	"deckd/drivers/agent/codex/appserver"
 )
 
@@ -38,10 +39,10 @@ type ask struct {
 	overtaken bool
 }
 
-// blocked reports whether deckd shows a request that holds the turn up.
+// blocked reports whether a request that deckd knows holds the turn up, as it does until Codex has taken its answer.
 func (t *thread) blocked() bool {
 	for _, open := range t.asks {
-		if open.rpc != nil && open.answer == nil {
+		if open.rpc != nil {
 			return true
 		}
 	}
@@ -151,6 +152,7 @@ func (t *thread) resolved(key string, at time.Time) {
 		return
 	}
 	delete(t.asks, key)
+	t.showWaitAfter(agent.AnswerLag)
 	event := deck.Event{Kind: deck.KindResolved, RequestID: a.id, Answer: a.answer}
 	switch {
 	case a.answer == nil:

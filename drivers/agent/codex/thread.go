@@ -35,7 +35,7 @@ type thread struct {
 	failedJoins int
 	since       time.Time // turns that ended earlier are no news
 	told        time.Time // of a root: the time of its newest event
-	waitsSince  time.Time // of its newest status
+	waitShowsAt time.Time // when a wait that no request explains shows as a dialog
 	dialog      bool      // deckd has said that the terminal waits
 
 	turn  *turn // nil between turns
@@ -200,8 +200,7 @@ func (t *thread) statusChanged(status appserver.Status, late bool) {
 func (t *thread) settle() {
 	switch {
 	case t.status.WaitsFor() != "":
-		t.waitsSince = time.Now()
-		t.agenda.Add(t.id, requestLead)
+		t.showWaitAfter(t.PromptLead(requestLead))
 	case t.dialog && t.turn != nil:
 		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Working})
 		t.dialog = false
@@ -219,6 +218,11 @@ func (t *thread) settle() {
 	}
 }
 
+func (t *thread) showWaitAfter(delay time.Duration) {
+	t.waitShowsAt = time.Now().Add(delay)
+	t.agenda.Add(t.id, delay)
+}
+
 // review runs a while after a failed join, or after the thread began to wait.
 func (t *thread) review() {
 	switch {
@@ -226,8 +230,8 @@ func (t *thread) review() {
 	case t.failedJoins > 0:
 		t.refresh()
 	case t.status.WaitsFor() == "" || t.blocked():
-	case time.Since(t.waitsSince) < t.PromptLead(0):
-		t.agenda.Add(t.id, requestLead)
+	case time.Now().Before(t.waitShowsAt):
+		t.agenda.Add(t.id, time.Until(t.waitShowsAt))
 	default:
 		t.tell("", deck.Event{Kind: deck.KindStatus, Status: deck.Waiting, Text: t.status.WaitsFor()})
 	}
