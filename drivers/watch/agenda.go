@@ -25,6 +25,9 @@ func (a *Agenda[K]) Add(key K, delay time.Duration) {
 	}
 }
 
+// Drop takes a key off the agenda.
+func (a *Agenda[K]) Drop(key K) { delete(a.due, key) }
+
 // Has reports whether a key is waiting for its turn.
 func (a *Agenda[K]) Has(key K) bool {
 	_, ok := a.due[key]

@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"deckd/actors/deck"
+	"deckd/drivers/agent"
 	"deckd/drivers/agent/jsonl"
 	"deckd/drivers/process"
 	"deckd/drivers/watch"
@@ -25,9 +26,6 @@ const (
 	statusSettle = 100 * time.Millisecond
 	// startupPatience is how long a process may be without a session before it counts as stuck on a dialog.
 	startupPatience = 2 * time.Second
-	// dialogPatience is how long the file may go on showing a dialog that deckd takes for answered.
-	// After that it is a second dialog, queued behind the first, for which the file does not change.
-	dialogPatience = 700 * time.Millisecond
 	// The folder is Claude Code's to make, so until then deckd can only look for it.
 	lookForFolder = time.Second
 	maxFileBytes  = 64 << 10
@@ -69,6 +67,7 @@ type statusWatch struct {
 	*Statuses
 	dir    string
 	agenda *watch.Agenda[int]
+	// doubts holds the sessions whose file outlasts an answer. It does not change for a second dialog that was queued behind the first.
 	doubts *watch.Agenda[string]
 	known  map[int]sessionFile
 	// keys has each process's <pid>.<hash>.key, which appears ahead of any start-up dialog.
@@ -118,10 +117,8 @@ func (w *statusWatch) follow(ctx context.Context, files *fsnotify.Watcher) error
 			}
 			w.touched(filepath.Base(event.Name), statusSettle)
 		case <-w.Placements.Wake():
-			for id, placement := range w.Placements.Take() {
-				if w.contradicts(placement) {
-					w.doubts.Add(id, dialogPatience)
-				}
+			for _, placement := range w.Placements.Take() {
+				w.placed(placement)
 			}
 		case <-w.agenda.Ready():
 			for _, pid := range w.agenda.Take() {
@@ -139,6 +136,14 @@ func (w *statusWatch) follow(ctx context.Context, files *fsnotify.Watcher) error
 		if err := w.Reporter.ReportAll(ctx, reports...); err != nil {
 			return err
 		}
+	}
+}
+
+func (w *statusWatch) placed(placement deck.Placement) {
+	if w.contradicts(placement) {
+		w.doubts.Add(placement.Session, agent.AnswerLag)
+	} else {
+		w.doubts.Drop(placement.Session)
 	}
 }
 
