@@ -54,17 +54,22 @@ func TestEmbeddedHoldsMessagesThatCodexWouldLeaveInItsQueue(t *testing.T) {
 func TestEmbeddedGetsNothingMoreWhileItsQueueHoldsAMessage(t *testing.T) {
 	d := newDesk(t)
 	d.Unreadable = true
-	console := d.Open()
-	console.Prompt(model.Say("One."))
+	program := d.Program
+	d.Program = "/bin/sh" // tmux would wake a stopped program of its own, and Codex would then empty its queue.
+	d.Open("-c", `"$0"; :`, program).Prompt(model.Say("One."))
 	id := d.awaitSessions(1)[0]
-	d.AwaitDone(id, "One.")
-	frozen, err := os.FindProcess(console.PID)
+
+	frozen, err := os.FindProcess(d.AwaitDone(id, "One.").PID)
 	d.Must(err)
-	d.Must(frozen.Signal(syscall.SIGSTOP))
-	defer func() { _ = frozen.Signal(syscall.SIGCONT) }()
-	if result := d.Wait(d.Start(d.Command(d.Program, "queue", "--thread", id, "--message", "Earlier."))); result.Code != 0 {
-		t.Fatal(result)
-	}
+	defer func() { _ = frozen.Kill() }()
+	d.Eventually(func() error {
+		d.Must(frozen.Signal(syscall.SIGSTOP))
+		result := d.Run(program, "queue", "--thread", id, "--message", "Earlier.")
+		if result.Code != 0 { // Stopped in a write, it keeps its database locked.
+			d.Must(frozen.Signal(syscall.SIGCONT))
+		}
+		return lab.Unless(result.Code == 0, "codex queue: %s", result)
+	})
 	d.Deckctl("send", id, "Later.")
 	d.awaitFirstMessage(id, deck.MessageQueued, "still lies in Codex's own queue")
 }

@@ -72,13 +72,14 @@ func TestCodexContinuesOnceAfterARestartButNotOverABudget(t *testing.T) {
 	capped.Prompt(model.Together{model.Context(100_000), model.Say("That cost money.")})
 	over := awaitOnly(l)
 	l.AwaitSession(over, "done, at a cost", func(s deck.SessionDetail) bool { return s.CostUSD > 0 && s.State == deck.Idle })
-	console := codex.Open()
+	refuses := make(model.Gate) // Typing could outlast the limit.
+	script := codex.Open().Prompt(model.Together{refuses, model.Fail(429)})
+	capped.Prompt(model.Together{refuses, model.Fail(429)})
 	reset := time.Now().Add(8 * time.Second)
 	for name, value := range map[string]string{"used-percent": "100", "window-minutes": "300", "reset-at": strconv.FormatInt(reset.Unix(), 10)} {
 		codex.SetHeader("x-codex-primary-"+name, value)
 	}
-	script := console.Prompt(model.Fail(429))
-	capped.Prompt(model.Fail(429))
+	close(refuses)
 	id := awaitOnly(l, over)
 	l.AwaitState(over, deck.Errored)
 	l.Deckctl("budget", "set", "0.01", "--session", over)

@@ -29,6 +29,10 @@ func TestAShellGetsALineOnlyAtItsBarePrompt(t *testing.T) {
 			_, err := l.Tmux("send-keys", "-t", session.Pane.ID, "C-d")
 			l.Must(err)
 			l.AwaitFile("second")
+			l.Eventually(func() error { // Keys that come ahead of the prompt stand before it.
+				_, below, _ := strings.Cut(l.Deckctl("peek", session.ID), "touch second")
+				return lab.Unless(strings.TrimSpace(below) != "", "there is no new prompt")
+			})
 
 			_, err = l.Tmux("send-keys", "-t", session.Pane.ID, "-l", "touch draft")
 			l.Must(err)
