@@ -19,7 +19,7 @@ func open(host agent.Host) agent.Driver {
 	home := paths.Claude()
 	inbox := &inbox{home: home}
 	chats := &chatter{Host: host, home: home, children: map[string]*child.Child{}}
-	statuses := &Statuses{Home: home, Placements: host.Placements(), Reporter: bystander{chats}, Lead: host.PromptLead}
+	statuses := &Statuses{Home: home, Placements: host.Placements(), Reporter: bystander{chats}, Sessions: host.Sessions, Lead: host.PromptLead}
 	transcripts := &Transcripts{Home: home, Placements: host.Placements(), Reporter: bystander{chats}, Problems: host.Problems, Prompted: inbox.prompted}
 	return agent.Driver{
 		Hooks: Hooks{inbox, &statusLines{limits: host.Limits}, chats}, Control: inbox, Screen: Screen{}, Archive: Archive{home}, IsProcess: IsProcess, Launcher: launcher{home, host.Paths},

@@ -21,9 +21,10 @@ import (
 )
 
 const (
-	// statusSettle skips the states that a session file shows only in passing,
-	// such as idle between a subagent's end and its parent's next turn.
+	// statusSettle skips the states that a session file shows only in passing.
 	statusSettle = 100 * time.Millisecond
+	// wakeSettle takes its place for the idle between a subagent's end and its parent's next turn, which a busy machine stretches.
+	wakeSettle = 1500 * time.Millisecond
 	// startupPatience is how long a process may be without a session before it counts as stuck on a dialog.
 	startupPatience = 2 * time.Second
 	// The folder is Claude Code's to make, so until then deckd can only look for it.
@@ -37,6 +38,7 @@ type Statuses struct {
 	Home       string // Claude Code's folder
 	Placements *watch.Placements
 	Reporter   watch.Reporter
+	Sessions   agent.Sessions
 	// Lead is agent.Host.PromptLead.
 	Lead func(usual time.Duration) time.Duration
 }
@@ -192,6 +194,8 @@ func (w *statusWatch) look(pid int) []deck.Report {
 	settle := statusSettle
 	if file.WaitingFor == deck.PermissionPrompt {
 		settle = w.Lead(settle)
+	} else if live, _ := w.Sessions.Live(file.Session); live.Activity == deck.Delegating && states[file.Status] == deck.Idle {
+		settle = wakeSettle
 	}
 	if age := time.Since(time.UnixMilli(file.StatusAt)); age >= 0 && age < settle-statusSettle/2 {
 		w.agenda.Add(pid, min(settle-age, statusSettle))

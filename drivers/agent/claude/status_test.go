@@ -1,6 +1,9 @@
 package claude
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,4 +28,33 @@ func TestTheFileHasItsFullTimeAfterEachAnswer(t *testing.T) {
 			t.Errorf("a dialog is taken for a further one %s after the last answer", lag)
 		}
 	})
+}
+
+type allDoing struct {
+	agent.Sessions
+	activity deck.Activity
+}
+
+func (a allDoing) Live(string) (deck.SessionDetail, bool) {
+	return deck.SessionDetail{Session: deck.Session{Activity: a.activity}}, true
+}
+
+func TestIdleBeforeASubagentWakesItsParentMustLast(t *testing.T) {
+	for _, c := range []struct {
+		activity deck.Activity
+		age      time.Duration
+		reported bool
+	}{{deck.Thinking, statusSettle, true}, {deck.Delegating, time.Second, false}, {deck.Delegating, wakeSettle, true}} {
+		synctest.Test(t, func(t *testing.T) {
+			pid := os.Getpid()
+			w := statusWatch{Statuses: &Statuses{Sessions: allDoing{activity: c.activity}}, dir: t.TempDir(), agenda: watch.NewAgenda[int](), known: map[int]sessionFile{pid: {Session: "s"}}}
+			text := fmt.Appendf(nil, `{"sessionId":"s","status":"idle","statusUpdatedAt":%d}`, time.Now().Add(-c.age).UnixMilli())
+			if err := os.WriteFile(filepath.Join(w.dir, fmt.Sprint(pid, ".json")), text, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			if reports := w.look(pid); (len(reports) > 0) != c.reported || w.agenda.Has(pid) == c.reported {
+				t.Errorf("idle for %s while %s gives %+v", c.age, c.activity, reports)
+			}
+		})
+	}
 }
