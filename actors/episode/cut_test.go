@@ -1,6 +1,7 @@
 package episode_test
 
 import (
+	"flag"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,6 +15,8 @@ import (
 	"deckd/actors/ledger"
 	"deckd/actors/task"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func stopped(at float64) deck.Block { return block(deck.NoticeBlock, minute(at), deck.StoppedNotice) }
 

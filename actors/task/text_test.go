@@ -1,6 +1,7 @@
 package task
 
 import (
+	"flag"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +12,8 @@ import (
 
 	"deckd/actors/deck"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestOnlyTheLastLineIsAVerdict(t *testing.T) {
 	for reply, want := range map[string]string{

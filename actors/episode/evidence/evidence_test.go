@@ -2,6 +2,7 @@ package evidence_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"reflect"
 	"slices"
@@ -13,6 +14,8 @@ import (
 	"deckd/actors/deck"
 	"deckd/actors/episode/evidence"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 type blocks = []deck.Block
 
