@@ -70,8 +70,9 @@ func change(path string, write func(file *os.File, size int64) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+	const attempts = 40 // Their pauses add up to 0.8 s. On a full disk, a hook that waits for a core may hold the lock.
 	err := errMoved
-	for attempt := 0; attempt < 10 && errors.Is(err, errMoved); attempt++ {
+	for attempt := 0; attempt < attempts && errors.Is(err, errMoved); attempt++ {
 		time.Sleep(time.Duration(attempt) * time.Millisecond)
 		err = changeOnce(path, write)
 	}

@@ -82,6 +82,21 @@ func TestAFailedCommitKeepsTheEventsForTheNextTry(t *testing.T) {
 	}
 }
 
+func TestALostEventIsCountedThoughAnotherHookStallsWithTheCount(t *testing.T) {
+	dir := t.TempDir()
+	other, err := os.Create(filepath.Join(dir, spool.LostFile))
+	if err != nil || !spool.TryOwn(other) {
+		t.Fatal("the count cannot be locked", err)
+	}
+	time.AfterFunc(100*time.Millisecond, func() { _ = other.Close() })
+	if err := spool.CountLost(dir); err != nil {
+		t.Fatal(err)
+	}
+	if gap := <-serve(t, dir); !strings.HasPrefix(gap, "1 event(s)") {
+		t.Errorf("got %q", gap)
+	}
+}
+
 func TestATornRecordCostsOnlyItselfAndAFullSpoolLeavesAGap(t *testing.T) {
 	dir := t.TempDir()
 	events := filepath.Join(dir, spool.EventsFile)
