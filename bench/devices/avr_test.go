@@ -71,12 +71,14 @@ func avrFollowFleet(l *lab.Lab, out string) {
 	led.awaitLED(10, 10)
 
 	// Frames of the largest size come back to back while the tile redraws.
+	var open []deck.Request
 	for i, session := range sessions[8:] {
 		l.Hook(session.Prompt(fmt.Sprint("Task ", i)))
 		l.StartHook(session.Shell(fmt.Sprint("echo ", i, strings.Repeat(" word", 150))).Ask())
+		// Or the next hook could overtake this one.
+		open = lab.Await(l, "its request", ops.ListRequests, ops.None{}, func(open []deck.Request) bool { return len(open) == i+1 })
 		tile.await("tile-long", "Bash: echo 0", "[not shown in full]", "needs you")
 	}
-	open := lab.Await(l, "four requests", ops.ListRequests, ops.None{}, func(open []deck.Request) bool { return len(open) == 4 })
 	led.awaitLED(3, 7)
 	l.Deckctl("deny", open[0].ID)
 	tile.await("tile-next", "Bash: echo 1")

@@ -59,7 +59,7 @@ func TestAWorkerWithTooManySessionsLeavesNoneOnTheBoard(t *testing.T) {
 	for i := range views {
 		views[i] = `{"id":"s` + strconv.Itoa(i) + `"}`
 	}
-	hub.Must(worker.feed.Write(json.RawMessage(`{"sessions":[` + strings.Join(views, ",") + `]}`)))
+	_ = worker.feed.Write(json.RawMessage(`{"sessions":[` + strings.Join(views, ",") + `]}`)) // The hub may hang up before this returns.
 	<-worker.ended
 	if left := lab.Call(hub, ops.ListSessions, ops.SessionFilter{}); len(left) != 0 {
 		t.Errorf("%d sessions are left", len(left))

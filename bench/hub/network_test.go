@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"syscall"
 
 	"deckd/actors/deck"
 	"deckd/actors/replica"
@@ -68,7 +69,9 @@ func (n *node) inside(format string, args ...any) {
 
 func (n *node) start() {
 	n.T.Helper()
-	n.daemon = n.Start(n.Command(need.Program(n.T, "nsenter"), append(n.enter, filepath.Join(n.Bin, "deckd"))...))
+	command := n.Command(need.Program(n.T, "nsenter"), append(n.enter, filepath.Join(n.Bin, "deckd"))...)
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Its own share of the cores, as the lab gives every other deckd.
+	n.daemon = n.Start(command)
 	lab.Await(n.Lab, "deckd", ops.Status, ops.None{}, func(s deck.Status) bool { return s.PID == n.daemon.PID })
 }
 

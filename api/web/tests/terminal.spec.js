@@ -79,8 +79,9 @@ test("typing is asked for, takes the page's keys, and goes on after deckd restar
   await page.keyboard.type("cat -v\n");
   await page.keyboard.press("Escape");
   await page.keyboard.type("x\n");
-  await expect(screen(page)).toContainText("^[x");
+  await expect(screen(page)).toContainText(/\^\[x.*\^\[x/s); // The second is from cat, so it runs.
   await page.keyboard.press("Control+c");
+  await expect(screen(page)).toContainText("^C"); // Or the key could be lost with deckd.
   expect((await daemon.screen(session)).text).not.toContain("zzz");
   expect(await sizeOf(daemon, session)).toEqual([120, 40]);
 
