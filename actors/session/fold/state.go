@@ -91,6 +91,7 @@ type Clocks struct {
 	Rest     time.Time `json:"rest,omitzero"`
 	Ending   time.Time `json:"ending,omitzero"` // of a turn
 	Spared   time.Time `json:"spared,omitzero"` // a reply said nothing of subagents
+	Twin     time.Time `json:"twin,omitzero"`   // a hook told of an ending after the transcript
 	NoDialog time.Time `json:"no_dialog,omitzero"`
 	Status   time.Time `json:"status,omitzero"` // the agent itself said that it does not wait
 	Hook     time.Time `json:"hook,omitzero"`
@@ -218,7 +219,7 @@ func (s *State) Rewind(now time.Time) {
 	const slack = time.Second
 	c := &s.Clocks
 	for _, clock := range []*time.Time{
-		&c.Began, &c.Work, &c.Rest, &c.Ending, &c.Spared, &c.NoDialog, &c.Status, &c.Hook, &c.Declined, &c.Model, &c.Effort, &c.Mode,
+		&c.Began, &c.Work, &c.Rest, &c.Ending, &c.Spared, &c.Twin, &c.NoDialog, &c.Status, &c.Hook, &c.Declined, &c.Model, &c.Effort, &c.Mode,
 		&s.Dialog.At, &s.Seat.AliveAt, &s.UpdatedAt,
 	} {
 		if clock.After(now.Add(slack)) {

@@ -176,10 +176,14 @@ func (s *step) conclude() Effect {
 // meetsTwin reports whether the transcript has told of this ending already. It has one twin: one more like it is another turn's.
 func (s *step) meetsTwin(late bool) bool {
 	e := &s.event
+	if e.Source == deck.FromHook && e.At.Equal(s.Clocks.Twin) {
+		return true // Its copy from the spool, which the store cannot recognise, since a twin is not logged.
+	}
 	owed := e.Kind == deck.KindReply && s.Unhooked > 0 && e.Text == s.Facts.Reply && (late || s.ConcludedBy != "")
 	if !owed && (s.ConcludedBy != deck.FromTranscript || !s.says(e)) {
 		return false
 	}
+	s.Clocks.Twin = e.At
 	if s.Unhooked = max(s.Unhooked-1, 0); s.ConcludedBy == deck.FromTranscript {
 		s.ConcludedBy = e.Source
 	}

@@ -55,3 +55,15 @@ func TestEachOfTwoEqualRepliesIsLoggedOnceInAnyOrder(t *testing.T) {
 		}
 	}
 }
+
+// A hook that deckd was too slow for arrives both on its connection and from the spool.
+func TestATwinThatComesTwiceIsNotLogged(t *testing.T) {
+	for _, ending := range []ev{reply, {Kind: deck.KindError, Text: "overloaded"}, {Kind: deck.KindInterrupt}} {
+		for _, written := range []int{19, 21} {
+			_, _, _, logged := play(stamped(1, prompt), stamped(written, transcript(ending)), stamped(20, ending), stamped(20, ending))
+			if logged != 2 {
+				t.Errorf("a prompt and its %s, written at %d, make %d lines", ending.Kind, written, logged)
+			}
+		}
+	}
+}
