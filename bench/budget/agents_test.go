@@ -15,8 +15,8 @@ import (
 
 func TestMain(m *testing.M) { lab.Main(m) }
 
-// At these prices a dear response costs a dollar, and any other about a cent.
-const dear = model.Context(100_000)
+// At these prices a dear response costs a dollar, a slight one under half a cent, and any other about a cent.
+const dear, slight = model.Context(100_000), model.Context(300)
 
 func newLab(t *testing.T) *lab.Lab {
 	t.Parallel()
@@ -108,7 +108,8 @@ func TestEveryAgentStopsAtItsCapUntilThatIsRaised(t *testing.T) {
 			console := a.open(l)
 			watcher := l.Watch(ops.StreamOptions{})
 			gate := make(model.Gate)
-			console.Prompt(model.Together{dear, a.shell("true")}, model.Together{gate, a.shell("touch over")})
+			// deckd may count the second response before its call asks, or after.
+			console.Prompt(model.Together{dear, a.shell("true")}, model.Together{gate, slight, a.shell("touch over")})
 			id := awaitExceeded(l)
 			if !a.linked {
 				close(gate)
