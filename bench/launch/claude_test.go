@@ -1,6 +1,8 @@
 package launch_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -96,6 +98,10 @@ func TestTwoInOneFolderComeBackEachOnItsLatestConversation(t *testing.T) {
 
 	b.Enter("/clear") // That leaves a conversation with no prompt.
 	empty := awaitNext(l, latest)
+	l.Eventually(func() error { // Killed while it writes that, it would come back under a new id.
+		written, _ := os.ReadFile(filepath.Join(filepath.Dir(latest.Transcript), empty.ID+".jsonl"))
+		return lab.Unless(strings.Contains(string(written), "/clear"), "the command is not on disk")
+	})
 	l.Deckctl("kill", empty.ID)
 	resume(l, claude.Agent, empty.ID).Prompt(model.Say("At last."))
 	l.AwaitDone(empty.ID, "At last.")

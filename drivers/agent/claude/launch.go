@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -78,7 +79,11 @@ func (l launcher) Prepare(ctx context.Context, order deck.Launch) (deck.Launched
 // choose returns the session that the words lead to, unless Claude Code will pick it.
 func (l launcher) choose(past string, line launch.Line) (session string, words []string) {
 	if past != "" {
-		if line = line.Without(choosers...); findTranscript(l.home, past) == "" { // It never had a prompt.
+		line = line.Without(choosers...)
+		if transcript := findTranscript(l.home, past); transcript == "" || lacksMessages(transcript) { // It never had a prompt.
+			if transcript != "" {
+				past = uuid.NewString() // Claude Code would neither resume that id nor use it again.
+			}
 			return past, slices.Concat([]string{"--session-id", past}, line.Without("--session-id", "--fork-session").Words())
 		}
 		words = []string{"--resume", past}
@@ -150,6 +155,12 @@ func findTranscript(home, session string) string {
 		}
 	}
 	return ""
+}
+
+// lacksMessages holds for a transcript whose writer was ended just after it began.
+func lacksMessages(transcript string) bool {
+	text, err := watch.ReadFile(transcript, maxFileBytes)
+	return err == nil && !bytes.Contains(text, []byte(`"message"`))
 }
 
 func isFile(path string) bool {
