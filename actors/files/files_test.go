@@ -2,6 +2,7 @@ package files
 
 import (
 	"encoding/base64"
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,8 @@ import (
 	"deckd/actors/chat"
 	"deckd/actors/deck"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 const pngStart = "\x89PNG\r\n\x1a\n"
 
