@@ -17,6 +17,8 @@ const (
 	hookSettle = 3 * time.Second
 	// afterCause is how long after a start, a turn or a command a dialog may still open.
 	afterCause = 1200 * time.Millisecond
+	// afterPlan takes its place in plan mode, where one is likely and a busy terminal draws it late.
+	afterPlan = 6 * time.Second
 	// dialogEvery is how often an open dialog is looked at, to see it answered at the terminal.
 	dialogEvery = time.Second
 )
@@ -162,8 +164,10 @@ func (l *lookout) round(ctx context.Context, t *Typist, id string, age time.Dura
 		return settle, true
 	case session.Requests > 0 || session.OnScreen || len(events) > 0:
 		return dialogEvery, true
-	case session.State == deck.Starting || session.State == deck.Waiting:
+	case session.State == deck.Starting || session.State == deck.Waiting || session.Keyboard == "" && k.reader.Offer().Has(deck.CanSend):
 		return age / 4, true // Ever more rarely, for a screen that deckd never comes to know.
+	case session.State == deck.Idle && session.Mode == "plan" && age < afterPlan:
+		return dialogEvery, true
 	}
 	return afterCause - age, age < afterCause-settle
 }

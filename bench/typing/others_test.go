@@ -57,6 +57,10 @@ func TestCodexOutsideItsServer(t *testing.T) {
 	}
 	l.AwaitHeard(script, text)
 	l.AwaitDone(id, "Read.")
+	l.Eventually(func() error { // Its hook comes just before the turn's end, until which Codex ignores Shift-Tab.
+		_, below, _ := strings.Cut(console.Screen(), "• Read.")
+		return lab.Unless(strings.Contains(below, "Worked for"), "the terminal is still in the turn")
+	})
 	l.Deckctl("mode", id, "plan")
 	console.AwaitScreen("Plan mode")
 }
