@@ -90,7 +90,7 @@ func (c *chatter) start(ctx context.Context, chat *chat, order deck.ChatLaunch, 
 		args = append(args, "--setting-sources=user")
 	}
 	// Else older versions end a turn before its transcript is written, and a fork would lack the last reply.
-	order.Env = append(slices.Clip(order.Env), "CLAUDE_CODE_EAGER_FLUSH=1")
+	order.Env = append(slices.Clip(order.Env), "CLAUDE_CODE_EAGER_FLUSH=1", c.mark(chat.session))
 	// Locked ahead of the start, so that no hook of the process finds it unknown.
 	c.mu.Lock()
 	started, err := child.Start(order.Launch, Name, slices.Concat(streaming, args)...)
@@ -107,6 +107,16 @@ func (c *chatter) start(ctx context.Context, chat *chat, order deck.ChatLaunch, 
 		chat.Close()
 	}
 	return withheld, err
+}
+
+func (c *chatter) mark(session string) string {
+	return "DECKD_CLAUDE_CHAT=" + deck.Digest(c.Paths.State, session)
+}
+
+// leftOver reports whether a session file is that of a chat's process, which takes a moment to end after its deckd was killed.
+// One that has ended since the file was read can no longer tell, and is not found running either.
+func (c *chatter) leftOver(session string, pid int, first deck.Kind) bool {
+	return slices.Contains(process.Environ(pid), c.mark(session)) || first == deck.KindStart && len(process.Command(pid)) == 0
 }
 
 // forget leaves time for what a process has said to come in by slower routes.
@@ -160,6 +170,9 @@ func (b bystander) ReportAll(ctx context.Context, reports ...deck.Report) error 
 		first := &report.Events[0]
 		if first.Source == deck.FromStatus {
 			pid := max(first.Seat.PID, report.Events[len(report.Events)-1].Seat.PID)
+			if pid > 0 && b.leftOver(report.Session, pid, first.Kind) {
+				continue
+			}
 			report.Events = b.sift(report.Session, pid, report.Events)
 		} else if live, _ := b.Sessions.Live(report.Session); live.Origin == deck.InChat && first.Kind == deck.KindFacts {
 			first.Facts.Model, first.Facts.Effort, first.Facts.Mode = "", "", "" // A transcript has those of the last turn.
