@@ -166,7 +166,6 @@ func (o *options) test(ctx context.Context, names []string) (failure error) {
 		o.Note(noChannels)
 		return cli.ErrReported
 	}
-	o.Patience *= 2 // deckd waits for the other side.
 	var reached []deck.Channel
 	for _, name := range names {
 		channel, err := cli.Call(ctx, o.Env, ops.TestChannel, ops.ChannelRef{ID: name})

@@ -176,7 +176,6 @@ func (o *options) send(ctx context.Context, ref ops.SessionRef, changes deck.Cha
 		}
 		review.Comments = append(review.Comments, comment)
 	}
-	o.Patience *= 2 // deckd keeps its reply back for a while, so that it can say delivered.
 	message, err := cli.Call(ctx, o.Env, ops.SendReview, review)
 	if err != nil {
 		return err

@@ -20,13 +20,13 @@ var (
 	ErrFrozen     = errors.New("deckd does not answer and may be frozen; run `deckctl daemon restart`")
 )
 
-// Call performs an operation within the Env's patience, or a patient one for as long as deckd works on it.
+// Call performs a quick query within the Env's patience. A command or a patient query takes as long as deckd works on it.
 func Call[In, Out any](ctx context.Context, env *Env, op ops.Op[In, Out], in In) (out Out, err error) {
 	deckd, err := env.Client()
 	if err != nil {
 		return out, err
 	}
-	if op.Patient {
+	if op.Patient || op.Audited {
 		out, err = callPatiently(ctx, env, deckd, op, in)
 	} else {
 		ctx, cancel := context.WithTimeout(ctx, env.Patience)

@@ -24,7 +24,7 @@ type Env struct {
 	Out, Err *screen.Printer
 	// Interactive says that a person can be asked.
 	Interactive bool
-	// Patience is how long deckd may take over one call.
+	// Patience is how long deckd may take over a quick query.
 	Patience time.Duration
 	Now      func() time.Time
 	Paths    func() (paths.Paths, error)

@@ -21,7 +21,7 @@ const (
 	pingEvery = time.Second
 )
 
-// callPatiently waits for as long as deckd shows that it is alive.
+// callPatiently waits for as long as deckd shows that it is alive and, with a patient operation, for one that is starting.
 func callPatiently[In, Out any](ctx context.Context, env *Env, deckd *client.Client, op ops.Op[In, Out], in In) (out Out, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	watched := make(chan struct{})
@@ -40,7 +40,7 @@ func callPatiently[In, Out any](ctx context.Context, env *Env, deckd *client.Cli
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return out, context.Cause(ctx)
-		case !errors.Is(explain(err), ErrNotRunning):
+		case !op.Patient || !errors.Is(explain(err), ErrNotRunning):
 			return out, err
 		case waited > min(startGrace, env.Patience) && !starting(env):
 			return out, err

@@ -3,6 +3,7 @@ package root
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -58,5 +59,27 @@ func TestAReportWaitsForAStartingDeckdAndItsScan(t *testing.T) {
 	const bar = "Counting usage  50% [############------------] 250 of 500 MB"
 	if want := "\r" + bar + "\r" + strings.Repeat(" ", len(bar)) + "\r"; !strings.HasSuffix(stderr.String(), want) {
 		t.Errorf("the bar was not drawn and cleared: %q", stderr.String())
+	}
+}
+
+// An agent may take its time over the keys of an answer or a stop, and a channel over a test.
+func TestACommandOutlastsThePatienceWhileDeckdIsAlive(t *testing.T) {
+	const patience = 2 * time.Second
+	home := emptyHome(t)
+	routes := http.NewServeMux()
+	routes.HandleFunc("/v1/index", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{}`) })
+	routes.HandleFunc("POST /v1/sessions/s/stop", func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(patience + 100*time.Millisecond)
+		fmt.Fprint(w, `{"id":"s","state":"idle"}`)
+	})
+	listener, err := net.Listen("unix", home.Socket())
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := &http.Server{Handler: routes}
+	defer server.Close()
+	go func() { _ = server.Serve(listener) }()
+	if code, stderr := runWithin(t, patience, home, io.Discard, "stop s"); code != Done {
+		t.Errorf("exit %d, %q", code, stderr)
 	}
 }

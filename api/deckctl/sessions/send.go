@@ -69,7 +69,6 @@ func (o *sendOptions) run(ctx context.Context, ref, text string) (err error) {
 		defer tracker.Close()
 		ref = tracker.session.ID
 	}
-	o.Patience *= 2 // deckd keeps its reply back for a while, so that it can say delivered.
 	message, err := cli.Call(ctx, o.Env, ops.SendMessage, ops.NewMessage{SessionRef: ops.SessionRef{ID: ref}, Text: text, Steer: o.steer})
 	if err != nil {
 		return err

@@ -56,11 +56,11 @@ type Alarm time.Time
 // NewBase returns a Base whose size is yet to come.
 func NewBase(ctx context.Context, env *cli.Env) Base { return Base{Ctx: ctx, Env: env, Now: env.Now()} }
 
-// Quiet returns surroundings whose notes and progress bars cannot write over the screen. A send takes twice the usual patience.
+// Quiet returns surroundings whose notes and progress bars cannot write over the screen.
 func Quiet(env *cli.Env) *cli.Env {
 	return &cli.Env{
 		Out: screen.New(io.Discard), Err: screen.New(io.Discard), Interactive: true,
-		Patience: 2 * env.Patience, Now: env.Now, Paths: env.Paths,
+		Patience: env.Patience, Now: env.Now, Paths: env.Paths,
 	}
 }
 
