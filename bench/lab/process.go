@@ -6,8 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
+	"syscall"
 	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
 )
 
 // Process is a child that was started here, and so may be signalled.
@@ -61,8 +65,16 @@ func (p *Process) Exited() bool {
 	}
 }
 
-// Signal does nothing once the process has ended.
-func (p *Process) Signal(signal os.Signal) { _ = p.command.Process.Signal(signal) }
+// Signal does nothing once the process has ended. SIGSTOP returns when it holds, since other threads run until then.
+func (p *Process) Signal(signal os.Signal) {
+	if p.command.Process.Signal(signal) != nil || signal != syscall.SIGSTOP {
+		return
+	}
+	_ = Poll(func() error { // What the caller does next shows a process that never stopped.
+		status, _ := (&process.Process{Pid: int32(p.PID)}).Status()
+		return Unless(p.Exited() || slices.Contains(status, process.Stop), "it still runs")
+	})
+}
 
 // Kill is kill -9. It returns when the process is gone.
 func (p *Process) Kill() {
