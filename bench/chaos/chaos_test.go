@@ -129,7 +129,9 @@ func TestEachFaultOnceAndEachCheckCanFail(t *testing.T) {
 
 	for script, bound := range map[string]time.Duration{"exit 2": r.hookBound, "echo no": r.hookBound, "exec sleep 60": time.Millisecond} {
 		r.Bin, r.hookBound = t.TempDir(), bound
-		must(t, os.WriteFile(filepath.Join(r.Bin, "deckhook"), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+		must(t, lab.Unshared(func() error {
+			return os.WriteFile(filepath.Join(r.Bin, "deckhook"), []byte("#!/bin/sh\n"+script+"\n"), 0o700)
+		}))
 		c := conversation{agent: r.agents[0], Session: payload.NewSession(r.Work, r.ClaudeDir), process: new(lab.Process)}
 		c.runHook(mark{}, "generic", nil)
 		wantBroken(errBlocked, r.ledger.verdict())

@@ -40,8 +40,7 @@ func TestWebOpensABrowserWithoutWaitingForIt(t *testing.T) {
 	daemon := l.Deckd()
 	opened := l.Path("opened")
 	// The browser lives until the home is removed.
-	l.Write("browser", "#!/bin/sh\necho \"$1\" >>"+opened+"\nwhile [ -e "+opened+" ]; do sleep 0.1; done\n")
-	l.Must(os.Chmod(l.Path("browser"), 0o755))
+	l.WriteProgram("browser", "#!/bin/sh\necho \"$1\" >>"+opened+"\nwhile [ -e "+opened+" ]; do sleep 0.1; done\n")
 	l.Setenv("BROWSER", l.Path("browser"))
 	printed, link := l.Deckctl("web", "--print", "--scope", "view"), l.Deckctl("web")
 	l.Eventually(func() error {

@@ -68,8 +68,7 @@ func newSystemdMachine(t *testing.T) machine {
 // program replaces the file as an installer does, since a running program cannot be written to.
 func (m machine) program(name, content string) {
 	path := filepath.Join(m.Bin, name)
-	m.Write(path+".new", content)
-	m.Must(os.Chmod(path+".new", 0o755))
+	m.WriteProgram(path+".new", content)
 	m.Must(os.Rename(path+".new", path))
 }
 

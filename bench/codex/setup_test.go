@@ -89,8 +89,7 @@ func TestDoctorShowsWhatIsUnknown(t *testing.T) {
 	d.AwaitEvents(id, "reply", 1)
 	d.wantFinding("codex_unknown_record")
 
-	d.Write("newer/codex", "#!/bin/sh\necho codex-cli 9.0.0\n")
-	d.Must(os.Chmod(d.Path("newer/codex"), 0o700))
+	d.WriteProgram("newer/codex", "#!/bin/sh\necho codex-cli 9.0.0\n")
 	d.Setenv("PATH", d.Path("newer")+":"+d.Getenv("PATH"))
 	d.wantFinding("codex_version_untested")
 }

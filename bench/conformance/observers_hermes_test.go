@@ -157,8 +157,7 @@ func TestHermesGoesOnWhateverBecomesOfTheHook(t *testing.T) {
 
 	// This one is loud, reads nothing, and ends only once the callback has returned.
 	l.Must(syscall.Mkfifo(release, 0o600))
-	l.Write(hook, "#!/bin/sh\necho out; echo err >&2; echo >"+release+"\n")
-	l.Must(os.Chmod(hook, 0o700))
+	l.WriteProgram(hook, "#!/bin/sh\necho out; echo err >&2; echo >"+release+"\n")
 	h.prompt(strings.Repeat("甲", 1<<17))
 	l.Read(release)
 	h.exit()

@@ -39,7 +39,7 @@ func keysInstall(l *lab.Lab, archive string) (folder string, manifest keysManife
 	packed, err := zip.OpenReader(l.Path("dist/" + archive))
 	l.Must(err)
 	defer packed.Close()
-	l.Must(os.CopyFS(l.Path("plugins"), packed))
+	l.Must(lab.Unshared(func() error { return os.CopyFS(l.Path("plugins"), packed) }))
 	root, _, _ := strings.Cut(packed.File[0].Name, "/")
 	folder = l.Path("plugins/" + root)
 	l.Must(json.Unmarshal([]byte(l.Read(folder+"/manifest.json")), &manifest))

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -127,8 +126,7 @@ func TestJudgeCLIThatHangsEndsWithAllThatItStarted(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
 	program, pids := filepath.Join(l.Dir, "stuck", "claude"), filepath.Join(l.Dir, "pids")
-	l.Write(program, "#!/bin/sh\ntrap '' TERM HUP\nsleep 600 & a=$!\nsetsid sleep 600 & echo $$ $a $! > "+pids+".new\nmv "+pids+".new "+pids+"\nwait\n")
-	l.Must(os.Chmod(program, 0o700))
+	l.WriteProgram(program, "#!/bin/sh\ntrap '' TERM HUP\nsleep 600 & a=$!\nsetsid sleep 600 & echo $$ $a $! > "+pids+".new\nmv "+pids+".new "+pids+"\nwait\n")
 	ctx, deadline := context.WithCancel(t.Context())
 	failed := make(chan error)
 	go func() {

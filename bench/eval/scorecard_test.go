@@ -2,7 +2,6 @@ package eval_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"testing"
 
@@ -12,8 +11,7 @@ import (
 )
 
 func standInForClaude(l *lab.Lab, script string) {
-	l.Write(l.Dir+"/stand-ins/claude", "#!/bin/sh\n"+script+"\n")
-	l.Must(os.Chmod(l.Dir+"/stand-ins/claude", 0o700))
+	l.WriteProgram(l.Dir+"/stand-ins/claude", "#!/bin/sh\n"+script+"\n")
 	l.Setenv("PATH", l.Dir+"/stand-ins:"+l.Getenv("PATH"))
 }
 

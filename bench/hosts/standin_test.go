@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"deckd/actors/deck"
@@ -13,11 +12,9 @@ import (
 	"deckd/config/need"
 )
 
-// standIn writes a script into Work. Nothing may fork meanwhile, or the file stays busy.
+// standIn writes a script into Work.
 func standIn(l *lab.Lab, name, script string) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	l.Must(os.WriteFile(l.Path(name), []byte("#!/bin/sh\ncd "+l.Work+"\n"+script+"\n"), 0o700))
+	l.WriteProgram(name, "#!/bin/sh\ncd "+l.Work+"\n"+script+"\n")
 }
 
 // outsideTmux starts deckd and a typist that believes itself to be in another terminal program.

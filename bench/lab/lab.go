@@ -17,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"deckd/actors/deck"
@@ -106,7 +107,21 @@ func (l *Lab) Read(path string) string {
 func (l *Lab) Write(path, text string) {
 	l.T.Helper()
 	l.Must(os.MkdirAll(filepath.Dir(l.Path(path)), 0o700))
-	l.Must(os.WriteFile(l.Path(path), []byte(text), 0o600))
+	l.Must(Unshared(func() error { return os.WriteFile(l.Path(path), []byte(text), 0o600) }))
+}
+
+// WriteProgram makes a file that can be run.
+func (l *Lab) WriteProgram(path, text string) {
+	l.T.Helper()
+	l.Write(path, text)
+	l.Must(os.Chmod(l.Path(path), 0o700))
+}
+
+// Unshared writes files while no test starts a child, which would inherit them: Linux runs no file that is open for writing.
+func Unshared(write func() error) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return write()
 }
 
 // Exists reports whether a file is there.

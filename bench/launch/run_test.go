@@ -11,8 +11,7 @@ import (
 
 // standIn puts a gemini on the PATH that notes its arguments and then runs a command.
 func standIn(l *lab.Lab, then string) {
-	l.Write("bin/gemini", "#!/bin/sh\nprintf '%s|' \"$@\" > args.tmp; mv args.tmp args\n"+then+"\n")
-	l.Must(os.Chmod(l.Path("bin/gemini"), 0o700))
+	l.WriteProgram("bin/gemini", "#!/bin/sh\nprintf '%s|' \"$@\" > args.tmp; mv args.tmp args\n"+then+"\n")
 	l.Setenv("PATH", l.Path("bin")+":"+l.Getenv("PATH"))
 	l.Write(l.Paths.ConfigFile(), "[gemini]\nargs = \"--from 'the file' ~/x\"\n")
 }

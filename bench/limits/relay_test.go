@@ -32,7 +32,7 @@ func TestTheRelayChangesNothingForTheUsersCommand(t *testing.T) {
 	l := lab.New(t)
 	stuck := filepath.Join(l.Dir, "it's stuck")
 	// It holds whatever it inherits for as long as the test's home exists.
-	l.Must(os.WriteFile(stuck, []byte("#!/bin/sh\necho noise; echo noise >&2; while [ -e \"$0\" ]; do sleep 1; done"), 0o700))
+	l.WriteProgram(stuck, "#!/bin/sh\necho noise; echo noise >&2; while [ -e \"$0\" ]; do sleep 1; done")
 	for _, program := range []string{"/bin/sh", need.Program(t, "bash")} {
 		for _, own := range []string{"cat", "cat; echo oops >&2; exit 3", "wc -c # note", "echo 'a' & wait; false", "", "x=$(cat)\necho \"$0 $# ${#x}\"", "exec tail -c 9"} {
 			for _, input := range []string{"{}", "{\"a\":\"%s \\\\n $(x) `x` 数\"}\n\n", strings.Repeat("long ", 30_000)} {

@@ -3,7 +3,6 @@ package reach
 import (
 	"crypto/x509"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -30,8 +29,7 @@ func TestTailscale(t *testing.T) {
 	plug(l, "tailscale0", "100.64.0.5/32")
 	plug(l, "lan0", "192.168.7.20/24")
 	inHome := func(name string) string { return filepath.Join(l.Dir, name) }
-	l.Write(inHome("bin/tailscale"), tailscale)
-	l.Must(os.Chmod(inHome("bin/tailscale"), 0o700))
+	l.WriteProgram(inHome("bin/tailscale"), tailscale)
 	l.Setenv("PATH", inHome("bin")+":"+l.Getenv("PATH"))
 	stopped := `{"BackendState": "NeedsLogin", "TailscaleIPs": null, "Self": {"DNSName": ""}, "CurrentTailnet": null, "CertDomains": null}`
 	l.Write(inHome("status.json"), stopped)

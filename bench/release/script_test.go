@@ -13,10 +13,9 @@ import (
 // smallRelease packs a script as deckd, and a man page, for what does not depend on the programs.
 func smallRelease(l *lab.Lab, name, deckd, page string) (archive string) {
 	tree, dist := l.Path(name), l.Path(name+"-dist")
-	l.Write(tree+"/bin/deckd", deckd)
+	l.WriteProgram(tree+"/bin/deckd", deckd)
 	l.Write(tree+"/lib/deckd/install.sh", "")
 	l.Write(tree+"/share/man/man1/"+page, "")
-	l.Must(os.Chmod(tree+"/bin/deckd", 0o700))
 	l.Must(os.Mkdir(dist, 0o700))
 	pack(l, "tar.gz", tree, dist)
 	pack(l, "checksums", dist)

@@ -38,8 +38,7 @@ func measureTasks(b *bench) error {
 		l.Must(err)
 		b.onClose(file.Close)
 		announced, front = bufio.NewReader(file), filepath.Join(l.Dir, "front", "claude")
-		l.Write(front, fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *stream-json*) echo >'%s';; esac\nexec '%s' \"$@\"\n", pipe, claude.Program))
-		l.Must(os.Chmod(front, 0o700))
+		l.WriteProgram(front, fmt.Sprintf("#!/bin/sh\ncase \"$*\" in *stream-json*) echo >'%s';; esac\nexec '%s' \"$@\"\n", pipe, claude.Program))
 		l.Setenv("PATH", filepath.Dir(front)+":"+l.Getenv("PATH"))
 	}); err != nil {
 		return err

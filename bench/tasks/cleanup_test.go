@@ -24,8 +24,7 @@ func TestCleanupKeepsCommitsOnADetachedHEADWhoseRemoteRejectsPushes(t *testing.T
 	bare := filepath.Join(l.Dir, "app.git")
 	l.Git("clone", "--quiet", "--bare", ".", bare)
 	l.Git("remote", "add", "origin", bare)
-	l.Must(os.MkdirAll(bare+"/hooks", 0o700))
-	l.Must(os.WriteFile(bare+"/hooks/pre-receive", []byte("#!/bin/sh\nexit 1\n"), 0o700))
+	l.WriteProgram(bare+"/hooks/pre-receive", "#!/bin/sh\nexit 1\n")
 	l.Deckd()
 	l.Write(l.Paths.ConfigFile(), "[repos.\"~/app/\"]\nsetup = \"touch litter; git checkout -q --detach; git commit -qm mine --allow-empty; git push origin HEAD:refs/heads/mine\"\n")
 	ref := ops.TaskRef{ID: l.AddTask(deck.NewTask{Title: "Work"}).ID}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -180,8 +179,7 @@ func TestOverHTTPTheTokenDecides(t *testing.T) {
 func TestWhatAChatStartsBeforeItHasASessionIsNotTheOwner(t *testing.T) {
 	t.Parallel()
 	l := lab.New(t)
-	l.Write(l.Dir+"/early/codex", "#!/bin/sh\ncase $* in *app-server*) deckctl scheduler on 2> said;; *) echo codex-cli 99.0.0;; esac\n")
-	l.Must(os.Chmod(l.Dir+"/early/codex", 0o700))
+	l.WriteProgram(l.Dir+"/early/codex", "#!/bin/sh\ncase $* in *app-server*) deckctl scheduler on 2> said;; *) echo codex-cli 99.0.0;; esac\n")
 	l.Setenv("PATH", l.Dir+"/early:"+l.Getenv("PATH"))
 	l.Deckd()
 	_, err := lab.Try(l, ops.StartChat, ops.NewChat{ChatPlace: ops.ChatPlace{Agent: "codex", Dir: l.Work}})

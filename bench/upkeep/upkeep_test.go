@@ -40,10 +40,8 @@ func onBoth(t *testing.T, test func(l *lab.Lab, driver, source string)) {
 		bin, err := exec.Command(need.Program(t, "pg_config"), "--bindir").Output()
 		l.Must(err)
 		for _, program := range []string{"pg_dump", "pg_restore"} {
-			script := l.Path("bin/" + program)
-			l.Write(script, fmt.Sprintf("#!/bin/sh\necho \"$@\" >>%s\necho \"$PGPASSWORD\" >%s\nexec %s/%s \"$@\"\n",
+			l.WriteProgram("bin/"+program, fmt.Sprintf("#!/bin/sh\necho \"$@\" >>%s\necho \"$PGPASSWORD\" >%s\nexec %s/%s \"$@\"\n",
 				l.Path("arguments"), l.Path("environment"), strings.TrimSpace(string(bin)), program))
-			l.Must(os.Chmod(script, 0o700))
 		}
 		l.Setenv("PATH", l.Path("bin")+":"+l.Getenv("PATH"))
 		test(l, "pgx", address)
