@@ -19,7 +19,7 @@ import (
 const (
 	maxImageBytes = 20 << 20
 	maxTurnBlocks = 10_000
-	// An agent has stopPatience to end its turn. Whoever stops it waits only for stopWait, or deckctl would take deckd for frozen.
+	// An agent has stopPatience to end its turn. Whoever stops it waits only for stopWait.
 	stopPatience, stopWait = 5 * time.Second, time.Second
 )
 
