@@ -52,17 +52,22 @@ func tryLock(ctx context.Context, conn *pgx.Conn) (taken bool, err error) {
 	return taken, err
 }
 
-// TryLease returns nil if another deckd leads.
-func TryLease(ctx context.Context, url string) (*Lease, error) {
+// TryLease returns nil if another deckd still leads when its patience is over.
+func TryLease(ctx context.Context, url string, patience time.Duration) (*Lease, error) {
 	conn, err := connect(ctx, url)
 	if err != nil {
 		return nil, err
 	}
-	if taken, err := tryLock(ctx, conn); !taken {
-		_ = conn.Close(ctx) // It holds nothing.
-		return nil, err
+	for deadline := time.Now().Add(patience); ; {
+		taken, err := tryLock(ctx, conn)
+		if taken {
+			return &Lease{url, conn}, nil
+		}
+		if err != nil || time.Now().After(deadline) || !deck.Sleep(ctx, redial) {
+			_ = conn.Close(ctx) // It holds nothing.
+			return nil, err
+		}
 	}
-	return &Lease{url, conn}, nil
 }
 
 // AwaitLease waits for the lead, through any outage of the database. It returns nil once ctx has ended.
@@ -92,7 +97,7 @@ func (l *Lease) Keep(ctx context.Context, s *Store) error {
 		if !deck.Sleep(ctx, redial) {
 			return nil
 		}
-		again, err := TryLease(ctx, l.url)
+		again, err := TryLease(ctx, l.url, 0)
 		if err != nil {
 			continue
 		}
