@@ -81,15 +81,6 @@ func (a *Agent) Console(draft func(screen string) string, args ...string) *Conso
 	return &Console{a.lab.Terminal(a.Program, args...), a.Model, draft}
 }
 
-// LastLineWith is a draft function for an input box that is the last line to start with a mark.
-func LastLineWith(mark string) func(screen string) string {
-	return func(screen string) string {
-		screen = "\n" + screen
-		line, _, _ := strings.Cut(screen[strings.LastIndex(screen, "\n"+mark)+1:], "\n")
-		return line
-	}
-}
-
 // Draft is the text in the input box.
 func (c *Console) Draft() string { return c.draft(c.Screen()) }
 

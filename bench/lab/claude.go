@@ -3,6 +3,7 @@ package lab
 import (
 	"encoding/json"
 	"path/filepath"
+	"strings"
 
 	"deckd/bench/model"
 	"deckd/bench/model/anthropic"
@@ -59,7 +60,7 @@ func (c *Claude) Headless(script *model.Script, args ...string) *Process {
 // Launch starts Claude Code in a terminal, and waits for nothing.
 func (c *Claude) Launch(args ...string) *Console {
 	c.lab.T.Helper()
-	return c.Console(LastLineWith("❯"), args...)
+	return c.Console(claudeDraft, args...)
 }
 
 // Open starts Claude Code and waits until it takes input.
@@ -68,4 +69,16 @@ func (c *Claude) Open(args ...string) *Console {
 	console := c.Launch(args...)
 	console.AwaitScreen("❯")
 	return console
+}
+
+// claudeDraft finds the input box, whose mark is just below a rule. Earlier prompts have the mark too, and a dialog leaves only those.
+func claudeDraft(screen string) (draft string) {
+	var above string
+	for line := range strings.SplitSeq(screen, "\n") {
+		if strings.HasPrefix(line, "❯") && strings.HasPrefix(above, "─") {
+			draft = line
+		}
+		above = line
+	}
+	return draft
 }

@@ -116,7 +116,7 @@ func (c *Codex) JoinServer() *appserver.Conn {
 // Launch starts Codex in a terminal, and waits for nothing. Without a shared server it runs embedded.
 func (c *Codex) Launch(args ...string) *Console {
 	c.lab.T.Helper()
-	return c.Console(LastLineWith("›"), args...)
+	return c.Console(codexDraft, args...)
 }
 
 // Open starts Codex, trusts its hooks if it asks, and waits until it takes input.
@@ -139,4 +139,11 @@ func (c *Codex) Open(args ...string) *Console {
 func (c *Codex) Exec(script *model.Script, args ...string) *Process {
 	c.lab.T.Helper()
 	return c.lab.Start(c.lab.Command(c.Program, slices.Concat([]string{"exec", "--skip-git-repo-check"}, args, []string{script.Cue})...))
+}
+
+// codexDraft finds the last line with the mark, which is the input box or the selection of a dialog.
+func codexDraft(screen string) string {
+	screen = "\n" + screen
+	line, _, _ := strings.Cut(screen[strings.LastIndex(screen, "\n›")+1:], "\n")
+	return line
 }

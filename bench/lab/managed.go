@@ -18,7 +18,7 @@ type Managed struct {
 	Session deck.SessionDetail
 }
 
-var drafts = map[string]func(screen string) string{"claude": LastLineWith("❯"), "codex": LastLineWith("›"), "opencode": opencodeDraft, "gemini": geminiDraft}
+var drafts = map[string]func(screen string) string{"claude": claudeDraft, "codex": codexDraft, "opencode": opencodeDraft, "gemini": geminiDraft}
 
 // Begin runs `deckctl new` for the agent with more arguments, and waits for nothing. deckd must be running.
 func (a *Agent) Begin(args ...string) *Managed {
