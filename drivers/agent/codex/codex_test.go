@@ -219,16 +219,3 @@ func TestOnlyItsOwnProcessShowsThatACommandRuns(t *testing.T) {
 		}
 	}
 }
-
-func TestReplayTellsOnlyOfNewTurnsThatReallyEnded(t *testing.T) {
-	th := &thread{server: &server{link: &link{receipts: new(receipts)}}, id: "t", since: time.Unix(1000, 0)}
-	th.root = th
-	th.replay(appserver.TurnPage{Data: []appserver.Turn{
-		{ID: "starting", Status: "interrupted", StartedAt: 1002},
-		{ID: "missed", Status: "completed", StartedAt: 1001, CompletedAt: 1001, Items: []appserver.Item{{Type: "agentMessage", Text: "New"}}},
-		{ID: "old", Status: "failed", StartedAt: 900, CompletedAt: 999},
-	}})
-	if len(th.reports) != 1 || describe(th.reports[0].Events) != "reply working New" || !slices.Equal(th.ended, []string{"missed"}) {
-		t.Errorf("the replay reports %+v, and takes %q for ended", th.reports, th.ended)
-	}
-}

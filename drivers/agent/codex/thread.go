@@ -17,8 +17,8 @@ const (
 	shortestTurn = 50 * time.Millisecond
 	// requestLead is how long a thread may say that it waits before deckd stops expecting the request.
 	requestLead = 250 * time.Millisecond
-	// A thread cannot be joined until its first prompt is on disk.
-	rejoinEvery, rejoins = 100 * time.Millisecond, 50
+	// A thread cannot be joined until its first prompt is on disk, and a turn's end gets there late too.
+	rereadEvery, rereads = 100 * time.Millisecond, 50
 )
 
 // thread is one that a server has loaded. A subscriber would keep it loaded, so on the shared one deckd
@@ -32,7 +32,7 @@ type thread struct {
 	status   appserver.Status
 
 	joined      bool
-	failedJoins int
+	failedReads int
 	since       time.Time // turns that ended earlier are no news
 	told        time.Time // of a root: the time of its newest event
 	waitShowsAt time.Time // when a wait that no request explains shows as a dialog
@@ -90,10 +90,8 @@ func (t *thread) catchUp() {
 		return
 	}
 	var page appserver.TurnPage
-	if t.call("thread/turns/list", object{"threadId": t.id, "limit": missedTurns, "itemsView": "full"}, &page) == nil {
-		t.replay(page) // It fails before the first prompt.
-	}
-	t.failedJoins = 0
+	_ = t.call("thread/turns/list", object{"threadId": t.id, "limit": missedTurns, "itemsView": "full"}, &page) // It fails before the first prompt.
+	t.replay(page)
 	t.settle()
 }
 
@@ -125,15 +123,15 @@ func (t *thread) join(turns int) {
 		"threadId": t.id, "excludeTurns": true, "initialTurnsPage": object{"limit": turns, "itemsView": "full"},
 	}, &resumed)
 	if err != nil {
-		if t.failedJoins++; t.failedJoins < rejoins {
-			t.agenda.Add(t.id, rejoinEvery)
+		if t.failedReads++; t.failedReads < rereads {
+			t.agenda.Add(t.id, rereadEvery)
 		} else if !t.lost() {
 			t.Problems.Report(unknownRecord, "thread", t.id, "error", err)
 			t.showStatus()
 		}
 		return
 	}
-	t.joined, t.failedJoins, t.status = true, 0, resumed.Thread.Status
+	t.joined, t.status = true, resumed.Thread.Status
 	t.replay(resumed.InitialTurnsPage)
 	t.settle()
 }
@@ -187,7 +185,7 @@ func (t *thread) statusChanged(status appserver.Status, late bool) {
 	t.dialog = t.dialog || t.status.WaitsFor() != "" // A request that deckd lets go leaves a dialog too.
 	t.status = status
 	switch {
-	case t.root == nil || t.joined || !status.Active() && t.failedJoins == 0:
+	case t.root == nil || t.joined || !status.Active() && t.failedReads == 0:
 		t.settle()
 	case late || !status.Active():
 		t.refresh()
@@ -223,11 +221,11 @@ func (t *thread) showWaitAfter(delay time.Duration) {
 	t.agenda.Add(t.id, delay)
 }
 
-// review runs a while after a failed join, or after the thread began to wait.
+// review runs a while after a failed read, or after the thread began to wait.
 func (t *thread) review() {
 	switch {
 	case t.root == nil:
-	case t.failedJoins > 0:
+	case t.failedReads > 0:
 		t.refresh()
 	case t.status.WaitsFor() == "" || t.blocked():
 	case time.Now().Before(t.waitShowsAt):

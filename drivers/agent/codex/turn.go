@@ -27,10 +27,20 @@ type turn struct {
 
 // replay tells of the turns that deckd may have missed. What it had heard already counts once, by name.
 func (t *thread) replay(page appserver.TurnPage) {
+	reads := t.failedReads + 1
+	t.failedReads = 0
 	for i, past := range slices.Backward(page.Data) {
+		if slices.Contains(t.ended, past.ID) {
+			continue
+		}
 		running := past.Status == appserver.InProgress && i == 0
-		// Just before its thread turns active, a new turn is listed as interrupted, but without a time of completion.
-		if slices.Contains(t.ended, past.ID) || !running && past.CompletedAt < t.since.Unix() {
+		// A turn is listed as over, but without a time of completion, just before its thread turns active and until its end is on disk.
+		unfinished := i == 0 && !running && past.CompletedAt == 0 && past.StartedAt >= t.since.Unix() && !t.status.Active()
+		if unfinished && reads < rereads { // No further status would tell of that end.
+			t.failedReads = reads
+			t.agenda.Add(t.id, rereadEvery)
+		}
+		if !running && past.CompletedAt < t.since.Unix() && (!unfinished || len(past.Items) == 0) {
 			continue
 		}
 		t.begin(past.ID, time.Unix(past.StartedAt, 0))
@@ -38,7 +48,7 @@ func (t *thread) replay(page appserver.TurnPage) {
 			// The status tells of a call, and the time of any other item.
 			t.item(&item, item.Status != appserver.InProgress && (item.Status != "" || item.CompletedAtMs != 0 || !running), running)
 		}
-		if !running {
+		if !running && t.failedReads == 0 {
 			t.conclude(&past, time.Unix(past.CompletedAt, 0))
 		}
 	}
