@@ -85,12 +85,13 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case *backup != "":
 		err = restore(ctx, settings, *backup, stdout)
 	default:
-		err = explainDamage(Run(ctx, settings, options), settings.Paths)
+		if err = Run(ctx, settings, options); ctx.Err() != nil {
+			return exitOK // A signal means stop, also during a start or a restart.
+		}
+		err = explainDamage(err, settings.Paths)
 	}
 	if next, restarting := errors.AsType[successor](err); restarting {
-		if err = nil; ctx.Err() == nil { // A signal meanwhile means stop.
-			err = command.Become(next.program, next.args)
-		}
+		err = command.Become(next.program, next.args)
 	}
 	if err != nil {
 		fmt.Fprintln(stderr, "deckd:", strings.Join(strings.Fields(err.Error()), " "))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 )
@@ -111,5 +112,17 @@ func TestAHomeThatCannotServeGivesOneLine(t *testing.T) {
 		if code != 1 || !strings.Contains(stderr.String(), want) || strings.Count(stderr.String(), "\n") != 1 {
 			t.Errorf("exit %d with %q, want %q", code, &stderr, want)
 		}
+	}
+}
+
+func TestAStopDuringTheStartIsNoFailure(t *testing.T) {
+	shortHome(t)
+	for _, after := range []time.Duration{0, time.Millisecond, 5 * time.Millisecond, 25 * time.Millisecond} {
+		ctx, cancel := context.WithTimeout(t.Context(), after)
+		var stderr bytes.Buffer
+		if code := Main(ctx, []string{"--listen", "127.0.0.1:0"}, io.Discard, &stderr); code != 0 || stderr.Len() > 0 {
+			t.Errorf("after %s it exits %d: %s", after, code, &stderr)
+		}
+		cancel()
 	}
 }
