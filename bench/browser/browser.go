@@ -73,9 +73,19 @@ func run[T any](t *Tab, action chromedp.Action[T]) T {
 	return result
 }
 
-// Press clicks a button once it takes presses.
+// Press clicks a button once it takes presses. If it has moved just then, the click misses or the page refuses it, and Press clicks again.
 func Press(button string) chromedp.Action[chromedp.Void] {
-	return chromedp.Click(`//button[normalize-space(text())="`+button+`" and not(@disabled) and not(@aria-disabled="true")]`, chromedp.NodeVisible)
+	listen := `window.pressed = false; addEventListener("click", ({ target }) => { window.pressed ||= target.closest("button")?.textContent.trim().startsWith("` + button + `") === true })`
+	click := chromedp.Click(`//button[normalize-space(text())="`+button+`" and not(@disabled) and not(@aria-disabled="true")]`, chromedp.NodeVisible)
+	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) (err error) {
+		_, err = chromedp.Run(ctx, chromedp.Evaluate[any](listen))
+		for pressed := false; err == nil && !pressed; {
+			if _, err = chromedp.Run(ctx, click); err == nil {
+				pressed, err = chromedp.Run(ctx, chromedp.Evaluate[bool]("window.pressed"))
+			}
+		}
+		return err
+	})
 }
 
 // Showing finds the innermost element that holds a text.
