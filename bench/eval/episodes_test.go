@@ -99,6 +99,8 @@ func TestEpisodesOfRealAgentsAreTheSameFromHistory(t *testing.T) {
 			console.Prompt(model.Say("Afresh."))
 			done("Afresh.")
 			awaitEpisodes(l, c.cleared, "1 0 open")
+			// An agent writes its reply down after it has told of it.
+			lab.Await(l, "three replies", ops.EvalHealth, ops.EpisodeScope{}, func(h deck.EvalHealth) bool { return h.Agents[0].Endings["reply"] == 3 })
 			console.Kill()
 			live := awaitEpisodes(l, c.cleared, "1 0 session_end")
 			health := lab.Call(l, ops.EvalHealth, ops.EpisodeScope{}).Agents[0]
