@@ -1,6 +1,7 @@
 package launch_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -90,4 +91,17 @@ func TestCodexStartsItsServerAndLeavesTrustToThePerson(t *testing.T) {
 	}
 	l.Deckd()
 	resume(l, codex.Agent, thread.ID).Prompt(model.Say("Hello.")) // It never had a prompt.
+}
+
+func TestTheServerThatMakesAThreadIsNoSession(t *testing.T) {
+	l := newLab(t)
+	codex := l.Codex()
+	// It lingers with the thread, as on a busy machine.
+	l.WriteProgram(l.Dir+"/slow/codex", fmt.Sprintf("#!/bin/sh\n[ \"$1\" != app-server ] || { { cat; sleep 1; } | %[1]q \"$@\"; exit; }\nexec %[1]q \"$@\"\n", codex.Program))
+	l.Setenv("PATH", l.Dir+"/slow:"+l.Getenv("PATH"))
+	l.Deckd()
+	m := codex.New()
+	if ends := l.Events(m.Session.ID, deck.KindEnd); len(ends) > 0 {
+		t.Errorf("it has run and ended before its start: %+v", ends)
+	}
 }

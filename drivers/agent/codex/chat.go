@@ -47,12 +47,12 @@ func (c *chatter) owns(pid int) bool {
 			return true
 		}
 	}
-	// That of a deckd which was killed is still ending. A shared server that a chat's agent has started inherits the mark.
+	// The launcher's is not listed, nor that of a deckd which was killed. A shared server that a chat's agent has started inherits the mark.
 	command := process.Command(pid)
 	return slices.Contains(command, "app-server") && !slices.Contains(command, "--listen") && slices.Contains(process.Environ(pid), c.mark())
 }
 
-func (c *chatter) mark() string { return "DECKD_CODEX_CHAT=" + c.Paths.State }
+func (c *chatter) mark() string { return "DECKD_CODEX_PRIVATE=" + c.Paths.State }
 
 // private is a server that deckd has started.
 type private struct {

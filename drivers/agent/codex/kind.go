@@ -40,7 +40,7 @@ func open(host agent.Host) agent.Driver {
 		Screen:    Screen{},
 		Chatter:   link.chats,
 		IsProcess: isProcess,
-		Launcher:  launcher{home, new(sync.Mutex)},
+		Launcher:  launcher{home, new(sync.Mutex), link.chats.mark()},
 		Services: map[string]func(context.Context) error{
 			"link": link.serve, "rollouts": rollouts.serve, "prompts": prompts.serve,
 			"startups": (&startups{host, home, placements, link.chats}).serve, "titles": (&titles{host, home, host.Placements(), link}).serve,

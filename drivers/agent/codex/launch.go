@@ -40,6 +40,8 @@ var (
 type launcher struct {
 	home     home
 	starting *sync.Mutex
+	// mark keeps the thread of a private server off the board, where it would count as running already.
+	mark string
 }
 
 // ResumeCommand implements deck.Launcher.
@@ -135,6 +137,7 @@ func (l launcher) connect(ctx context.Context, order deck.Launch, line launch.Li
 			args = append(args, argument.Name, argument.Value)
 		}
 	}
+	order.Env = append(slices.Clip(order.Env), l.mark)
 	command, err := launch.Command(ctx, order, Name, args...)
 	if err != nil {
 		return nil, err
