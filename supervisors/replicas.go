@@ -18,12 +18,8 @@ import (
 	"deckd/drivers/store"
 )
 
-const (
-	// leaderStart is how long a follower waits for a leader that is still making the database's tables.
-	leaderStart = 30 * time.Second
-	// leaderEnd is how long the database may take to notice that a deckd has ended. Until then its successor would follow nobody.
-	leaderEnd = time.Second
-)
+// leaderStart is how long a follower waits for a leader that is still making the database's tables.
+const leaderStart = 30 * time.Second
 
 // stores are what the deckd that leads has open. The lease is nil on SQLite.
 type stores struct {
@@ -62,7 +58,7 @@ func lead(ctx context.Context, d *daemon, listeners *server.Listeners, options O
 		return openStores(ctx, d.settings, nil)
 	}
 	for began := time.Now(); ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		lease, err := store.TryLease(ctx, d.settings.DatabaseURL, leaderEnd)
+		lease, err := store.TryLease(ctx, d.settings.DatabaseURL, store.LeaseLag)
 		if err != nil {
 			return nil, err
 		} else if lease != nil {

@@ -15,6 +15,8 @@ const (
 	redial     = 200 * time.Millisecond
 	// headStart lets the one that led before an outage take its lease again.
 	headStart = 2 * time.Second
+	// LeaseLag is how long the database may take to notice that the holder of a lease has ended.
+	LeaseLag = time.Second
 )
 
 // ErrDeposed means that another replica has taken the lead.

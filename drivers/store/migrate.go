@@ -26,7 +26,7 @@ func Migrate(ctx context.Context, home paths.Paths, url string) (done Migrated, 
 	if _, err := os.Stat(home.Database()); err != nil {
 		return done, fmt.Errorf("there is no SQLite store at %s", home.Database())
 	}
-	lease, err := TryLease(ctx, url, 0)
+	lease, err := TryLease(ctx, url, LeaseLag)
 	if err != nil {
 		return done, err
 	} else if lease == nil {
