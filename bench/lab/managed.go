@@ -60,7 +60,9 @@ func (m *Managed) Ready() *Managed {
 		return Unless(m.draft(screen) != "" && (m.Session.Agent != "codex" || strings.Contains(screen, " · ~/")), "the agent takes no input")
 	})
 	if !deck.IsStartup(m.Session.ID) {
-		m.Session = m.lab.AwaitSession(m.Session.ID, "the agent's own word", func(s deck.SessionDetail) bool { return s.PID != 0 && s.State != deck.Starting })
+		m.Session = m.lab.AwaitSession(m.Session.ID, "the agent's own word", func(s deck.SessionDetail) bool {
+			return s.PID != 0 && s.State != deck.Starting && s.Pane.ID != "" // The last hook of an earlier run can take it out of its pane for a moment.
+		})
 	}
 	return m
 }

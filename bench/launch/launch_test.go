@@ -98,7 +98,7 @@ func crashAndRestore(l *lab.Lab, agent *lab.Agent) *lab.Managed {
 	l.Eventually(func() error {
 		session = show(l, restored.Session)
 		_, err := l.Tmux("has-session", "-t", session.Pane.ID)
-		return lab.Unless(err == nil, "%+v has no window; the lost terminals are %+v", session, lab.Call(l, ops.ListTerminals, ops.TerminalFilter{Lost: true}))
+		return lab.Unless(err == nil && session.Pane.ID != "", "%+v has no window; the lost terminals are %+v", session, lab.Call(l, ops.ListTerminals, ops.TerminalFilter{Lost: true}))
 	})
 	return agent.Manage(session).Ready()
 }
