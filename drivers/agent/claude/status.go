@@ -41,6 +41,8 @@ type Statuses struct {
 	Sessions   agent.Sessions
 	// Lead is agent.Host.PromptLead.
 	Lead func(usual time.Duration) time.Duration
+	// Passed leads to Transcripts.Passed.
+	Passed chan<- string
 }
 
 type sessionFile struct {
@@ -202,6 +204,12 @@ func (w *statusWatch) look(pid int) []deck.Report {
 		return nil
 	}
 	w.known[pid] = file
+	if file.Session == before.Session && file.Status == before.Status && file.StatusAt != before.StatusAt {
+		select {
+		case w.Passed <- file.Session:
+		default: // The session's next change of state does as much.
+		}
+	}
 
 	var reports []deck.Report
 	var events []deck.Event

@@ -19,7 +19,7 @@ const (
 	// transcriptSettle gathers the writes of one step, and lets its hooks arrive first.
 	transcriptSettle = 50 * time.Millisecond
 	// A transcript appears only with the first prompt, so each change of state starts searches for it at doubling distances.
-	// In a turn they go on for longer, since the file is sure to come, however busy the machine is.
+	// Once a turn has begun they go on for longer, since the file is sure to come, however busy the machine is.
 	firstSearch                  = 300 * time.Millisecond
 	lastSearch, lastSearchInTurn = 2 * firstSearch, time.Minute
 )
@@ -38,6 +38,8 @@ type Transcripts struct {
 	Reporter   watch.Reporter
 	Problems   *health.Problems
 	Prompted   func(session, text string)
+	// Passed names the sessions that have had a turn too short to change their state.
+	Passed <-chan string
 }
 
 type transcript struct {
@@ -45,7 +47,7 @@ type transcript struct {
 	tail   *watch.Tail
 	reader transcriptReader
 	pause  time.Duration // before the latest search
-	inTurn bool
+	turned bool          // a turn has begun
 }
 
 type transcriptWatch struct {
@@ -77,6 +79,8 @@ func (t *Transcripts) Serve(ctx context.Context) error {
 					return err
 				}
 			}
+		case id := <-t.Passed:
+			w.seek(id, true)
 		case event := <-files.Events:
 			if id, ok := w.byPath[event.Name]; ok {
 				w.agenda.Add(id, transcriptSettle)
@@ -111,11 +115,15 @@ func (w *transcriptWatch) place(ctx context.Context, placement deck.Placement) e
 		delete(w.bySession, id)
 		return err
 	}
-	if known.tail == nil {
-		known.pause, known.inTurn = firstSearch, placement.State == deck.Working || placement.State == deck.Waiting
+	w.seek(id, placement.State == deck.Working || placement.State == deck.Waiting)
+	return nil
+}
+
+func (w *transcriptWatch) seek(id string, turned bool) {
+	if known := w.bySession[id]; known != nil && known.tail == nil {
+		known.pause, known.turned = firstSearch, known.turned || turned
 		w.agenda.Add(id, known.pause)
 	}
-	return nil
 }
 
 func (w *transcriptWatch) detach(known *transcript) {
@@ -143,7 +151,7 @@ func (w *transcriptWatch) look(ctx context.Context, id string) error {
 	if known.tail == nil {
 		path := w.locate(id, known)
 		if path == "" {
-			if known.pause *= 2; known.pause <= lastSearch || known.inTurn && known.pause <= lastSearchInTurn {
+			if known.pause *= 2; known.pause <= lastSearch || known.turned && known.pause <= lastSearchInTurn {
 				w.agenda.Add(id, known.pause)
 			}
 			return nil

@@ -10,13 +10,14 @@ import (
 	"deckd/drivers/watch"
 )
 
-func TestAMissingTranscriptIsSoughtForLongOnlyInATurn(t *testing.T) {
+func TestAMissingTranscriptIsSoughtForLongOnlyOnceATurnHasBegun(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "late.jsonl")
 	for state, want := range map[deck.State][2]time.Duration{deck.Idle: {0, time.Second}, deck.Working: {time.Minute, 2 * time.Minute}} {
 		synctest.Test(t, func(t *testing.T) {
 			w := transcriptWatch{Transcripts: &Transcripts{}, agenda: watch.NewAgenda[string](), bySession: map[string]*transcript{}}
 			began := time.Now()
 			err := w.place(t.Context(), deck.Placement{Session: "s", Agent: Name, State: state, Seat: deck.Seat{Transcript: path}})
+			w.seek("s", false) // It is idle again before the file comes.
 			for err == nil && w.agenda.Has("s") {
 				<-w.agenda.Ready()
 				err = w.look(t.Context(), w.agenda.Take()[0])
