@@ -204,7 +204,8 @@ func (w *statusWatch) look(pid int) []deck.Report {
 		return nil
 	}
 	w.known[pid] = file
-	if file.Session == before.Session && file.Status == before.Status && file.StatusAt != before.StatusAt {
+	// Of a short turn, the file may show no more than the title that it has led to.
+	if file.Session == before.Session && file.Status == before.Status && (file.StatusAt != before.StatusAt || file.Name != before.Name) {
 		select {
 		case w.Passed <- file.Session:
 		default: // The session's next change of state does as much.
