@@ -2,6 +2,7 @@ package devices_test
 
 import (
 	"bytes"
+	"context"
 	"io/fs"
 	"math/rand/v2"
 	"net/http"
@@ -177,9 +178,11 @@ func TestTheNextBoardOnAPortLeavesTheOneOnWifiAlone(t *testing.T) {
 	}
 	call := func() {
 		address := strings.TrimPrefix(lab.Await(l, "the port for boards", ops.GetReach, ops.None{}, func(r deck.Reach) bool { return r.PanelURL != "" }).PanelURL, "https://")
+		calling, stop := context.WithCancel(t.Context())
+		defer stop()
 		go func() {
-			for t.Context().Err() == nil && first.Call(address) != nil {
-				time.Sleep(20 * time.Millisecond)
+			for deck.Sleep(calling, 20*time.Millisecond) && calling.Err() == nil {
+				_ = first.Call(address) // A board also calls again after a link that ends at once.
 			}
 		}()
 		wifiAwaitLink(l, "first", "Wi-Fi", onWifi)
