@@ -15,8 +15,12 @@ import (
 	"deckd/actors/deck"
 )
 
-// closePatience keeps a hung driver from holding up deckd's end.
-const closePatience = 2 * time.Second
+const (
+	// closePatience keeps a hung driver from holding up deckd's end.
+	closePatience = 2 * time.Second
+	// startPatience is how long a call waits for Serve, which starts beside the API.
+	startPatience = 2 * time.Second
+)
 
 // Options wire the devices.
 type Options struct {
@@ -34,11 +38,14 @@ type Options struct {
 // Devices has an actor for each piece of hardware that the gate knows.
 type Devices struct {
 	Options
-	stage  stage
-	news   news
-	stale  chan struct{}
-	adding sync.Mutex
-	places sync.Map // of a place to the channel that its link closes on leaving
+	stage stage
+	news  news
+	stale chan struct{}
+	// starting ends once the stored devices have their actors.
+	starting context.Context
+	started  context.CancelFunc
+	adding   sync.Mutex
+	places   sync.Map // of a place to the channel that its link closes on leaving
 
 	mu       sync.Mutex
 	life     context.Context // nil unless Serve runs
@@ -50,6 +57,7 @@ type Devices struct {
 // New opens nothing.
 func New(options Options) *Devices {
 	d := &Devices{Options: options, stage: stage{board: options.Board}, stale: make(chan struct{}, 1), units: map[string]*unit{}}
+	d.starting, d.started = context.WithCancel(context.Background())
 	d.news.send = func() { d.Board.Changed(deck.DevicesTopic, "") }
 	d.Gate.OnChange(func() {
 		select {
@@ -68,6 +76,7 @@ func (d *Devices) Serve(ctx context.Context) error {
 	d.mu.Unlock()
 	for ctx.Err() == nil {
 		d.reconcile()
+		d.started()
 		select {
 		case <-d.stale:
 		case <-ctx.Done():
@@ -184,6 +193,7 @@ func (d *Devices) unit(id string) *unit {
 }
 
 func (d *Devices) find(name string) (*unit, error) {
+	deck.Sleep(d.starting, startPatience)
 	device, err := d.Gate.Find(name)
 	if err != nil {
 		return nil, err
@@ -208,6 +218,7 @@ func (d *Devices) Port(name string) (Port, *Link, error) {
 
 // List is the gate's list, with the health of each link.
 func (d *Devices) List() []deck.Device {
+	deck.Sleep(d.starting, startPatience)
 	devices := d.Gate.Devices()
 	for i, device := range devices {
 		if u := d.unit(device.ID); u != nil {

@@ -256,3 +256,23 @@ func TestCheckingAnAddressScansNoNetworkOrRadio(t *testing.T) {
 		}
 	})
 }
+
+func TestACallThatComesBeforeTheStartWaitsForIt(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.admitted("knob")
+		r.stop()
+		late := device.New(r.Options)
+		ctx, stop := context.WithCancel(r.t.Context())
+		defer stop()
+		time.AfterFunc(time.Second, func() { _ = late.Serve(ctx) })
+		go func() {
+			if _, _, err := late.Port("knob"); err != nil {
+				r.t.Error(err)
+			}
+		}()
+		if listed := late.List(); listed[0].Link == nil {
+			r.t.Errorf("%+v has no link", listed[0])
+		}
+		synctest.Wait()
+	})
+}
